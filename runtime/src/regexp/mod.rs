@@ -1,0 +1,109 @@
+//! Regular expressions, independent of the heap.
+//!
+//! A pattern goes through these files in turn: `prepare` respells it for oxc, which parses it; `lower` resolves flags,
+//! classes and names into the small tree of `node`; `emit` makes a `program` of that; `predict` adds the tables that let
+//! the `matcher` skip what cannot match.
+
+mod case;
+mod char_set;
+mod class;
+mod emit;
+mod flags;
+mod input;
+mod lower;
+mod matcher;
+mod node;
+mod predict;
+mod prepare;
+mod program;
+mod property;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+use oxc_allocator::Allocator;
+use oxc_regular_expression::{LiteralParser, Options};
+
+pub use char_set::is_white_space;
+pub use flags::Flags;
+pub use input::{Unit, code_point_at};
+pub use matcher::{Abort, Captures, Scratch};
+
+/// A compiled pattern.
+#[derive(Debug)]
+pub struct Regex {
+    flags: Flags,
+    group_count: usize,
+    names: Vec<GroupName>,
+    program: program::Program,
+    start: search::Start,
+}
+
+/// A name and the groups that bear it, of which at most one takes part in a match.
+#[derive(Debug)]
+pub struct GroupName {
+    pub name: String,
+    pub groups: Vec<u32>,
+}
+
+/// Why a pattern was refused.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PatternError(String);
+
+/// The native stack that oxc's parser and our passes over its tree may need for each level of nesting.
+const STACK_PER_LEVEL: usize = 8 << 10;
+
+impl Regex {
+    pub fn new(pattern: &[u16], flags: Flags) -> Result<Regex, PatternError> {
+        let prepared = prepare::prepare(pattern, flags)?;
+        let stack = (prepared.depth + 8) * STACK_PER_LEVEL;
+        stacker::maybe_grow(stack, stack, || {
+            let allocator = Allocator::default();
+            let tree = LiteralParser::new(&allocator, &prepared.text, Some(&flags.to_string()), Options::default())
+                .parse()
+                .map_err(|error| PatternError::new(error.message.trim_start_matches("Invalid regular expression: ")))?;
+            let lower::Lowered { root, group_count, names } = lower::lower(&tree, flags)?;
+            let mut program = emit::emit(&root, group_count, flags.is_unicode());
+            let first = predict::add_guides(&mut program);
+            let start = search::Start::new(&root, &program, first);
+            Ok(Regex { flags, group_count, names, program, start })
+        })
+    }
+
+    pub fn flags(&self) -> Flags {
+        self.flags
+    }
+
+    /// The number of capturing groups, counting the whole match as group 0.
+    pub fn group_count(&self) -> usize {
+        self.group_count
+    }
+
+    /// The names of groups, in the order of their first appearance.
+    pub fn names(&self) -> &[GroupName] {
+        &self.names
+    }
+
+    /// Roughly the bytes that the compiled pattern occupies.
+    pub fn size(&self) -> usize {
+        size_of::<Regex>() + self.program.size()
+    }
+}
+
+impl PatternError {
+    fn new(message: impl Into<String>) -> PatternError {
+        PatternError(message.into())
+    }
+
+    fn too_large() -> PatternError {
+        PatternError::new("Regular expression too large")
+    }
+}
+
+impl fmt::Display for PatternError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
