@@ -1,8 +1,29 @@
 //! Turns JavaScript source into the resolved tree, and the tree into bytecode. It does not know the heap.
 //!
+//! `parse` runs oxc and reports early errors, `scope` decides where each variable lives, and `lower` desugars the
+//! syntax into the [`tree`].
+//!
 //! This crate is internal to Tiderace and has no stable API: depend on `tiderace` instead.
 
+pub mod analysis;
 pub mod bytecode;
+mod compile;
+mod lower;
+pub mod module;
+mod parse;
+mod print;
+mod scope;
 pub mod source;
+mod syntax;
 pub mod text;
 pub mod tree;
+
+pub use compile::{compile_builtin, compile_eval, compile_function, compile_module, compile_script};
+pub use parse::{ParseOptions, SyntaxError};
+pub use print::print_bytecode;
+pub use scope::OuterScope;
+
+/// Runs one level of a recursion over the syntax, on a new stack segment if this one is nearly used up.
+fn recurse<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, step)
+}

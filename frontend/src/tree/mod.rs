@@ -15,10 +15,10 @@ mod runtime_function;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use constant::{Constant, Descriptor};
+pub use constant::{Constant, Descriptor, Globals};
 pub use op::{BinaryOp, CompareOp, Instruction, Op, UnaryOp};
 pub use operand::*;
-pub use runtime_function::RuntimeFunction;
+pub use runtime_function::{ResumeMode, RuntimeFunction};
 
 use crate::source::{Position, Source};
 use crate::text::Text;
@@ -107,7 +107,7 @@ pub struct SwitchTable {
     pub cases: Box<[(i32, NodeId)]>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FunctionKind {
     /// A script, module or `eval`.
     TopLevel,

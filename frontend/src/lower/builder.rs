@@ -1,0 +1,247 @@
+//! Collects the nodes, registers and constants of one function, and drops the code that control cannot reach.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::scope::VariableId;
+use crate::source::Position;
+use crate::text::Text;
+use crate::tree::*;
+
+/// Leaves room for the arithmetic on a range of registers.
+pub const MAX_REGISTERS: usize = 65_000;
+
+/// An open compound node, or nothing if it would have been unreachable.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Label(Option<NodeId>);
+
+/// The table of a `Switch`, or nothing if it would have been unreachable.
+#[derive(Clone, Copy)]
+pub struct Table(Option<TableId>);
+
+/// The height of the register stack.
+#[derive(Clone, Copy)]
+pub struct Mark(usize);
+
+#[derive(Default)]
+pub struct Builder {
+    pub nodes: Vec<Node>,
+    pub positions: Vec<Position>,
+    pub tables: Vec<Vec<(i32, NodeId)>>,
+    pub constants: Vec<Constant>,
+    pub functions: Vec<Arc<FunctionTree>>,
+    pub slots: SlotCounts,
+    pub size: u32,
+    pub frame_size: usize,
+    /// The registers in use, each with the variable that it holds.
+    registers: Vec<Option<VariableId>>,
+    strings: FxHashMap<Text, ConstantId>,
+    numbers: FxHashMap<u64, ConstantId>,
+    /// For each node, whether a `Break` leaves it.
+    is_left: Vec<bool>,
+    /// The furthest node at which a compound node ends.
+    last_end: usize,
+    is_dead: bool,
+    position: Position,
+}
+
+macro_rules! slot_allocators {
+    ($($method:ident $field:ident $slot:ident)*) => {$(
+        pub fn $method(&mut self) -> $slot {
+            self.slots.$field += 1;
+            $slot(self.slots.$field - 1)
+        }
+    )*};
+}
+
+impl Builder {
+    /// Sets the position of the nodes that follow.
+    pub fn at(&mut self, position: u32) -> &mut Self {
+        self.position = Position(position);
+        self
+    }
+
+    pub fn is_reachable(&self) -> bool {
+        !self.is_dead
+    }
+
+    pub fn here(&self) -> NodeId {
+        NodeId(self.nodes.len() as u32)
+    }
+
+    pub fn emit(&mut self, op: Op) {
+        self.push(Node::Op(op));
+    }
+
+    fn push(&mut self, node: Node) -> Option<NodeId> {
+        if self.is_dead {
+            return None;
+        }
+        self.size += u32::from(match node {
+            Node::Op(Op::Move { .. } | Op::LoadImmediate { .. } | Op::LoadInt { .. } | Op::LoadConstant { .. }) => {
+                false
+            }
+            _ => matches!(node, Node::Op(_) | Node::Return { .. }),
+        });
+        self.is_dead = matches!(node, Node::Break { .. } | Node::Return { .. } | Node::Throw { .. });
+        Some(self.append(node))
+    }
+
+    fn append(&mut self, node: Node) -> NodeId {
+        let id = self.here();
+        self.nodes.push(node);
+        self.positions.push(self.position);
+        self.is_left.push(false);
+        id
+    }
+
+    pub fn begin_block(&mut self) -> Label {
+        Label(self.push(Node::Block { end: NodeId::default() }))
+    }
+
+    pub fn begin_if(&mut self, condition: Reg, expected: bool) -> Label {
+        Label(self.push(Node::If { condition, expected, end: NodeId::default() }))
+    }
+
+    pub fn begin_loop(&mut self) -> Label {
+        Label(self.push(Node::Loop { end: NodeId::default() }))
+    }
+
+    /// The body must not fall through to the `end`, where the handler begins.
+    pub fn begin_try(&mut self, exception: Reg) -> Label {
+        Label(self.push(Node::Try { exception, handler: NodeId::default() }))
+    }
+
+    pub fn end(&mut self, label: Label) {
+        let Label(Some(id)) = label else { return };
+        match self.nodes[id.index()] {
+            Node::Block { .. } => self.is_dead &= !self.is_left[id.index()],
+            Node::Loop { .. } => {
+                self.position = self.positions[id.index()];
+                self.append(Node::Continue { header: id });
+                self.is_dead = true;
+            }
+            _ => self.is_dead = false,
+        }
+        let here = self.here();
+        self.last_end = here.index();
+        if let Node::Block { end } | Node::If { end, .. } | Node::Loop { end } | Node::Try { handler: end, .. } =
+            &mut self.nodes[id.index()]
+        {
+            *end = here;
+        }
+    }
+
+    pub fn jump(&mut self, label: Label) {
+        if let Label(Some(block)) = label {
+            self.is_left[block.index()] |= self.push(Node::Break { block }).is_some();
+        }
+    }
+
+    pub fn jump_if(&mut self, condition: Reg, expected: bool, label: Label) {
+        let branch = self.begin_if(condition, expected);
+        self.jump(label);
+        self.end(branch);
+    }
+
+    pub fn switch(&mut self, value: Reg) -> Table {
+        let table = TableId(self.tables.len() as u32);
+        Table(self.push(Node::Switch { value, table }).map(|_| {
+            self.tables.push(Vec::new());
+            table
+        }))
+    }
+
+    /// Makes the next node a target of `table`.
+    pub fn case(&mut self, table: Table, value: i32) {
+        self.add_case(table, value, self.here());
+        self.is_dead &= table.0.is_none();
+    }
+
+    pub fn add_case(&mut self, table: Table, value: i32, target: NodeId) {
+        if let Table(Some(table)) = table {
+            self.tables[table.index()].push((value, target));
+        }
+    }
+
+    pub fn return_value(&mut self, value: Reg) {
+        self.push(Node::Return { value });
+    }
+
+    pub fn throw(&mut self, value: Reg) {
+        self.push(Node::Throw { value });
+    }
+
+    /// Gives the last compound node something to end at, though control never gets there.
+    pub fn seal(&mut self) {
+        if self.last_end == self.nodes.len() {
+            self.append(Node::Return { value: Reg::CALLEE });
+        }
+    }
+
+    pub fn temporary(&mut self) -> Reg {
+        self.temporaries(1).first
+    }
+
+    /// A frame that outgrows [`MAX_REGISTERS`] gets nonsense, and is refused when it is finished.
+    pub fn temporaries(&mut self, count: usize) -> Regs {
+        let first = self.registers.len();
+        self.registers.resize(first + count, None);
+        self.frame_size = self.frame_size.max(self.registers.len());
+        let first = first.min(MAX_REGISTERS);
+        Regs { first: Reg(first as u16), count: count.min(MAX_REGISTERS - first) as u16 }
+    }
+
+    /// The registers in use from `first` on.
+    pub fn registers_from(&self, first: Reg) -> Regs {
+        Regs { first, count: self.registers.len().min(MAX_REGISTERS) as u16 - first.0 }
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark(self.registers.len())
+    }
+
+    pub fn release(&mut self, mark: Mark) {
+        self.registers.truncate(mark.0);
+    }
+
+    pub fn set_owner(&mut self, register: Reg, variable: VariableId) {
+        self.registers[register.index()] = Some(variable);
+    }
+
+    pub fn owner(&self, register: Reg) -> Option<VariableId> {
+        self.registers.get(register.index()).copied().flatten()
+    }
+
+    pub fn constant(&mut self, constant: Constant) -> ConstantId {
+        self.constants.push(constant);
+        ConstantId(self.constants.len() as u32 - 1)
+    }
+
+    pub fn descriptor(&mut self, descriptor: Descriptor) -> ConstantId {
+        self.constant(Constant::Descriptor(Arc::new(descriptor)))
+    }
+
+    pub fn string(&mut self, text: impl Into<Text>) -> ConstantId {
+        *self.strings.entry(text.into()).or_insert_with_key(|text| {
+            self.constants.push(Constant::String(text.clone()));
+            ConstantId(self.constants.len() as u32 - 1)
+        })
+    }
+
+    pub fn number(&mut self, number: f64) -> ConstantId {
+        *self.numbers.entry(number.to_bits()).or_insert_with(|| {
+            self.constants.push(Constant::Number(number));
+            ConstantId(self.constants.len() as u32 - 1)
+        })
+    }
+
+    slot_allocators! {
+        hint_slot hints HintSlot
+        call_slot calls CallSlot
+        property_slot properties PropertySlot
+        element_slot elements ElementSlot
+        literal_slot literals LiteralSlot
+    }
+}

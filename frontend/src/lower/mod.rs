@@ -1,0 +1,176 @@
+//! Desugars oxc's syntax into the resolved tree, one function at a time.
+//!
+//! Two rules keep variables in their registers without copies:
+//!
+//! - An expression writes a destination that is a variable's register only as its last act. A temporary may be written
+//!   early (see `scratch`).
+//! - A variable's register stands for its value only while no assignment to it can intervene (see `stable`).
+
+mod assignment;
+mod builder;
+mod call;
+mod class;
+mod condition;
+mod control;
+mod coroutine;
+mod emit;
+mod expression;
+mod function;
+mod iterator;
+mod literal;
+mod loops;
+mod module;
+mod pattern;
+mod reference;
+mod statement;
+mod top_level;
+mod variable;
+
+use std::cell::{OnceCell, RefCell};
+use std::sync::Arc;
+
+use oxc_span::Span;
+use rustc_hash::FxHashMap;
+
+use self::builder::{Builder, Label, MAX_REGISTERS};
+use self::control::Control;
+use self::coroutine::Coroutine;
+use self::function::Name;
+use crate::parse::SyntaxError;
+use crate::scope::{OuterScope, ScopeId, ScopeKind, Scopes, VariableId};
+use crate::source::Source;
+use crate::tree::{Flavor, FunctionKind, FunctionTree, Reg, RuntimeFunction, SwitchTable};
+
+/// What the functions of one source share.
+pub(crate) struct Unit<'a> {
+    source: &'a Arc<Source>,
+    scopes: &'a Scopes<'a>,
+    /// Whether `%Name(…)` may name any runtime function.
+    has_intrinsics: bool,
+    saved_scopes: RefCell<FxHashMap<ScopeId, Arc<OuterScope>>>,
+    /// The first error. Lowering goes on after it, and its result is dropped.
+    error: OnceCell<SyntaxError>,
+}
+
+impl<'a> Unit<'a> {
+    pub fn new(source: &'a Arc<Source>, scopes: &'a Scopes<'a>) -> Self {
+        Unit { source, scopes, has_intrinsics: false, saved_scopes: RefCell::default(), error: OnceCell::new() }
+    }
+
+    pub fn with_intrinsics(self) -> Self {
+        Unit { has_intrinsics: true, ..self }
+    }
+
+    fn fail(&self, message: impl Into<String>, span: Span) {
+        self.error.get_or_init(|| SyntaxError::new(message, span));
+    }
+
+    fn checked<T>(&self, result: T) -> Result<T, SyntaxError> {
+        self.error.get().cloned().map_or(Ok(result), Err)
+    }
+}
+
+/// The state of one function.
+struct Lowerer<'a> {
+    unit: &'a Unit<'a>,
+    scopes: &'a Scopes<'a>,
+    code: Builder,
+    flavor: Flavor,
+    parameter_count: usize,
+    function: ScopeId,
+    scope: ScopeId,
+    registers: FxHashMap<VariableId, Reg>,
+    /// The registers that hold the contexts which this function creates.
+    contexts: FxHashMap<ScopeId, Reg>,
+    control: Control<'a>,
+    coroutine: Option<Coroutine>,
+    /// The value so far of a script or `eval`.
+    completion: Option<Reg>,
+    /// Where the innermost optional chain goes when it is cut short.
+    chain_exit: Option<Label>,
+    /// In a derived constructor, whether `super()` has certainly returned.
+    is_this_bound: bool,
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(unit: &'a Unit<'a>, function: ScopeId, flavor: Flavor, parameter_count: usize, start: u32) -> Self {
+        let mut code = Builder::default();
+        code.at(start).temporaries(Reg::FIRST_PARAMETER.index() + parameter_count);
+        Lowerer {
+            unit,
+            scopes: unit.scopes,
+            code,
+            flavor,
+            parameter_count,
+            function,
+            scope: function,
+            registers: FxHashMap::default(),
+            contexts: FxHashMap::default(),
+            control: Control::default(),
+            coroutine: None,
+            completion: None,
+            chain_exit: None,
+            is_this_bound: false,
+        }
+    }
+
+    fn finish(mut self, name: Name, span: Span, length: usize) -> Arc<FunctionTree> {
+        self.finish_coroutine();
+        self.code.seal();
+        if self.code.frame_size > MAX_REGISTERS {
+            let message =
+                format!("A function needs more than {MAX_REGISTERS} registers for its variables and arguments");
+            self.unit.fail(message, Span::empty(span.start));
+        }
+        let table = |mut cases: Vec<_>| {
+            // Of two equal cases, the earlier target wins.
+            cases.sort_unstable();
+            cases.dedup_by_key(|&mut (value, _)| value);
+            SwitchTable { cases: cases.into() }
+        };
+        Arc::new(FunctionTree {
+            source: self.unit.source.clone(),
+            span: span.start..span.end,
+            name: name.value,
+            display_name: if name.display.is_empty() { "<anonymous>".to_owned() } else { name.display },
+            kind: self.kind(),
+            flavor: self.flavor,
+            is_strict: self.scopes[self.function].is_strict,
+            length: length as u16,
+            parameter_count: self.parameter_count as u16,
+            frame_size: self.code.frame_size as u16,
+            nodes: self.code.nodes.into(),
+            positions: self.code.positions.into(),
+            switch_tables: self.code.tables.into_iter().map(table).collect(),
+            constants: self.code.constants.into(),
+            functions: self.code.functions.into(),
+            slots: self.code.slots,
+            size: self.code.size.max(1),
+        })
+    }
+
+    fn kind(&self) -> FunctionKind {
+        match self.scopes[self.function].kind {
+            ScopeKind::Function(kind) => kind,
+            ScopeKind::Initializer { .. } => FunctionKind::Method,
+            _ => FunctionKind::TopLevel,
+        }
+    }
+
+    fn is_strict(&self) -> bool {
+        self.scopes[self.scope].is_strict
+    }
+
+    /// Frees the temporaries that `lower` allocates.
+    fn with_temporaries<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.code.mark();
+        let result = crate::recurse(|| lower(self));
+        self.code.release(mark);
+        result
+    }
+
+    /// Syntax that parses but is not part of the standard language throws when it is reached.
+    fn unsupported(&mut self, construct: &str, span: Span) {
+        self.code.at(span.start).throw_error(RuntimeFunction::NewSyntaxError, &format!("Not supported: {construct}"));
+    }
+}
