@@ -10,6 +10,7 @@ pub mod bytecode;
 mod compile;
 mod lower;
 pub mod module;
+mod nesting;
 mod parse;
 mod print;
 mod scope;

@@ -10,6 +10,8 @@ use oxc_parser::Parser;
 use oxc_semantic::SemanticBuilder;
 use oxc_span::{SourceType, Span};
 
+use crate::nesting::stack_size_for;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ParseOptions {
     /// Accept `%OptimizeFunctionOnNextCall(f)` and its kin.
@@ -80,7 +82,8 @@ pub(crate) fn parse_program<'a>(
         None => text,
     };
     let source_type = if goal == Goal::Module { SourceType::mjs() } else { SourceType::script() };
-    with_stack_for(text, || {
+    let stack_size = stack_size_for(text)?;
+    stacker::maybe_grow(stack_size, stack_size, || {
         let mut parsed = parser(allocator, text, source_type, options).parse();
         first_error(&parsed.diagnostics)?;
         if goal == (Goal::DirectEval { is_strict: true }) {
@@ -115,11 +118,4 @@ fn make_strict<'a>(allocator: &'a Allocator, program: &mut Program<'a>) {
         directive.expression.span = Span::default();
         program.directives.push(directive);
     }
-}
-
-/// oxc has no depth limit, so it gets the stack that the worst source of this length needs. Untouched pages are free.
-fn with_stack_for<T>(text: &str, parse: impl FnOnce() -> T) -> T {
-    const STACK_PER_BYTE: usize = 2 << 10;
-    let size = (text.len() * STACK_PER_BYTE).min(2 << 30) + (128 << 10);
-    stacker::maybe_grow(size, size, parse)
 }

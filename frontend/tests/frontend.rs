@@ -86,6 +86,7 @@ fn deep_nesting_is_compiled_or_refused() {
     {
         assert!(nested(open, close).is_ok(), "{open}{close}");
     }
+    assert!(compile(&"[".repeat(2_000_000)).unwrap_err().message.contains("nested"));
     assert!(nested("a=>", "").unwrap_err().message.contains("nested"));
     assert!(compile(&format!("f({})", "1,".repeat(70_000))).unwrap_err().message.contains("registers"));
 }

@@ -71,9 +71,19 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn jump_to(&mut self, keyword: Keyword, label: Option<&str>) {
-        if let Some(target) = self.control.targets.iter().rfind(|it| it.keyword == keyword && it.label == label) {
-            self.leave(target.exit, None);
+        self.exit_of(keyword, label).into_iter().for_each(|exit| self.leave(exit, None));
+    }
+
+    /// The block that a `break` or `continue` leaves, unless there is a cleanup on the way.
+    pub(super) fn block_left_directly(&self, keyword: Keyword, label: Option<&str>) -> Option<Label> {
+        match self.exit_of(keyword, label)? {
+            Exit::Jump { block, depth } if depth == self.control.cleanups.len() => Some(block),
+            _ => None,
         }
+    }
+
+    fn exit_of(&self, keyword: Keyword, label: Option<&str>) -> Option<Exit> {
+        Some(self.control.targets.iter().rfind(|it| it.keyword == keyword && it.label == label)?.exit)
     }
 
     pub(super) fn return_value(&mut self, value: Reg) {

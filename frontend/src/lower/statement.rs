@@ -148,6 +148,7 @@ impl<'a> Lowerer<'a> {
         };
         match &it.alternate {
             Some(alternate) => self.choose(&it.test, |this| arm(this, &it.consequent), |this| arm(this, alternate)),
+            None if let Some(block) = self.plain_jump(&it.consequent) => self.branch(&it.test, true, block),
             None => {
                 let skip = self.code.begin_block();
                 self.branch(&it.test, false, skip);
@@ -155,6 +156,20 @@ impl<'a> Lowerer<'a> {
                 self.code.end(skip);
             }
         }
+    }
+
+    /// The block that `statement` leaves, if that is all it does.
+    fn plain_jump(&self, statement: &Statement<'a>) -> Option<Label> {
+        let statement = match statement {
+            Statement::BlockStatement(block) if block.body.len() == 1 => &block.body[0],
+            other => other,
+        };
+        let (keyword, label) = match statement {
+            Statement::BreakStatement(it) => (Keyword::Break, &it.label),
+            Statement::ContinueStatement(it) => (Keyword::Continue, &it.label),
+            _ => return None,
+        };
+        self.block_left_directly(keyword, label.as_ref().map(|label| label.name.as_str()))
     }
 
     fn return_statement(&mut self, it: &'a ReturnStatement<'a>) {
