@@ -1,0 +1,5 @@
+//! BigInt.
+
+use super::Spec;
+
+pub(super) static PROTOTYPE: Spec = Spec::object(&[]);

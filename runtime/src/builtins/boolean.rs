@@ -1,0 +1,5 @@
+//! Boolean.
+
+use super::Spec;
+
+pub(super) static PROTOTYPE: Spec = Spec::object(&[]);

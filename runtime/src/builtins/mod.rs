@@ -1,0 +1,79 @@
+//! The standard library. Each intrinsic object is one row below, which names its table (see `table`).
+
+pub mod array;
+pub mod bigint;
+pub mod boolean;
+pub mod error;
+pub mod function;
+pub mod generator;
+mod global;
+pub mod number;
+pub mod object;
+pub mod string;
+pub mod symbol;
+mod table;
+mod wrapper;
+
+pub(crate) use function::bound_target;
+pub use table::{Member, Spec};
+pub(crate) use table::{add_own_properties, create, make_value};
+pub use wrapper::{unwrap_primitive, wrap_primitive};
+
+macro_rules! intrinsics {
+    ($($name:ident => $spec:path,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Intrinsic { $($name),* }
+
+        impl Intrinsic {
+            pub(crate) const COUNT: usize = [$(Intrinsic::$name),*].len();
+
+            fn spec(self) -> &'static Spec {
+                match self { $(Intrinsic::$name => &$spec),* }
+            }
+        }
+    };
+}
+
+intrinsics! {
+    Global => global::GLOBAL,
+    GlobalLexicals => global::LEXICALS,
+
+    // Fundamental objects
+    ObjectPrototype => object::PROTOTYPE,
+    FunctionPrototype => function::PROTOTYPE,
+    ThrowTypeError => function::THROW_TYPE_ERROR,
+    BooleanPrototype => boolean::PROTOTYPE,
+    SymbolPrototype => symbol::PROTOTYPE,
+    ErrorPrototype => error::PROTOTYPE,
+    RangeErrorPrototype => error::RANGE_PROTOTYPE,
+    ReferenceErrorPrototype => error::REFERENCE_PROTOTYPE,
+    SyntaxErrorPrototype => error::SYNTAX_PROTOTYPE,
+    TypeErrorPrototype => error::TYPE_PROTOTYPE,
+    UriErrorPrototype => error::URI_PROTOTYPE,
+
+    // Numbers and dates
+    NumberPrototype => number::PROTOTYPE,
+    BigIntPrototype => bigint::PROTOTYPE,
+
+    // Text
+    StringPrototype => string::PROTOTYPE,
+
+    // Arrays and iterators
+    ArrayPrototype => array::PROTOTYPE,
+    ArrayValues => array::VALUES,
+    ArrayIteratorPrototype => array::ITERATOR_PROTOTYPE,
+    IteratorPrototype => array::BASE_ITERATOR_PROTOTYPE,
+
+    // Binary data
+
+    // Keyed collections and weak references
+
+    // Control abstraction
+    GeneratorFunctionPrototype => generator::FUNCTION_PROTOTYPE,
+    GeneratorPrototype => generator::PROTOTYPE,
+    AsyncFunctionPrototype => generator::ASYNC_FUNCTION_PROTOTYPE,
+    AsyncGeneratorFunctionPrototype => generator::ASYNC_GENERATOR_FUNCTION_PROTOTYPE,
+    AsyncGeneratorPrototype => generator::ASYNC_GENERATOR_PROTOTYPE,
+
+    // Reflection and the host
+}

@@ -1,0 +1,5 @@
+//! Number.
+
+use super::Spec;
+
+pub(super) static PROTOTYPE: Spec = Spec::object(&[]);

@@ -1,0 +1,5 @@
+//! Object.
+
+use super::Spec;
+
+pub(super) static PROTOTYPE: Spec = Spec::object(&[]).inherits(None);

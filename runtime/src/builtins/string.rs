@@ -1,0 +1,5 @@
+//! String.
+
+use super::Spec;
+
+pub(super) static PROTOTYPE: Spec = Spec::object(&[]);

@@ -1,0 +1,5 @@
+//! Symbol.
+
+use super::Spec;
+
+pub(super) static PROTOTYPE: Spec = Spec::object(&[]);

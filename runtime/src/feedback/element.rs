@@ -1,0 +1,205 @@
+//! Accesses with computed keys.
+
+use std::cell::{Cell, OnceCell};
+use std::ops::BitOr;
+
+use super::{AccessMode, Handler, PropertySlot};
+use crate::heap::{ElementKind, Gc};
+use crate::object::{Attributes, ElementType, Object, PropertyKey, TypedArray};
+use crate::realm::CommonShape;
+use crate::string::JsString;
+use crate::{JsResult, Value, Vm, trace_fields};
+
+/// The kinds of access that a site has made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Seen(u32);
+
+impl Seen {
+    pub const NOTHING: Seen = Seen(0);
+    /// An element that was there, in dense storage of any kind.
+    pub const DENSE: Seen = Seen(0b111);
+    /// A hole or an index past the end, of an array with the original shape.
+    pub const MISSING: Seen = Seen(1 << 3);
+    /// A store that made the kind of the elements wider.
+    pub const WIDENING: Seen = Seen(1 << 4);
+    /// A code unit of a string.
+    pub const STRING: Seen = Seen(1 << 5);
+    /// The first key that was no index.
+    pub const NAMED: Seen = Seen(1 << 6);
+    pub const OTHER: Seen = Seen(1 << 7);
+    /// An element of any typed array over a buffer of fixed length.
+    pub const TYPED: Seen = Seen(0xfff << 8);
+
+    #[inline]
+    pub fn dense(kind: ElementKind) -> Seen {
+        Seen(1 << kind as u8)
+    }
+
+    #[inline]
+    pub fn typed(element_type: ElementType) -> Seen {
+        Seen(1 << 8 << element_type as u8)
+    }
+
+    /// Whether nothing else has been seen.
+    pub fn within(self, allowed: Seen) -> bool {
+        self.0 & !allowed.0 == 0
+    }
+
+    pub fn intersects(self, other: Seen) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl BitOr for Seen {
+    type Output = Seen;
+
+    #[inline]
+    fn bitor(self, other: Seen) -> Seen {
+        Seen(self.0 | other.0)
+    }
+}
+
+#[derive(Default)]
+pub struct ElementSlot {
+    seen: Cell<Seen>,
+    pub mode: AccessMode,
+    named: OnceCell<Box<PropertySlot>>,
+}
+
+trace_fields!(ElementSlot { named });
+
+impl ElementSlot {
+    pub fn seen(&self) -> Seen {
+        self.seen.get()
+    }
+
+    /// The cache for the first key that was no index.
+    pub fn named(&self) -> Option<&PropertySlot> {
+        self.named.get().map(Box::as_ref)
+    }
+
+    #[inline(always)]
+    fn note(&self, seen: Seen) {
+        self.seen.update(|before| before | seen);
+    }
+
+    #[inline(always)]
+    pub(crate) fn get_dense(&self, target: Value, key: Value) -> Option<Value> {
+        let object = target.as_object()?;
+        let element = object.dense_element(key.as_int()? as u32)?;
+        self.note(Seen::dense(object.elements.get().kind()));
+        Some(element)
+    }
+
+    pub fn get(&self, vm: &mut Vm, target: Value, key: Value) -> JsResult<Value> {
+        if let Some(element) = self.get_dense(target, key) {
+            return Ok(element);
+        }
+        if let Some(index) = key.as_int().and_then(|index| usize::try_from(index).ok()) {
+            if let Some(array) = self.fixed_typed_array(target, index) {
+                return Ok(array.element(vm, index).unwrap_or_default());
+            }
+            if let Some(string) = target.as_string().filter(|string| index < string.len()) {
+                self.note(Seen::STRING);
+                let unit = string.chars(vm).at(index);
+                return Ok(JsString::from_unit(vm, unit).into());
+            }
+            if let Some(object) = target.as_object().filter(|object| object.has_plain_elements(vm)) {
+                self.note_missing(vm, object);
+                return Ok(Value::UNDEFINED);
+            }
+        }
+        let (key, slot) = self.convert_key(vm, target, key)?;
+        match slot {
+            Some(slot) => slot.get(vm, target, target),
+            None => vm.get_by_handler(self.own_field(vm, target, key), target, key, target),
+        }
+    }
+
+    /// Assigns or defines the element.
+    #[inline]
+    pub fn put(&self, vm: &mut Vm, target: Value, key: Value, value: Value) -> JsResult<()> {
+        if let (Some(object), Some(index)) = (target.as_object(), key.as_int())
+            && object.elements.get().cells().get(index as u32 as usize).is_some_and(|old| !old.get().is_hole())
+        {
+            let elements = object.elements.get();
+            self.note_store(elements.kind(), value);
+            elements.set_element(vm, index as usize, value);
+            return Ok(());
+        }
+        self.put_new(vm, target, key, value)
+    }
+
+    #[inline(never)]
+    fn put_new(&self, vm: &mut Vm, target: Value, key: Value, value: Value) -> JsResult<()> {
+        if let (Some(object), Some(index @ 0..)) = (target.as_object(), key.as_int()) {
+            if self.mode != AccessMode::Define
+                && let Some(array) = self.fixed_typed_array(target, index as usize)
+            {
+                self.note(if value.is_number() { Seen::NOTHING } else { Seen::OTHER });
+                return array.set_element(vm, index as usize, value);
+            }
+            let kind = object.elements.get().kind();
+            if object.set_plain_element(vm, index as u32, value) {
+                self.note_missing(vm, object);
+                self.note_store(kind, value);
+                return Ok(());
+            }
+        }
+        let (key, slot) = self.convert_key(vm, target, key)?;
+        match slot {
+            Some(slot) => slot.put(vm, target, value),
+            None => vm.put_by_handler(self.own_field(vm, target, key), target, key, value, self.mode),
+        }
+    }
+
+    #[inline(always)]
+    fn note_store(&self, kind: ElementKind, value: Value) {
+        let needed = ElementKind::of(value);
+        self.note(if needed > kind { Seen::dense(needed) | Seen::WIDENING } else { Seen::dense(kind) });
+    }
+
+    fn note_missing(&self, vm: &mut Vm, object: Gc<Object>) {
+        self.note(if object.shape_id() == vm.common_shape(CommonShape::Array).id {
+            Seen::MISSING
+        } else {
+            Seen::OTHER
+        });
+    }
+
+    #[inline]
+    fn fixed_typed_array(&self, target: Value, index: usize) -> Option<Gc<TypedArray>> {
+        let array = target.cast::<TypedArray>().filter(|array| index < array.fixed_length)?;
+        self.note(Seen::typed(array.element_type));
+        Some(array)
+    }
+
+    /// The property key, and its cache if it is this site's first named one.
+    fn convert_key(&self, vm: &mut Vm, target: Value, key: Value) -> JsResult<(PropertyKey, Option<&PropertySlot>)> {
+        if target.is_nullish() {
+            self.note(Seen::OTHER);
+            return Err(vm.no_properties(target, format_args!("{key:?}"), self.mode));
+        }
+        // A conversion that throws has run too.
+        self.note(if key.is_object() { Seen::OTHER } else { Seen::NOTHING });
+        let converted = key.to_property_key(vm)?;
+        let slot = converted.as_index().is_none().then(|| {
+            self.named.get_or_init(|| {
+                vm.heap.promote(converted);
+                Box::new(PropertySlot::new(converted, self.mode))
+            })
+        });
+        let slot = slot.map(Box::as_ref).filter(|slot| slot.key == converted);
+        self.note(if slot.is_some() && Value::from(converted) == key { Seen::NAMED } else { Seen::OTHER });
+        Ok((converted, slot))
+    }
+
+    /// Keys that vary are not cached: a shape finds its own fields as quickly, and needs no watch for each miss.
+    fn own_field(&self, vm: &Vm, target: Value, key: PropertyKey) -> Option<Handler> {
+        let shape = target.as_object().filter(|_| key.as_index().is_none())?.shape(vm);
+        let found = shape.lookup(key)?;
+        let is_plain = found.attributes == Attributes::ALL && shape.class.exotic().is_none();
+        let may_write = (found.is_mutable || !shape.is_unique()) && self.mode != AccessMode::Define;
+        (is_plain && (self.mode == AccessMode::Get || may_write)).then_some(Handler::Field(found.location))
+    }
+}

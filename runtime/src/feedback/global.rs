@@ -1,0 +1,106 @@
+//! Global variables: lexical bindings first, then the properties of the global object.
+
+use super::resolve::{find_watched, is_writable_unseen, reader};
+use super::{AccessMode, Handler, PropertySlot, Resolution};
+use crate::heap::Gc;
+use crate::object::{Attributes, Object, PropertyKey, ShapeId};
+use crate::{JsResult, Value, Vm};
+
+/// A `Constant` or a `HolderField`, if the global is an initialized variable that can be accessed so.
+pub fn resolve_global(vm: &mut Vm, key: PropertyKey, mode: AccessMode) -> Option<Resolution> {
+    let scope = scope_of(vm, key);
+    let found = scope.find_named(vm, key)?;
+    let is_plain = !found.attributes.contains(Attributes::ACCESSOR) && !scope.load(found.location).is_hole();
+    if !is_plain || (mode != AccessMode::Get && !is_writable_unseen(vm, scope.shape(vm), key, found)) {
+        return None;
+    }
+    find_watched(vm, scope, key).map(|(holder, watch)| Resolution { handler: reader(holder), watch: Some(watch) })
+}
+
+fn scope_of(vm: &mut Vm, key: PropertyKey) -> Gc<Object> {
+    let lexicals = vm.global_lexicals();
+    if lexicals.find_named(vm, key).is_some() { lexicals } else { vm.global() }
+}
+
+impl PropertySlot {
+    #[inline(always)]
+    pub(crate) fn cached_global(&self) -> Option<Value> {
+        match self.cached(ShapeId::NONE)? {
+            Handler::Constant(value) => Some(value),
+            Handler::HolderField(holder, location) => Some(holder.load(location)),
+            _ => None,
+        }
+    }
+
+    pub fn load_global(&self, vm: &mut Vm, for_typeof: bool) -> JsResult<Value> {
+        if let Some(value) = self.cached_global() {
+            return Ok(value);
+        }
+        self.learn_global(vm);
+        vm.load_global(self.key, for_typeof)
+    }
+
+    pub fn store_global(&self, vm: &mut Vm, value: Value) -> JsResult<()> {
+        if let Some(Handler::HolderField(holder, location)) = self.cached(ShapeId::NONE) {
+            holder.store(vm, location, value);
+            return Ok(());
+        }
+        self.learn_global(vm);
+        vm.store_global(self.key, value, self.mode == AccessMode::Set { is_strict: true })
+    }
+
+    fn learn_global(&self, vm: &mut Vm) {
+        let resolution = resolve_global(vm, self.key, self.mode);
+        self.remember(vm, ShapeId::NONE, resolution);
+    }
+}
+
+impl Vm {
+    /// Adds an uninitialized binding that hides any property of the global object.
+    pub fn declare_global_lexical(&mut self, key: PropertyKey, is_const: bool) {
+        let attributes = Attributes::NONE.with(Attributes::WRITABLE, !is_const);
+        self.global_lexicals().add_property(self, key, Value::HOLE, attributes);
+        self.global().shape(self).fire(key);
+    }
+
+    pub fn initialize_global_lexical(&mut self, key: PropertyKey, value: Value) {
+        let lexicals = self.global_lexicals();
+        if let Some(found) = lexicals.find_named(self, key) {
+            lexicals.store(self, found.location, value);
+        }
+    }
+
+    pub fn load_global(&mut self, key: PropertyKey, for_typeof: bool) -> JsResult<Value> {
+        let scope = scope_of(self, key);
+        if !scope.has_property(self, key)? {
+            return if for_typeof {
+                Ok(Value::UNDEFINED)
+            } else {
+                Err(self.reference_error(format!("{key} is not defined")))
+            };
+        }
+        let value = scope.get(self, key)?;
+        if value.is_hole() { Err(self.uninitialized(key.into())) } else { Ok(value) }
+    }
+
+    pub fn store_global(&mut self, key: PropertyKey, value: Value, is_strict: bool) -> JsResult<()> {
+        let lexicals = self.global_lexicals();
+        match lexicals.find_named(self, key) {
+            Some(found) if lexicals.load(found.location).is_hole() => Err(self.uninitialized(key.into())),
+            Some(found) if !found.attributes.contains(Attributes::WRITABLE) => {
+                Err(self.type_error(format!("Assignment to constant variable '{key}'")))
+            }
+            Some(found) => {
+                lexicals.overwrite(self, key, found, value);
+                Ok(())
+            }
+            None => {
+                let global = self.global();
+                if is_strict && !global.has_property(self, key)? {
+                    return Err(self.reference_error(format!("{key} is not defined")));
+                }
+                self.put_value(global.into(), key, value, AccessMode::Set { is_strict })
+            }
+        }
+    }
+}

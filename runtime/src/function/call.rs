@@ -1,0 +1,124 @@
+//! Calling and constructing from Rust.
+
+use std::sync::Arc;
+
+use tiderace_frontend::tree::FunctionTree;
+
+use super::{Args, Closure, FunctionData, NativeFunction};
+use crate::heap::{Gc, List};
+use crate::object::Object;
+use crate::{JsResult, Throw, Value, Vm};
+
+/// The most arguments that `apply` or a spread may pass.
+const MAX_ARGUMENTS: u64 = 1 << 20;
+
+/// The way into any closure: `(vm, callee, this, new.target, count, arguments)`. A throw returns [`Value::THROWN`].
+pub type Entry = unsafe extern "C" fn(&mut Vm, Gc<Closure>, Value, Value, usize, *const Value) -> Value;
+
+impl Value {
+    /// The result that native code means by this value.
+    #[inline]
+    pub(crate) fn into_result(self) -> JsResult<Value> {
+        if self == Value::THROWN { Err(Throw(())) } else { Ok(self) }
+    }
+
+    #[inline]
+    pub fn as_constructor(self) -> Option<Gc<Object>> {
+        self.as_object().filter(|object| object.is_constructor())
+    }
+}
+
+impl Vm {
+    /// [Call](https://tc39.es/ecma262/#sec-call)
+    #[inline]
+    pub fn call(&mut self, callee: Value, this: Value, values: &[Value]) -> JsResult<Value> {
+        match (callee.cast::<Closure>(), callee.as_object()) {
+            (Some(closure), _) => self.call_closure(closure, this, Value::UNDEFINED, values),
+            (_, Some(callee)) => self.call_native(&Args { callee, this, new_target: Value::UNDEFINED, values }),
+            _ => Err(self.not_callable(callee)),
+        }
+    }
+
+    /// [Construct](https://tc39.es/ecma262/#sec-construct). `new_target` must be a constructor.
+    pub fn construct(&mut self, callee: Value, values: &[Value], new_target: Value) -> JsResult<Gc<Object>> {
+        let (Some(callee), Some(target)) = (callee.as_constructor(), new_target.as_object()) else {
+            return Err(self.type_error(format!("{callee:?} is not a constructor")));
+        };
+        let (result, this) = match callee.cast::<Closure>() {
+            Some(closure) => {
+                let this = closure.create_receiver(self, target)?;
+                (self.call_closure(closure, this, new_target, values)?, this)
+            }
+            None => (self.call_native(&Args { callee, this: Value::UNDEFINED, new_target, values })?, Value::HOLE),
+        };
+        result.as_object().or(this.as_object()).ok_or_else(|| self.type_error("A constructor must return an object"))
+    }
+
+    /// Runs the top level of a script, a module or an `eval`.
+    pub fn run_top_level(&mut self, tree: Arc<FunctionTree>, context: Value, this: Value) -> JsResult<Value> {
+        let data = FunctionData::new(self, tree);
+        let closure = Closure::new(self, data, context);
+        self.call_closure(closure, this, Value::UNDEFINED, &[])
+    }
+
+    #[inline]
+    pub fn call_closure(
+        &mut self,
+        callee: Gc<Closure>,
+        this: Value,
+        new_target: Value,
+        values: &[Value],
+    ) -> JsResult<Value> {
+        // SAFETY: the entry belongs to this closure, and the count to these arguments.
+        unsafe { callee.data.entry.get()(self, callee, this, new_target, values.len(), values.as_ptr()) }.into_result()
+    }
+
+    #[inline]
+    fn call_native(&mut self, args: &Args<'_>) -> JsResult<Value> {
+        self.check_stack()?;
+        if let Some(native) = args.callee.cast::<NativeFunction>() {
+            return (native.function)(self, args);
+        }
+        match args.callee.exotic(self) {
+            Some(exotic) if Value::from(args.callee).is_callable() => exotic.call(self, args),
+            _ => Err(self.not_callable(args.callee.into())),
+        }
+    }
+
+    /// A call that the source text spells out.
+    #[inline]
+    pub(crate) fn call_at_site(&mut self, callee: Value, this: Value, values: &[Value]) -> JsResult<Value> {
+        if callee.is_callable() { self.call(callee, this, values) } else { Err(self.bad_callee(callee, "function")) }
+    }
+
+    pub(crate) fn construct_at_site(&mut self, callee: Value, new_target: Value, values: &[Value]) -> JsResult<Value> {
+        match callee.as_constructor() {
+            Some(_) => self.construct(callee, values, new_target).map(Value::from),
+            None => Err(self.bad_callee(callee, "constructor")),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn class_called_without_new(&mut self, class: Gc<Closure>) -> Throw {
+        self.type_error(format!("Class constructor {} cannot be invoked without 'new'", class.data.tree.display_name))
+    }
+
+    /// [CreateListFromArrayLike](https://tc39.es/ecma262/#sec-createlistfromarraylike), for use as arguments.
+    pub fn list_from_array_like(&mut self, value: Value) -> JsResult<List> {
+        let object =
+            value.as_object().ok_or_else(|| self.type_error(format!("{value:?} is not a list of arguments")))?;
+        let length = match object.as_array() {
+            Some(array) => array.length.get().into(),
+            None => value.get(self, crate::string::Name::length)?.to_length(self)?,
+        };
+        if length > MAX_ARGUMENTS {
+            return Err(self.range_error(format!("Too many arguments: {length}, and the limit is {MAX_ARGUMENTS}")));
+        }
+        let mut list = List::with_capacity(self, length as usize);
+        for index in 0..length {
+            let element = object.get(self, index)?;
+            list.push(self, element);
+        }
+        Ok(list)
+    }
+}

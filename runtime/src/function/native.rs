@@ -1,0 +1,83 @@
+//! Functions written in Rust.
+
+use crate::builtins::Intrinsic;
+use crate::heap::{CellKind, Gc, Values};
+use crate::object::{Object, object_type};
+use crate::realm::CommonShape;
+use crate::string::{JsString, Name};
+use crate::{JsResult, Value, Vm, trace_fields};
+
+pub type NativeFn = fn(&mut Vm, &Args<'_>) -> JsResult<Value>;
+
+pub struct Args<'a> {
+    pub callee: Gc<Object>,
+    pub this: Value,
+    /// `undefined` in a call.
+    pub new_target: Value,
+    pub values: &'a [Value],
+}
+
+impl Args<'_> {
+    /// `undefined` if it was not passed.
+    #[inline]
+    pub fn get(&self, index: usize) -> Value {
+        self.values.get(index).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn rest(&self, from: usize) -> &[Value] {
+        self.values.get(from..).unwrap_or_default()
+    }
+
+    /// What [`NativeFunction::closure`] was given.
+    pub fn captured(&self, vm: &Vm) -> Gc<Values> {
+        self.callee.cast::<NativeFunction>().map_or(vm.empty_values(), |native| native.captured)
+    }
+
+    /// [GetPrototypeFromConstructor](https://tc39.es/ecma262/#sec-getprototypefromconstructor), or `default` in a call.
+    pub fn new_prototype(&self, vm: &mut Vm, default: Intrinsic) -> JsResult<Gc<Object>> {
+        let subclass = self.new_target.as_object().filter(|&target| target != self.callee);
+        let prototype = subclass.map(|target| target.get(vm, Name::prototype)).transpose()?;
+        Ok(prototype.and_then(Value::as_object).unwrap_or_else(|| vm.intrinsic(default)))
+    }
+}
+
+#[repr(C)]
+pub struct NativeFunction {
+    pub base: Object,
+    pub function: NativeFn,
+    pub name: Gc<JsString>,
+    pub length: u32,
+    captured: Gc<Values>,
+    /// The built-in and the key whose table row made it, or the built-in that it is and `""`.
+    pub origin: Option<(Intrinsic, &'static str)>,
+}
+
+object_type!(NativeFunction, CellKind::NativeFunction);
+trace_fields!(NativeFunction { name, captured });
+
+impl NativeFunction {
+    pub fn new(vm: &mut Vm, name: &str, length: u32, function: NativeFn) -> Gc<NativeFunction> {
+        NativeFunction::closure(vm, name, length, function, &[])
+    }
+
+    /// A function that finds `captured` in [`Args::captured`].
+    pub fn closure(vm: &mut Vm, name: &str, length: u32, function: NativeFn, captured: &[Value]) -> Gc<NativeFunction> {
+        NativeFunction::with_origin(vm, name, length, function, captured, None)
+    }
+
+    pub(crate) fn with_origin(
+        vm: &mut Vm,
+        name: &str,
+        length: u32,
+        function: NativeFn,
+        captured: &[Value],
+        origin: Option<(Intrinsic, &'static str)>,
+    ) -> Gc<NativeFunction> {
+        let captured = if captured.is_empty() { vm.empty_values() } else { Values::from_slice(vm, captured) };
+        let name = if name.is_empty() { vm.string(Name::empty) } else { JsString::new(vm, name) };
+        let shape = vm.common_shape(CommonShape::NativeFunction);
+        let base = Object::base(vm, CellKind::NativeFunction, shape.id, Object::LAZY);
+        vm.allocate(NativeFunction { base, function, name, length, captured, origin }, 0)
+    }
+}

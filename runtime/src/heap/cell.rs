@@ -1,0 +1,221 @@
+//! Cells: the header that each begins with, and the pointer to one.
+
+use std::any::TypeId;
+use std::cell::Cell;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::ptr::NonNull;
+
+use super::trace::{Survivors, Trace, Tracer};
+use crate::Vm;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(u8)]
+pub enum CellKind {
+    /// Zeroed memory.
+    Free,
+    Values,
+    Bytes,
+    Boxed,
+    String,
+    Symbol,
+    BigInt,
+    /// This and all later kinds are objects.
+    Object,
+    Array,
+    TypedArray,
+    Coroutine,
+    Instance,
+    /// This and all later kinds are callable.
+    Closure,
+    NativeFunction,
+    CallableInstance,
+}
+
+#[repr(C)]
+pub struct Header {
+    /// The shape of a cell that a program can see, the capacity of `Values`, and otherwise 0.
+    pub word: Cell<u32>,
+    pub kind: CellKind,
+    /// Each kind has flags of its own.
+    pub flags: Cell<u8>,
+    /// The color of the last collection that reached the cell (none if it is young), and whether it is large.
+    pub(super) mark: Cell<u8>,
+    /// The cell is old and not yet in the remembered set.
+    pub needs_barrier: Cell<bool>,
+}
+
+impl Header {
+    #[inline]
+    pub const fn new(kind: CellKind, word: u32, flags: u8) -> Header {
+        let (mark, needs_barrier) = (Cell::new(0), Cell::new(false));
+        Header { word: Cell::new(word), kind, flags: Cell::new(flags), mark, needs_barrier }
+    }
+
+    /// A young header as one little-endian word, for native code to store.
+    pub const fn bits(kind: CellKind, word: u32, flags: u8) -> u64 {
+        word as u64 | (kind as u64) << 32 | (flags as u64) << 40
+    }
+
+    #[inline]
+    pub fn has_flag(&self, flag: u8) -> bool {
+        self.flags.get() & flag != 0
+    }
+
+    #[inline]
+    pub(crate) fn set_flag(&self, flag: u8, on: bool) {
+        self.flags.set(if on { self.flags.get() | flag } else { self.flags.get() & !flag });
+    }
+}
+
+/// A type that lives in the heap.
+///
+/// # Safety
+/// The type is `repr(C)` and starts with a [`Header`], and `matches` is true only for cells that start with a `Self`.
+pub unsafe trait CellType: Sized {
+    fn matches(cell: Gc<Header>) -> bool;
+}
+
+/// Implements [`CellType`] for a type that its kind identifies.
+macro_rules! cell_type {
+    ($type:ty, $kind:pat) => {
+        // SAFETY: the type starts with a header, and only it is allocated with these kinds.
+        unsafe impl $crate::heap::CellType for $type {
+            #[inline]
+            fn matches(cell: $crate::heap::Gc<$crate::heap::Header>) -> bool {
+                matches!(cell.kind, $kind)
+            }
+        }
+    };
+}
+pub(crate) use cell_type;
+
+/// A pointer to a cell. It keeps the cell alive from the native stack or from another cell, but not from Rust's heap.
+#[repr(transparent)]
+pub struct Gc<T>(NonNull<T>);
+
+impl<T> Gc<T> {
+    /// # Safety
+    /// `address` must be that of a live cell that starts with a `T`.
+    #[inline]
+    pub unsafe fn from_address(address: usize) -> Gc<T> {
+        // SAFETY: no cell is at address 0.
+        Gc(unsafe { NonNull::new_unchecked(address as *mut T) })
+    }
+
+    #[inline]
+    pub fn address(self) -> usize {
+        self.0.as_ptr() as usize
+    }
+
+    #[inline]
+    pub fn erase(self) -> Gc<Header> {
+        Gc(self.0.cast())
+    }
+
+    #[inline]
+    pub fn cast<U: CellType>(self) -> Option<Gc<U>> {
+        U::matches(self.erase()).then_some(Gc(self.0.cast()))
+    }
+
+    /// Borrows the cell. The reference keeps it alive in the same way as the pointer does.
+    #[inline]
+    pub fn get_ref<'a>(self) -> &'a T {
+        // SAFETY: cells do not move, and one that the stack points into is not freed.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl<T> Deref for Gc<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.get_ref()
+    }
+}
+
+impl<T> Clone for Gc<T> {
+    fn clone(&self) -> Gc<T> {
+        *self
+    }
+}
+
+impl<T> Copy for Gc<T> {}
+
+impl<T> PartialEq for Gc<T> {
+    fn eq(&self, other: &Gc<T>) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Eq for Gc<T> {}
+
+impl<T> Hash for Gc<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+/// How the collector handles Rust data of a type that it does not know.
+pub struct TraceTable {
+    pub(crate) type_id: TypeId,
+    pub(super) trace: unsafe fn(Gc<Header>, &mut Tracer<'_>),
+    pub(super) sweep_weak: unsafe fn(Gc<Header>, &Survivors),
+}
+
+impl TraceTable {
+    pub(crate) const fn of<C: Trace + 'static>() -> TraceTable {
+        TraceTable {
+            type_id: TypeId::of::<C>(),
+            // SAFETY: a table is stored only in cells of type `C`.
+            trace: |cell, tracer| unsafe { cell.0.cast::<C>().as_ref() }.trace(tracer),
+            // SAFETY: as above.
+            sweep_weak: |cell, survivors| unsafe { cell.0.cast::<C>().as_ref() }.sweep_weak(survivors),
+        }
+    }
+}
+
+/// Rust data in a cell that no program sees, dropped when the cell dies.
+#[repr(C)]
+pub struct Boxed<T> {
+    header: Header,
+    pub(super) table: &'static TraceTable,
+    pub data: T,
+}
+
+pub type Managed<T> = Gc<Boxed<T>>;
+
+impl<T> Deref for Boxed<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.data
+    }
+}
+
+impl<T: Trace> Trace for Boxed<T> {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        self.data.trace(tracer);
+    }
+
+    fn sweep_weak(&self, survivors: &Survivors) {
+        self.data.sweep_weak(survivors);
+    }
+}
+
+// SAFETY: the table of a boxed cell names its type, and its place does not depend on `T`.
+unsafe impl<T: 'static> CellType for Boxed<T> {
+    fn matches(cell: Gc<Header>) -> bool {
+        cell.kind == CellKind::Boxed && Gc::<Boxed<()>>(cell.0.cast()).table.type_id == TypeId::of::<Boxed<T>>()
+    }
+}
+
+impl Vm {
+    /// Moves `data` into the heap. After a change to it that adds a reference, call `heap.write_barrier`.
+    pub fn manage<T: Trace + 'static>(&mut self, data: T) -> Managed<T> {
+        let table = &const { TraceTable::of::<Boxed<T>>() };
+        self.allocate_without_collecting(Boxed { header: Header::new(CellKind::Boxed, 0, 0), table, data })
+    }
+}

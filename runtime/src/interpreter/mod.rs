@@ -1,0 +1,214 @@
+//! The interpreter: entering it, pushing frames, and taking frames back from compiled code.
+//!
+//! One interpreted function calls the next without native recursion. Only the interpreter counts calls and invocations.
+#![allow(unsafe_code)]
+
+mod dispatch;
+mod operators;
+
+use tiderace_frontend::tree::{Node, NodeId, Reg};
+
+use crate::function::{Closure, FunctionData};
+use crate::heap::{Gc, Managed};
+use crate::stack::{Frame, FrameKind};
+use crate::{JsResult, Value, Vm};
+
+/// The registers of a live frame.
+#[derive(Clone, Copy)]
+struct Registers(*mut Value);
+
+impl Registers {
+    #[inline(always)]
+    fn of(frame: *mut Frame) -> Registers {
+        Registers(frame.cast::<Value>().wrapping_add(Frame::WORDS))
+    }
+
+    #[inline(always)]
+    fn frame<'a>(self) -> &'a mut Frame {
+        // SAFETY: the frame is live, and no caller keeps the reference while other code runs.
+        unsafe { &mut *self.0.sub(Frame::WORDS).cast() }
+    }
+
+    #[inline(always)]
+    fn get(self, register: Reg) -> Value {
+        debug_assert!(register.index() < self.frame().function.frame_size);
+        // SAFETY: a tree names only registers within its frame.
+        unsafe { self.0.add(register.index()).read() }
+    }
+
+    #[inline(always)]
+    fn set(self, register: Reg, value: Value) {
+        debug_assert!(register.index() < self.frame().function.frame_size);
+        // SAFETY: as above.
+        unsafe { self.0.add(register.index()).write(value) }
+    }
+
+    #[inline(always)]
+    fn slice<'a>(self, first: Reg, count: usize) -> &'a [Value] {
+        // SAFETY: as above, and a frame's registers change only while it is the one that runs.
+        unsafe { std::slice::from_raw_parts(self.0.add(first.index()), count) }
+    }
+}
+
+/// The [`Entry`](crate::function::Entry) of every function that has no compiled code.
+///
+/// # Safety
+/// `arguments` must point to `count` values.
+pub(crate) unsafe extern "C" fn interpret(
+    vm: &mut Vm,
+    callee: Gc<Closure>,
+    this: Value,
+    new_target: Value,
+    count: usize,
+    arguments: *const Value,
+) -> Value {
+    // SAFETY: the caller promises it.
+    let arguments = unsafe { std::slice::from_raw_parts(arguments, count) };
+    let mut run = || {
+        vm.check_stack()?;
+        if callee.data.is_class_constructor && new_target.is_undefined() {
+            return Err(vm.class_called_without_new(callee));
+        }
+        if !stays_interpreted(vm, callee)? {
+            return vm.call_closure(callee, this, new_target, arguments);
+        }
+        push_call(vm, callee, [this, new_target], arguments, FrameKind::Call, Reg::CALLEE)?;
+        dispatch::run(vm, false)
+    };
+    run().unwrap_or(Value::THROWN)
+}
+
+/// Counts a call toward the function's heat, and says whether it has no compiled code even after that.
+#[inline(always)]
+fn stays_interpreted(vm: &mut Vm, callee: Gc<Closure>) -> JsResult<bool> {
+    #[cold]
+    fn countdown_ended(vm: &mut Vm, callee: Gc<Closure>) -> JsResult<bool> {
+        vm.poll()?;
+        callee.data.link(vm);
+        callee.data.countdown.set(IDLE_COUNTDOWN);
+        vm.tiering.clone().into_iter().for_each(|tiering| tiering.function_is_hot(vm, callee));
+        Ok(callee.data.code.get().is_none())
+    }
+
+    if callee.data.code.get().is_some() {
+        return Ok(false);
+    }
+    if count_down(&callee.data) { countdown_ended(vm, callee) } else { Ok(true) }
+}
+
+/// Without a JIT, the countdown only decides how often interrupts are polled for.
+const IDLE_COUNTDOWN: i32 = 1000;
+
+#[inline(always)]
+fn count_down(function: &FunctionData) -> bool {
+    function.countdown.update(|left| left.wrapping_sub(1));
+    function.countdown.get() < 0
+}
+
+#[inline(always)]
+fn push_call(
+    vm: &mut Vm,
+    callee: Gc<Closure>,
+    [this, new_target]: [Value; 2],
+    arguments: &[Value],
+    kind: FrameKind,
+    result: Reg,
+) -> JsResult<Registers> {
+    let function = callee.data;
+    if vm.stack.top().wrapping_add(Frame::WORDS + function.frame_size) > vm.stack.limit {
+        return Err(vm.stack_overflow());
+    }
+    // SAFETY: there is room, and every register is written below.
+    let registers = unsafe { push_frame(vm, function, arguments, kind, result) };
+    registers.set(Reg::CALLEE, callee.into());
+    registers.set(Reg::THIS, this);
+    registers.set(Reg::NEW_TARGET, new_target);
+    registers.set(Reg::CONTEXT, callee.context);
+    let passed = &arguments[..arguments.len().min(function.parameter_count)];
+    for index in 0..function.frame_size - Reg::FIRST_PARAMETER.index() {
+        let register = registers.0.wrapping_add(Reg::FIRST_PARAMETER.index() + index);
+        // SAFETY: it is within the frame. Volatile keeps so short a loop from becoming calls of memcpy and memset.
+        unsafe { register.write_volatile(passed.get(index).copied().unwrap_or_default()) };
+    }
+    registers.frame().feedback.count_invocation();
+    vm.calls_interpreted += 1;
+    Ok(registers)
+}
+
+/// # Safety
+/// The stack must have room for the frame, and the caller must fill its registers.
+#[inline(always)]
+unsafe fn push_frame(
+    vm: &mut Vm,
+    function: Managed<FunctionData>,
+    arguments: &[Value],
+    kind: FrameKind,
+    result: Reg,
+) -> Registers {
+    let (frame, linked) = (vm.stack.top().cast::<Frame>(), function.linked());
+    let header = Frame {
+        caller: vm.stack.frame,
+        pc: linked.bytecode.instructions.as_ptr(),
+        function,
+        feedback: linked.feedback.get(),
+        native: vm.stack.native,
+        arguments: arguments.as_ptr(),
+        argument_count: arguments.len() as u32,
+        result,
+        kind,
+        is_replaced: false,
+    };
+    // SAFETY: the caller promises it.
+    unsafe { frame.write(header) };
+    vm.stack.frame = frame;
+    Registers::of(frame)
+}
+
+/// A frame that compiled code hands back. Its `CreateArguments` and `CreateRest` have run.
+pub struct RebuiltFrame<'a> {
+    pub function: Managed<FunctionData>,
+    /// The innermost frame goes on before this node. The others are in the middle of it, calling the next.
+    pub node: NodeId,
+    pub kind: FrameKind,
+    pub registers: &'a [Value],
+}
+
+/// Runs `frames`, the outermost first, to their end. With `is_throwing`, the innermost one throws [`Vm::exception`].
+///
+/// Code that was entered at a loop still has its outermost frame. That one is overwritten, and the result is
+/// [`Value::RESUME`] or [`Value::RESUME_THROWING`] for the interpreter that owns it.
+pub fn resume(vm: &mut Vm, frames: &[RebuiltFrame<'_>], is_throwing: bool, was_entered_at_loop: bool) -> Value {
+    let needed: usize = frames.iter().map(|frame| Frame::WORDS + frame.function.frame_size).sum();
+    if vm.stack.top().wrapping_add(needed).cast_const() > vm.stack.end() {
+        vm.stack_overflow();
+        return Value::THROWN;
+    }
+    let mut result = Reg::CALLEE;
+    for (depth, rebuilt) in frames.iter().enumerate() {
+        let function = rebuilt.function;
+        let registers = if depth == 0 && was_entered_at_loop {
+            Registers::of(vm.stack.frame)
+        } else {
+            function.linked().feedback.get().count_invocation();
+            // SAFETY: there is room, and the registers are filled below.
+            unsafe { push_frame(vm, function, &[], rebuilt.kind, result) }
+        };
+        (0..function.frame_size).for_each(|index| registers.set(Reg(index as u16), rebuilt.registers[index]));
+        let bytecode = &function.linked().bytecode;
+        registers.frame().pc = &raw const bytecode.instructions[bytecode.offset_of(rebuilt.node).index()];
+        if was_entered_at_loop && depth > 0 {
+            // The compiled code's own frame is gone by the time that these run.
+            registers.frame().native = Registers::of(registers.frame().caller).frame().native;
+        }
+        // A setter has no result, but its frame must not look like the last of this interpreter's.
+        result = match function.tree.node(rebuilt.node) {
+            Node::Op(op) => op.result().unwrap_or(Reg::THIS),
+            _ => Reg::THIS,
+        };
+    }
+    match (was_entered_at_loop, is_throwing) {
+        (true, true) => Value::RESUME_THROWING,
+        (true, false) => Value::RESUME,
+        (false, _) => dispatch::run(vm, is_throwing).unwrap_or(Value::THROWN),
+    }
+}

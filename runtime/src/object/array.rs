@@ -1,0 +1,149 @@
+//! Arrays: objects with a `length` that follows their elements.
+
+use std::cell::Cell;
+
+use super::{Attributes, Class, Object, Property, PropertyDescriptor, ShapeId, object_type};
+use crate::heap::{CellKind, ElementKind, Gc, Values};
+use crate::realm::CommonShape;
+use crate::{JsResult, Value, Vm};
+
+/// `new Array(n)` reserves room for at most this many elements.
+const MAX_PREALLOCATED: u32 = 1 << 25;
+
+#[repr(C)]
+pub struct Array {
+    pub base: Object,
+    /// May exceed the capacity of the elements.
+    pub length: Cell<u32>,
+}
+
+object_type!(Array, CellKind::Array);
+
+impl Array {
+    /// `[]`
+    #[inline]
+    pub fn new(vm: &mut Vm) -> Gc<Array> {
+        let shape = vm.common_shape(CommonShape::Array);
+        Array::with_shape(vm, shape.id)
+    }
+
+    pub fn with_prototype(vm: &mut Vm, prototype: Gc<Object>) -> Gc<Array> {
+        let shape = vm.root_shape(Some(prototype), Class::Array, 0);
+        Array::with_shape(vm, shape.id)
+    }
+
+    #[inline]
+    pub fn with_shape(vm: &mut Vm, shape: ShapeId) -> Gc<Array> {
+        let base = Object::base(vm, CellKind::Array, shape, 0);
+        vm.allocate(Array { base, length: Cell::new(0) }, 0)
+    }
+
+    /// `values` may have holes.
+    #[inline]
+    pub fn from_values(vm: &mut Vm, values: &[Value]) -> Gc<Array> {
+        let array = Array::new(vm);
+        array.initialize(vm, values);
+        array
+    }
+}
+
+impl Gc<Array> {
+    /// Gives a new, empty array its elements.
+    #[inline]
+    pub fn initialize(self, vm: &mut Vm, values: &[Value]) {
+        let Some(kind) = values.iter().map(|&value| ElementKind::of(value)).max() else { return };
+        let elements = Values::with_kind(vm, values.len(), kind);
+        elements.cells().iter().zip(values).for_each(|(cell, &value)| cell.set(kind.encode(value)));
+        self.base.elements.set(elements);
+        vm.heap.write_barrier(self);
+        self.length.set(values.len() as u32);
+    }
+
+    /// Gives a new, empty array `length` holes.
+    pub fn preallocate(self, vm: &mut Vm, length: u32) -> JsResult<()> {
+        if (1..=MAX_PREALLOCATED).contains(&length) {
+            vm.check_allocation(length as usize * size_of::<Value>())?;
+            self.object().grow_elements(vm, length as usize);
+        }
+        self.length.set(length);
+        Ok(())
+    }
+
+    /// Appends to an array that the program has not seen, or that has plain elements, and is shorter than 2³² − 1.
+    #[inline]
+    pub fn push(self, vm: &mut Vm, value: Value) {
+        let (elements, length) = (self.base.elements.get(), self.length.get());
+        if (length as usize) < elements.capacity() {
+            elements.set_element(vm, length as usize, value);
+            self.length.set(length + 1);
+        } else {
+            self.object().put_element(vm, length, Property::data(value, Attributes::ALL));
+        }
+    }
+
+    /// The storage, if the array has plain elements and its whole length lies within it. A built-in may then move
+    /// its cells about freely, so long as it leaves only holes past the length and uses `set_element` for new values.
+    #[inline]
+    pub fn plain_storage(self, vm: &Vm) -> Option<Gc<Values>> {
+        let elements = self.base.elements.get();
+        (self.object().has_plain_elements(vm) && self.length.get() as usize <= elements.capacity()).then_some(elements)
+    }
+
+    /// Gives an array with plain elements room for `capacity` of them.
+    pub fn reserve(self, vm: &mut Vm, capacity: usize) -> JsResult<Gc<Values>> {
+        let old = self.base.elements.get().capacity();
+        if capacity > old {
+            let capacity = capacity.max(old + old / 2);
+            vm.check_allocation(capacity.saturating_mul(size_of::<Value>()))?;
+            self.object().grow_elements(vm, capacity);
+        }
+        Ok(self.base.elements.get())
+    }
+
+    pub(super) fn length_property(self) -> Property {
+        let is_writable = !self.base.header.has_flag(Object::LENGTH_IS_READ_ONLY);
+        Property::data(self.length.get().into(), Attributes::NONE.with(Attributes::WRITABLE, is_writable))
+    }
+
+    /// [ArraySetLength](https://tc39.es/ecma262/#sec-arraysetlength)
+    pub(super) fn define_length(self, vm: &mut Vm, mut descriptor: PropertyDescriptor) -> JsResult<bool> {
+        let mut length = None;
+        if let Some(value) = descriptor.value {
+            let new_length = *length.insert(value.to_uint32(vm)?);
+            if f64::from(new_length) != value.to_number(vm)? {
+                return Err(vm.range_error("Invalid array length"));
+            }
+            descriptor.value = Some(new_length.into());
+        }
+        if !descriptor.is_compatible(vm, false, Some(self.length_property())) {
+            return Ok(false);
+        }
+        let succeeded = length.is_none_or(|length| self.set_length(length));
+        if descriptor.writable == Some(false) {
+            self.lock_length(vm);
+        }
+        Ok(succeeded)
+    }
+
+    pub(super) fn lock_length(self, vm: &mut Vm) {
+        self.object().make_sparse(vm);
+        self.base.header.set_flag(Object::LENGTH_IS_READ_ONLY, true);
+    }
+
+    /// Changes a writable length. It stops, and returns false, at an element that cannot be deleted.
+    pub fn set_length(self, length: u32) -> bool {
+        let mut reached = length;
+        if let Some(sparse) = self.object().sparse() {
+            let mut map = sparse.0.borrow_mut();
+            let fixed = map.range(length..).rfind(|(_, property)| !property.is_configurable());
+            reached = fixed.map_or(length, |(&index, _)| index + 1);
+            map.split_off(&reached);
+        } else {
+            let cells = self.base.elements.get().cells();
+            let removed = cells.get(length as usize..cells.len().min(self.length.get() as usize));
+            removed.into_iter().flatten().for_each(|cell| cell.set(Value::HOLE));
+        }
+        self.length.set(reached);
+        reached == length
+    }
+}

@@ -1,0 +1,189 @@
+//! The storage of indexed properties: dense while they are ordinary and close together, and otherwise sparse.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use super::{Attributes, IntegrityLevel, Object, Property};
+use crate::heap::{Boxed, ElementKind, Gc, Managed, Trace, Tracer, Values};
+use crate::{Value, Vm};
+
+/// The most holes that one store may add to dense elements.
+const MAX_GAP: usize = 1024;
+pub(super) const MAX_DENSE_CAPACITY: usize = 1 << 28;
+
+#[derive(Default)]
+pub(super) struct Sparse(pub RefCell<BTreeMap<u32, Property>>);
+
+impl Trace for Sparse {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        let map = self.0.borrow();
+        map.values().for_each(|property| property.trace(tracer));
+        tracer.external_bytes(map.len() * 2 * size_of::<Property>());
+    }
+}
+
+impl ElementKind {
+    /// The narrowest kind that holds `value`.
+    #[inline]
+    pub fn of(value: Value) -> ElementKind {
+        match (value.as_int().is_some() || value.is_hole(), value.is_number()) {
+            (true, _) => ElementKind::Int32,
+            (_, true) => ElementKind::Double,
+            _ => ElementKind::Generic,
+        }
+    }
+
+    #[inline]
+    pub(super) fn encode(self, value: Value) -> Value {
+        if self == ElementKind::Double { value.as_number().map_or(value, Value::raw_double) } else { value }
+    }
+
+    #[inline]
+    pub(super) fn decode(self, value: Value) -> Value {
+        if self == ElementKind::Double { value.as_number().map_or(value, Value::number) } else { value }
+    }
+}
+
+impl Gc<Values> {
+    /// The element, or the hole.
+    #[inline]
+    pub fn element(self, index: usize) -> Value {
+        self.cells().get(index).map_or(Value::HOLE, |cell| self.kind().decode(cell.get()))
+    }
+
+    /// Stores within the capacity, and widens the kind if need be.
+    #[inline]
+    pub fn set_element(self, vm: &mut Vm, index: usize, value: Value) {
+        let needed = ElementKind::of(value);
+        if needed > self.kind() {
+            self.widen(needed);
+        }
+        self.set(vm, index, self.kind().encode(value));
+    }
+
+    pub(crate) fn widen(self, kind: ElementKind) {
+        let old = self.kind();
+        if old == ElementKind::Double || kind == ElementKind::Double {
+            self.cells().iter().for_each(|cell| cell.update(|value| kind.encode(old.decode(value))));
+        }
+        self.set_kind(kind);
+    }
+}
+
+impl Gc<Object> {
+    #[inline]
+    pub(super) fn sparse(self) -> Option<Managed<Sparse>> {
+        self.elements.get().cast::<Boxed<Sparse>>()
+    }
+
+    /// An own element that is stored densely.
+    #[inline]
+    pub fn dense_element(self, index: u32) -> Option<Value> {
+        Some(self.elements.get().element(index as usize)).filter(|value| !value.is_hole())
+    }
+
+    /// Whether an index without a dense element is `undefined`, and can be added, without any JavaScript running.
+    #[inline]
+    pub fn has_plain_elements(self, vm: &Vm) -> bool {
+        self.shape(vm).has_plain_elements && vm.protectors.no_inherited_elements.holds() && self.sparse().is_none()
+    }
+
+    pub(super) fn own_element(self, index: u32) -> Option<Property> {
+        let dense = self.dense_element(index).map(|value| Property::data(value, Attributes::ALL));
+        dense.or_else(|| self.sparse()?.0.borrow().get(&index).copied())
+    }
+
+    /// Adds or replaces an element and extends an array's length, without checks.
+    pub(crate) fn put_element(self, vm: &mut Vm, index: u32, property: Property) {
+        if vm.is_array_or_object_prototype(self) {
+            vm.protectors.no_inherited_elements.fire();
+        }
+        let needed = index as usize + 1;
+        let capacity = self.elements.get().capacity();
+        let is_close = needed <= (capacity * 2 + MAX_GAP).min(MAX_DENSE_CAPACITY);
+        if property.attributes == Attributes::ALL && is_close && self.may_be_dense(vm) && self.sparse().is_none() {
+            if needed > capacity {
+                self.grow_elements(vm, needed.max(capacity + capacity / 2 + 4));
+            }
+            self.elements.get().set_element(vm, index as usize, property.value);
+        } else {
+            let sparse = self.make_sparse(vm);
+            let is_new = sparse.0.borrow_mut().insert(index, property).is_none();
+            vm.heap.write_barrier(sparse);
+            if is_new {
+                vm.heap.note_external_bytes(2 * size_of::<Property>());
+                self.try_to_make_dense(vm, sparse);
+            }
+        }
+        if let Some(array) = self.as_array() {
+            array.length.update(|length| length.max(index + 1));
+        }
+    }
+
+    /// Fast paths take dense elements at face value, so an object that intercepts them has none.
+    fn may_be_dense(self, vm: &mut Vm) -> bool {
+        !self.header.has_flag(Object::LENGTH_IS_READ_ONLY) && self.shape(vm).class.exotic().is_none()
+    }
+
+    pub(super) fn grow_elements(self, vm: &mut Vm, capacity: usize) {
+        self.elements.set(self.elements.get().resized(vm, Values::round_up(capacity)));
+        vm.heap.write_barrier(self);
+    }
+
+    pub(super) fn remove_element(self, index: u32) {
+        if let Some(sparse) = self.sparse() {
+            sparse.0.borrow_mut().remove(&index);
+        } else if let Some(cell) = self.elements.get().cells().get(index as usize) {
+            cell.set(Value::HOLE);
+        }
+    }
+
+    /// In ascending order.
+    pub(super) fn element_indices(self) -> Vec<u32> {
+        match self.sparse() {
+            Some(sparse) => sparse.0.borrow().keys().copied().collect(),
+            None => (0..self.elements.get().capacity() as u32).filter(|&at| self.dense_element(at).is_some()).collect(),
+        }
+    }
+
+    /// False only if the object stores no element at all.
+    pub fn may_have_elements(self) -> bool {
+        self.elements.get().capacity() > 0 || self.sparse().is_some()
+    }
+
+    pub(super) fn lock_elements(self, vm: &mut Vm, level: IntegrityLevel) {
+        if self.may_have_elements() {
+            let sparse = self.make_sparse(vm);
+            let lock = |property: &mut Property| property.attributes = level.restrict(property.attributes);
+            sparse.0.borrow_mut().values_mut().for_each(lock);
+        }
+    }
+
+    pub(super) fn make_sparse(self, vm: &mut Vm) -> Managed<Sparse> {
+        self.sparse().unwrap_or_else(|| {
+            let elements =
+                self.element_indices().into_iter().filter_map(|index| Some((index, self.own_element(index)?)));
+            let sparse = vm.manage(Sparse(RefCell::new(elements.collect())));
+            // SAFETY: the word of a boxed cell is 0, so as `Values` it has no capacity and only its header is read.
+            self.elements.set(unsafe { Gc::from_address(sparse.address()) });
+            vm.heap.write_barrier(self);
+            sparse
+        })
+    }
+
+    /// For an array that is filled from its end. Checking at powers of two keeps the cost linear.
+    fn try_to_make_dense(self, vm: &mut Vm, sparse: Managed<Sparse>) {
+        let map = sparse.0.borrow();
+        let capacity = map.last_key_value().map_or(0, |(&index, _)| index as usize + 1);
+        if map.len().is_power_of_two()
+            && capacity <= (map.len() * 8).min(MAX_DENSE_CAPACITY)
+            && self.may_be_dense(vm)
+            && map.values().all(|property| property.attributes == Attributes::ALL)
+        {
+            let dense = Values::with_kind(vm, Values::round_up(capacity), ElementKind::Int32);
+            map.iter().for_each(|(&index, property)| dense.set_element(vm, index as usize, property.value));
+            self.elements.set(dense);
+            vm.heap.write_barrier(self);
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Objects: their layout, and the making of plain ones. `methods` has what a program can do to one.
+#![allow(unsafe_code)]
+
+mod array;
+mod elements;
+mod enumerate;
+mod instance;
+mod key;
+mod methods;
+mod named;
+mod ordinary;
+mod property;
+mod shape;
+mod table;
+mod typed_array;
+mod watch;
+
+use std::cell::Cell;
+
+pub use array::Array;
+pub use instance::{Exotic, Instance, Payload};
+pub use key::{IntoKey, PropertyKey};
+pub use methods::IntegrityLevel;
+pub(crate) use named::Found;
+pub use property::{Attributes, Property, PropertyDescriptor};
+pub(crate) use shape::Shapes;
+pub use shape::{Class, Location, Shape, ShapeId};
+pub use typed_array::{ArrayBuffer, ElementType, TypedArray};
+pub use watch::Watch;
+
+use crate::heap::{CellKind, CellType, Gc, Header, Managed, Values};
+use crate::{Value, Vm};
+
+/// The start of every object. In a plain object, the inline slots follow.
+#[repr(C)]
+pub struct Object {
+    pub header: Header,
+    /// The named properties that do not fit inline.
+    pub slots: Cell<Gc<Values>>,
+    /// Dense elements are writable, enumerable and configurable, and there are only holes past an array's length.
+    /// Sparse elements look like dense ones of capacity 0.
+    pub elements: Cell<Gc<Values>>,
+}
+
+// SAFETY: all these kinds start with an `Object`.
+unsafe impl CellType for Object {
+    #[inline]
+    fn matches(cell: Gc<Header>) -> bool {
+        cell.kind >= CellKind::Object
+    }
+}
+
+/// Lets a pointer to a particular kind of object be used as one to an object.
+macro_rules! object_type {
+    ($type:ty, $kind:pat) => {
+        $crate::heap::cell_type!($type, $kind);
+
+        impl $crate::heap::Gc<$type> {
+            #[inline]
+            pub fn object(self) -> $crate::heap::Gc<$crate::object::Object> {
+                // SAFETY: the type starts with an `Object`.
+                unsafe { $crate::heap::Gc::from_address(self.address()) }
+            }
+        }
+    };
+}
+pub(crate) use object_type;
+
+impl Object {
+    /// Its first properties are made when it is first looked at.
+    pub const LAZY: u8 = 1;
+    pub const CONSTRUCTOR: u8 = 2;
+    const LENGTH_IS_READ_ONLY: u8 = 4;
+
+    /// The inline slots of an object whose size nothing predicts.
+    pub const DEFAULT_INLINE_CAPACITY: u8 = 4;
+
+    /// `{}`
+    pub fn new(vm: &mut Vm) -> Gc<Object> {
+        let shape = vm.common_shape(crate::realm::CommonShape::Object);
+        Object::with_shape(vm, shape)
+    }
+
+    /// [OrdinaryObjectCreate](https://tc39.es/ecma262/#sec-ordinaryobjectcreate)
+    pub fn with_prototype(vm: &mut Vm, prototype: Option<Gc<Object>>) -> Gc<Object> {
+        let shape = vm.root_shape(prototype, Class::Plain, Object::DEFAULT_INLINE_CAPACITY);
+        Object::with_shape(vm, shape)
+    }
+
+    /// The caller fills in the properties that `shape` has.
+    #[inline]
+    pub fn with_shape(vm: &mut Vm, shape: Managed<Shape>) -> Gc<Object> {
+        let object = Object::base(vm, CellKind::Object, shape.id, 0);
+        vm.allocate(object, shape.inline_capacity() * size_of::<Value>())
+    }
+
+    /// An object with one value for each property of `shape`, which holds them all inline.
+    #[inline]
+    pub fn with_values(vm: &mut Vm, shape: Managed<Shape>, values: &[Value]) -> Gc<Object> {
+        let object = Object::with_shape(vm, shape);
+        object.inline_slots(shape.inline_capacity()).iter().zip(values).for_each(|(slot, &value)| slot.set(value));
+        object
+    }
+
+    #[inline]
+    pub(crate) fn base(vm: &Vm, kind: CellKind, shape: ShapeId, flags: u8) -> Object {
+        let empty = Cell::new(vm.empty_values());
+        Object { header: Header::new(kind, shape.0, flags), slots: empty.clone(), elements: empty }
+    }
+
+    #[inline]
+    pub fn shape_id(&self) -> ShapeId {
+        ShapeId(self.header.word.get())
+    }
+
+    #[inline]
+    pub fn shape(&self, vm: &Vm) -> Managed<Shape> {
+        vm.shape(self.shape_id())
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.header.kind >= CellKind::Closure && self.header.has_flag(Object::CONSTRUCTOR)
+    }
+}
+
+impl Gc<Object> {
+    #[inline]
+    pub fn as_array(self) -> Option<Gc<Array>> {
+        self.cast()
+    }
+
+    /// `capacity` must come from the object's shape.
+    #[inline]
+    pub(crate) fn inline_slots<'a>(self, capacity: usize) -> &'a [Cell<Value>] {
+        // SAFETY: an object is allocated with at least the inline capacity of any shape that it will have.
+        unsafe { std::slice::from_raw_parts((self.address() + size_of::<Object>()) as *const _, capacity) }
+    }
+
+    #[inline]
+    pub(crate) fn set_shape(self, vm: &mut Vm, shape: ShapeId) {
+        self.header.word.set(shape.0);
+        vm.heap.write_barrier(self);
+    }
+
+    /// `location` must come from the object's shape.
+    #[inline]
+    pub fn load(self, location: Location) -> Value {
+        match location {
+            Location::Inline(index) => self.inline_slots(index as usize + 1)[index as usize].get(),
+            Location::Overflow(index) => self.slots.get().get(index as usize),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn store(self, vm: &mut Vm, location: Location, value: Value) {
+        match location {
+            Location::Inline(index) => {
+                self.inline_slots(index as usize + 1)[index as usize].set(value);
+                vm.heap.write_barrier(self);
+            }
+            Location::Overflow(index) => self.slots.get().set(vm, index as usize, value),
+        }
+    }
+
+    /// Makes sure that `location` exists.
+    #[inline]
+    pub(crate) fn reserve(self, vm: &mut Vm, location: Location) {
+        if let Location::Overflow(index) = location
+            && index as usize >= self.slots.get().capacity()
+        {
+            self.grow_slots(vm, index as usize);
+        }
+    }
+
+    pub(crate) fn grow_slots(self, vm: &mut Vm, index: usize) {
+        let slots = Values::new(vm, Values::round_up((index * 2).max(4)));
+        slots.cells().iter().zip(self.slots.get().cells()).for_each(|(to, from)| to.set(from.get()));
+        self.slots.set(slots);
+        vm.heap.write_barrier(self);
+    }
+}

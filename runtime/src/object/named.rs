@@ -1,0 +1,273 @@
+//! The storage of named properties. Nothing here checks attributes; it keeps shapes and watches true.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::shape::{Transition, Unique};
+use super::table::{Entry, History, PropertyTable};
+use super::{Attributes, Class, IntegrityLevel, IntoKey, Location, Object, Property, PropertyKey, Shape, Watch};
+use crate::function::{self, Closure};
+use crate::heap::{Gc, Managed};
+use crate::string::Name;
+use crate::{Value, Vm, builtins};
+
+/// Past either limit an object becomes a dictionary, so that shapes take bounded memory.
+const MAX_SHARED_PROPERTIES: usize = 128;
+const MAX_TRANSITIONS: usize = 256;
+/// Set-up code may write a property this often before it stops counting as a constant.
+const MAX_STABLE_WRITES: u8 = 2;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Found {
+    pub index: usize,
+    pub location: Location,
+    pub attributes: Attributes,
+    pub is_mutable: bool,
+}
+
+impl Shape {
+    /// The property of a shared shape, or of a unique one whose value has been made.
+    #[inline]
+    pub(crate) fn lookup(&self, key: PropertyKey) -> Option<Found> {
+        self.find(key).map(|(index, entry)| self.found(index, entry))
+    }
+
+    #[inline]
+    fn found(&self, index: usize, entry: Entry) -> Found {
+        let is_mutable = entry.history == History::Mutable;
+        Found { index, location: self.location(index), attributes: entry.attributes, is_mutable }
+    }
+
+    /// The shared shape of a function stands for the properties that it will get when one of them is wanted.
+    pub(crate) fn is_lazy_function(&self) -> bool {
+        matches!(self.class, Class::Closure | Class::NativeFunction) && !self.is_unique()
+    }
+
+    pub(crate) fn fire(&self, key: PropertyKey) -> bool {
+        let watch = self.unique.as_ref().and_then(|unique| unique.state.borrow_mut().watches.remove(&key));
+        watch.inspect(|watch| watch.fire()).is_some()
+    }
+
+    fn fire_all(&self) {
+        let watches = self.unique.as_ref().map(|unique| std::mem::take(&mut unique.state.borrow_mut().watches));
+        watches.iter().flat_map(|watches| watches.values()).for_each(|watch| watch.fire());
+    }
+}
+
+impl Managed<Shape> {
+    /// The shared shape with one more property, unless the object is better off as a dictionary.
+    pub(crate) fn extended(self, vm: &mut Vm, key: PropertyKey, attributes: Attributes) -> Option<Managed<Shape>> {
+        let limit = if self.slot_count() < MAX_SHARED_PROPERTIES { MAX_TRANSITIONS } else { 0 };
+        if self.is_unique() { None } else { self.follow(vm, Transition::Add(key, attributes), limit) }
+    }
+
+    /// The watch on `key` in this unique shape, and whether it is new.
+    pub(crate) fn watch(self, vm: &mut Vm, key: PropertyKey) -> Option<(Rc<Watch>, bool)> {
+        let watches = &mut self.unique.as_ref()?.state.borrow_mut().watches;
+        if let Some(watch) = watches.get(&key).filter(|watch| watch.holds()) {
+            return Some((watch.clone(), false));
+        }
+        let watch = Watch::new();
+        watches.insert(key, watch.clone());
+        vm.heap.write_barrier(self);
+        Some((watch, true))
+    }
+}
+
+impl Gc<Object> {
+    /// Makes the properties of a lazy object.
+    #[inline]
+    pub fn materialize(self, vm: &mut Vm) {
+        if self.header.has_flag(Object::LAZY) {
+            self.materialize_now(vm);
+        }
+    }
+
+    #[cold]
+    fn materialize_now(self, vm: &mut Vm) {
+        self.header.set_flag(Object::LAZY, false);
+        let is_lazy_function = self.shape(vm).is_lazy_function();
+        let intrinsic = self.make_unique(vm).unique.as_ref().and_then(|unique| unique.state.borrow().intrinsic);
+        if is_lazy_function {
+            function::add_own_properties(vm, self);
+        }
+        if let Some(intrinsic) = intrinsic {
+            builtins::add_own_properties(vm, self, intrinsic);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn find_named(self, vm: &mut Vm, key: PropertyKey) -> Option<Found> {
+        if self.header.has_flag(Object::LAZY) {
+            if self.shape(vm).is_lazy_function() && !function::is_own_key(vm, key) {
+                return None;
+            }
+            self.materialize_now(vm);
+        }
+        let shape = self.shape(vm);
+        let (index, entry) = shape.find(key)?;
+        let found = shape.found(index, entry);
+        if let History::Deferred(row) = entry.history {
+            self.make_deferred(vm, found, row);
+        }
+        Some(found)
+    }
+
+    #[cold]
+    fn make_deferred(self, vm: &mut Vm, found: Found, row: u16) {
+        let intrinsic = self.shape(vm).unique.as_ref().and_then(|unique| unique.state.borrow().intrinsic);
+        let value = builtins::make_value(vm, intrinsic.expect("only built-ins defer their properties"), row);
+        self.store(vm, found.location, value);
+        self.shape(vm).table.borrow_mut().entries[found.index].history = History::Stable(0);
+    }
+
+    /// Adds a property that the object does not have, whether or not it is extensible. The key is no index.
+    pub fn add_property(self, vm: &mut Vm, key: impl IntoKey, value: Value, attributes: Attributes) {
+        let key = key.into_key(vm);
+        self.add_entry(vm, Entry { key, attributes, history: History::Stable(0) }, value);
+    }
+
+    pub(crate) fn add_deferred(self, vm: &mut Vm, key: PropertyKey, attributes: Attributes, row: u16) {
+        self.add_entry(vm, Entry { key, attributes, history: History::Deferred(row) }, Value::UNDEFINED);
+    }
+
+    fn add_entry(self, vm: &mut Vm, entry: Entry, value: Value) {
+        self.materialize(vm);
+        let shape = self.shape(vm);
+        let location = shape.location(shape.slot_count());
+        self.reserve(vm, location);
+        if let Some(next) = shape.extended(vm, entry.key, entry.attributes) {
+            self.set_shape(vm, next.id);
+        } else {
+            let shape = self.make_unique(vm);
+            shape.table.borrow_mut().push(entry);
+            shape.fire(entry.key);
+            vm.heap.write_barrier(shape);
+            vm.heap.note_external_bytes(2 * size_of::<Entry>());
+        }
+        self.store(vm, location, value);
+    }
+
+    /// Gives an existing property a new value, or a new pair of accessors.
+    pub(crate) fn overwrite(self, vm: &mut Vm, key: PropertyKey, found: Found, value: Value) {
+        let shape = self.shape(vm);
+        if shape.is_unique() {
+            let was_watched = !found.is_mutable && shape.fire(key) && !self.load(found.location).is_undefined();
+            let history = &mut shape.table.borrow_mut().entries[found.index].history;
+            if let (History::Stable(writes), false) = (*history, found.attributes.contains(Attributes::ACCESSOR)) {
+                let gives_up = was_watched || writes == MAX_STABLE_WRITES;
+                *history = if gives_up { History::Mutable } else { History::Stable(writes + 1) };
+            }
+            if let Some(closure) = self.cast::<Closure>().filter(|_| key.is(vm, Name::prototype)) {
+                closure.forget_instance_shape();
+            }
+        }
+        self.store(vm, found.location, value);
+    }
+
+    pub(crate) fn redefine(self, vm: &mut Vm, key: PropertyKey, found: Found, property: Property) {
+        if property.attributes != found.attributes {
+            let shape = self.reshape(vm);
+            let entry = Entry { key, attributes: property.attributes, history: History::Stable(0) };
+            shape.table.borrow_mut().entries[found.index] = entry;
+            shape.fire(key);
+        }
+        self.overwrite(vm, key, Found { attributes: property.attributes, ..found }, property.value);
+    }
+
+    pub(crate) fn remove_named(self, vm: &mut Vm, key: PropertyKey, found: Found) {
+        self.store(vm, found.location, Value::UNDEFINED);
+        let shape = self.shape(vm);
+        if let Some(parent) = shape.parent.filter(|parent| parent.slot_count() == found.index) {
+            return self.set_shape(vm, parent.id);
+        }
+        let shape = self.reshape(vm);
+        shape.fire(key);
+        let mut table = shape.table.borrow_mut();
+        table.delete(found.index);
+        if table.deleted > 8 && table.deleted * 2 > table.entries.len() {
+            let mut compact = PropertyTable::default();
+            for (index, &entry) in table.entries.iter().enumerate().filter(|(_, entry)| entry.key != PropertyKey::NONE)
+            {
+                let value = self.load(shape.location(index));
+                self.store(vm, shape.location(index), Value::UNDEFINED);
+                self.store(vm, shape.location(compact.entries.len()), value);
+                compact.push(entry);
+            }
+            *table = compact;
+            shape.fire_all();
+        }
+    }
+
+    /// Gives the object a shape of its own, if it does not have one.
+    pub(crate) fn make_unique(self, vm: &mut Vm) -> Managed<Shape> {
+        let shape = self.shape(vm);
+        if shape.is_lazy_function() {
+            self.materialize(vm);
+        }
+        if self.shape(vm).is_unique() { self.shape(vm) } else { self.replace_shape(vm, |_| {}) }
+    }
+
+    /// A unique shape that no cache has seen, so that its properties may move or change their attributes.
+    fn reshape(self, vm: &mut Vm) -> Managed<Shape> {
+        let shape = self.shape(vm);
+        let is_unseen = shape.unique.as_ref().is_some_and(|unique| !unique.is_observed.get());
+        if is_unseen { shape } else { self.replace_shape(vm, |_| {}) }
+    }
+
+    fn replace_shape(self, vm: &mut Vm, change: impl FnOnce(&mut Shape)) -> Managed<Shape> {
+        let old = self.shape(vm);
+        let mut shape = old.derive();
+        let state = old.unique.as_ref().map(|unique| unique.state.take()).unwrap_or_default();
+        let table = if old.is_unique() { old.table.take() } else { old.entries().into_iter().collect() };
+        *shape.table.borrow_mut() = table;
+        shape.unique = Some(Unique { owner: self, is_observed: Cell::new(false), state: RefCell::new(state) });
+        change(&mut shape);
+        let shape = vm.add_shape(shape);
+        self.set_shape(vm, shape.id);
+        shape
+    }
+
+    pub(crate) fn replace_prototype(self, vm: &mut Vm, prototype: Option<Gc<Object>>) {
+        self.materialize(vm);
+        if let Some(prototype) = prototype {
+            prototype.make_unique(vm);
+        }
+        if vm.is_array_or_object_prototype(self) {
+            vm.protectors.no_inherited_elements.fire();
+        }
+        let shape = self.shape(vm);
+        if shape.is_unique() || shape.slot_count() > 16 {
+            return self.replace_shape(vm, |shape| shape.prototype = prototype).fire_all();
+        }
+        // Objects that are given the same prototype go on sharing a shape.
+        let root = vm.root_shape(prototype, shape.class, shape.inline_capacity() as u8);
+        let entries = shape.entries();
+        match entries.iter().try_fold(root, |shape, entry| shape.extended(vm, entry.key, entry.attributes)) {
+            Some(shared) => self.set_shape(vm, shared.id),
+            None => self.replace_shape(vm, |shape| shape.prototype = prototype).fire_all(),
+        }
+    }
+
+    pub(crate) fn forbid_extensions(self, vm: &mut Vm) {
+        self.materialize(vm);
+        if self.shape(vm).is_extensible && !self.follow_shared(vm, Transition::PreventExtensions) {
+            self.replace_shape(vm, |shape| shape.is_extensible = false);
+        }
+    }
+
+    pub(crate) fn lock_named(self, vm: &mut Vm, level: IntegrityLevel) {
+        let is_locked = self.shape(vm).entries().iter().all(|&entry| level.lock(entry).attributes == entry.attributes);
+        if !is_locked && !self.follow_shared(vm, Transition::Lock(level)) {
+            let shape = self.reshape(vm);
+            shape.table.borrow_mut().entries.iter_mut().for_each(|entry| *entry = level.lock(*entry));
+            shape.fire_all();
+        }
+    }
+
+    fn follow_shared(self, vm: &mut Vm, transition: Transition) -> bool {
+        let shape = Some(self.shape(vm)).filter(|shape| !shape.is_unique());
+        let next = shape.and_then(|shape| shape.follow(vm, transition, usize::MAX));
+        next.inspect(|next| self.set_shape(vm, next.id)).is_some()
+    }
+}

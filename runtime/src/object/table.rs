@@ -1,0 +1,74 @@
+//! The named properties of a shape, in the order of their creation. An entry's index is its slot's.
+
+use rustc_hash::FxHashMap;
+
+use super::{Attributes, PropertyKey};
+
+/// Tables up to this size are searched from end to end.
+const MAX_LINEAR: usize = 8;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    pub key: PropertyKey,
+    pub attributes: Attributes,
+    pub history: History,
+}
+
+/// What has happened to a property of an object that has a shape of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum History {
+    /// A built-in's property whose value is not made yet; the number is its row in the built-in's table.
+    Deferred(u16),
+    /// Overwritten so often. Every write is seen, so caches and compiled code may take the value for a constant.
+    Stable(u8),
+    /// Caches write to it unseen.
+    Mutable,
+}
+
+#[derive(Default)]
+pub(crate) struct PropertyTable {
+    pub entries: Vec<Entry>,
+    index: FxHashMap<PropertyKey, u32>,
+    pub deleted: usize,
+}
+
+impl PropertyTable {
+    #[inline]
+    pub fn find(&self, key: PropertyKey) -> Option<usize> {
+        if self.entries.len() <= MAX_LINEAR {
+            return self.entries.iter().position(|entry| entry.key == key);
+        }
+        self.index.get(&key).map(|&index| index as usize)
+    }
+
+    pub fn push(&mut self, entry: Entry) {
+        self.entries.push(entry);
+        let unindexed = match self.entries.len() - 1 {
+            ..MAX_LINEAR => return,
+            MAX_LINEAR => 0,
+            last => last,
+        };
+        let live = self.entries[unindexed..]
+            .iter()
+            .zip(unindexed as u32..)
+            .filter(|(entry, _)| entry.key != PropertyKey::NONE);
+        self.index.extend(live.map(|(entry, index)| (entry.key, index)));
+    }
+
+    pub fn delete(&mut self, index: usize) {
+        self.index.remove(&std::mem::replace(&mut self.entries[index].key, PropertyKey::NONE));
+        self.deleted += 1;
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.entries.capacity() * size_of::<Entry>() + self.index.capacity() * size_of::<(PropertyKey, u32)>()
+    }
+}
+
+impl FromIterator<Entry> for PropertyTable {
+    fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> PropertyTable {
+        let mut table = PropertyTable::default();
+        entries.into_iter().for_each(|entry| table.push(entry));
+        table
+    }
+}

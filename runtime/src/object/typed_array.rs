@@ -1,0 +1,266 @@
+//! Array buffers and the typed arrays that view them.
+
+use std::cell::Cell;
+
+use num_bigint::BigInt;
+
+use super::{
+    Attributes, Class, Exotic, Instance, Object, Payload, Property, PropertyDescriptor, PropertyKey, object_type,
+};
+use crate::bigint::JsBigInt;
+use crate::heap::{Bytes, CellKind, Gc, List};
+use crate::ops::{float16, string_to_number, to_int32};
+use crate::{JsResult, Value, Vm, trace_fields};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub enum ElementType {
+    Int8,
+    Uint8,
+    Uint8Clamped,
+    Int16,
+    Uint16,
+    Int32,
+    Uint32,
+    Float32,
+    Float64,
+    Float16,
+    BigInt64,
+    BigUint64,
+}
+
+impl ElementType {
+    pub const ALL: [ElementType; 12] = {
+        use ElementType::*;
+        [Int8, Uint8, Uint8Clamped, Int16, Uint16, Int32, Uint32, Float32, Float64, Float16, BigInt64, BigUint64]
+    };
+
+    #[inline]
+    pub fn size(self) -> usize {
+        match self {
+            Self::Int8 | Self::Uint8 | Self::Uint8Clamped => 1,
+            Self::Int16 | Self::Uint16 | Self::Float16 => 2,
+            Self::Int32 | Self::Uint32 | Self::Float32 => 4,
+            Self::Float64 | Self::BigInt64 | Self::BigUint64 => 8,
+        }
+    }
+
+    pub fn is_bigint(self) -> bool {
+        matches!(self, Self::BigInt64 | Self::BigUint64)
+    }
+
+    /// The header flags of a typed array of this type.
+    pub fn flags(self) -> u8 {
+        (self as u8) << 4
+    }
+
+    /// Converts `value`, which may run JavaScript, to an element in the low `size` bytes of the result.
+    #[inline]
+    pub fn encode(self, vm: &mut Vm, value: Value) -> JsResult<u64> {
+        if self.is_bigint() {
+            let bigint = &value.to_bigint(vm)?.get_ref().value;
+            let low = bigint.iter_u64_digits().next().unwrap_or(0);
+            return Ok(if bigint.sign() == num_bigint::Sign::Minus { low.wrapping_neg() } else { low });
+        }
+        let number = value.to_number(vm)?;
+        Ok(match self {
+            Self::Uint8Clamped => (number.round_ties_even() as u8).into(),
+            Self::Float16 => float16::from_f64(number).into(),
+            Self::Float32 => (number as f32).to_bits().into(),
+            Self::Float64 => number.to_bits(),
+            _ => to_int32(number) as u64,
+        })
+    }
+
+    #[inline]
+    pub fn decode(self, vm: &mut Vm, bits: u64) -> Value {
+        match self {
+            Self::Int8 => Value::int((bits as i8).into()),
+            Self::Uint8 | Self::Uint8Clamped => Value::int((bits as u8).into()),
+            Self::Int16 => Value::int((bits as i16).into()),
+            Self::Uint16 => Value::int((bits as u16).into()),
+            Self::Int32 => Value::int(bits as i32),
+            Self::Uint32 => (bits as u32).into(),
+            Self::Float16 => float16::to_f64(bits as u16).into(),
+            Self::Float32 => f64::from(f32::from_bits(bits as u32)).into(),
+            Self::Float64 => f64::from_bits(bits).into(),
+            Self::BigInt64 => JsBigInt::new(vm, BigInt::from(bits as i64)).into(),
+            Self::BigUint64 => JsBigInt::new(vm, BigInt::from(bits)).into(),
+        }
+    }
+
+    /// Reads one little-endian element from the start of `bytes`.
+    #[inline]
+    pub fn read(self, bytes: &[Cell<u8>]) -> u64 {
+        bytes[..self.size()].iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(byte.get()))
+    }
+
+    #[inline]
+    pub fn write(self, bytes: &[Cell<u8>], bits: u64) {
+        bytes[..self.size()].iter().zip(bits.to_le_bytes()).for_each(|(cell, byte)| cell.set(byte));
+    }
+}
+
+pub struct ArrayBuffer {
+    /// None once detached. Only a resizable buffer may replace it.
+    pub bytes: Option<Gc<Bytes>>,
+    pub byte_length: usize,
+    /// Present in a resizable buffer.
+    pub max_byte_length: Option<usize>,
+}
+
+trace_fields!(ArrayBuffer { bytes });
+
+impl Payload for ArrayBuffer {}
+
+impl Gc<Instance<ArrayBuffer>> {
+    pub fn detach(self, vm: &mut Vm) {
+        vm.protectors.no_detached_buffers.fire();
+        let mut buffer = self.data_mut(vm);
+        (buffer.bytes, buffer.byte_length) = (None, 0);
+    }
+}
+
+#[repr(C)]
+pub struct TypedArray {
+    pub base: Object,
+    /// The address and number of the elements, while `Protectors::no_detached_buffers` holds. A view of a resizable
+    /// buffer has none here, and takes the slow path.
+    pub data: usize,
+    pub fixed_length: usize,
+    pub element_type: ElementType,
+    pub buffer: Gc<Instance<ArrayBuffer>>,
+    pub byte_offset: usize,
+    /// None if the array follows the length of its buffer.
+    pub declared_length: Option<usize>,
+}
+
+object_type!(TypedArray, CellKind::TypedArray);
+trace_fields!(TypedArray { buffer });
+
+impl TypedArray {
+    /// The caller has checked that the view is aligned and lies within the buffer.
+    pub fn new(
+        vm: &mut Vm,
+        prototype: Gc<Object>,
+        element_type: ElementType,
+        buffer: Gc<Instance<ArrayBuffer>>,
+        byte_offset: usize,
+        declared_length: Option<usize>,
+    ) -> Gc<TypedArray> {
+        let fixed = buffer.data().bytes.filter(|_| buffer.data().max_byte_length.is_none()).zip(declared_length);
+        let (data, fixed_length) = fixed.map_or((0, 0), |(bytes, length)| {
+            (bytes.cells()[byte_offset..][..length * element_type.size()].as_ptr() as usize, length)
+        });
+        let shape = vm.root_shape(Some(prototype), Class::TypedArray(element_type), 0);
+        let base = Object::base(vm, CellKind::TypedArray, shape.id, element_type.flags());
+        vm.allocate(TypedArray { base, data, fixed_length, element_type, buffer, byte_offset, declared_length }, 0)
+    }
+
+    /// The bytes of the elements, or none if the array is out of bounds or detached.
+    #[inline]
+    pub fn bytes<'a>(&self) -> Option<&'a [Cell<u8>]> {
+        let (buffer, size) = (self.buffer.data(), self.element_type.size());
+        let rest = buffer.bytes?.cells().get(self.byte_offset..buffer.byte_length)?;
+        rest.get(..self.declared_length.unwrap_or_else(|| rest.len() / size) * size)
+    }
+
+    /// None if the array is out of bounds or detached.
+    #[inline]
+    pub fn length(&self) -> Option<usize> {
+        self.bytes().map(|bytes| bytes.len() >> self.element_type.size().trailing_zeros())
+    }
+
+    #[inline]
+    fn element_bytes<'a>(&self, index: usize) -> Option<&'a [Cell<u8>]> {
+        self.bytes()?.get(index.checked_mul(self.element_type.size())?..).filter(|rest| !rest.is_empty())
+    }
+
+    /// [TypedArrayGetElement](https://tc39.es/ecma262/#sec-typedarraygetelement)
+    #[inline]
+    pub fn element(&self, vm: &mut Vm, index: usize) -> Option<Value> {
+        self.element_bytes(index).map(|bytes| self.element_type.decode(vm, self.element_type.read(bytes)))
+    }
+
+    /// [TypedArraySetElement](https://tc39.es/ecma262/#sec-typedarraysetelement)
+    #[inline]
+    pub fn set_element(&self, vm: &mut Vm, index: usize, value: Value) -> JsResult<()> {
+        let bits = self.element_type.encode(vm, value)?;
+        if let Some(bytes) = self.element_bytes(index) {
+            self.element_type.write(bytes, bits);
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct TypedArrayExotic;
+
+/// The array and the index that an intercepted key means. No array is long enough for a key that is no array index.
+fn target(object: Gc<Object>, key: PropertyKey) -> (Gc<TypedArray>, usize) {
+    (object.cast().expect("only typed arrays have this class"), key.as_index().map_or(usize::MAX, |at| at as usize))
+}
+
+impl Exotic for TypedArrayExotic {
+    /// [CanonicalNumericIndexString](https://tc39.es/ecma262/#sec-canonicalnumericindexstring)
+    fn intercepts(&self, vm: &mut Vm, key: PropertyKey) -> bool {
+        let Some(name) = key.as_name() else { return key.as_index().is_some() };
+        let chars = name.chars(vm);
+        let may_be_number = chars.get(0).is_some_and(|first| b"-0123456789IN".iter().any(|&byte| first == byte.into()));
+        may_be_number && (name.to_string() == "-0" || vm.number_to_string(string_to_number(chars)).equals(vm, name))
+    }
+
+    fn get_own_property(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<Option<Property>> {
+        let (array, index) = target(object, key);
+        Ok(array.element(vm, index).map(|value| Property::data(value, Attributes::ALL)))
+    }
+
+    fn define_own_property(
+        &self,
+        vm: &mut Vm,
+        object: Gc<Object>,
+        key: PropertyKey,
+        descriptor: PropertyDescriptor,
+    ) -> JsResult<bool> {
+        let (array, index) = target(object, key);
+        let restricts = [descriptor.configurable, descriptor.enumerable, descriptor.writable].contains(&Some(false));
+        if array.element_bytes(index).is_none() || restricts || descriptor.is_accessor() {
+            return Ok(false);
+        }
+        descriptor.value.map_or(Ok(()), |value| array.set_element(vm, index, value)).map(|()| true)
+    }
+
+    fn has_property(&self, _: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
+        let (array, index) = target(object, key);
+        Ok(array.element_bytes(index).is_some())
+    }
+
+    fn get(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey, _: Value) -> JsResult<Value> {
+        let (array, index) = target(object, key);
+        Ok(array.element(vm, index).unwrap_or_default())
+    }
+
+    fn set(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey, value: Value, receiver: Value) -> JsResult<bool> {
+        let (array, index) = target(object, key);
+        if receiver == object.into() {
+            return array.set_element(vm, index, value).map(|()| true);
+        }
+        Ok(array.element_bytes(index).is_none() || object.ordinary_set(vm, key, value, receiver)?)
+    }
+
+    fn delete(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
+        Ok(!self.has_property(vm, object, key)?)
+    }
+
+    fn own_keys(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<List<PropertyKey>> {
+        let length = object.cast::<TypedArray>().and_then(|array| array.length()).unwrap_or(0);
+        object.indices_and_own_keys(vm, length)
+    }
+
+    fn prevent_extensions(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<bool> {
+        let is_fixed = object.cast::<TypedArray>().is_some_and(|array| array.buffer.data().max_byte_length.is_none());
+        if is_fixed {
+            object.forbid_extensions(vm);
+        }
+        Ok(is_fixed)
+    }
+}

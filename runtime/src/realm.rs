@@ -1,0 +1,199 @@
+//! The globals, the intrinsics that have been made so far, and the assumptions that hold for all of them.
+
+use std::rc::Rc;
+
+use tiderace_frontend::tree::Flavor;
+
+use crate::builtins::{self, Intrinsic};
+use crate::feedback::{Handler, resolve_inherited};
+use crate::function::NativeFunction;
+use crate::heap::{Gc, Managed, Trace, Tracer};
+use crate::object::{Attributes, Class, IntoKey, Object, PropertyKey, Shape, ShapeId, Watch};
+use crate::string::{Name, WellKnown};
+use crate::{Value, Vm};
+
+/// Each holds until a program does something rare.
+pub struct Protectors {
+    /// `Array.prototype` and `Object.prototype` have no elements, and their original prototypes.
+    pub no_inherited_elements: Rc<Watch>,
+    pub no_detached_buffers: Rc<Watch>,
+    array_iteration: Option<Rc<Watch>>,
+}
+
+impl Protectors {
+    pub(crate) fn new() -> Protectors {
+        Protectors { no_inherited_elements: Watch::new(), no_detached_buffers: Watch::new(), array_iteration: None }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum CommonShape {
+    Object,
+    Array,
+    NativeFunction,
+    Closure,
+    GeneratorClosure,
+    AsyncClosure,
+    AsyncGeneratorClosure,
+    /// `length`, `callee` and `Symbol.iterator`.
+    Arguments,
+    /// The same, but `callee` is an accessor that throws.
+    PoisonedArguments,
+    /// `value` and `done`.
+    IteratorResult,
+}
+
+impl CommonShape {
+    pub fn of_closure(flavor: Flavor) -> CommonShape {
+        match flavor {
+            Flavor::Plain => CommonShape::Closure,
+            Flavor::Generator => CommonShape::GeneratorClosure,
+            Flavor::Async => CommonShape::AsyncClosure,
+            Flavor::AsyncGenerator => CommonShape::AsyncGeneratorClosure,
+        }
+    }
+}
+
+pub(crate) struct Realm {
+    intrinsics: [Option<Gc<Object>>; Intrinsic::COUNT],
+    common_shapes: [Option<Managed<Shape>>; CommonShape::IteratorResult as usize + 1],
+    primitive_shapes: Vec<Managed<Shape>>,
+    /// The roots of the shapes without a prototype.
+    pub orphan_roots: Vec<(u8, Managed<Shape>)>,
+}
+
+impl Realm {
+    pub fn new() -> Realm {
+        Realm {
+            intrinsics: [None; _],
+            common_shapes: [None; _],
+            primitive_shapes: Vec::new(),
+            orphan_roots: Vec::new(),
+        }
+    }
+}
+
+impl Trace for Realm {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        self.intrinsics.trace(tracer);
+        self.common_shapes.trace(tracer);
+        self.primitive_shapes.trace(tracer);
+        self.orphan_roots.iter().for_each(|(_, root)| root.trace(tracer));
+    }
+}
+
+impl Vm {
+    pub(crate) fn add_primitive_shapes(&mut self) {
+        for (id, prototype) in [
+            (ShapeId::STRING, Intrinsic::StringPrototype),
+            (ShapeId::SYMBOL, Intrinsic::SymbolPrototype),
+            (ShapeId::BIGINT, Intrinsic::BigIntPrototype),
+            (ShapeId::NUMBER, Intrinsic::NumberPrototype),
+            (ShapeId::BOOLEAN, Intrinsic::BooleanPrototype),
+        ] {
+            let shape = self.add_primitive_shape(prototype);
+            debug_assert_eq!(shape.id, id);
+            self.realm.primitive_shapes.push(shape);
+        }
+    }
+
+    #[inline]
+    pub fn intrinsic(&mut self, which: Intrinsic) -> Gc<Object> {
+        self.realm.intrinsics[which as usize].unwrap_or_else(|| {
+            let object = builtins::create(self, which);
+            *self.realm.intrinsics[which as usize].insert(object)
+        })
+    }
+
+    pub fn global(&mut self) -> Gc<Object> {
+        self.intrinsic(Intrinsic::Global)
+    }
+
+    /// Holds the top-level `let`, `const` (read-only) and `class` bindings of scripts, as the hole until initialized.
+    pub fn global_lexicals(&mut self) -> Gc<Object> {
+        self.intrinsic(Intrinsic::GlobalLexicals)
+    }
+
+    #[inline]
+    pub(crate) fn is_array_or_object_prototype(&self, object: Gc<Object>) -> bool {
+        let is = |which: Intrinsic| self.realm.intrinsics[which as usize] == Some(object);
+        is(Intrinsic::ArrayPrototype) || is(Intrinsic::ObjectPrototype)
+    }
+
+    #[inline]
+    pub fn common_shape(&mut self, which: CommonShape) -> Managed<Shape> {
+        self.realm.common_shapes[which as usize].unwrap_or_else(|| self.make_common_shape(which))
+    }
+
+    #[cold]
+    fn make_common_shape(&mut self, which: CommonShape) -> Managed<Shape> {
+        let mut root = |prototype, class, capacity| {
+            let prototype = self.intrinsic(prototype);
+            self.root_shape(Some(prototype), class, capacity)
+        };
+        let shape = match which {
+            CommonShape::Object => self.literal_shape(&[]),
+            CommonShape::Array => root(Intrinsic::ArrayPrototype, Class::Array, 0),
+            CommonShape::NativeFunction => root(Intrinsic::FunctionPrototype, Class::NativeFunction, 0),
+            CommonShape::Closure => root(Intrinsic::FunctionPrototype, Class::Closure, 0),
+            CommonShape::GeneratorClosure => root(Intrinsic::GeneratorFunctionPrototype, Class::Closure, 0),
+            CommonShape::AsyncClosure => root(Intrinsic::AsyncFunctionPrototype, Class::Closure, 0),
+            CommonShape::AsyncGeneratorClosure => root(Intrinsic::AsyncGeneratorFunctionPrototype, Class::Closure, 0),
+            CommonShape::Arguments | CommonShape::PoisonedArguments => {
+                let root = root(Intrinsic::ObjectPrototype, Class::Arguments, 3);
+                let callee =
+                    if matches!(which, CommonShape::Arguments) { Attributes::HIDDEN } else { Attributes::ACCESSOR };
+                let properties = [
+                    (Name::length.into_key(self), Attributes::HIDDEN),
+                    (Name::callee.into_key(self), callee),
+                    (WellKnown::Iterator.into_key(self), Attributes::HIDDEN),
+                ];
+                properties.into_iter().fold(root, |shape, (key, attributes)| shape.with_property(self, key, attributes))
+            }
+            CommonShape::IteratorResult => {
+                let keys = [Name::value.into_key(self), Name::done.into_key(self)];
+                self.literal_shape(&keys)
+            }
+        };
+        *self.realm.common_shapes[which as usize].insert(shape)
+    }
+
+    /// A watch that holds while looking `key` up from `object` finds the built-in that `owner`'s table calls `name`,
+    /// as a value or as a getter. Fast paths keep it to know that they cannot be observed.
+    pub fn watch_original(
+        &mut self,
+        object: Gc<Object>,
+        key: impl IntoKey,
+        (owner, name): (Intrinsic, &str),
+    ) -> Option<Rc<Watch>> {
+        let key: PropertyKey = key.into_key(self);
+        let (Handler::Constant(value) | Handler::Getter(value), watch) = resolve_inherited(self, object, key)? else {
+            return None;
+        };
+        (value.cast::<NativeFunction>()?.origin == Some((owner, name))).then_some(watch)
+    }
+
+    /// Holds while an array with the original shape is iterated by the original iterator.
+    pub fn array_iteration_watch(&mut self) -> Rc<Watch> {
+        if let Some(watch) = &self.protectors.array_iteration {
+            return watch.clone();
+        }
+        let (arrays, iterators) = (Intrinsic::ArrayPrototype, Intrinsic::ArrayIteratorPrototype);
+        let (array_prototype, iterator_prototype) = (self.intrinsic(arrays), self.intrinsic(iterators));
+        let watch = Watch::new();
+        for original in [
+            self.watch_original(array_prototype, WellKnown::Iterator, (Intrinsic::ArrayValues, "")),
+            self.watch_original(iterator_prototype, Name::next, (iterators, "next")),
+        ] {
+            original.map_or_else(|| watch.fire(), |original| original.add_dependent(&watch));
+        }
+        self.protectors.array_iteration.insert(watch).clone()
+    }
+
+    /// Whether reading `length` and each index of `value` is all that iterating over it would do.
+    #[inline]
+    pub fn iterates_as_array(&mut self, value: Value) -> bool {
+        value.as_object().is_some_and(|object| object.shape_id() == self.common_shape(CommonShape::Array).id)
+            && self.array_iteration_watch().holds()
+    }
+}

@@ -1,0 +1,150 @@
+//! The frames of both tiers, and stack traces through them.
+#![allow(unsafe_code)]
+
+use std::fmt;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::ptr;
+use std::sync::Arc;
+
+use tiderace_frontend::source::Position;
+use tiderace_frontend::tree::{FunctionTree, Instruction, NodeId, Offset, Reg};
+
+use crate::feedback::FeedbackVector;
+use crate::function::FunctionData;
+use crate::heap::Managed;
+use crate::tiering::NativeCode;
+use crate::{Value, Vm};
+
+/// Words for interpreter frames. Pages that are never touched cost nothing.
+const CAPACITY: usize = 1 << 19;
+/// The part of them that only the deoptimizer may use, since it cannot fail.
+const RESERVE: usize = 1 << 17;
+
+/// How a function was entered, which decides what becomes of its result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FrameKind {
+    /// Also a getter.
+    Call,
+    /// The receiver replaces a result that is no object.
+    Construct,
+    /// The result is dropped.
+    Setter,
+}
+
+/// An interpreted call. Its registers follow it.
+#[repr(C)]
+pub(crate) struct Frame {
+    pub caller: *mut Frame,
+    /// The running instruction. It is up to date whenever anything else runs.
+    pub pc: *const Instruction,
+    pub function: Managed<FunctionData>,
+    pub feedback: Managed<FeedbackVector>,
+    /// The innermost native frame that is older than this one.
+    pub native: *const NativeFrame,
+    pub arguments: *const Value,
+    pub argument_count: u32,
+    /// The caller's register for the result, or `CALLEE` if the caller is not the interpreter.
+    pub result: Reg,
+    pub kind: FrameKind,
+    /// Native code that was entered at a loop is running in this frame's place.
+    pub is_replaced: bool,
+}
+
+impl Frame {
+    pub const WORDS: usize = size_of::<Frame>() / size_of::<Value>();
+
+    pub fn offset(&self) -> Offset {
+        let start = self.function.linked().bytecode.instructions.as_ptr();
+        Offset(((self.pc as usize - start as usize) / size_of::<Instruction>()) as u32)
+    }
+}
+
+/// What compiled code keeps in its own stack frame, so that it shows in traces and stays alive.
+#[repr(C)]
+pub struct NativeFrame {
+    pub previous: *const NativeFrame,
+    pub code: Managed<NativeCode>,
+    /// The index in `code.sites` of the call in progress. Any other number hides the frame.
+    pub site: u32,
+}
+
+#[repr(C)]
+pub struct Stack {
+    pub native: *const NativeFrame,
+    pub(crate) frame: *mut Frame,
+    pub(crate) limit: *mut Value,
+    memory: Box<[MaybeUninit<Value>]>,
+}
+
+impl Stack {
+    pub(crate) fn new() -> Stack {
+        let mut memory = Box::new_uninit_slice(CAPACITY);
+        let limit = memory[CAPACITY - RESERVE..].as_mut_ptr().cast();
+        Stack { native: ptr::null(), frame: ptr::null_mut(), limit, memory }
+    }
+
+    /// Where the next frame goes.
+    #[inline]
+    pub(crate) fn top(&self) -> *mut Value {
+        // SAFETY: `frame` is null or the innermost live frame.
+        match unsafe { self.frame.as_ref() } {
+            Some(frame) => self.frame.cast::<Value>().wrapping_add(Frame::WORDS + frame.function.frame_size),
+            None => self.memory.as_ptr().cast_mut().cast(),
+        }
+    }
+
+    pub(crate) fn used(&self) -> Range<usize> {
+        self.memory.as_ptr() as usize..self.top() as usize
+    }
+
+    pub(crate) fn end(&self) -> *const Value {
+        self.memory.as_ptr_range().end.cast()
+    }
+}
+
+/// One line of a stack trace.
+#[derive(Clone)]
+pub struct StackFrame {
+    pub tree: Arc<FunctionTree>,
+    pub position: Position,
+}
+
+impl fmt::Display for StackFrame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, source) = (&self.tree.display_name, &self.tree.source);
+        if source.is_builtin {
+            return write!(f, "{name} (native)");
+        }
+        let location = source.location(self.position);
+        write!(f, "{name} ({}:{}:{})", source.name, location.line, location.column)
+    }
+}
+
+impl Vm {
+    /// The innermost `limit` calls, the same whether they are interpreted, compiled or inlined.
+    pub fn stack_trace(&self, limit: usize) -> Vec<StackFrame> {
+        let at =
+            |tree: &Arc<FunctionTree>, node: NodeId| StackFrame { tree: tree.clone(), position: tree.position(node) };
+        let (mut frames, mut interpreted, mut native) = (Vec::new(), self.stack.frame, self.stack.native);
+        while frames.len() < limit {
+            // SAFETY: both chains link only live frames.
+            match unsafe { (interpreted.as_ref(), native.as_ref()) } {
+                (Some(frame), _) if frame.native == native => {
+                    let node = frame.function.linked().bytecode.node_at(frame.offset());
+                    frames.extend((!frame.is_replaced).then(|| at(&frame.function.tree, node)));
+                    interpreted = frame.caller;
+                }
+                (_, Some(frame)) => {
+                    let site = |index: u32| frame.code.sites.get(index as usize);
+                    let inlined = std::iter::successors(site(frame.site), |inner| site(inner.caller?));
+                    frames.extend(inlined.map(|site| at(&site.tree, site.node)));
+                    native = frame.previous;
+                }
+                _ => break,
+            }
+        }
+        frames.truncate(limit);
+        frames
+    }
+}

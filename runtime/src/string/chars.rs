@@ -1,0 +1,184 @@
+//! Reading and building runs of code units in either encoding.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use tiderace_frontend::text::Text;
+
+use super::JsString;
+use crate::heap::Gc;
+use crate::{JsResult, Vm};
+
+/// Borrowed code units. Wide ones may well fit in Latin-1.
+#[derive(Clone, Copy, Debug)]
+pub enum Chars<'a> {
+    Latin1(&'a [u8]),
+    Wide(&'a [u16]),
+}
+
+impl<'a> Chars<'a> {
+    #[inline]
+    pub fn len(self) -> usize {
+        match self {
+            Chars::Latin1(units) => units.len(),
+            Chars::Wide(units) => units.len(),
+        }
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn at(self, index: usize) -> u16 {
+        match self {
+            Chars::Latin1(units) => units[index].into(),
+            Chars::Wide(units) => units[index],
+        }
+    }
+
+    #[inline]
+    pub fn get(self, index: usize) -> Option<u16> {
+        (index < self.len()).then(|| self.at(index))
+    }
+
+    #[inline]
+    pub fn slice(self, range: Range<usize>) -> Chars<'a> {
+        match self {
+            Chars::Latin1(units) => Chars::Latin1(&units[range]),
+            Chars::Wide(units) => Chars::Wide(&units[range]),
+        }
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
+        (0..self.len()).map(move |index| self.at(index))
+    }
+
+    pub fn fits_latin1(self) -> bool {
+        match self {
+            Chars::Latin1(_) => true,
+            Chars::Wide(units) => units.iter().all(|&unit| unit <= 0xff),
+        }
+    }
+
+    /// Never 0.
+    pub(super) fn content_hash(self) -> u32 {
+        let mix = |hash: u32, unit: u16| (hash.rotate_left(5) ^ u32::from(unit)).wrapping_mul(0x9e37_79b9);
+        self.iter().fold(self.len() as u32, mix).max(1)
+    }
+
+    /// The array index that these digits spell in the canonical way.
+    #[inline]
+    pub fn to_array_index(self) -> Option<u32> {
+        if !(1..=10).contains(&self.len()) || (self.len() > 1 && self.at(0) == u16::from(b'0')) {
+            return None;
+        }
+        let digit = |unit: u16| char::from_u32(unit.into())?.to_digit(10);
+        let index = self.iter().try_fold(0u32, |index, unit| index.checked_mul(10)?.checked_add(digit(unit)?))?;
+        (index != u32::MAX).then_some(index)
+    }
+}
+
+impl<'a> From<&'a Text> for Chars<'a> {
+    fn from(text: &'a Text) -> Chars<'a> {
+        match text {
+            Text::Latin1(units) => Chars::Latin1(units),
+            Text::Wide(units) => Chars::Wide(units),
+        }
+    }
+}
+
+impl PartialEq for Chars<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Chars::Latin1(left), Chars::Latin1(right)) => left == right,
+            (Chars::Wide(left), Chars::Wide(right)) => left == right,
+            _ => self.len() == other.len() && self.iter().eq(other.iter()),
+        }
+    }
+}
+
+impl Eq for Chars<'_> {}
+
+impl PartialOrd for Chars<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Chars<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Chars::Latin1(left), Chars::Latin1(right)) => left.cmp(right),
+            _ => self.iter().cmp(other.iter()),
+        }
+    }
+}
+
+/// Stays Latin-1 until it is given a code unit that needs more.
+#[derive(Default)]
+pub struct StringBuilder {
+    narrow: Vec<u8>,
+    wide: Vec<u16>,
+}
+
+impl StringBuilder {
+    pub fn new() -> StringBuilder {
+        StringBuilder::default()
+    }
+
+    #[inline]
+    pub fn chars(&self) -> Chars<'_> {
+        if self.wide.is_empty() { Chars::Latin1(&self.narrow) } else { Chars::Wide(&self.wide) }
+    }
+
+    #[inline]
+    pub fn push(&mut self, unit: u16) {
+        match u8::try_from(unit) {
+            Ok(byte) if self.wide.is_empty() => self.narrow.push(byte),
+            _ => self.widen().push(unit),
+        }
+    }
+
+    /// `code_point` may be a lone surrogate.
+    pub fn push_code_point(&mut self, code_point: u32) {
+        match char::from_u32(code_point) {
+            Some(character) => character.encode_utf16(&mut [0; 2]).iter().for_each(|&unit| self.push(unit)),
+            None => self.push(code_point as u16),
+        }
+    }
+
+    pub fn push_str(&mut self, text: &str) {
+        text.encode_utf16().for_each(|unit| self.push(unit));
+    }
+
+    #[inline]
+    pub fn push_chars(&mut self, chars: Chars<'_>) {
+        match chars {
+            Chars::Latin1(units) if self.wide.is_empty() => self.narrow.extend_from_slice(units),
+            Chars::Latin1(units) => self.wide.extend(units.iter().map(|&unit| u16::from(unit))),
+            Chars::Wide(units) => self.widen().extend_from_slice(units),
+        }
+    }
+
+    /// Refuses to grow past the longest string.
+    #[inline]
+    pub fn push_string(&mut self, vm: &mut Vm, string: Gc<JsString>) -> JsResult<()> {
+        vm.check_string_length(self.chars().len() + string.len())?;
+        self.push_chars(string.chars(vm));
+        Ok(())
+    }
+
+    pub fn finish(&self, vm: &mut Vm) -> JsResult<Gc<JsString>> {
+        vm.check_string_length(self.chars().len())?;
+        Ok(JsString::from_chars(vm, self.chars()))
+    }
+
+    fn widen(&mut self) -> &mut Vec<u16> {
+        self.wide.extend(self.narrow.drain(..).map(u16::from));
+        &mut self.wide
+    }
+}

@@ -1,0 +1,74 @@
+//! The strings and symbols that the engine uses often, each made on first use. For a rare name, a `&str` is a key too.
+
+use super::{Chars, JsString, Symbol, SymbolKind};
+use crate::Vm;
+use crate::heap::Gc;
+
+macro_rules! names {
+    ($($name:ident)*) => {
+        /// A string, spelt as the variant is.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        #[expect(non_camel_case_types)]
+        pub enum Name { empty, $($name),* }
+
+        impl Name {
+            pub(crate) const TEXTS: &[&str] = &["", $(stringify!($name)),*];
+        }
+    };
+}
+
+names! {
+    length name prototype constructor callee message stack cause
+    value writable enumerable configurable get set
+    toString valueOf toJSON default
+    undefined object function number string boolean symbol bigint null r#true r#false
+    next done r#return throw then resolve add
+    index input groups indices lastIndex exec flags source
+}
+
+macro_rules! well_known {
+    ($($variant:ident $name:literal)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum WellKnown { $($variant),* }
+
+        impl WellKnown {
+            pub const ALL: &[WellKnown] = &[$(WellKnown::$variant),*];
+
+            /// Its name as a property of `Symbol`.
+            pub fn name(self) -> &'static str {
+                match self { $(WellKnown::$variant => $name),* }
+            }
+        }
+    };
+}
+
+well_known! {
+    AsyncIterator "asyncIterator" HasInstance "hasInstance" IsConcatSpreadable "isConcatSpreadable" Iterator "iterator"
+    Match "match" MatchAll "matchAll" Replace "replace" Search "search" Species "species" Split "split"
+    ToPrimitive "toPrimitive" ToStringTag "toStringTag" Unscopables "unscopables"
+}
+
+impl Vm {
+    #[inline]
+    pub fn string(&mut self, which: Name) -> Gc<JsString> {
+        self.names[which as usize].unwrap_or_else(|| self.make_name(which))
+    }
+
+    #[cold]
+    fn make_name(&mut self, which: Name) -> Gc<JsString> {
+        let atom = self.intern(Chars::Latin1(Name::TEXTS[which as usize].trim_start_matches("r#").as_bytes()));
+        *self.names[which as usize].insert(atom)
+    }
+
+    #[inline]
+    pub fn symbol(&mut self, which: WellKnown) -> Gc<Symbol> {
+        self.symbols[which as usize].unwrap_or_else(|| self.make_symbol(which))
+    }
+
+    #[cold]
+    fn make_symbol(&mut self, which: WellKnown) -> Gc<Symbol> {
+        let description = JsString::new(self, &format!("Symbol.{}", which.name()));
+        let symbol = Symbol::new(self, Some(description), SymbolKind::Unique);
+        *self.symbols[which as usize].insert(symbol)
+    }
+}

@@ -1,0 +1,50 @@
+//! All that the runtime knows of the JIT.
+
+use std::any::Any;
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use tiderace_frontend::tree::{FunctionTree, NodeId, RuntimeFunction};
+
+use crate::function::{Closure, Entry, FunctionData};
+use crate::heap::{Gc, Managed};
+use crate::object::Watch;
+use crate::{JsResult, Value, Vm, trace_fields};
+
+/// Each call and each loop turn in the interpreter counts a function's `countdown` down. When it runs out the JIT is
+/// told, and sets it again.
+pub trait Tiering {
+    /// The function is about to be called. Whatever entry it has afterwards is used.
+    fn function_is_hot(&self, vm: &mut Vm, closure: Gc<Closure>);
+
+    /// The loop is about to turn. The result is code to enter, with the frame's registers as its arguments.
+    fn loop_is_hot(&self, vm: &mut Vm, closure: Gc<Closure>, header: NodeId) -> Option<Entry>;
+
+    /// One of the `%Name(…)` natives that control the JIT.
+    fn native(&self, vm: &mut Vm, function: RuntimeFunction, arguments: &[Value]) -> JsResult<Value>;
+}
+
+/// One compilation. Each of its frames points here, so the machine code is freed only when none is left.
+pub struct NativeCode {
+    pub function: Managed<FunctionData>,
+    /// Fires when an assumption fails or the code is thrown away.
+    pub watch: Rc<Watch>,
+    /// The watches that `watch` depends on, which must live as long as it does.
+    pub dependencies: Vec<Rc<Watch>>,
+    /// The cells whose addresses or ids the code holds.
+    pub references: Vec<Value>,
+    /// Indexed by `NativeFrame::site`.
+    pub sites: Vec<CodeSite>,
+    /// The JIT's own data: the machine code and its exits.
+    pub machine_code: OnceCell<Box<dyn Any>>,
+}
+
+trace_fields!(NativeCode { function, references });
+
+/// A place in a function, which may have been inlined at another site.
+pub struct CodeSite {
+    pub tree: Arc<FunctionTree>,
+    pub node: NodeId,
+    pub caller: Option<u32>,
+}

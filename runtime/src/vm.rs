@@ -1,0 +1,188 @@
+//! The state of one engine, the way into it, and its limits.
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, Ordering};
+
+use tiderace_frontend::ParseOptions;
+
+use crate::feedback::SharedCache;
+use crate::heap::{Boxed, Gc, Header, Heap, Managed, Trace, Tracer, Values, stack_pointer};
+use crate::object::Shapes;
+use crate::realm::{Protectors, Realm};
+use crate::stack::Stack;
+use crate::string::{Atoms, JsString, Name, Symbol, WellKnown};
+use crate::tiering::Tiering;
+use crate::{JsResult, Throw, Value};
+
+/// Native stack that programs may not use: room to build an error, to deoptimize and to collect.
+const STACK_RESERVE: usize = 192 << 10;
+const MAX_NATIVE_STACK: usize = 6 << 20;
+
+/// Why a program was stopped in a way that it cannot catch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Limit {
+    Interrupted = 1,
+    Time,
+    Heap,
+}
+
+/// Stops the running program at its next poll. Any thread may ask.
+#[derive(Default)]
+#[repr(transparent)]
+pub struct Interrupt(AtomicU8);
+
+impl Interrupt {
+    pub fn request(&self, limit: Limit) {
+        self.0.store(limit as u8, Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub fn is_requested(&self) -> bool {
+        self.0.load(Ordering::Relaxed) != 0
+    }
+
+    pub fn take(&self) -> Option<Limit> {
+        let requested = self.0.swap(0, Ordering::Relaxed);
+        [Limit::Interrupted, Limit::Time, Limit::Heap].into_iter().find(|&limit| limit as u8 == requested)
+    }
+}
+
+/// Compiled code holds its address, so it lives in a box.
+#[repr(C)]
+pub struct Vm {
+    /// The lowest address of the native stack that a program may use.
+    pub stack_limit: usize,
+    /// What is being thrown, or the hole if it is nothing that can be caught.
+    pub exception: Value,
+    pub stack: Stack,
+    pub shapes: Shapes,
+    pub heap: Heap,
+    /// The interned strings of one Latin-1 code unit.
+    pub single_units: [Option<Gc<JsString>>; 256],
+    pub interrupt: Arc<Interrupt>,
+    pub termination: Option<Limit>,
+    pub protectors: Protectors,
+    pub tiering: Option<Rc<dyn Tiering>>,
+    pub parse_options: ParseOptions,
+    /// Where `console.log` and `print` write.
+    pub output: Box<dyn Write + Send>,
+    pub error_output: Box<dyn Write + Send>,
+    pub calls_interpreted: u64,
+    pub(crate) realm: Realm,
+    pub(crate) atoms: Atoms,
+    pub(crate) shared_cache: SharedCache,
+    pub(crate) names: [Option<Gc<JsString>>; Name::TEXTS.len()],
+    pub(crate) symbols: [Option<Gc<Symbol>>; WellKnown::ALL.len()],
+    states: Vec<Gc<Header>>,
+    empty_values: Option<Gc<Values>>,
+}
+
+impl Vm {
+    pub fn new() -> Box<Vm> {
+        let mut vm = Box::new(Vm {
+            stack_limit: 0,
+            exception: Value::HOLE,
+            stack: Stack::new(),
+            shapes: Shapes::new(),
+            heap: Heap::new(),
+            single_units: [None; 256],
+            interrupt: Arc::default(),
+            termination: None,
+            protectors: Protectors::new(),
+            tiering: None,
+            parse_options: ParseOptions::default(),
+            output: Box::new(io::stdout()),
+            error_output: Box::new(io::stderr()),
+            calls_interpreted: 0,
+            realm: Realm::new(),
+            atoms: Atoms::default(),
+            shared_cache: SharedCache::default(),
+            names: [None; Name::TEXTS.len()],
+            symbols: [None; WellKnown::ALL.len()],
+            states: Vec::new(),
+            empty_values: None,
+        });
+        vm.empty_values = Some(Values::with_kind(&mut vm, 0, crate::heap::ElementKind::Int32));
+        vm.add_primitive_shapes();
+        vm
+    }
+
+    /// The host does all its work with values inside this. Between entries, only a [`Root`](crate::heap::Root) lasts.
+    pub fn enter<R>(&mut self, work: impl FnOnce(&mut Vm) -> R) -> R {
+        #[inline(never)]
+        fn below_the_base<R>(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> R) -> R {
+            work(vm)
+        }
+
+        if self.heap.stack_base.is_some() {
+            return work(self);
+        }
+        let available = stacker::remaining_stack().unwrap_or(0).saturating_sub(STACK_RESERVE);
+        self.stack_limit = stack_pointer() - available.min(MAX_NATIVE_STACK);
+        (self.heap.stack_base, self.termination) = (Some(stack_pointer()), None);
+        let result = below_the_base(self, work);
+        self.heap.stack_base = None;
+        result
+    }
+
+    #[inline]
+    pub fn check_stack(&mut self) -> JsResult<()> {
+        if stack_pointer() < self.stack_limit { Err(self.stack_overflow()) } else { Ok(()) }
+    }
+
+    #[cold]
+    pub fn stack_overflow(&mut self) -> Throw {
+        self.range_error("Maximum call stack size exceeded")
+    }
+
+    /// Stops the program if that has been asked for.
+    #[inline]
+    pub fn poll(&mut self) -> JsResult<()> {
+        if !self.interrupt.is_requested() {
+            return Ok(());
+        }
+        self.interrupt.take().map_or(Ok(()), |limit| Err(self.terminate(limit)))
+    }
+
+    /// Unwinds to the host, past every `catch` and `finally`.
+    #[cold]
+    pub fn terminate(&mut self, limit: Limit) -> Throw {
+        self.termination = Some(limit);
+        self.throw(Value::HOLE)
+    }
+
+    /// The engine's one `T`, made on first use. Borrow it with [`Vm::state_mut`] to change it.
+    pub fn state<T: Trace + Default + 'static>(&mut self) -> Managed<RefCell<T>> {
+        self.states.iter().find_map(|state| state.cast::<Boxed<RefCell<T>>>()).unwrap_or_else(|| {
+            let state = self.manage(RefCell::default());
+            self.states.push(state.erase());
+            state
+        })
+    }
+
+    /// Includes the write barrier. Never hold the result while JavaScript runs.
+    pub fn state_mut<'a, T: Trace + Default + 'static>(&mut self) -> std::cell::RefMut<'a, T> {
+        let state = self.state::<T>();
+        self.heap.write_barrier(state);
+        state.get_ref().data.borrow_mut()
+    }
+
+    /// The storage of every object that has no elements or no overflow slots.
+    #[inline]
+    pub fn empty_values(&self) -> Gc<Values> {
+        self.empty_values.expect("it is the first cell")
+    }
+
+    pub(crate) fn trace_roots(&self, tracer: &mut Tracer<'_>) {
+        (self.exception, self.empty_values).trace(tracer);
+        self.single_units.trace(tracer);
+        self.names.trace(tracer);
+        self.symbols.trace(tracer);
+        self.states.trace(tracer);
+        self.realm.trace(tracer);
+    }
+}
