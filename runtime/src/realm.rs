@@ -181,7 +181,10 @@ impl Vm {
         let (arrays, iterators) = (Intrinsic::ArrayPrototype, Intrinsic::ArrayIteratorPrototype);
         let (array_prototype, iterator_prototype) = (self.intrinsic(arrays), self.intrinsic(iterators));
         let watch = Watch::new();
+        let close = Name::r#return.into_key(self);
+        let closing = resolve_inherited(self, iterator_prototype, close);
         for original in [
+            closing.filter(|(handler, _)| *handler == Handler::Constant(Value::UNDEFINED)).map(|(_, watch)| watch),
             self.watch_original(array_prototype, WellKnown::Iterator, (Intrinsic::ArrayValues, "")),
             self.watch_original(iterator_prototype, Name::next, (iterators, "next")),
         ] {

@@ -193,7 +193,8 @@ impl<'a> Lowerer<'a> {
             (&rest.rest.argument, array)
         });
         self.enter_function();
-        if let Some((variable, object)) = arguments {
+        let is_mapped = self.scopes[self.function].has_mapped_arguments;
+        if let Some((variable, object)) = arguments.filter(|_| !is_mapped) {
             self.write(variable, object);
         }
         if callable.kind == FunctionKind::BaseConstructor {
@@ -206,8 +207,9 @@ impl<'a> Lowerer<'a> {
         if let Some((pattern, array)) = rest {
             self.assign_target(Target::Binding(pattern, Binding::Initialize), array);
         }
-        if let Some((_, object)) = arguments.filter(|_| self.scopes[self.function].has_mapped_arguments) {
+        if let Some((variable, object)) = arguments.filter(|_| is_mapped) {
             self.map_arguments(callable, object);
+            self.write(variable, object);
         }
     }
 
@@ -221,8 +223,11 @@ impl<'a> Lowerer<'a> {
         let mut slots: Box<[_]> = slots.collect();
         slots.reverse();
         let slots = self.code.descriptor(Descriptor::ParameterSlots(slots));
-        self.code
-            .run(RuntimeFunction::MapArguments, &[object.into(), self.context_of(self.function).into(), slots.into()]);
+        self.code.call_runtime(
+            object,
+            RuntimeFunction::MapArguments,
+            &[object.into(), self.context_of(self.function).into(), slots.into()],
+        );
     }
 
     /// Lowers a whole body, with what its kind of function does on the way out. `end` is the position of that.

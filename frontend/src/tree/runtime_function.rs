@@ -69,7 +69,8 @@ runtime_functions! {
         IsEval,
         /// `(source, context, descriptor)`: the value of a direct `eval` in a `Descriptor::Scope`.
         DirectEval,
-        /// `(arguments, context, descriptor)`: links a new arguments object to a `Descriptor::ParameterSlots`.
+        /// `(arguments, context, descriptor)`: what replaces a new arguments object, with its elements linked to
+        /// the `Descriptor::ParameterSlots`.
         MapArguments,
 
         /// `(array, ...values)`: adds the values, which may be holes, to a literal under construction.

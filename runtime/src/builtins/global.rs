@@ -22,7 +22,7 @@ pub(super) static GLOBAL: Spec = Spec::object(&[
     // Keyed collections and weak references
 
     // Control abstraction
-
+    Member::intrinsic("eval", Intrinsic::Eval),
     // Reflection and the host
 ]);
 

@@ -69,6 +69,7 @@ intrinsics! {
     // Keyed collections and weak references
 
     // Control abstraction
+    Eval => crate::language::eval::EVAL,
     GeneratorFunctionPrototype => generator::FUNCTION_PROTOTYPE,
     GeneratorPrototype => generator::PROTOTYPE,
     AsyncFunctionPrototype => generator::ASYNC_FUNCTION_PROTOTYPE,

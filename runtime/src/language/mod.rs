@@ -1,12 +1,103 @@
 //! The runtime functions: the parts of the language that have no instruction.
+//!
+//! [`RuntimeFunction`] documents their arguments. Only the front end and the engine's own sources call them, so an
+//! argument of the wrong type is a fault in the engine.
 
-use tiderace_frontend::tree::RuntimeFunction;
+mod arguments;
+mod binding;
+mod class;
+pub mod eval;
+mod global;
+mod iteration;
+mod literal;
 
-use crate::{JsResult, Value, Vm};
+use tiderace_frontend::tree::{Descriptor, RuntimeFunction};
+
+pub use arguments::MappedArguments;
+
+use crate::builtins::Intrinsic;
+use crate::function::DescriptorCell;
+use crate::heap::{CellType, Gc, Managed};
+use crate::object::Object;
+use crate::string::JsString;
+use crate::{JsResult, Value, Vm, ops};
 
 pub fn call_runtime(vm: &mut Vm, function: RuntimeFunction, arguments: &[Value]) -> JsResult<Value> {
-    if function.is_native() {
-        return vm.tiering.clone().map_or(Ok(Value::UNDEFINED), |tiering| tiering.native(vm, function, arguments));
+    use RuntimeFunction::*;
+    let at = |index: usize| arguments[index];
+    let object = |index| expect::<Object>(at(index));
+    let flag = |index| at(index).is_truthy();
+    let name = |index| expect::<JsString>(at(index));
+    let new_error = |vm: &mut Vm, prototype| Ok(vm.new_error(prototype, &expect::<JsString>(at(0)).to_string()).into());
+    let nothing = |()| Value::UNDEFINED;
+    match function {
+        NewTypeError => new_error(vm, Intrinsic::TypeErrorPrototype),
+        NewReferenceError => new_error(vm, Intrinsic::ReferenceErrorPrototype),
+        NewSyntaxError => new_error(vm, Intrinsic::SyntaxErrorPrototype),
+        ToObject => at(0).to_object(vm).map(Value::from),
+        Delete => delete(vm, at(0), at(1), flag(2)).map(Value::from),
+
+        DeclareGlobals => global::declare(vm, at(0)).map(nothing),
+        DefineGlobalFunction => global::define_function(vm, name(0), at(1), flag(2)).map(nothing),
+        InitializeGlobal => global::initialize(vm, name(0), at(1)).map(nothing),
+        HoistGlobalFunction => global::hoist_function(vm, name(0), at(1)).map(nothing),
+        DeleteGlobal => global::delete(vm, name(0)).map(Value::from),
+
+        CreateEvalVariables => Ok(Object::with_prototype(vm, None).into()),
+        DeclareEvalVariable => binding::declare(vm, object(0), name(1)).map(nothing),
+        HasBinding => binding::has(vm, object(0), name(1)).map(Value::from),
+        GetBinding => binding::get(vm, object(0), name(1), flag(2)),
+        SetBinding => binding::set(vm, object(0), name(1), at(2), flag(3)).map(nothing),
+        IsEval => Ok((at(0) == vm.intrinsic(Intrinsic::Eval).into()).into()),
+        DirectEval => eval::direct(vm, at(0), at(1), at(2)),
+        MapArguments => arguments::map(vm, object(0), expect(at(1)), at(2)),
+
+        AppendElements => literal::append_elements(vm, expect(at(0)), &arguments[1..]).map(nothing),
+        AppendSpread => literal::append_spread(vm, expect(at(0)), at(1)).map(nothing),
+        CopyDataProperties => literal::copy_data_properties(vm, object(0), at(1), &arguments[2..]).map(nothing),
+        SetLiteralPrototype => literal::set_prototype(vm, object(0), at(1)).map(nothing),
+        GetTemplateObject => literal::template_object(vm, expect(at(0))),
+        SetFunctionName => class::set_function_name(vm, object(0), at(1), expect(at(2))).map(nothing),
+        DefineMethod => class::define_method(vm, object(0), at(1), at(2)).map(nothing),
+        DefineGetter => class::define_accessor(vm, object(0), at(1), Some(at(2)), None, flag(3)).map(nothing),
+        DefineSetter => class::define_accessor(vm, object(0), at(1), None, Some(at(2)), flag(3)).map(nothing),
+
+        DefineClass => class::define(vm, object(0), at(1)),
+        CreatePrivateName => Ok(class::private_name(vm, expect(at(0)))),
+        GetSuperElement => class::get_super(vm, at(0), at(1), at(2)),
+        SetSuperElement => class::set_super(vm, at(0), at(1), at(2), at(3), flag(4)).map(nothing),
+
+        ForInKeys => iteration::for_in_keys(vm, at(0)),
+        ForInHas => iteration::for_in_has(vm, at(0), at(1)).map(Value::from),
+        GetIterator => ops::iterator_of(vm, at(0)).map(Value::from),
+        CloseIterator => iteration::close(vm, object(0), flag(1)).map(nothing),
+        CloseArrayIterator => iteration::close_array(vm, object(0), at(1), flag(2)).map(nothing),
+
+        OptimizeFunctionOnNextCall
+        | PrepareFunctionForOptimization
+        | OptimizeOsr
+        | DeoptimizeFunction
+        | DeoptimizeNow
+        | NeverOptimizeFunction
+        | ClearFunctionFeedback => {
+            vm.tiering.clone().map_or(Ok(Value::UNDEFINED), |tiering| tiering.native(vm, function, arguments))
+        }
+        _ => Err(vm.type_error(format!("{function:?} is not supported"))),
     }
-    Err(vm.type_error(format!("{function:?} is not supported")))
+}
+
+fn expect<T: CellType>(value: Value) -> Gc<T> {
+    value.cast().expect("a runtime function is given the types that it documents")
+}
+
+fn descriptor<'a>(value: Value) -> &'a Descriptor {
+    let cell: Managed<DescriptorCell> = expect(value);
+    &cell.get_ref().descriptor
+}
+
+/// The `delete` operator.
+fn delete(vm: &mut Vm, target: Value, key: Value, is_strict: bool) -> JsResult<bool> {
+    let object = target.to_object(vm)?;
+    let key = key.to_property_key(vm)?;
+    if is_strict { object.delete(vm, key).map(|()| true) } else { object.try_delete(vm, key) }
 }

@@ -1,0 +1,74 @@
+//! Code made from strings: `eval`, and the constructors of the four kinds of function.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use tiderace_frontend::source::Source;
+use tiderace_frontend::tree::{Descriptor, Flavor};
+use tiderace_frontend::{OuterScope, compile_eval, compile_function};
+
+use super::descriptor;
+use crate::builtins::{Intrinsic, Spec};
+use crate::function::{Args, Closure, FunctionData};
+use crate::heap::Gc;
+use crate::string::JsString;
+use crate::{JsResult, Value, Vm};
+
+pub(crate) static EVAL: Spec = Spec::function("eval", 1, |vm, args| {
+    let global = vm.global().into();
+    perform_eval(vm, args.get(0), None, Value::UNDEFINED, global)
+});
+
+pub(super) fn direct(vm: &mut Vm, source: Value, context: Value, scope: Value) -> JsResult<Value> {
+    let Descriptor::Scope(scope) = descriptor(scope) else { return Ok(source) };
+    perform_eval(vm, source, Some(scope), context, Value::UNDEFINED)
+}
+
+/// [PerformEval](https://tc39.es/ecma262/#sec-performeval)
+fn perform_eval(
+    vm: &mut Vm,
+    source: Value,
+    caller: Option<&OuterScope>,
+    context: Value,
+    this: Value,
+) -> JsResult<Value> {
+    let Some(text) = source.as_string() else { return Ok(source) };
+    let source = Arc::new(Source::new("<eval>", source_text(vm, text)));
+    let tree = compile_eval(source, caller, vm.parse_options).map_err(|error| vm.syntax_error(error.message))?;
+    vm.run_top_level(tree, context, this)
+}
+
+/// [CreateDynamicFunction](https://tc39.es/ecma262/#sec-createdynamicfunction)
+pub fn create_dynamic_function(vm: &mut Vm, args: &Args<'_>, flavor: Flavor) -> JsResult<Value> {
+    let (keyword, default_prototype) = match flavor {
+        Flavor::Plain => ("function", Intrinsic::FunctionPrototype),
+        Flavor::Generator => ("function*", Intrinsic::GeneratorFunctionPrototype),
+        Flavor::Async => ("async function", Intrinsic::AsyncFunctionPrototype),
+        Flavor::AsyncGenerator => ("async function*", Intrinsic::AsyncGeneratorFunctionPrototype),
+    };
+    let texts = args.values.iter().map(|value| value.to_js_string(vm).map(|text| source_text(vm, text)));
+    let mut parameters = texts.collect::<JsResult<Vec<_>>>()?;
+    let body = parameters.pop().unwrap_or_default();
+    let compiled = compile_function(keyword, &parameters.join(","), &body, vm.parse_options);
+    let tree = compiled.map_err(|error| vm.syntax_error(error.message))?;
+    let prototype = args.new_prototype(vm, default_prototype)?;
+    let data = FunctionData::new(vm, tree);
+    let function = Closure::new(vm, data, Value::UNDEFINED).object();
+    function.set_prototype_of(vm, Some(prototype))?;
+    Ok(function.into())
+}
+
+/// The parser takes UTF-8, so a lone surrogate becomes the escape that means it in strings and patterns.
+fn source_text(vm: &mut Vm, string: Gc<JsString>) -> String {
+    let mut text = String::with_capacity(string.len());
+    for decoded in char::decode_utf16(string.chars(vm).iter()) {
+        match decoded {
+            Ok(character) => text.push(character),
+            Err(lone) => {
+                let is_escaped = text.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
+                let _ = write!(text, "{}u{:04x}", if is_escaped { "" } else { "\\" }, lone.unpaired_surrogate());
+            }
+        }
+    }
+    text
+}

@@ -1,0 +1,88 @@
+//! The parts of array, object and template literals that one instruction cannot make.
+
+use tiderace_frontend::text::Text;
+use tiderace_frontend::tree::Descriptor;
+
+use crate::function::DescriptorCell;
+use crate::heap::{Gc, List, Managed};
+use crate::object::{Array, Attributes, IntegrityLevel, Object, PropertyKey};
+use crate::ops::IteratorRecord;
+use crate::{JsResult, Value, Vm};
+
+pub fn append_elements(vm: &mut Vm, array: Gc<Array>, values: &[Value]) -> JsResult<()> {
+    values.iter().try_for_each(|&value| append(vm, array, value))
+}
+
+fn append(vm: &mut Vm, array: Gc<Array>, value: Value) -> JsResult<()> {
+    let Some(length) = array.length.get().checked_add(1) else { return Err(vm.range_error("Invalid array length")) };
+    if value.is_hole() {
+        array.set_length(length);
+    } else {
+        array.push(vm, value);
+    }
+    Ok(())
+}
+
+pub fn append_spread(vm: &mut Vm, array: Gc<Array>, iterable: Value) -> JsResult<()> {
+    let Some(source) = iterable.cast::<Array>().filter(|_| vm.iterates_as_array(iterable)) else {
+        return IteratorRecord::of(vm, iterable)?.for_each(vm, |vm, value| append(vm, array, value));
+    };
+    for index in (0..).take_while(|&index| index < source.length.get()) {
+        vm.poll()?;
+        let element = source.object().get(vm, index)?;
+        append(vm, array, element)?;
+    }
+    Ok(())
+}
+
+/// [CopyDataProperties](https://tc39.es/ecma262/#sec-copydataproperties)
+pub fn copy_data_properties(vm: &mut Vm, target: Gc<Object>, source: Value, excluded: &[Value]) -> JsResult<()> {
+    if source.is_nullish() {
+        return Ok(());
+    }
+    let mut skipped = List::<PropertyKey>::new();
+    for key in excluded {
+        let key = key.to_property_key(vm)?;
+        skipped.push(vm, key);
+    }
+    let source = source.to_object(vm)?;
+    for &key in source.own_keys(vm)?.iter().filter(|key| !skipped.contains(key)) {
+        if source.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
+            let value = source.get(vm, key)?;
+            target.create_data_property(vm, key, value)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn set_prototype(vm: &mut Vm, object: Gc<Object>, prototype: Value) -> JsResult<()> {
+    if prototype.is_object() || prototype.is_null() {
+        object.set_prototype_of(vm, prototype.as_object())?;
+    }
+    Ok(())
+}
+
+/// [GetTemplateObject](https://tc39.es/ecma262/#sec-gettemplateobject)
+pub fn template_object(vm: &mut Vm, site: Managed<DescriptorCell>) -> JsResult<Value> {
+    if let Descriptor::Template { cooked, raw } = &*site.descriptor
+        && site.cache.get().is_undefined()
+    {
+        let template = array_of_strings(vm, cooked.iter().map(Option::as_ref));
+        let raw = array_of_strings(vm, raw.iter().map(Some));
+        raw.set_integrity_level(vm, IntegrityLevel::Frozen)?;
+        template.add_property(vm, "raw", raw.into(), Attributes::NONE);
+        template.set_integrity_level(vm, IntegrityLevel::Frozen)?;
+        site.cache.set(template.into());
+        vm.heap.write_barrier(site);
+    }
+    Ok(site.cache.get())
+}
+
+fn array_of_strings<'a>(vm: &mut Vm, texts: impl Iterator<Item = Option<&'a Text>>) -> Gc<Object> {
+    let array = Array::new(vm);
+    for text in texts {
+        let string = text.map_or(Value::UNDEFINED, |text| vm.intern(text.into()).into());
+        array.push(vm, string);
+    }
+    array.object()
+}
