@@ -1,0 +1,89 @@
+//! The record of what became of one target of one call site.
+
+use std::sync::Arc;
+
+use tiderace_frontend::source::Location;
+use tiderace_frontend::tree::{FunctionTree, NodeId};
+
+use crate::CallFrequency;
+
+/// A compilation lists its decisions as an inline tree in pre-order: those of an inlined callee follow the one that
+/// inlined it, and have a `path` that is one longer.
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub kind: SiteKind,
+    /// From the compiled function to the one that contains the site.
+    pub path: Vec<String>,
+    /// The function that contains the site, and the site's operation in it.
+    pub function: Arc<FunctionTree>,
+    pub operation: NodeId,
+    pub callee: Option<String>,
+    /// That of this target. An accessor has none.
+    pub call_count: Option<u32>,
+    pub invocation_count: Option<u32>,
+    pub caller_frequency: CallFrequency,
+    pub frequency: CallFrequency,
+    pub size: Option<u32>,
+    pub reason: Reason,
+    /// The figure beside its limit, such as `size 4 <= 10`.
+    pub detail: String,
+    /// The flag that would change a refusal.
+    pub flag: Option<&'static str>,
+}
+
+impl Decision {
+    pub fn location(&self) -> Location {
+        self.function.source.location(self.function.position(self.operation))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteKind {
+    Call,
+    Construct,
+    Getter,
+    Setter,
+}
+
+macro_rules! reasons {
+    ($($(#[$doc:meta])* $variant:ident $name:literal $is_inlined:literal,)*) => {
+        /// In the order in which they are tried.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Reason { $($(#[$doc])* $variant),* }
+
+        impl Reason {
+            pub const ALL: &[Reason] = &[$(Reason::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Reason::$variant => $name),* }
+            }
+
+            pub fn is_inlined(self) -> bool {
+                match self { $(Reason::$variant => $is_inlined),* }
+            }
+        }
+    };
+}
+
+reasons! {
+    NeverCalled "never-called" false,
+    /// Folded away.
+    Unreachable "unreachable" false,
+    Megamorphic "megamorphic" false,
+    /// Replaced by graph nodes.
+    Builtin "builtin" true,
+    Native "native" false,
+    Disabled "disabled" false,
+    Denied "denied" false,
+    Unsupported "unsupported" false,
+    Recursive "recursive" false,
+    TooDeep "too-deep" false,
+    Forced "forced" true,
+    TooLarge "too-large" false,
+    TooCold "too-cold" false,
+    Small "small" true,
+    Hot "hot" true,
+    /// Of unknown frequency, and there was room.
+    SpareBudget "spare-budget" true,
+    OverBudget "over-budget" false,
+}
