@@ -14,7 +14,15 @@ pub(super) static GLOBAL: Spec = Spec::object(&[
     // Numbers and dates
 
     // Text
-
+    Member::intrinsic("String", Intrinsic::String),
+    Member::intrinsic("RegExp", Intrinsic::RegExp),
+    Member::intrinsic("JSON", Intrinsic::Json),
+    Member::method("decodeURI", 1, super::uri::decode_uri),
+    Member::method("decodeURIComponent", 1, super::uri::decode_uri_component),
+    Member::method("encodeURI", 1, super::uri::encode_uri),
+    Member::method("encodeURIComponent", 1, super::uri::encode_uri_component),
+    Member::method("escape", 1, super::uri::escape),
+    Member::method("unescape", 1, super::uri::unescape),
     // Arrays and iterators
 
     // Binary data

@@ -7,11 +7,14 @@ pub mod error;
 pub mod function;
 pub mod generator;
 mod global;
+mod json;
 pub mod number;
 pub mod object;
+pub mod regexp;
 pub mod string;
 pub mod symbol;
 mod table;
+mod uri;
 mod wrapper;
 
 pub(crate) use function::bound_target;
@@ -56,7 +59,15 @@ intrinsics! {
     BigIntPrototype => bigint::PROTOTYPE,
 
     // Text
+    String => string::CONSTRUCTOR,
     StringPrototype => string::PROTOTYPE,
+    StringTrimStart => string::TRIM_START,
+    StringTrimEnd => string::TRIM_END,
+    StringIteratorPrototype => string::ITERATOR_PROTOTYPE,
+    RegExp => regexp::CONSTRUCTOR,
+    RegExpPrototype => regexp::PROTOTYPE,
+    RegExpStringIteratorPrototype => regexp::ITERATOR_PROTOTYPE,
+    Json => json::JSON,
 
     // Arrays and iterators
     ArrayPrototype => array::PROTOTYPE,

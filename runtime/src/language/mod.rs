@@ -56,6 +56,7 @@ pub fn call_runtime(vm: &mut Vm, function: RuntimeFunction, arguments: &[Value])
         AppendSpread => literal::append_spread(vm, expect(at(0)), at(1)).map(nothing),
         CopyDataProperties => literal::copy_data_properties(vm, object(0), at(1), &arguments[2..]).map(nothing),
         SetLiteralPrototype => literal::set_prototype(vm, object(0), at(1)).map(nothing),
+        CreateRegExp => crate::builtins::regexp::create(vm, at(0), at(1)),
         GetTemplateObject => literal::template_object(vm, expect(at(0))),
         SetFunctionName => class::set_function_name(vm, object(0), at(1), expect(at(2))).map(nothing),
         DefineMethod => class::define_method(vm, object(0), at(1), at(2)).map(nothing),

@@ -20,11 +20,6 @@ pub(super) const WHITE_SPACE: &[(u32, u32)] = &[
     (0xFEFF, 0xFEFF),
 ];
 
-/// Whether `\s` matches the code point: white space or a line terminator.
-pub fn is_white_space(code: u32) -> bool {
-    WHITE_SPACE.iter().find(|&&(_, last)| code <= last).is_some_and(|&(first, _)| first <= code)
-}
-
 /// Inclusive ranges in ascending order, which neither overlap nor touch.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct CharSet(Vec<(u32, u32)>);

@@ -26,7 +26,6 @@ use std::fmt;
 use oxc_allocator::Allocator;
 use oxc_regular_expression::{LiteralParser, Options};
 
-pub use char_set::is_white_space;
 pub use flags::Flags;
 pub use input::{Unit, code_point_at};
 pub use matcher::{Abort, Captures, Scratch};

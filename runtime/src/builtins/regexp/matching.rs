@@ -1,0 +1,118 @@
+//! `Symbol.match` and `Symbol.search`, and the two ways of stepping through all the matches in a string.
+
+use super::exec::{Offsets, advance, builtin_exec, regexp_exec};
+use super::{RegExp, state, this_object};
+use crate::builtins::string::code_point_at;
+use crate::function::Args;
+use crate::heap::Gc;
+use crate::object::{Array, Object};
+use crate::regexp::{Captures, Flags};
+use crate::string::{Chars, JsString, Name};
+use crate::{JsResult, Value, Vm};
+
+/// What the protocol takes from a `flags` property, which may be any string.
+#[derive(Clone, Copy)]
+pub(super) struct Mode {
+    pub global: bool,
+    pub unicode: bool,
+    pub sticky: bool,
+}
+
+impl Mode {
+    pub fn read(vm: &mut Vm, object: Gc<Object>) -> JsResult<(Gc<JsString>, Mode)> {
+        let flags = object.get(vm, Name::flags)?.to_js_string(vm)?;
+        let chars = flags.chars(vm);
+        let has = |letter: u8| chars.iter().any(|unit| unit == u16::from(letter));
+        Ok((flags, Mode { global: has(b'g'), unicode: has(b'u') || has(b'v'), sticky: has(b'y') }))
+    }
+}
+
+/// [AdvanceStringIndex](https://tc39.es/ecma262/#sec-advancestringindex)
+pub(super) fn next_index(chars: Chars<'_>, index: usize, unicode: bool) -> usize {
+    code_point_at(chars, index).filter(|_| unicode).map_or(index + 1, |(_, next)| next)
+}
+
+/// The next result and the text of its match. An empty match moves `lastIndex` on, so that it is not found again.
+pub(super) fn next_global_match(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    subject: Gc<JsString>,
+    unicode: bool,
+) -> JsResult<Option<(Gc<Object>, Gc<JsString>)>> {
+    vm.poll()?;
+    let Some(result) = regexp_exec(vm, object, subject)? else { return Ok(None) };
+    let text = result.get(vm, 0u32)?.to_js_string(vm)?;
+    if text.is_empty() {
+        let index = object.get(vm, Name::lastIndex)?.to_length(vm)? as usize;
+        let next = next_index(subject.chars(vm), index, unicode);
+        object.set(vm, Name::lastIndex, next.into())?;
+    }
+    Ok(Some((result, text)))
+}
+
+/// The captures of every match of a pristine RegExp if it is global, and otherwise of the next match.
+pub(super) fn find_matches(vm: &mut Vm, regexp: RegExp, subject: Gc<JsString>, offsets: &mut Offsets) -> JsResult<()> {
+    let regex = regexp.regex();
+    let flags = regex.flags();
+    if !flags.has(Flags::GLOBAL) {
+        return advance(vm, regexp, subject, offsets).map(drop);
+    }
+    regexp.set_last_index(vm, 0)?;
+    let mut position = 0;
+    while state::search(vm, &regex, subject, (position, flags.has(Flags::STICKY)), offsets)? {
+        let whole = Captures(&offsets[offsets.len() - 2 * regex.group_count()..]).whole();
+        position =
+            if whole.is_empty() { next_index(subject.chars(vm), whole.end, flags.is_unicode()) } else { whole.end };
+        vm.check_allocation(size_of_val(&offsets[..]))?;
+    }
+    Ok(())
+}
+
+pub(super) fn match_(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let object = this_object(vm, args)?;
+    let subject = args.get(0).to_js_string(vm)?;
+    let mut matches: Option<Gc<Array>> = None;
+    let mut add = |vm: &mut Vm, text: Gc<JsString>| matches.get_or_insert_with(|| Array::new(vm)).push(vm, text.into());
+    if let Some(regexp) = state::pristine(vm, args.this) {
+        let regex = regexp.regex();
+        if !regex.flags().has(Flags::GLOBAL) {
+            return builtin_exec(vm, regexp, subject);
+        }
+        let mut offsets = Offsets::new();
+        find_matches(vm, regexp, subject, &mut offsets)?;
+        for captures in offsets.chunks(2 * regex.group_count()).map(Captures) {
+            let text = subject.substring(vm, captures.whole());
+            add(vm, text);
+            vm.poll()?;
+        }
+    } else {
+        let (_, mode) = Mode::read(vm, object)?;
+        if !mode.global {
+            return Ok(regexp_exec(vm, object, subject)?.map_or(Value::NULL, Value::from));
+        }
+        object.set(vm, Name::lastIndex, Value::int(0))?;
+        while let Some((_, text)) = next_global_match(vm, object, subject, mode.unicode)? {
+            add(vm, text);
+        }
+    }
+    Ok(matches.map_or(Value::NULL, Value::from))
+}
+
+pub(super) fn search(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let object = this_object(vm, args)?;
+    let subject = args.get(0).to_js_string(vm)?;
+    if let Some(regexp) = state::pristine(vm, args.this) {
+        let (regex, mut offsets) = (regexp.regex(), Offsets::new());
+        state::search(vm, &regex, subject, (0, regex.flags().has(Flags::STICKY)), &mut offsets)?;
+        return Ok(offsets.first().map_or(Value::int(-1), |&start| start.into()));
+    }
+    let previous = object.get(vm, Name::lastIndex)?;
+    if previous != Value::int(0) {
+        object.set(vm, Name::lastIndex, Value::int(0))?;
+    }
+    let result = regexp_exec(vm, object, subject)?;
+    if !object.get(vm, Name::lastIndex)?.same_value(vm, previous) {
+        object.set(vm, Name::lastIndex, previous)?;
+    }
+    result.map_or(Ok(Value::int(-1)), |result| result.get(vm, Name::index))
+}

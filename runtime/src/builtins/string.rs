@@ -1,5 +1,0 @@
-//! String.
-
-use super::Spec;
-
-pub(super) static PROTOTYPE: Spec = Spec::object(&[]);

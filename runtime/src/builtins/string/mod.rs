@@ -1,0 +1,223 @@
+//! [String](https://tc39.es/ecma262/#sec-string-objects): the tables, and the functions that make a string.
+
+mod collate;
+mod extract;
+mod html;
+mod iterator;
+mod pad;
+mod pattern;
+pub(crate) mod search;
+pub(crate) mod substitution;
+mod unicode;
+
+pub(super) use iterator::PROTOTYPE as ITERATOR_PROTOTYPE;
+
+use super::{Intrinsic, Member, Spec, unwrap_primitive, wrap_primitive};
+use crate::function::Args;
+use crate::heap::Gc;
+use crate::regexp;
+use crate::string::{Chars, JsString, Name, StringBuilder};
+use crate::{JsResult, Value, Vm};
+
+pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
+    "String",
+    1,
+    construct,
+    Intrinsic::StringPrototype,
+    &[
+        Member::method("fromCharCode", 1, from_char_code),
+        Member::method("fromCodePoint", 1, from_code_point),
+        Member::method("raw", 1, raw),
+    ],
+);
+
+pub(super) static PROTOTYPE: Spec = Spec::custom(
+    |vm, prototype| {
+        let empty = vm.string(Name::empty);
+        wrap_primitive(vm, empty.into(), prototype)
+    },
+    &[
+        Member::intrinsic("constructor", Intrinsic::String),
+        Member::method("at", 1, extract::at),
+        Member::method("charAt", 1, extract::char_at),
+        Member::method("charCodeAt", 1, extract::char_code_at),
+        Member::method("codePointAt", 1, extract::code_point),
+        Member::method("concat", 1, concat),
+        Member::method("endsWith", 1, search::ends_with),
+        Member::method("includes", 1, search::includes),
+        Member::method("indexOf", 1, search::index_of),
+        Member::method("isWellFormed", 0, unicode::is_well_formed),
+        Member::method("lastIndexOf", 1, search::last_index_of),
+        Member::method("localeCompare", 1, collate::locale_compare),
+        Member::method("match", 1, pattern::match_),
+        Member::method("matchAll", 1, pattern::match_all),
+        Member::method("normalize", 0, unicode::normalize),
+        Member::method("padEnd", 1, pad::pad_end),
+        Member::method("padStart", 1, pad::pad_start),
+        Member::method("repeat", 1, pad::repeat),
+        Member::method("replace", 2, pattern::replace),
+        Member::method("replaceAll", 2, pattern::replace_all),
+        Member::method("search", 1, pattern::search),
+        Member::method("slice", 2, extract::slice),
+        Member::method("split", 2, pattern::split),
+        Member::method("startsWith", 1, search::starts_with),
+        Member::method("substr", 2, extract::substr),
+        Member::method("substring", 2, extract::substring),
+        Member::method("toLocaleLowerCase", 0, unicode::to_lower_case),
+        Member::method("toLocaleUpperCase", 0, unicode::to_upper_case),
+        Member::method("toLowerCase", 0, unicode::to_lower_case),
+        Member::method("toString", 0, value_of),
+        Member::method("toUpperCase", 0, unicode::to_upper_case),
+        Member::method("toWellFormed", 0, unicode::to_well_formed),
+        Member::method("trim", 0, |vm, args| extract::trim(vm, args, true, true)),
+        Member::intrinsic("trimEnd", Intrinsic::StringTrimEnd),
+        Member::intrinsic("trimLeft", Intrinsic::StringTrimStart),
+        Member::intrinsic("trimRight", Intrinsic::StringTrimEnd),
+        Member::intrinsic("trimStart", Intrinsic::StringTrimStart),
+        Member::method("valueOf", 0, value_of),
+        Member::method("@@iterator", 0, iterator::create),
+        Member::method("anchor", 1, |vm, args| html::element(vm, args, "a", Some("name"))),
+        Member::method("big", 0, |vm, args| html::element(vm, args, "big", None)),
+        Member::method("blink", 0, |vm, args| html::element(vm, args, "blink", None)),
+        Member::method("bold", 0, |vm, args| html::element(vm, args, "b", None)),
+        Member::method("fixed", 0, |vm, args| html::element(vm, args, "tt", None)),
+        Member::method("fontcolor", 1, |vm, args| html::element(vm, args, "font", Some("color"))),
+        Member::method("fontsize", 1, |vm, args| html::element(vm, args, "font", Some("size"))),
+        Member::method("italics", 0, |vm, args| html::element(vm, args, "i", None)),
+        Member::method("link", 1, |vm, args| html::element(vm, args, "a", Some("href"))),
+        Member::method("small", 0, |vm, args| html::element(vm, args, "small", None)),
+        Member::method("strike", 0, |vm, args| html::element(vm, args, "strike", None)),
+        Member::method("sub", 0, |vm, args| html::element(vm, args, "sub", None)),
+        Member::method("sup", 0, |vm, args| html::element(vm, args, "sup", None)),
+    ],
+);
+
+pub(super) static TRIM_START: Spec = Spec::function("trimStart", 0, |vm, args| extract::trim(vm, args, true, false));
+pub(super) static TRIM_END: Spec = Spec::function("trimEnd", 0, |vm, args| extract::trim(vm, args, false, true));
+
+/// [CodePointAt](https://tc39.es/ecma262/#sec-codepointat), with the index that follows it.
+#[inline]
+pub(crate) fn code_point_at(chars: Chars<'_>, index: usize) -> Option<(u32, usize)> {
+    match chars {
+        Chars::Latin1(units) => regexp::code_point_at(units, index),
+        Chars::Wide(units) => regexp::code_point_at(units, index),
+    }
+}
+
+/// Refuses to go on building a string of `length` code units that would be too long, or would not fit in the heap.
+#[inline]
+pub(crate) fn check_growth(vm: &mut Vm, length: usize) -> JsResult<()> {
+    const NEGLIGIBLE: usize = 1 << 16;
+    if length > NEGLIGIBLE {
+        vm.check_string_length(length)?;
+        vm.check_allocation(length)?;
+    }
+    vm.poll()
+}
+
+/// Appends as many code units as a program asks for.
+#[inline]
+pub(crate) fn append(vm: &mut Vm, builder: &mut StringBuilder, chars: Chars<'_>) -> JsResult<()> {
+    check_growth(vm, builder.chars().len() + chars.len())?;
+    builder.push_chars(chars);
+    Ok(())
+}
+
+/// Appends the result of converting `value` to a string.
+pub(crate) fn append_value(vm: &mut Vm, builder: &mut StringBuilder, value: Value) -> JsResult<()> {
+    let chars = value.to_js_string(vm)?.chars(vm);
+    append(vm, builder, chars)
+}
+
+#[inline]
+fn coercible_this(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    match args.this.is_nullish() {
+        true => Err(vm.type_error(format!("A method of String.prototype was called on {:?}", args.this))),
+        false => Ok(args.this),
+    }
+}
+
+#[inline]
+fn this_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Gc<JsString>> {
+    args.this.as_string().map_or_else(|| coercible_this(vm, args)?.to_js_string(vm), Ok)
+}
+
+/// An integer argument clamped to `0..=length`, or `default` if it is undefined.
+#[inline]
+fn clamped(vm: &mut Vm, value: Value, length: usize, default: usize) -> JsResult<usize> {
+    Ok(match value.as_int() {
+        Some(int) => (int.max(0) as usize).min(length),
+        None if value.is_undefined() => default,
+        None => (value.to_integer_or_infinity(vm)? as usize).min(length),
+    })
+}
+
+fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let string = match (args.values.first(), args.get(0).as_symbol()) {
+        (None, _) => vm.string(Name::empty),
+        (_, Some(symbol)) if args.new_target.is_undefined() => {
+            let mut text = StringBuilder::new();
+            text.push_str("Symbol(");
+            symbol.description.map(|description| text.push_string(vm, description)).transpose()?;
+            text.push_str(")");
+            text.finish(vm)?
+        }
+        (Some(value), _) => value.to_js_string(vm)?,
+    };
+    if args.new_target.is_undefined() {
+        return Ok(string.into());
+    }
+    let prototype = args.new_prototype(vm, Intrinsic::StringPrototype)?;
+    Ok(wrap_primitive(vm, string.into(), Some(prototype)).into())
+}
+
+fn from_char_code(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    if let [code] = args.values {
+        let unit = code.to_uint32(vm)? as u16;
+        return Ok(JsString::from_unit(vm, unit).into());
+    }
+    let mut text = StringBuilder::new();
+    for code in args.values {
+        text.push(code.to_uint32(vm)? as u16);
+    }
+    Ok(text.finish(vm)?.into())
+}
+
+fn from_code_point(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let mut text = StringBuilder::new();
+    for value in args.values {
+        let number = value.to_number(vm)?;
+        if f64::from(number as u32) != number || number as u32 > char::MAX.into() {
+            return Err(vm.range_error(format!("Invalid code point {:?}", Value::number(number))));
+        }
+        text.push_code_point(number as u32);
+    }
+    Ok(text.finish(vm)?.into())
+}
+
+fn raw(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let literals = args.get(0).to_object(vm)?.get(vm, "raw")?.to_object(vm)?;
+    let mut text = StringBuilder::new();
+    for index in 0..literals.length_of_array_like(vm)? {
+        if let Some(&substitution) = args.values.get(index as usize).filter(|_| index > 0) {
+            append_value(vm, &mut text, substitution)?;
+        }
+        let literal = literals.get(vm, index)?;
+        append_value(vm, &mut text, literal)?;
+    }
+    Ok(text.finish(vm)?.into())
+}
+
+fn concat(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let mut string = this_string(vm, args)?;
+    for value in args.values {
+        let next = value.to_js_string(vm)?;
+        string = string.concat(vm, next)?;
+    }
+    Ok(string.into())
+}
+
+fn value_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let string = unwrap_primitive(args.this).as_string();
+    string.map(Value::from).ok_or_else(|| vm.type_error(format!("{:?} is not a string", args.this)))
+}
