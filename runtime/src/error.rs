@@ -10,7 +10,7 @@ use crate::string::{JsString, Name};
 use crate::{Value, Vm, trace_fields};
 
 /// The most frames that an error remembers.
-const STACK_TRACE_LIMIT: usize = 10;
+pub(crate) const STACK_TRACE_LIMIT: usize = 10;
 
 /// Proof that [`Vm::exception`] has been set.
 #[derive(Debug)]

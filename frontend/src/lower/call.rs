@@ -8,7 +8,7 @@ use super::emit::{Arguments, Key, one};
 use super::literal::Item;
 use crate::scope::hidden;
 use crate::syntax;
-use crate::tree::{Descriptor, Dst, Immediate, Op, Reg, Regs, RuntimeFunction, ValueTest};
+use crate::tree::{BinaryOp, CompareOp, Descriptor, Dst, Immediate, Op, Reg, Regs, RuntimeFunction, ValueTest};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn call(&mut self, it: &'a CallExpression<'a>, dst: Reg) {
@@ -183,6 +183,11 @@ impl<'a> Lowerer<'a> {
                 let value = operand(self, 0);
                 self.code.test(if name == "IsObject" { ValueTest::Object } else { ValueTest::Callable }, dst, value);
             }
+            ("ToObject" | "ToLength" | "RequireCallable", 1) if is_trusted => {
+                let value = operand(self, 0);
+                self.code.at(it.span.start);
+                self.convert_unless_done(name, dst, value);
+            }
             ("DefineElement", 3) if is_trusted => {
                 let (object, key, value) = (operand(self, 0), operand(self, 1), operand(self, 2));
                 self.code.at(it.span.start).define(object, Key::Computed(key), value);
@@ -196,5 +201,28 @@ impl<'a> Lowerer<'a> {
                 None => self.unit.fail(format!("%{name} is not a known native"), it.name.span),
             },
         }
+    }
+
+    /// `%ToObject`, `%ToLength` or `%RequireCallable`, which call the runtime only if `value` is not their result.
+    fn convert_unless_done(&mut self, name: &str, dst: Reg, value: Reg) {
+        let (test, function) = match name {
+            "ToObject" => (ValueTest::Object, RuntimeFunction::ToObject),
+            "ToLength" => (ValueTest::Number, RuntimeFunction::ToLength),
+            _ => (ValueTest::Callable, RuntimeFunction::ThrowNotCallable),
+        };
+        let done = self.code.begin_block();
+        self.code.load(dst, value);
+        let has_type = self.code.begin_if_test(test, dst, true);
+        if function == RuntimeFunction::ToLength {
+            let is_length = self.code.copy(i32::MAX);
+            self.code.binary(BinaryOp::BitAnd, is_length, dst, is_length);
+            self.code.compare(CompareOp::StrictEqual, is_length, is_length, dst);
+            self.code.jump_if(is_length, true, done);
+        } else {
+            self.code.jump(done);
+        }
+        self.code.end(has_type);
+        self.code.call_runtime(dst, function, &[dst.into()]);
+        self.code.end(done);
     }
 }

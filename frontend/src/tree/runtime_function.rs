@@ -143,6 +143,23 @@ runtime_functions! {
         ImportModule,
         /// `(record)`: `import.meta`, given the value in the module's `record_slot`.
         ImportMeta,
+
+        /// `(value)`: ToLength.
+        ToLength,
+        /// `(value)`: throws that it is not a function.
+        ThrowNotCallable,
+        /// `(original, length)`: ArraySpeciesCreate.
+        ArraySpeciesCreate,
+        /// `(target, index, element)`: adds `element`, or its elements if it is an array, and gives the next index.
+        FlattenElement,
+        /// `(object, length)`: a new array of the elements, without the holes and with every `undefined` at the end.
+        CollectForSort,
+        /// `(items)`: a copy of such an array.
+        CopyArray,
+        /// `(items, count)`: sorts the first `count` of such an array by their strings, and gives the array.
+        SortAsStrings,
+        /// `(object, length, items)`: writes such an array back, deletes the other elements, and gives `object`.
+        StoreSorted,
     }
     natives {
         /// `(function)`

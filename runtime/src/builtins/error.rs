@@ -1,10 +1,147 @@
-//! Errors.
+//! [Error objects](https://tc39.es/ecma262/#sec-error-objects), and their `stack`.
 
-use super::Spec;
+use std::iter::successors;
+use std::sync::Arc;
 
-pub(super) static PROTOTYPE: Spec = Spec::object(&[]);
-pub(super) static RANGE_PROTOTYPE: Spec = Spec::object(&[]);
-pub(super) static REFERENCE_PROTOTYPE: Spec = Spec::object(&[]);
-pub(super) static SYNTAX_PROTOTYPE: Spec = Spec::object(&[]);
-pub(super) static TYPE_PROTOTYPE: Spec = Spec::object(&[]);
-pub(super) static URI_PROTOTYPE: Spec = Spec::object(&[]);
+use super::object::require_object;
+use super::{Intrinsic, Member, Spec};
+use crate::error::{ErrorData, STACK_TRACE_LIMIT};
+use crate::function::{Args, Closure};
+use crate::heap::Gc;
+use crate::object::{Array, Attributes, Instance, Object, PropertyDescriptor};
+use crate::stack::StackFrame;
+use crate::string::{JsString, Name, StringBuilder};
+use crate::{JsResult, Value, Vm};
+
+/// How far down the stack the function at which a trace starts is looked for.
+const MAX_HIDDEN_FRAMES: usize = 16;
+
+pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
+    "Error",
+    1,
+    |vm, args| construct(vm, args, Intrinsic::ErrorPrototype, 0).map(Value::from),
+    Intrinsic::ErrorPrototype,
+    &[
+        Member::method("captureStackTrace", 2, capture_stack_trace),
+        Member::method("isError", 1, |_, args| Ok(args.get(0).as_instance::<ErrorData>().is_some().into())),
+    ],
+);
+
+pub(super) static PROTOTYPE: Spec = Spec::object(&[
+    Member::intrinsic("constructor", Intrinsic::Error),
+    Member::string("name", "Error"),
+    Member::string("message", ""),
+    Member::accessor("stack", get_stack, Some(set_stack)),
+    Member::method("toString", 0, to_string),
+]);
+
+macro_rules! error_type {
+    ($name:literal, $constructor:ident => $intrinsic:ident, $prototype:ident => $instances:ident) => {
+        error_type!($name, $constructor => $intrinsic, $prototype => $instances, 1, |vm, args| {
+            construct(vm, args, Intrinsic::$instances, 0).map(Value::from)
+        });
+    };
+    ($name:literal, $constructor:ident => $intrinsic:ident, $prototype:ident => $instances:ident, $length:literal, $function:expr) => {
+        pub(super) static $constructor: Spec =
+            Spec::constructor($name, $length, $function, Intrinsic::$instances, &[]).inherits(Some(Intrinsic::Error));
+
+        pub(super) static $prototype: Spec = Spec::object(&[
+            Member::intrinsic("constructor", Intrinsic::$intrinsic),
+            Member::string("name", $name),
+            Member::string("message", ""),
+        ])
+        .inherits(Some(Intrinsic::ErrorPrototype));
+    };
+}
+
+error_type!("EvalError", EVAL => EvalError, EVAL_PROTOTYPE => EvalErrorPrototype);
+error_type!("RangeError", RANGE => RangeError, RANGE_PROTOTYPE => RangeErrorPrototype);
+error_type!("ReferenceError", REFERENCE => ReferenceError, REFERENCE_PROTOTYPE => ReferenceErrorPrototype);
+error_type!("SyntaxError", SYNTAX => SyntaxError, SYNTAX_PROTOTYPE => SyntaxErrorPrototype);
+error_type!("TypeError", TYPE => TypeError, TYPE_PROTOTYPE => TypeErrorPrototype);
+error_type!("URIError", URI => UriError, URI_PROTOTYPE => UriErrorPrototype);
+error_type!("AggregateError", AGGREGATE => AggregateError, AGGREGATE_PROTOTYPE => AggregateErrorPrototype, 2, aggregate);
+
+/// The message is the argument at `message_index`, and the options follow it.
+fn construct(vm: &mut Vm, args: &Args<'_>, default: Intrinsic, message_index: usize) -> JsResult<Gc<Object>> {
+    let prototype = args.new_prototype(vm, default)?;
+    let frames = frames_outside(vm, args.new_target);
+    let error = Instance::new(vm, Some(prototype), ErrorData { frames }).object();
+    if !args.get(message_index).is_undefined() {
+        let message = args.get(message_index).to_js_string(vm)?;
+        error.add_property(vm, Name::message, message.into(), Attributes::HIDDEN);
+    }
+    if let Some(options) = args.get(message_index + 1).as_object()
+        && options.has_property(vm, Name::cause)?
+    {
+        let cause = options.get(vm, Name::cause)?;
+        error.add_property(vm, Name::cause, cause, Attributes::HIDDEN);
+    }
+    Ok(error)
+}
+
+fn aggregate(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let error = construct(vm, args, Intrinsic::AggregateErrorPrototype, 1)?;
+    let errors = vm.iterable_to_list(args.get(0))?;
+    let errors = Array::from_values(vm, &errors);
+    error.add_property(vm, "errors", errors.into(), Attributes::HIDDEN);
+    Ok(error.into())
+}
+
+/// The stack trace without the innermost call of `function` and what that has called.
+fn frames_outside(vm: &Vm, function: Value) -> Vec<StackFrame> {
+    let Some(closure) = function.cast::<Closure>() else { return vm.stack_trace(STACK_TRACE_LIMIT) };
+    let frames = vm.stack_trace(STACK_TRACE_LIMIT + MAX_HIDDEN_FRAMES);
+    let call = frames.iter().position(|frame| Arc::ptr_eq(&frame.tree, &closure.data.tree));
+    frames.into_iter().skip(call.map_or(0, |call| call + 1)).take(STACK_TRACE_LIMIT).collect()
+}
+
+fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let error = require_object(vm, args.this, "The receiver of Error.prototype.toString")?;
+    headline(vm, error)?.finish(vm).map(Value::from)
+}
+
+/// `Name: message`
+fn headline(vm: &mut Vm, error: Gc<Object>) -> JsResult<StringBuilder> {
+    let mut text = StringBuilder::new();
+    for (key, default) in [(Name::name, "Error"), (Name::message, "")] {
+        let part = error.get(vm, key)?;
+        let part = if part.is_undefined() { JsString::new(vm, default) } else { part.to_js_string(vm)? };
+        if !part.is_empty() && !text.chars().is_empty() {
+            text.push_str(": ");
+        }
+        text.push_string(vm, part)?;
+    }
+    Ok(text)
+}
+
+fn format_stack(vm: &mut Vm, error: Gc<Object>, frames: &[StackFrame]) -> JsResult<Value> {
+    let mut text = headline(vm, error)?;
+    frames.iter().for_each(|frame| text.push_str(&format!("\n    at {frame}")));
+    text.finish(vm).map(Value::from)
+}
+
+/// An object that inherits from an error has its stack, as if that were a property of the error.
+fn get_stack(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let mut chain = successors(args.this.as_object(), |object| object.shape(vm).prototype);
+    let Some(error) = chain.find_map(Gc::cast::<Instance<ErrorData>>) else { return Ok(Value::UNDEFINED) };
+    let frames = error.data().frames.clone();
+    format_stack(vm, error.object(), &frames)
+}
+
+fn set_stack(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let object = require_object(vm, args.this, "The receiver of the stack setter")?;
+    define_stack(vm, object, args.get(0))
+}
+
+fn capture_stack_trace(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let object = require_object(vm, args.get(0), "The target of Error.captureStackTrace")?;
+    let frames = frames_outside(vm, args.get(1));
+    let stack = format_stack(vm, object, &frames)?;
+    define_stack(vm, object, stack)
+}
+
+fn define_stack(vm: &mut Vm, object: Gc<Object>, stack: Value) -> JsResult<Value> {
+    object.define(vm, Name::stack, PropertyDescriptor::data(stack, Attributes::HIDDEN))?;
+    Ok(Value::UNDEFINED)
+}

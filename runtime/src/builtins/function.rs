@@ -1,10 +1,174 @@
-//! Function.
+//! [Function.prototype](https://tc39.es/ecma262/#sec-properties-of-the-function-prototype-object), and bound functions.
 
-use super::Spec;
+use smallvec::SmallVec;
+use tiderace_frontend::tree::{Flavor, FunctionKind};
 
-pub(super) static PROTOTYPE: Spec = Spec::object(&[]);
-pub(super) static THROW_TYPE_ERROR: Spec = Spec::object(&[]);
+use super::{Intrinsic, Member, Spec};
+use crate::function::{Args, Closure, NativeFunction};
+use crate::heap::{Gc, Values};
+use crate::object::{Attributes, Exotic, Instance, IntegrityLevel, Object, Payload, Property, PropertyKey};
+use crate::ops::ordinary_has_instance;
+use crate::string::{Chars, JsString, Name};
+use crate::{JsResult, Value, Vm, trace_fields};
 
-pub(crate) fn bound_target(_: crate::Value) -> Option<crate::Value> {
-    None
+const RESTRICTED: Attributes = Attributes::CONFIGURABLE.with(Attributes::ACCESSOR, true);
+
+pub(super) static PROTOTYPE: Spec = Spec::custom(
+    |vm, prototype| Instance::callable(vm, prototype, false, EmptyFunction).object(),
+    &[
+        Member::number("length", 0.0).with(Attributes::CONFIGURABLE),
+        Member::string("name", "").with(Attributes::CONFIGURABLE),
+        Member::computed("arguments", RESTRICTED, restricted_accessors),
+        Member::computed("caller", RESTRICTED, restricted_accessors),
+        Member::method("apply", 2, apply),
+        Member::method("bind", 1, bind),
+        Member::method("call", 1, |vm, args| vm.call(args.this, args.get(0), args.rest(1))),
+        Member::method("toString", 0, to_string),
+        Member::method("@@hasInstance", 1, has_instance).with(Attributes::NONE),
+    ],
+);
+
+pub(super) static THROW_TYPE_ERROR: Spec =
+    Spec::custom(create_thrower, &[]).inherits(Some(Intrinsic::FunctionPrototype));
+
+pub(super) fn require_callable(vm: &mut Vm, value: Value) -> JsResult<Value> {
+    if value.is_callable() { Ok(value) } else { Err(vm.not_callable(value)) }
+}
+
+/// `Function.prototype` itself. It cannot be a [`NativeFunction`], since those are made from it.
+struct EmptyFunction;
+
+trace_fields!(EmptyFunction {});
+
+impl Payload for EmptyFunction {
+    const EXOTIC: Option<&'static dyn Exotic> = Some(&EmptyFunction);
+}
+
+impl Exotic for EmptyFunction {
+    fn intercepts(&self, _: &mut Vm, _: PropertyKey) -> bool {
+        false
+    }
+
+    fn call(&self, _: &mut Vm, _: &Args<'_>) -> JsResult<Value> {
+        Ok(Value::UNDEFINED)
+    }
+}
+
+fn create_thrower(vm: &mut Vm, _: Option<Gc<Object>>) -> Gc<Object> {
+    let thrower = NativeFunction::new(vm, "", 0, throw_type_error).object();
+    thrower.set_integrity_level(vm, IntegrityLevel::Frozen).expect("freezing an ordinary object cannot fail");
+    thrower
+}
+
+/// [%ThrowTypeError%](https://tc39.es/ecma262/#sec-%throwtypeerror%). Old programs read `caller` and `arguments` of
+/// sloppy functions, which other engines give such properties, so those reads do not throw.
+fn throw_type_error(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let is_sloppy = args.this.cast::<Closure>().is_some_and(|closure| {
+        let tree = &closure.data.tree;
+        (tree.kind, tree.flavor, tree.is_strict) == (FunctionKind::Ordinary, Flavor::Plain, false)
+    });
+    match is_sloppy && args.values.is_empty() {
+        true => Ok(Value::UNDEFINED),
+        false => Err(vm.type_error("'caller', 'callee' and 'arguments' cannot be accessed on this object")),
+    }
+}
+
+fn restricted_accessors(vm: &mut Vm) -> Value {
+    let thrower = vm.intrinsic(Intrinsic::ThrowTypeError).into();
+    Property::accessor(vm, thrower, thrower, RESTRICTED).value
+}
+
+fn apply(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let function = require_callable(vm, args.this)?;
+    if args.get(1).is_nullish() {
+        return vm.call(function, args.get(0), &[]);
+    }
+    let arguments = vm.list_from_array_like(args.get(1))?;
+    vm.call(function, args.get(0), &arguments)
+}
+
+fn has_instance(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    ordinary_has_instance(vm, args.this, args.get(0)).map(Value::from)
+}
+
+fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let function = require_callable(vm, args.this)?;
+    let name = match function.cast::<Closure>().map(|closure| closure.data.tree.clone()) {
+        Some(tree) if tree.source.is_builtin => tree.display_name.clone(),
+        Some(tree) => {
+            return Ok(JsString::new(vm, &tree.source.text[tree.span.start as usize..tree.span.end as usize]).into());
+        }
+        None => function.cast::<NativeFunction>().map(|native| native.name.to_string()).unwrap_or_default(),
+    };
+    Ok(JsString::new(vm, &format!("function {name}() {{ [native code] }}")).into())
+}
+
+/// [Bound function exotic objects](https://tc39.es/ecma262/#sec-bound-function-exotic-objects). The fields never change.
+#[derive(Clone, Copy)]
+pub struct BoundFunction {
+    pub target: Value,
+    pub this: Value,
+    pub arguments: Gc<Values>,
+}
+
+trace_fields!(BoundFunction { target, this, arguments });
+
+impl Payload for BoundFunction {
+    const EXOTIC: Option<&'static dyn Exotic> = Some(&BoundExotic);
+}
+
+struct BoundExotic;
+
+impl Exotic for BoundExotic {
+    fn intercepts(&self, _: &mut Vm, _: PropertyKey) -> bool {
+        false
+    }
+
+    fn call(&self, vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+        let bound = *args.callee.cast::<Instance<BoundFunction>>().expect("only bound functions get here").data();
+        let invoke = |vm: &mut Vm, values: &[Value]| match args.new_target.as_object() {
+            None => vm.call(bound.target, bound.this, values),
+            Some(new_target) if new_target == args.callee => {
+                Ok(vm.construct(bound.target, values, bound.target)?.into())
+            }
+            Some(_) => Ok(vm.construct(bound.target, values, args.new_target)?.into()),
+        };
+        if bound.arguments.capacity() == 0 {
+            return invoke(vm, args.values);
+        }
+        // The caller keeps the callee and its own arguments alive, so these may spill into Rust's heap.
+        let mut values: SmallVec<[Value; 8]> = bound.arguments.cells().iter().map(|cell| cell.get()).collect();
+        values.extend_from_slice(args.values);
+        invoke(vm, &values)
+    }
+}
+
+pub(crate) fn bound_target(function: Value) -> Option<Value> {
+    function.as_instance::<BoundFunction>().map(|bound| bound.data().target)
+}
+
+fn bind(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let target = require_callable(vm, args.this)?.to_object(vm)?;
+    let prototype = target.get_prototype_of(vm)?;
+    let arguments = if args.rest(1).is_empty() { vm.empty_values() } else { Values::from_slice(vm, args.rest(1)) };
+    let slots = BoundFunction { target: args.this, this: args.get(0), arguments };
+    let bound = Instance::callable(vm, prototype, target.is_constructor(), slots).object();
+    let (length, name) = length_and_name(vm, target)?;
+    let length = (length - arguments.capacity() as f64).max(0.0);
+    let name = vm.intern(Chars::Latin1(b"bound ")).concat(vm, name)?;
+    bound.add_property(vm, Name::length, length.into(), Attributes::CONFIGURABLE);
+    bound.add_property(vm, Name::name, name.into(), Attributes::CONFIGURABLE);
+    Ok(bound.into())
+}
+
+fn length_and_name(vm: &mut Vm, function: Gc<Object>) -> JsResult<(f64, Gc<JsString>)> {
+    // Reading them as properties would make the closure's properties, and a prototype object with them.
+    if let Some(closure) = function.cast::<Closure>().filter(|_| function.shape(vm).is_lazy_function()) {
+        let tree = &closure.data.tree;
+        return Ok((tree.length.into(), vm.intern((&tree.name).into())));
+    }
+    let has_length = function.get_own_property(vm, Name::length)?.is_some();
+    let length = if has_length { function.get(vm, Name::length)? } else { Value::UNDEFINED };
+    let length = if length.is_number() { length.to_integer_or_infinity(vm)? } else { 0.0 };
+    Ok((length, function.get(vm, Name::name)?.as_string().unwrap_or_else(|| vm.string(Name::empty))))
 }

@@ -10,7 +10,17 @@ pub(super) static GLOBAL: Spec = Spec::object(&[
     Member::number("NaN", f64::NAN),
     Member::computed("undefined", Attributes::NONE, |_| Value::UNDEFINED),
     // Fundamental objects
-
+    Member::intrinsic("Object", Intrinsic::Object),
+    Member::intrinsic("Boolean", Intrinsic::Boolean),
+    Member::intrinsic("Symbol", Intrinsic::Symbol),
+    Member::intrinsic("Error", Intrinsic::Error),
+    Member::intrinsic("AggregateError", Intrinsic::AggregateError),
+    Member::intrinsic("EvalError", Intrinsic::EvalError),
+    Member::intrinsic("RangeError", Intrinsic::RangeError),
+    Member::intrinsic("ReferenceError", Intrinsic::ReferenceError),
+    Member::intrinsic("SyntaxError", Intrinsic::SyntaxError),
+    Member::intrinsic("TypeError", Intrinsic::TypeError),
+    Member::intrinsic("URIError", Intrinsic::UriError),
     // Numbers and dates
 
     // Text
@@ -24,7 +34,7 @@ pub(super) static GLOBAL: Spec = Spec::object(&[
     Member::method("escape", 1, super::uri::escape),
     Member::method("unescape", 1, super::uri::unescape),
     // Arrays and iterators
-
+    Member::intrinsic("Array", Intrinsic::Array),
     // Binary data
 
     // Keyed collections and weak references
@@ -32,6 +42,8 @@ pub(super) static GLOBAL: Spec = Spec::object(&[
     // Control abstraction
     Member::intrinsic("eval", Intrinsic::Eval),
     // Reflection and the host
+    Member::intrinsic("console", Intrinsic::Console),
+    Member::method("print", 0, super::console::print),
 ]);
 
 pub(super) static LEXICALS: Spec = Spec::object(&[]).inherits(None);

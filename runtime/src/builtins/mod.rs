@@ -3,10 +3,12 @@
 pub mod array;
 pub mod bigint;
 pub mod boolean;
+mod console;
 pub mod error;
 pub mod function;
 pub mod generator;
 mod global;
+pub mod iterator;
 mod json;
 pub mod number;
 pub mod object;
@@ -18,6 +20,7 @@ mod uri;
 mod wrapper;
 
 pub(crate) use function::bound_target;
+use table::script_function;
 pub use table::{Member, Spec};
 pub(crate) use table::{add_own_properties, create, make_value};
 pub use wrapper::{unwrap_primitive, wrap_primitive};
@@ -42,16 +45,29 @@ intrinsics! {
     GlobalLexicals => global::LEXICALS,
 
     // Fundamental objects
+    Object => object::CONSTRUCTOR,
     ObjectPrototype => object::PROTOTYPE,
     FunctionPrototype => function::PROTOTYPE,
     ThrowTypeError => function::THROW_TYPE_ERROR,
+    Boolean => boolean::CONSTRUCTOR,
     BooleanPrototype => boolean::PROTOTYPE,
+    Symbol => symbol::CONSTRUCTOR,
     SymbolPrototype => symbol::PROTOTYPE,
+    Error => error::CONSTRUCTOR,
     ErrorPrototype => error::PROTOTYPE,
+    AggregateError => error::AGGREGATE,
+    AggregateErrorPrototype => error::AGGREGATE_PROTOTYPE,
+    EvalError => error::EVAL,
+    EvalErrorPrototype => error::EVAL_PROTOTYPE,
+    RangeError => error::RANGE,
     RangeErrorPrototype => error::RANGE_PROTOTYPE,
+    ReferenceError => error::REFERENCE,
     ReferenceErrorPrototype => error::REFERENCE_PROTOTYPE,
+    SyntaxError => error::SYNTAX,
     SyntaxErrorPrototype => error::SYNTAX_PROTOTYPE,
+    TypeError => error::TYPE,
     TypeErrorPrototype => error::TYPE_PROTOTYPE,
+    UriError => error::URI,
     UriErrorPrototype => error::URI_PROTOTYPE,
 
     // Numbers and dates
@@ -70,10 +86,13 @@ intrinsics! {
     Json => json::JSON,
 
     // Arrays and iterators
+    Array => array::CONSTRUCTOR,
     ArrayPrototype => array::PROTOTYPE,
+    ArraySort => array::SORT,
+    ArrayToString => array::TO_STRING,
     ArrayValues => array::VALUES,
     ArrayIteratorPrototype => array::ITERATOR_PROTOTYPE,
-    IteratorPrototype => array::BASE_ITERATOR_PROTOTYPE,
+    IteratorPrototype => iterator::PROTOTYPE,
 
     // Binary data
 
@@ -88,4 +107,5 @@ intrinsics! {
     AsyncGeneratorPrototype => generator::ASYNC_GENERATOR_PROTOTYPE,
 
     // Reflection and the host
+    Console => console::CONSOLE,
 }

@@ -170,6 +170,13 @@ pub(crate) fn add_own_properties(vm: &mut Vm, object: Gc<Object>, intrinsic: Int
     }
 }
 
+/// A built-in whose source is one function expression.
+pub(super) fn script_function(vm: &mut Vm, text: &str) -> Gc<Object> {
+    let tree = tiderace_frontend::compile_builtin(Arc::new(Source::builtin("<built-in>", text)));
+    let data = FunctionData::new(vm, tree.expect("the engine's own sources are valid"));
+    Closure::new(vm, data, Value::UNDEFINED).object()
+}
+
 pub(crate) fn make_value(vm: &mut Vm, owner: Intrinsic, row: u16) -> Value {
     let member = &owner.spec().members[usize::from(row)];
     let name = member.symbol().map_or_else(|| member.key.to_owned(), |symbol| format!("[Symbol.{}]", symbol.name()));
@@ -183,11 +190,7 @@ pub(crate) fn make_value(vm: &mut Vm, owner: Intrinsic, row: u16) -> Value {
             let setter = setter.map(|setter| NativeFunction::new(vm, &format!("set {name}"), 1, setter).into());
             Property::accessor(vm, getter, setter.unwrap_or_default(), member.attributes).value
         }
-        Recipe::Script(text) => {
-            let tree = tiderace_frontend::compile_builtin(Arc::new(Source::builtin("<built-in>", text)));
-            let data = FunctionData::new(vm, tree.expect("the engine's own sources are valid"));
-            Closure::new(vm, data, Value::UNDEFINED).into()
-        }
+        Recipe::Script(text) => script_function(vm, text).into(),
         Recipe::Intrinsic(intrinsic) => vm.intrinsic(intrinsic).into(),
         Recipe::String(text) => JsString::new(vm, text).into(),
         Recipe::Number(number) => number.into(),

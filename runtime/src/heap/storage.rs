@@ -86,6 +86,14 @@ impl Gc<Values> {
         vm.heap.write_barrier(self);
     }
 
+    /// Moves values as `memmove` does.
+    #[inline]
+    pub fn copy_within(self, from: std::ops::Range<usize>, to: usize) {
+        let (to, from) = (&self.cells()[to..][..from.len()], &self.cells()[from]);
+        // SAFETY: both ranges are in bounds, and cells may be written through a shared reference.
+        unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), from.len()) };
+    }
+
     /// A copy with room for `capacity` values.
     pub fn resized(self, vm: &mut Vm, capacity: usize) -> Gc<Values> {
         let copy = Values::with_kind(vm, capacity, self.kind());

@@ -16,6 +16,7 @@ use tiderace_frontend::tree::{Descriptor, RuntimeFunction};
 pub use arguments::MappedArguments;
 
 use crate::builtins::Intrinsic;
+use crate::builtins::array::steps;
 use crate::function::DescriptorCell;
 use crate::heap::{CellType, Gc, Managed};
 use crate::object::Object;
@@ -67,6 +68,15 @@ pub fn call_runtime(vm: &mut Vm, function: RuntimeFunction, arguments: &[Value])
         CreatePrivateName => Ok(class::private_name(vm, expect(at(0)))),
         GetSuperElement => class::get_super(vm, at(0), at(1), at(2)),
         SetSuperElement => class::set_super(vm, at(0), at(1), at(2), at(3), flag(4)).map(nothing),
+
+        ToLength => at(0).to_length(vm).map(Value::from),
+        ThrowNotCallable => Err(vm.not_callable(at(0))),
+        ArraySpeciesCreate => steps::species_create(vm, at(0), at(1)),
+        FlattenElement => steps::flatten_element(vm, at(0), at(1), at(2)),
+        CollectForSort => steps::collect_for_sort(vm, at(0), at(1)),
+        CopyArray => steps::copy_array(vm, at(0)),
+        SortAsStrings => steps::sort_as_strings(vm, at(0), at(1)),
+        StoreSorted => steps::store_sorted(vm, at(0), at(1), at(2)),
 
         ForInKeys => iteration::for_in_keys(vm, at(0)),
         ForInHas => iteration::for_in_has(vm, at(0), at(1)).map(Value::from),

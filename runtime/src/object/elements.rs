@@ -9,7 +9,7 @@ use crate::{Value, Vm};
 
 /// The most holes that one store may add to dense elements.
 const MAX_GAP: usize = 1024;
-pub(super) const MAX_DENSE_CAPACITY: usize = 1 << 28;
+pub(crate) const MAX_DENSE_CAPACITY: usize = 1 << 28;
 
 #[derive(Default)]
 pub(super) struct Sparse(pub RefCell<BTreeMap<u32, Property>>);

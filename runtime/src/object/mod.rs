@@ -18,6 +18,7 @@ mod watch;
 use std::cell::Cell;
 
 pub use array::Array;
+pub(crate) use elements::MAX_DENSE_CAPACITY;
 pub use instance::{Exotic, Instance, Payload};
 pub use key::{IntoKey, PropertyKey};
 pub use methods::IntegrityLevel;

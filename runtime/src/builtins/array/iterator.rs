@@ -1,0 +1,80 @@
+//! [Array iterator objects](https://tc39.es/ecma262/#sec-array-iterator-objects), which serve typed arrays too.
+
+use crate::builtins::{Intrinsic, Member, Spec};
+use crate::function::Args;
+use crate::heap::Gc;
+use crate::object::{Array, Instance, Object, Payload, TypedArray};
+use crate::{JsResult, Value, Vm, trace_fields};
+
+pub(in crate::builtins) static ITERATOR_PROTOTYPE: Spec =
+    Spec::object(&[Member::method("next", 0, next), Member::tag("Array Iterator")])
+        .inherits(Some(Intrinsic::IteratorPrototype));
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IterationKind {
+    Keys,
+    Values,
+    Entries,
+}
+
+#[derive(Clone, Copy)]
+struct ArrayIterator {
+    /// `None` once it is done.
+    array: Option<Gc<Object>>,
+    next_index: u64,
+    kind: IterationKind,
+}
+
+trace_fields!(ArrayIterator { array });
+
+impl Payload for ArrayIterator {}
+
+impl ArrayIterator {
+    fn create(self, vm: &mut Vm) -> Gc<Object> {
+        let prototype = vm.intrinsic(Intrinsic::ArrayIteratorPrototype);
+        Instance::new(vm, Some(prototype), self).object()
+    }
+}
+
+/// [CreateArrayIterator](https://tc39.es/ecma262/#sec-createarrayiterator)
+pub fn create_iterator(vm: &mut Vm, array: Gc<Object>, kind: IterationKind) -> Gc<Object> {
+    ArrayIterator { array: Some(array), next_index: 0, kind }.create(vm)
+}
+
+/// An iterator over the values of `array` that has got as far as `next_index`.
+pub fn create_array_iterator(vm: &mut Vm, array: Gc<Object>, next_index: u64) -> Gc<Object> {
+    ArrayIterator { array: Some(array), next_index, kind: IterationKind::Values }.create(vm)
+}
+
+pub(super) fn iterate(vm: &mut Vm, args: &Args<'_>, kind: IterationKind) -> JsResult<Value> {
+    let array = args.this.to_object(vm)?;
+    Ok(create_iterator(vm, array, kind).into())
+}
+
+fn next(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let Some(iterator) = args.this.as_instance::<ArrayIterator>() else {
+        return Err(vm.type_error(format!("{:?} is not an array iterator", args.this)));
+    };
+    let ArrayIterator { array, next_index: index, kind } = *iterator.data();
+    let Some(array) = array else { return Ok(vm.iterator_result(Value::UNDEFINED, true)) };
+    let length = match array.cast::<TypedArray>() {
+        Some(typed) => {
+            typed.length().ok_or_else(|| vm.type_error("The typed array is detached or out of bounds"))? as u64
+        }
+        None => array.length_of_array_like(vm)?,
+    };
+    if index >= length {
+        iterator.data_mut(vm).array = None;
+        return Ok(vm.iterator_result(Value::UNDEFINED, true));
+    }
+    iterator.data_mut(vm).next_index = index + 1;
+    let value = match kind {
+        IterationKind::Keys => index.into(),
+        IterationKind::Values => array.get(vm, index)?,
+        IterationKind::Entries => {
+            let element = array.get(vm, index)?;
+            Array::from_values(vm, &[index.into(), element]).into()
+        }
+    };
+    Ok(vm.iterator_result(value, false))
+}

@@ -1,0 +1,71 @@
+//! Arrays as text.
+
+use super::array_like;
+use crate::builtins::object;
+use crate::function::Args;
+use crate::heap::Gc;
+use crate::object::Object;
+use crate::string::{JsString, Name, StringBuilder};
+use crate::{JsResult, Value, Vm, trace_fields};
+
+/// The arrays that are being joined. One that contains itself gives `""` there, as in other engines.
+#[derive(Default)]
+struct InProgress(Vec<Gc<Object>>);
+
+trace_fields!(InProgress { 0 });
+
+pub(super) fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let this = Value::from(args.this.to_object(vm)?);
+    let join = this.get(vm, "join")?;
+    if join.is_callable() { vm.call(join, this, &[]) } else { object::to_string(vm, &Args { this, ..*args }) }
+}
+
+pub(super) fn join(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let (object, length) = array_like(vm, args)?;
+    join_elements(vm, object, length, args.get(0))
+}
+
+pub(super) fn to_locale_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let (object, length) = array_like(vm, args)?;
+    join_locale_strings(vm, object, length)
+}
+
+/// The steps of `join` after the length has been read.
+pub fn join_elements(vm: &mut Vm, object: Gc<Object>, length: u64, separator: Value) -> JsResult<Value> {
+    join_with(vm, object, length, separator, |_, element| Ok(element))
+}
+
+/// The steps of `toLocaleString` after the length has been read.
+pub fn join_locale_strings(vm: &mut Vm, object: Gc<Object>, length: u64) -> JsResult<Value> {
+    join_with(vm, object, length, Value::UNDEFINED, |vm, element| element.invoke(vm, "toLocaleString", &[]))
+}
+
+fn join_with(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    length: u64,
+    separator: Value,
+    present: impl Fn(&mut Vm, Value) -> JsResult<Value>,
+) -> JsResult<Value> {
+    let separator =
+        if separator.is_undefined() { JsString::from_unit(vm, b','.into()) } else { separator.to_js_string(vm)? };
+    if length == 0 || vm.state::<InProgress>().borrow().0.contains(&object) {
+        return Ok(vm.string(Name::empty).into());
+    }
+    let mut text = StringBuilder::new();
+    vm.state_mut::<InProgress>().0.push(object);
+    let outcome = (0..length).try_for_each(|index| {
+        vm.poll()?;
+        if index > 0 {
+            text.push_string(vm, separator)?;
+        }
+        let element = object.get(vm, index)?;
+        if element.is_nullish() {
+            return Ok(());
+        }
+        let element = present(vm, element)?.to_js_string(vm)?;
+        text.push_string(vm, element)
+    });
+    vm.state_mut::<InProgress>().0.pop();
+    outcome.and_then(|()| text.finish(vm)).map(Value::from)
+}

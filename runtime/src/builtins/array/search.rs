@@ -1,0 +1,78 @@
+//! The methods that look for an element.
+
+use super::plain::Plain;
+use super::{absolute_index, array_like, present_element};
+use crate::function::Args;
+use crate::heap::{ElementKind, Gc};
+use crate::object::Object;
+use crate::{JsResult, Value, Vm};
+
+const NOT_FOUND: Value = Value::int(-1);
+
+pub(super) fn at(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let (object, length) = array_like(vm, args)?;
+    let index = absolute_index(args.get(0).to_integer_or_infinity(vm)?, length);
+    index.map_or(Ok(Value::UNDEFINED), |index| object.get(vm, index))
+}
+
+/// The indices that `indexOf` and `includes` look at.
+fn forward_range(vm: &mut Vm, args: &Args<'_>, length: u64) -> JsResult<std::ops::Range<u64>> {
+    Ok(if length == 0 { 0 } else { args.get(1).to_relative_index(vm, length, 0)? }..length)
+}
+
+pub(super) fn includes(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let ((object, length), wanted) = (array_like(vm, args)?, args.get(0));
+    let range = forward_range(vm, args, length)?;
+    let plain = Plain::with_length(vm, object, length);
+    if plain.is_some() && !wanted.is_undefined() && !wanted.as_number().is_some_and(f64::is_nan) {
+        return Ok((find(vm, object, range, wanted)? != NOT_FOUND).into());
+    }
+    for index in range {
+        vm.poll()?;
+        let element = plain.map_or_else(|| object.get(vm, index), |plain| Ok(plain.get(index as usize)))?;
+        if element.same_value_zero(vm, wanted) {
+            return Ok(Value::TRUE);
+        }
+    }
+    Ok(Value::FALSE)
+}
+
+pub(super) fn index_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let (object, length) = array_like(vm, args)?;
+    let range = forward_range(vm, args, length)?;
+    find(vm, object, range, args.get(0))
+}
+
+pub(super) fn last_index_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let (object, length) = array_like(vm, args)?;
+    let last = if length > 0 && args.values.len() > 1 { args.get(1).to_integer_or_infinity(vm)? } else { -1.0 };
+    let end = if last < 0.0 { last + length as f64 } else { last } + 1.0;
+    find(vm, object, (0..length.min(end as u64)).rev(), args.get(0))
+}
+
+/// The first of `indices` whose element is strictly equal to `wanted`.
+#[inline]
+fn find(vm: &mut Vm, object: Gc<Object>, mut indices: impl Iterator<Item = u64>, wanted: Value) -> JsResult<Value> {
+    let Some(storage) = Plain::of(vm, object).map(Plain::storage) else {
+        for index in indices {
+            if present_element(vm, object, index)?.is_some_and(|element| element.strictly_equals(vm, wanted)) {
+                return Ok(index.into());
+            }
+        }
+        return Ok(NOT_FOUND);
+    };
+    let has_one_encoding = match wanted.is_number() {
+        true => wanted.as_int().is_some() && storage.kind() == ElementKind::Int32,
+        false => wanted.as_string().is_none() && wanted.as_bigint().is_none(),
+    };
+    let found = if has_one_encoding {
+        let cells = storage.cells();
+        indices.find(|&index| cells.get(index as usize).is_some_and(|cell| cell.get() == wanted))
+    } else {
+        indices.find(|&index| {
+            let element = storage.element(index as usize);
+            !element.is_hole() && element.strictly_equals(vm, wanted)
+        })
+    };
+    Ok(found.map_or(NOT_FOUND, Value::from))
+}

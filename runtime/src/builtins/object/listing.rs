@@ -1,0 +1,147 @@
+//! The functions of `Object` that go between an object's properties and lists of them.
+
+use super::require_object;
+use crate::builtins::function::require_callable;
+use crate::function::Args;
+use crate::heap::Gc;
+use crate::object::{Array, Attributes, Object, PropertyKey};
+use crate::ops::IteratorRecord;
+use crate::{JsResult, Value, Vm};
+
+/// Visits each own enumerable property with its value, in the order of the keys.
+pub fn for_each_enumerable(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    with_symbols: bool,
+    mut visit: impl FnMut(&mut Vm, PropertyKey, Value) -> JsResult<()>,
+) -> JsResult<()> {
+    let shape = object.shape(vm);
+    // Then the shape's slots are all the keys, in their order, and each is an enumerable string.
+    if object.cached_enumerable_keys(vm).is_some_and(|keys| keys.length.get() as usize == shape.slot_count()) {
+        for index in 0..shape.slot_count() {
+            let (key, attributes, location) = shape.property_at(index);
+            let value = match object.shape_id() == shape.id && !attributes.contains(Attributes::ACCESSOR) {
+                true => Some(object.load(location)),
+                false => enumerable_value(vm, object, key)?,
+            };
+            value.map_or(Ok(()), |value| visit(vm, key, value))?;
+        }
+        return Ok(());
+    }
+    for &key in object.own_keys(vm)?.iter().filter(|key| with_symbols || key.as_symbol().is_none()) {
+        vm.poll()?;
+        enumerable_value(vm, object, key)?.map_or(Ok(()), |value| visit(vm, key, value))?;
+    }
+    Ok(())
+}
+
+pub(super) fn is_enumerable(vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
+    Ok(object.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()))
+}
+
+fn enumerable_value(vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<Option<Value>> {
+    is_enumerable(vm, object, key)?.then(|| object.get(vm, key)).transpose()
+}
+
+/// A new array of the own keys that `accepts` accepts.
+pub(in crate::builtins) fn array_of_keys(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    mut accepts: impl FnMut(&mut Vm, PropertyKey) -> JsResult<bool>,
+) -> JsResult<Gc<Array>> {
+    let (keys, array) = (object.own_keys(vm)?, Array::new(vm));
+    for &key in keys.iter() {
+        vm.poll()?;
+        if accepts(vm, key)? {
+            let key = key.to_value(vm);
+            array.push(vm, key);
+        }
+    }
+    Ok(array)
+}
+
+/// [EnumerableOwnProperties](https://tc39.es/ecma262/#sec-enumerableownproperties) for keys, as a new array.
+pub fn enumerable_keys(vm: &mut Vm, object: Gc<Object>) -> JsResult<Gc<Array>> {
+    match object.cached_enumerable_keys(vm) {
+        Some(shared) => crate::builtins::array::copy_of(vm, shared),
+        None => array_of_keys(vm, object, |vm, key| Ok(key.as_symbol().is_none() && is_enumerable(vm, object, key)?)),
+    }
+}
+
+pub(super) fn keys(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let object = args.get(0).to_object(vm)?;
+    enumerable_keys(vm, object).map(Value::from)
+}
+
+pub(super) fn own_keys(vm: &mut Vm, value: Value, wants_symbols: bool) -> JsResult<Value> {
+    let object = value.to_object(vm)?;
+    array_of_keys(vm, object, |_, key| Ok(key.as_symbol().is_some() == wants_symbols)).map(Value::from)
+}
+
+fn map_properties(vm: &mut Vm, value: Value, item: impl Fn(&mut Vm, PropertyKey, Value) -> Value) -> JsResult<Value> {
+    let (object, array) = (value.to_object(vm)?, Array::new(vm));
+    for_each_enumerable(vm, object, false, |vm, key, value| {
+        let item = item(vm, key, value);
+        array.push(vm, item);
+        Ok(())
+    })?;
+    Ok(array.into())
+}
+
+pub(super) fn values(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    map_properties(vm, args.get(0), |_, _, value| value)
+}
+
+pub(super) fn entries(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    map_properties(vm, args.get(0), |vm, key, value| {
+        let key = key.to_value(vm);
+        Array::from_values(vm, &[key, value]).into()
+    })
+}
+
+pub(super) fn assign(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let target = args.get(0).to_object(vm)?;
+    for source in args.rest(1).iter().filter(|source| !source.is_nullish()) {
+        let source = source.to_object(vm)?;
+        for_each_enumerable(vm, source, true, |vm, key, value| target.set(vm, key, value))?;
+    }
+    Ok(target.into())
+}
+
+pub(super) fn from_entries(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let object = Object::new(vm);
+    IteratorRecord::of(vm, args.get(0))?.for_each(vm, |vm, entry| {
+        let entry = require_object(vm, entry, "An entry")?;
+        let (key, value) = (entry.get(vm, 0u32)?, entry.get(vm, 1u32)?);
+        let key = key.to_property_key(vm)?;
+        object.create_data_property(vm, key, value)
+    })?;
+    Ok(object.into())
+}
+
+/// [GroupBy](https://tc39.es/ecma262/#sec-groupby): gives `add` the key and the value of each item.
+pub fn group_by(
+    vm: &mut Vm,
+    args: &Args<'_>,
+    mut add: impl FnMut(&mut Vm, Value, Value) -> JsResult<()>,
+) -> JsResult<()> {
+    let (callback, mut indices) = (require_callable(vm, args.get(1))?, 0u64..);
+    IteratorRecord::of(vm, args.get(0))?.for_each(vm, |vm, value| {
+        let key = vm.call(callback, Value::UNDEFINED, &[value, indices.next().unwrap_or_default().into()])?;
+        add(vm, key, value)
+    })
+}
+
+pub(super) fn group_into_object(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let groups = Object::with_prototype(vm, None);
+    group_by(vm, args, |vm, key, value| {
+        let key = key.to_property_key(vm)?;
+        if let Some(group) = groups.get(vm, key)?.cast::<Array>() {
+            group.push(vm, value);
+            return Ok(());
+        }
+        let group = Array::from_values(vm, &[value]);
+        groups.create_data_property(vm, key, group.into())
+    })?;
+    Ok(groups.into())
+}
