@@ -1,0 +1,91 @@
+//! The options of an engine.
+
+use std::io::Write;
+use std::time::Duration;
+
+use tiderace_runtime::Vm;
+
+use super::{Engine, Host};
+
+/// Chooses the options of an [`Engine`].
+///
+/// ```
+/// # use std::time::Duration;
+/// # use tiderace::{Engine, ErrorKind};
+/// let mut engine = Engine::builder().timeout(Duration::from_millis(50)).max_heap(64 << 20).build();
+/// assert_eq!(engine.eval::<()>("for (;;);").unwrap_err().kind(), ErrorKind::Timeout);
+/// assert_eq!(engine.eval::<i32>("1 + 1")?, 2);
+/// # Ok::<(), tiderace::Error>(())
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct EngineBuilder {
+    timeout: Option<Duration>,
+    max_heap: Option<usize>,
+    max_stack: Option<usize>,
+    output: Option<Box<dyn Write + Send>>,
+    error_output: Option<Box<dyn Write + Send>>,
+    allow_natives: bool,
+    stress_gc: Option<u64>,
+    is_interpreted: bool,
+}
+
+impl EngineBuilder {
+    /// Limits the time of each call into the engine, such as one `eval`, `call` or `run_jobs`.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Limits the heap, in bytes. The default is 4 GiB.
+    pub fn max_heap(self, bytes: usize) -> Self {
+        Self { max_heap: Some(bytes), ..self }
+    }
+
+    /// Limits the native stack that a script may use, in bytes; past it comes a `RangeError`. With or without this, a
+    /// script never gets more than its thread has left.
+    pub fn max_stack(self, bytes: usize) -> Self {
+        Self { max_stack: Some(bytes), ..self }
+    }
+
+    /// Where `console.log` and `print` write, in place of standard output.
+    pub fn output(self, output: impl Write + Send + 'static) -> Self {
+        Self { output: Some(Box::new(output)), ..self }
+    }
+
+    /// Where `console.error` and `console.warn` write, in place of standard error.
+    pub fn error_output(self, output: impl Write + Send + 'static) -> Self {
+        Self { error_output: Some(Box::new(output)), ..self }
+    }
+
+    /// Accepts `%OptimizeFunctionOnNextCall(f)` and its kin.
+    pub fn allow_natives_syntax(self, allow: bool) -> Self {
+        Self { allow_natives: allow, ..self }
+    }
+
+    /// Collects garbage at every `interval`th allocation, to test the engine.
+    pub fn stress_gc(self, interval: u64) -> Self {
+        Self { stress_gc: Some(interval.max(1)), ..self }
+    }
+
+    /// Whether to compile anything. Without the JIT, all code is interpreted.
+    pub fn jit(self, is_on: bool) -> Self {
+        Self { is_interpreted: !is_on, ..self }
+    }
+
+    /// Makes the engine.
+    pub fn build(self) -> Engine {
+        let mut vm = Vm::new();
+        vm.heap.max_bytes = self.max_heap.unwrap_or(vm.heap.max_bytes);
+        vm.heap.stress_interval = self.stress_gc;
+        vm.parse_options.allow_natives = self.allow_natives;
+        vm.output = self.output.unwrap_or(vm.output);
+        vm.error_output = self.error_output.unwrap_or(vm.error_output);
+        vm.state_mut::<Host>().max_stack = self.max_stack;
+        if self.is_interpreted {
+            vm.tiering = None;
+        }
+        let mut engine = Engine(vm);
+        engine.set_timeout(self.timeout);
+        engine
+    }
+}

@@ -1,0 +1,50 @@
+//! Running scripts.
+
+use std::time::Duration;
+
+use tiderace_frontend::compile_script;
+use tiderace_runtime::Value as Raw;
+
+use super::{Context, Host, InterruptHandle};
+use crate::{Error, FromJs, Object, Result, Source, Value};
+
+impl Context {
+    /// Runs a script in the global scope, and converts the value of its last statement. `()` ignores that value.
+    pub fn eval<T: FromJs>(&mut self, source: impl Into<Source>) -> Result<T> {
+        let source = source.into();
+        let compiled = compile_script(source.0.clone(), self.vm().parse_options);
+        let tree = compiled.map_err(|error| Error::syntax(&source, error))?;
+        let completion = self.enter(|vm| {
+            let global = vm.global().into();
+            vm.run_top_level(tree, Raw::UNDEFINED, global).map(|completion| Value::new(vm, completion))
+        })?;
+        T::from_js(completion, self)
+    }
+
+    /// The global object.
+    pub fn globals(&mut self) -> Object {
+        let vm = self.vm_mut();
+        let global = vm.global();
+        Object::of(vm, global)
+    }
+
+    /// A handle that stops this engine's scripts from any thread.
+    pub fn interrupt_handle(&self) -> InterruptHandle {
+        InterruptHandle(self.vm().interrupt.clone())
+    }
+
+    /// Changes the [time limit](crate::EngineBuilder::timeout), from the next outermost call into the engine.
+    pub fn set_timeout(&mut self, timeout: Option<Duration>) {
+        let vm = self.vm_mut();
+        vm.state_mut::<Host>().set_timeout(timeout, &vm.interrupt);
+    }
+
+    /// Frees everything that is unreachable, now.
+    pub fn collect_garbage(&mut self) {
+        // This fails only while a script is being stopped, when a collection can wait.
+        let _ = self.enter(|vm| {
+            vm.collect(true);
+            Ok(())
+        });
+    }
+}

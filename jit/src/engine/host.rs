@@ -1,0 +1,101 @@
+//! The border between the host and the runtime: entering, with the limits armed, and calling back out.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{mem, ptr};
+
+use tiderace_runtime::{Interrupt, JsResult, Limit, Value as Raw, Vm, trace_fields};
+
+use super::limits::Watchdog;
+use crate::{Context, Error, ErrorKind, Result};
+
+/// What the API keeps in each engine.
+#[derive(Default)]
+pub(crate) struct Host {
+    timeout: Option<Duration>,
+    watchdog: Option<Watchdog>,
+    pub(super) max_stack: Option<usize>,
+    is_entered: bool,
+    /// The engine itself panicked, so nothing is known of its state.
+    is_poisoned: bool,
+    /// A host function's panic, on its way out as an error.
+    panic: Option<Error>,
+}
+
+trace_fields!(Host {});
+
+impl Host {
+    /// Why the running script must stop, if it must.
+    pub(crate) fn fatal_error(vm: &mut Vm) -> Option<Error> {
+        let panic = vm.state::<Host>().borrow().panic.clone();
+        panic.or_else(|| vm.termination.map(Error::from_limit))
+    }
+
+    /// Runs the host's code on behalf of a script. It cannot unwind into the script's frames, or hide a limit from them.
+    pub(crate) fn call_out<T>(vm: &mut Vm, work: impl FnOnce(&mut Context) -> Result<T>) -> JsResult<T> {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(Context::of(vm))));
+        let result = outcome.unwrap_or_else(|payload| {
+            Err(vm.state_mut::<Host>().panic.get_or_insert(panic_error(payload.as_ref())).clone())
+        });
+        match Host::fatal_error(vm) {
+            Some(_) => Err(vm.throw(Raw::HOLE)),
+            None => result.map_err(|error| error.throw(vm)),
+        }
+    }
+
+    pub(super) fn set_timeout(&mut self, timeout: Option<Duration>, interrupt: &Arc<Interrupt>) {
+        self.timeout = timeout;
+        self.watchdog = self.watchdog.take().or_else(|| timeout.map(|_| Watchdog::new(interrupt.clone())));
+    }
+
+    fn begin(&mut self, vm: &mut Vm) {
+        if let Some(bytes) = self.max_stack {
+            vm.stack_limit = vm.stack_limit.max(ptr::from_ref(&bytes).addr().saturating_sub(bytes));
+        }
+        if let Some((watchdog, timeout)) = self.watchdog.as_ref().zip(self.timeout) {
+            watchdog.arm(timeout);
+        }
+    }
+
+    fn end(&mut self, vm: &mut Vm) {
+        self.watchdog.iter().for_each(Watchdog::disarm);
+        // Time that ran out after the last poll is not held against the next script.
+        vm.interrupt.take().filter(|&limit| limit != Limit::Time).into_iter().for_each(|it| vm.interrupt.request(it));
+        (self.is_entered, self.panic) = (false, None);
+    }
+}
+
+fn panic_error(payload: &dyn Any) -> Error {
+    let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
+    Error::of_kind(ErrorKind::Panic, format!("a host function panicked: {}", text.unwrap_or("no message")))
+}
+
+impl Context {
+    /// All work with raw values happens inside this. `work` must not run the host's code, but through `call_out`.
+    pub(crate) fn enter<T>(&mut self, work: impl FnOnce(&mut Vm) -> JsResult<T>) -> Result<T> {
+        let host = self.vm_mut().state::<Host>();
+        if host.borrow().is_poisoned {
+            return Err(Error::of_kind(ErrorKind::Panic, "the engine is unusable after an internal panic".to_owned()));
+        }
+        let is_outermost = !mem::replace(&mut host.borrow_mut().is_entered, true);
+        let enter = |vm: &mut Vm| {
+            if is_outermost {
+                host.borrow_mut().begin(vm);
+            }
+            let result = match Host::fatal_error(vm) {
+                Some(error) => Err(error),
+                None => work(vm).map_err(|throw| Error::catch(vm, throw)),
+            };
+            if is_outermost {
+                host.borrow_mut().end(vm);
+            }
+            result
+        };
+        panic::catch_unwind(AssertUnwindSafe(|| self.vm_mut().enter(enter))).unwrap_or_else(|payload| {
+            host.borrow_mut().is_poisoned = true;
+            panic::resume_unwind(payload)
+        })
+    }
+}

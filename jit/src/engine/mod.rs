@@ -1,0 +1,30 @@
+//! The engine, and the one way into it.
+
+mod builder;
+mod context;
+mod host;
+mod limits;
+mod ownership;
+
+pub use builder::EngineBuilder;
+pub(crate) use host::Host;
+pub use limits::InterruptHandle;
+pub use ownership::{Context, Engine};
+
+impl Engine {
+    /// An engine with the default options: the JIT on, no time limit and no access to files.
+    pub fn new() -> Engine {
+        Engine::builder().build()
+    }
+
+    /// Starts from the default options.
+    pub fn builder() -> EngineBuilder {
+        EngineBuilder::default()
+    }
+}
+
+impl Default for Engine {
+    fn default() -> Engine {
+        Engine::new()
+    }
+}

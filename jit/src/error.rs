@@ -1,0 +1,222 @@
+//! The one error type, and its way out of the engine and back in.
+
+use std::{fmt, iter};
+
+use tiderace_frontend::source as internal;
+use tiderace_runtime::builtins::Intrinsic;
+use tiderace_runtime::error::ErrorData;
+use tiderace_runtime::stack::StackFrame;
+use tiderace_runtime::{Limit, Throw, Value as Raw, Vm};
+
+use crate::engine::Host;
+use crate::{Position, Source, Value};
+
+/// The result of anything that the engine does.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The source is not JavaScript, or is past a limit of size or nesting. None of it ran.
+    Syntax,
+    /// JavaScript threw, and nothing caught it. A stack overflow is one of these, a `RangeError`.
+    Exception,
+    /// A promise was rejected, and nothing handled it.
+    UnhandledRejection,
+    /// The time limit ran out. A script cannot catch this.
+    Timeout,
+    /// An [`InterruptHandle`](crate::InterruptHandle) stopped the script, which cannot catch this.
+    Interrupted,
+    /// The heap limit was reached. A script cannot catch this.
+    HeapLimit,
+    /// A value does not have the type that was asked for. A script sees a `TypeError`.
+    Conversion,
+    /// A handle was used with an engine that did not make it.
+    WrongEngine,
+    /// A host function panicked. A script cannot catch this.
+    Panic,
+    /// A file could not be read or written.
+    Io,
+    /// An option, a report or a request makes no sense.
+    Invalid,
+    /// The JIT did not compile a function that it was asked to.
+    NotCompiled,
+    /// Made by [`Error::new`].
+    Host,
+}
+
+/// An error, with its position and JavaScript stack where it has them. It is `Send + Sync`, and may outlive its engine.
+///
+/// ```
+/// # use tiderace::{Engine, ErrorKind, Source};
+/// let source = Source::new("app.js", "function f(o) { return o.x }\nf(null)");
+/// let error = Engine::new().eval::<()>(source).unwrap_err();
+/// assert_eq!((error.kind(), error.name()), (ErrorKind::Exception, Some("TypeError")));
+/// assert_eq!(error.position().unwrap().line, 1);
+/// assert_eq!(error.stack()[0].function, "f");
+/// ```
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: ErrorKind,
+    name: Option<String>,
+    message: String,
+    place: Option<(Source, Position)>,
+    stack: Vec<Frame>,
+    thrown: Option<Value>,
+}
+
+/// One call in the stack of an [`Error`], the same whether it was interpreted, compiled or inlined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The function's name, or `<anonymous>` or `<script>`.
+    pub function: String,
+    /// Where it was. A built-in has no position.
+    pub position: Option<Position>,
+}
+
+impl Error {
+    /// An error for a host function to return. The script sees an `Error` with this message.
+    pub fn new(message: impl fmt::Display) -> Error {
+        Error::of_kind(ErrorKind::Host, message.to_string())
+    }
+
+    /// An error for a [`FromJs`](crate::FromJs) or a host function to return. The script sees a `TypeError`.
+    pub fn conversion(message: impl fmt::Display) -> Error {
+        Error::of_kind(ErrorKind::Conversion, message.to_string())
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The name of the JavaScript error, such as `TypeError`.
+    pub fn name(&self) -> Option<&str> {
+        self.0.name.as_deref()
+    }
+
+    /// The message, without the name.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Where the syntax error is, or where the error object was made.
+    pub fn position(&self) -> Option<&Position> {
+        self.0.place.as_ref().map(|(_, position)| position)
+    }
+
+    /// The text of the line that [`position`](Error::position) is on.
+    pub fn source_line(&self) -> Option<&str> {
+        self.0.place.as_ref().and_then(|(source, position)| source.line(position.line))
+    }
+
+    /// The calls in progress when the error object was made, innermost first.
+    pub fn stack(&self) -> &[Frame] {
+        &self.0.stack
+    }
+
+    /// The value that was thrown, or that a promise was rejected with.
+    pub fn thrown(&self) -> Option<&Value> {
+        self.0.thrown.as_ref()
+    }
+
+    pub(crate) fn of_kind(kind: ErrorKind, message: String) -> Error {
+        Error(Box::new(Details { kind, name: None, message, place: None, stack: Vec::new(), thrown: None }))
+    }
+
+    pub(crate) fn syntax(source: &Source, error: tiderace_frontend::SyntaxError) -> Error {
+        let position = Position::new(&source.0, internal::Position(error.span.start));
+        let mut error = Error::of_kind(ErrorKind::Syntax, error.message);
+        (error.0.name, error.0.place) = (Some("SyntaxError".to_owned()), Some((source.clone(), position)));
+        error
+    }
+
+    pub(crate) fn from_limit(limit: Limit) -> Error {
+        let (kind, message) = match limit {
+            Limit::Interrupted => (ErrorKind::Interrupted, "the script was interrupted"),
+            Limit::Time => (ErrorKind::Timeout, "the script ran past its time limit"),
+            Limit::Heap => (ErrorKind::HeapLimit, "the script ran past its heap limit"),
+        };
+        Error::of_kind(kind, message.to_owned())
+    }
+
+    /// Takes the pending exception, or the reason why the script was stopped.
+    pub(crate) fn catch(vm: &mut Vm, throw: Throw) -> Error {
+        match vm.catch(throw) {
+            Ok(thrown) => Error::from_thrown(vm, ErrorKind::Exception, thrown),
+            Err(_) => Host::fatal_error(vm).unwrap_or_else(|| Error::from_limit(Limit::Interrupted)),
+        }
+    }
+
+    /// Runs no JavaScript, so that an exception can pass through a host function unobserved.
+    pub(crate) fn from_thrown(vm: &mut Vm, kind: ErrorKind, thrown: Raw) -> Error {
+        let text = |value: Raw| value.as_string().map(|string| string.to_string());
+        let message = peek(vm, thrown, "message").and_then(text);
+        let name = message.as_ref().and_then(|_| {
+            let constructor = peek(vm, thrown, "constructor");
+            peek(vm, thrown, "name").or_else(|| peek(vm, constructor?, "name")).and_then(text)
+        });
+        let message = message.or_else(|| text(thrown)).unwrap_or_else(|| format!("{thrown:?}"));
+        let frames = thrown.as_instance::<ErrorData>().map(|error| error.data().frames.clone()).unwrap_or_default();
+        let stack: Vec<Frame> = frames.iter().map(Frame::new).collect();
+        let place = iter::zip(&frames, &stack)
+            .find_map(|(inner, frame)| Some((Source(inner.tree.source.clone()), frame.position.clone()?)));
+        Error(Box::new(Details { kind, name, message, place, stack, thrown: Some(Value::new(vm, thrown)) }))
+    }
+
+    /// Makes this the pending exception.
+    pub(crate) fn throw(self, vm: &mut Vm) -> Throw {
+        match (self.thrown().and_then(|thrown| thrown.raw(vm).ok()), self.kind()) {
+            (Some(thrown), _) => vm.throw(thrown),
+            (None, ErrorKind::Syntax) => vm.syntax_error(self.message()),
+            (None, ErrorKind::Conversion) => vm.type_error(self.message()),
+            (None, _) => vm.throw_error(Intrinsic::ErrorPrototype, self.message()),
+        }
+    }
+}
+
+/// An own or inherited data property, found without running a getter or a proxy's trap.
+fn peek(vm: &mut Vm, value: Raw, key: &str) -> Option<Raw> {
+    let mut object = value.as_object()?;
+    while object.exotic(vm).is_none() {
+        if let Some(property) = object.get_own_property(vm, key).ok()? {
+            return (!property.is_accessor()).then_some(property.value);
+        }
+        object = object.get_prototype_of(vm).ok()??;
+    }
+    None
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.name(), self.message()) {
+            (Some(name), "") => f.write_str(name),
+            (Some(name), message) => write!(f, "{name}: {message}"),
+            (None, message) => f.write_str(message),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl Frame {
+    fn new(frame: &StackFrame) -> Frame {
+        let source = &frame.tree.source;
+        let position = (!source.is_builtin).then(|| Position::new(source, frame.position));
+        Frame { function: frame.tree.display_name.to_string(), position }
+    }
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.position {
+            Some(position) => write!(f, "{} ({position})", self.function),
+            None => write!(f, "{} (native)", self.function),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! The text of a program, and places in it.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::{fmt, fs};
+
+use serde::{Deserialize, Serialize};
+use tiderace_frontend::source as internal;
+
+use crate::{Error, ErrorKind, Result};
+
+/// The text of a script or a module, with the name that errors and reports give it. Clones share the text.
+///
+/// A string converts into a source named `<eval>`.
+#[derive(Clone)]
+pub struct Source(pub(crate) Arc<internal::Source>);
+
+impl Source {
+    /// A source called `name`. A leading byte-order mark is dropped.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Source {
+        let mut text = text.into();
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Source(Arc::new(internal::Source::new(name, text)))
+    }
+
+    /// Decodes UTF-8. Other bytes are an error of kind [`ErrorKind::Io`].
+    pub fn from_utf8(name: impl Into<String>, bytes: Vec<u8>) -> Result<Source> {
+        let name = name.into();
+        let text = String::from_utf8(bytes).map_err(|error| {
+            let (before, rest) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
+            let cause = match error.as_bytes() {
+                [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "it starts with the byte-order mark of UTF-16".to_owned(),
+                _ => format!("line {} has the byte {:#04x}", before.split(|&byte| byte == b'\n').count(), rest[0]),
+            };
+            Error::of_kind(ErrorKind::Io, format!("{name} is not UTF-8: {cause}"))
+        })?;
+        Ok(Source::new(name, text))
+    }
+
+    /// Reads a UTF-8 file, whose path becomes the name.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Source> {
+        let name = path.as_ref().display().to_string();
+        let bytes =
+            fs::read(path).map_err(|error| Error::of_kind(ErrorKind::Io, format!("cannot read {name}: {error}")))?;
+        Source::from_utf8(name, bytes)
+    }
+
+    /// What errors and reports call this source.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The whole text.
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    /// The text of a line, without its terminator. The first is line 1.
+    pub fn line(&self, line: u32) -> Option<&str> {
+        self.0.line(line)
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Source").field(&self.name()).finish()
+    }
+}
+
+impl From<String> for Source {
+    fn from(text: String) -> Source {
+        Source::new("<eval>", text)
+    }
+}
+
+impl From<&str> for Source {
+    fn from(text: &str) -> Source {
+        text.to_owned().into()
+    }
+}
+
+impl From<&Source> for Source {
+    fn from(source: &Source) -> Source {
+        source.clone()
+    }
+}
+
+/// A place in a [`Source`]. It prints as `file:line:column`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Position {
+    /// The name of the source.
+    pub file: String,
+    /// The first line is 1.
+    pub line: u32,
+    /// Counted in characters, from 1.
+    pub column: u32,
+}
+
+impl Position {
+    pub(crate) fn new(source: &internal::Source, position: internal::Position) -> Position {
+        let internal::Location { line, column } = source.location(position);
+        Position { file: source.name.clone(), line, column }
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}

@@ -1,0 +1,138 @@
+//! The handle to a function, and functions that the host writes.
+
+use std::ops::Deref;
+
+use tiderace_runtime::function::{Args, NativeFunction};
+use tiderace_runtime::heap::Boxed;
+use tiderace_runtime::{JsResult, Value as Raw, Vm, trace_fields};
+
+use crate::engine::Host;
+use crate::{Context, FromArgs, FromJs, IntoArgs, IntoJs, Object, Result, Value, ValueKind};
+
+/// A handle to anything that can be called. It dereferences to an [`Object`].
+///
+/// ```
+/// # use tiderace::{Engine, Function};
+/// let mut engine = Engine::new();
+/// let add: Function = engine.eval("(a, b) => a + b")?;
+/// assert_eq!(add.call::<i32>(&mut engine, (1, 2))?, 3);
+/// assert_eq!(add.call::<String>(&mut engine, ("tide", "race"))?, "tiderace");
+/// # Ok::<(), tiderace::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Function(Object);
+
+type Callback = dyn Fn(&mut Context, Value, Vec<Value>) -> Result<Value> + Send;
+
+struct HostFunction(Box<Callback>);
+
+trace_fields!(HostFunction {});
+
+impl Function {
+    /// A function that runs a Rust closure, which may call back into JavaScript.
+    ///
+    /// An `Err` is thrown, and so is a `TypeError` for an argument that does not convert. A panic stops the script, and
+    /// comes out as [`ErrorKind::Panic`](crate::ErrorKind::Panic). Handles that the closure captures are roots: if one
+    /// leads back to the function, both live as long as the engine.
+    ///
+    /// ```
+    /// # use tiderace::{Engine, Function};
+    /// let mut engine = Engine::new();
+    /// let twice = Function::new(&mut engine, "twice", |cx, (f, x): (Function, f64)| {
+    ///     let once: f64 = f.call(cx, (x,))?;
+    ///     f.call::<f64>(cx, (once,))
+    /// });
+    /// engine.globals().set(&mut engine, "twice", twice)?;
+    /// assert_eq!(engine.eval::<i32>("twice(x => x * x, 3)")?, 81);
+    /// # Ok::<(), tiderace::Error>(())
+    /// ```
+    pub fn new<A: FromArgs, R: IntoJs>(
+        cx: &mut Context,
+        name: &str,
+        body: impl Fn(&mut Context, A) -> Result<R> + Send + 'static,
+    ) -> Function {
+        Function::method(cx, name, move |cx, (): (), arguments| body(cx, arguments))
+    }
+
+    /// Like [`Function::new`], for a closure that takes `this` before the arguments.
+    pub fn method<T: FromJs, A: FromArgs, R: IntoJs>(
+        cx: &mut Context,
+        name: &str,
+        body: impl Fn(&mut Context, T, A) -> Result<R> + Send + 'static,
+    ) -> Function {
+        let callback = move |cx: &mut Context, this, arguments| {
+            let (this, arguments) = (T::from_js(this, cx)?, A::from_args(arguments, cx)?);
+            body(cx, this, arguments)?.into_js(cx)
+        };
+        let vm = cx.vm_mut();
+        let captured = vm.manage(HostFunction(Box::new(callback)));
+        let function = NativeFunction::closure(vm, name, A::COUNT, call_host_function, &[captured.into()]);
+        Function(Object::of(vm, function.object()))
+    }
+
+    /// Calls the function with `undefined` as `this`.
+    pub fn call<R: FromJs>(&self, cx: &mut Context, arguments: impl IntoArgs) -> Result<R> {
+        self.call_with_this(cx, (), arguments)
+    }
+
+    /// `function.call(this, ...arguments)`
+    pub fn call_with_this<R: FromJs>(
+        &self,
+        cx: &mut Context,
+        this: impl IntoJs,
+        arguments: impl IntoArgs,
+    ) -> Result<R> {
+        let this = this.into_js(cx)?;
+        let raw = this.raw(cx.vm())?;
+        self.invoke(cx, arguments, |vm, callee, arguments| vm.call(callee, raw, arguments))
+    }
+
+    /// `new function(...arguments)`
+    pub fn construct<R: FromJs>(&self, cx: &mut Context, arguments: impl IntoArgs) -> Result<R> {
+        self.invoke(cx, arguments, |vm, callee, arguments| vm.construct(callee, arguments, callee).map(Raw::from))
+    }
+
+    fn invoke<R: FromJs>(
+        &self,
+        cx: &mut Context,
+        arguments: impl IntoArgs,
+        call: impl FnOnce(&mut Vm, Raw, &[Raw]) -> JsResult<Raw>,
+    ) -> Result<R> {
+        let arguments = arguments.into_args(cx)?;
+        let raws = Value::raws(&arguments, cx.vm())?;
+        let result = self.0.0.with(cx, |vm, callee| call(vm, callee, &raws).map(|result| Value::new(vm, result)))?;
+        R::from_js(result, cx)
+    }
+}
+
+fn call_host_function(vm: &mut Vm, args: &Args<'_>) -> JsResult<Raw> {
+    let function = args.captured(vm).get(0).cast::<Boxed<HostFunction>>().expect("`Function::method` captured it");
+    // The caller may keep no reference to the callee, whose closure must outlive the call.
+    let _alive = vm.heap.root(function.into());
+    let this = Value::new(vm, args.this);
+    let arguments = args.values.iter().map(|&raw| Value::new(vm, raw)).collect();
+    Host::call_out(vm, |cx| (function.data.0)(cx, this, arguments)?.raw(cx.vm()))
+}
+
+impl Deref for Function {
+    type Target = Object;
+
+    fn deref(&self) -> &Object {
+        &self.0
+    }
+}
+
+impl FromJs for Function {
+    fn from_js(value: Value, _: &mut Context) -> Result<Function> {
+        match value.kind() {
+            ValueKind::Function => Ok(Function(Object(value))),
+            _ => Err(value.mismatch("a function")),
+        }
+    }
+}
+
+impl From<Function> for Value {
+    fn from(function: Function) -> Value {
+        function.0.0
+    }
+}

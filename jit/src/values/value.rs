@@ -1,0 +1,142 @@
+//! The handle to any value. A raw value comes out of it only for the engine that it belongs to.
+
+use std::fmt;
+use std::sync::Arc;
+
+use tiderace_runtime::heap::Root;
+use tiderace_runtime::value::Unpacked;
+use tiderace_runtime::{Interrupt, JsResult, Value as Raw, Vm};
+
+use crate::{Context, Error, ErrorKind, FromJs, Result};
+
+/// Any JavaScript value, kept alive until the last clone of the handle is dropped.
+///
+/// Handles have no lifetime and are `Send + Sync`. Using one with another engine is an error of kind
+/// [`ErrorKind::WrongEngine`], unless it is `undefined`, `null`, a boolean or a number.
+#[derive(Clone)]
+pub struct Value {
+    kind: ValueKind,
+    raw: Raw,
+    /// The interrupt flag names the engine: while it is held here, no other engine's can have its address.
+    anchor: Option<(Root, Arc<Interrupt>)>,
+}
+
+/// The type of a [`Value`]: what `typeof` says, but with `null` apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ValueKind {
+    /// `undefined`
+    Undefined,
+    /// `null`
+    Null,
+    /// `true` or `false`
+    Boolean,
+    /// A double.
+    Number,
+    /// An integer of any size.
+    BigInt,
+    /// A sequence of UTF-16 code units.
+    String,
+    /// A symbol.
+    Symbol,
+    /// An object that cannot be called.
+    Object,
+    /// An object that can be called.
+    Function,
+}
+
+impl Value {
+    /// `undefined`
+    pub const UNDEFINED: Value = Value { kind: ValueKind::Undefined, raw: Raw::UNDEFINED, anchor: None };
+    /// `null`
+    pub const NULL: Value = Value { kind: ValueKind::Null, raw: Raw::NULL, anchor: None };
+
+    /// The value's type.
+    pub fn kind(&self) -> ValueKind {
+        self.kind
+    }
+
+    /// Whether it is `undefined` or `null`.
+    pub fn is_nullish(&self) -> bool {
+        self.raw.is_nullish()
+    }
+
+    /// Converts it into a Rust value.
+    pub fn to<T: FromJs>(&self, cx: &mut Context) -> Result<T> {
+        T::from_js(self.clone(), cx)
+    }
+
+    /// JavaScript's conversion to a string, which may call `toString`. A lone surrogate becomes U+FFFD.
+    pub fn coerce_to_string(&self, cx: &mut Context) -> Result<String> {
+        self.with(cx, |vm, raw| Ok(raw.to_js_string(vm)?.to_string()))
+    }
+
+    /// JavaScript's conversion to a number, which may call `valueOf`.
+    pub fn coerce_to_number(&self, cx: &mut Context) -> Result<f64> {
+        self.with(cx, |vm, raw| raw.to_number(vm))
+    }
+
+    /// JavaScript's conversion to a boolean.
+    pub fn is_truthy(&self, cx: &Context) -> Result<bool> {
+        self.raw(cx.vm()).map(Raw::is_truthy)
+    }
+
+    pub(crate) fn new(vm: &mut Vm, raw: impl Into<Raw>) -> Value {
+        let raw = raw.into();
+        let kind = match raw.unpack() {
+            Unpacked::Undefined => ValueKind::Undefined,
+            Unpacked::Null => ValueKind::Null,
+            Unpacked::Boolean(_) => ValueKind::Boolean,
+            Unpacked::Number(_) => ValueKind::Number,
+            Unpacked::BigInt(_) => ValueKind::BigInt,
+            Unpacked::String(_) => ValueKind::String,
+            Unpacked::Symbol(_) => ValueKind::Symbol,
+            Unpacked::Object(_) if raw.is_callable() => ValueKind::Function,
+            Unpacked::Object(_) => ValueKind::Object,
+        };
+        Value { kind, raw, anchor: raw.as_cell().map(|_| (vm.heap.root(raw), vm.interrupt.clone())) }
+    }
+
+    /// It stays alive for as long as this handle does.
+    pub(crate) fn raw(&self, vm: &Vm) -> Result<Raw> {
+        match &self.anchor {
+            Some((_, owner)) if !Arc::ptr_eq(owner, &vm.interrupt) => {
+                Err(Error::of_kind(ErrorKind::WrongEngine, "the value belongs to another engine".to_owned()))
+            }
+            _ => Ok(self.raw),
+        }
+    }
+
+    pub(crate) fn raws(values: &[Value], vm: &Vm) -> Result<Vec<Raw>> {
+        values.iter().map(|value| value.raw(vm)).collect()
+    }
+
+    pub(crate) fn with<T>(&self, cx: &mut Context, work: impl FnOnce(&mut Vm, Raw) -> JsResult<T>) -> Result<T> {
+        let raw = self.raw(cx.vm())?;
+        cx.enter(|vm| work(vm, raw))
+    }
+
+    pub(crate) fn mismatch(&self, expected: &str) -> Error {
+        Error::conversion(format!("expected {expected}, found {self:?}"))
+    }
+}
+
+/// Only what needs no engine is shown: `1.5`, `null`, `a string`, `an object`.
+impl fmt::Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.kind {
+            ValueKind::Undefined | ValueKind::Null | ValueKind::Boolean | ValueKind::Number => return self.raw.fmt(f),
+            ValueKind::BigInt => "a bigint",
+            ValueKind::String => "a string",
+            ValueKind::Symbol => "a symbol",
+            ValueKind::Object => "an object",
+            ValueKind::Function => "a function",
+        })
+    }
+}
+
+impl Default for Value {
+    fn default() -> Value {
+        Value::UNDEFINED
+    }
+}
