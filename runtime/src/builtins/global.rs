@@ -38,7 +38,12 @@ pub(super) static GLOBAL: Spec = Spec::object(&[
     // Binary data
 
     // Keyed collections and weak references
-
+    Member::intrinsic("Map", Intrinsic::Map),
+    Member::intrinsic("Set", Intrinsic::Set),
+    Member::intrinsic("WeakMap", Intrinsic::WeakMap),
+    Member::intrinsic("WeakSet", Intrinsic::WeakSet),
+    Member::intrinsic("WeakRef", Intrinsic::WeakRef),
+    Member::intrinsic("FinalizationRegistry", Intrinsic::FinalizationRegistry),
     // Control abstraction
     Member::intrinsic("eval", Intrinsic::Eval),
     // Reflection and the host

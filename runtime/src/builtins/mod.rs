@@ -10,6 +10,7 @@ pub mod generator;
 mod global;
 pub mod iterator;
 mod json;
+pub mod keyed;
 pub mod number;
 pub mod object;
 pub mod regexp;
@@ -17,6 +18,7 @@ pub mod string;
 pub mod symbol;
 mod table;
 mod uri;
+pub mod weak;
 mod wrapper;
 
 pub(crate) use function::bound_target;
@@ -97,6 +99,22 @@ intrinsics! {
     // Binary data
 
     // Keyed collections and weak references
+    Map => keyed::MAP,
+    MapPrototype => keyed::MAP_PROTOTYPE,
+    MapEntries => keyed::MAP_ENTRIES,
+    MapIteratorPrototype => keyed::MAP_ITERATOR_PROTOTYPE,
+    Set => keyed::SET,
+    SetPrototype => keyed::SET_PROTOTYPE,
+    SetValues => keyed::SET_VALUES,
+    SetIteratorPrototype => keyed::SET_ITERATOR_PROTOTYPE,
+    WeakMap => keyed::WEAK_MAP,
+    WeakMapPrototype => keyed::WEAK_MAP_PROTOTYPE,
+    WeakSet => keyed::WEAK_SET,
+    WeakSetPrototype => keyed::WEAK_SET_PROTOTYPE,
+    WeakRef => weak::REF,
+    WeakRefPrototype => weak::REF_PROTOTYPE,
+    FinalizationRegistry => weak::REGISTRY,
+    FinalizationRegistryPrototype => weak::REGISTRY_PROTOTYPE,
 
     // Control abstraction
     Eval => crate::language::eval::EVAL,

@@ -2,7 +2,7 @@
 
 use crate::builtins::Intrinsic;
 use crate::heap::{CellKind, Gc, Values};
-use crate::object::{Object, object_type};
+use crate::object::{Instance, Object, Payload, object_type};
 use crate::realm::CommonShape;
 use crate::string::{JsString, Name};
 use crate::{JsResult, Value, Vm, trace_fields};
@@ -32,6 +32,19 @@ impl Args<'_> {
     /// What [`NativeFunction::closure`] was given.
     pub fn captured(&self, vm: &Vm) -> Gc<Values> {
         self.callee.cast::<NativeFunction>().map_or(vm.empty_values(), |native| native.captured)
+    }
+
+    /// The receiver, which must have the internal slots `T`. `kind` names them in the error.
+    #[inline]
+    pub fn this_instance<T: Payload>(&self, vm: &mut Vm, kind: &str) -> JsResult<Gc<Instance<T>>> {
+        self.this.as_instance().ok_or_else(|| vm.type_error(format!("{:?} is not a {kind}", self.this)))
+    }
+
+    pub fn require_new(&self, vm: &mut Vm, constructor: &str) -> JsResult<()> {
+        if self.new_target.is_undefined() {
+            return Err(vm.type_error(format!("Constructor {constructor} requires 'new'")));
+        }
+        Ok(())
     }
 
     /// [GetPrototypeFromConstructor](https://tc39.es/ecma262/#sec-getprototypefromconstructor), or `default` in a call.

@@ -3,6 +3,9 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
 
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
 use super::block::Block;
 use super::{Boxed, CellKind, ElementKind, Gc, Header, LARGE, TraceTable, Values};
 use crate::Value;
@@ -49,7 +52,8 @@ pub struct Tracer<'a> {
     shapes: &'a Shapes,
     /// Marked cells whose contents are still to be traced.
     pending: Vec<Gc<Header>>,
-    ephemerons: Vec<(Value, Value)>,
+    /// The values that wait for each unmarked key.
+    ephemerons: FxHashMap<Gc<Header>, SmallVec<[Value; 1]>>,
     wants_sweep: bool,
     weak_holders: Vec<(Gc<Header>, &'static TraceTable)>,
     /// The cell being traced was not marked before this collection.
@@ -63,7 +67,7 @@ impl<'a> Tracer<'a> {
             survivors: Survivors { color },
             shapes,
             pending: Vec::new(),
-            ephemerons: Vec::new(),
+            ephemerons: FxHashMap::default(),
             wants_sweep: false,
             weak_holders: Vec::new(),
             is_first_visit: false,
@@ -76,7 +80,12 @@ impl<'a> Tracer<'a> {
 
     /// Keeps `value` alive for as long as something else keeps `key` alive.
     pub fn ephemeron(&mut self, key: Value, value: Value) {
-        self.ephemerons.push((key, value));
+        match key.as_cell() {
+            Some(key) if !self.survivors.contains(key) && !self.survivors.contains(value) => {
+                self.ephemerons.entry(key).or_default().push(value);
+            }
+            _ => value.trace(self),
+        }
     }
 
     /// Asks for a call of `sweep_weak` on the data of the cell that is being traced.
@@ -105,15 +114,12 @@ impl<'a> Tracer<'a> {
     }
 
     pub(super) fn finish(mut self) -> (Survivors, usize) {
-        loop {
-            while let Some(cell) = self.pending.pop() {
-                self.visit(cell);
-            }
-            for (key, value) in std::mem::take(&mut self.ephemerons) {
-                if self.survivors.contains(key) { value.trace(&mut self) } else { self.ephemeron(key, value) }
-            }
-            if self.pending.is_empty() {
-                break;
+        while let Some(cell) = self.pending.pop() {
+            self.visit(cell);
+            if !self.ephemerons.is_empty()
+                && let Some(values) = self.ephemerons.remove(&cell)
+            {
+                values.trace(&mut self);
             }
         }
         for (cell, table) in self.weak_holders {

@@ -44,10 +44,6 @@ fn raw_json(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     Ok(object.into())
 }
 
-fn is_array(_vm: &mut Vm, object: Gc<Object>) -> JsResult<bool> {
-    Ok(object.as_array().is_some())
-}
-
 /// [EnumerableOwnProperties](https://tc39.es/ecma262/#sec-enumerableownproperties) for keys.
 fn enumerable_keys(vm: &mut Vm, object: Gc<Object>) -> JsResult<List<PropertyKey>> {
     let mut keys = List::new();

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{enumerable_keys, is_array};
+use super::enumerable_keys;
+use crate::builtins::array::is_array;
 use crate::heap::{Gc, List};
 use crate::object::{Attributes, IntoKey, Object, PropertyDescriptor, PropertyKey};
 use crate::string::{JsString, Name};
@@ -64,7 +65,7 @@ impl Reviver {
         let record = record.filter(|&record| self.sources.values[record].same_value(vm, value));
         let context = Object::new(vm);
         match (value.as_object(), record) {
-            (Some(array), _) if is_array(vm, array)? => {
+            (Some(array), _) if is_array(vm, value)? => {
                 for index in 0..array.length_of_array_like(vm)? {
                     let key = index.into_key(vm);
                     self.revive_member(vm, array, key, record)?;

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{RawJson, enumerable_keys, is_array};
+use super::{RawJson, enumerable_keys};
+use crate::builtins::array::is_array;
 use crate::builtins::string::{append, check_growth};
 use crate::builtins::unwrap_primitive;
 use crate::function::Args;
@@ -18,7 +19,7 @@ const MAX_GAP: usize = 10;
 pub(super) fn stringify(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let function = Some(args.get(1)).filter(|replacer| replacer.is_callable());
     let allowed_keys = match args.get(1).as_object() {
-        Some(list) if function.is_none() && is_array(vm, list)? => Some(allowed_keys(vm, list)?),
+        Some(list) if function.is_none() && is_array(vm, args.get(1))? => Some(allowed_keys(vm, list)?),
         _ => None,
     };
     let gap = gap(vm, args.get(2))?;
@@ -108,7 +109,7 @@ impl Writer<'_> {
 
     fn container(&mut self, vm: &mut Vm, object: Gc<Object>) -> JsResult<()> {
         vm.check_stack()?;
-        let is_array = is_array(vm, object)?;
+        let is_array = is_array(vm, object.into())?;
         if !self.open.insert(object) {
             return Err(vm.type_error("Converting circular structure to JSON"));
         }

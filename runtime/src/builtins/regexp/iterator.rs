@@ -38,9 +38,7 @@ pub(super) fn match_all(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn next(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let Some(iterator) = args.this.as_instance::<Matches>() else {
-        return Err(vm.type_error(format!("{:?} is not a RegExp string iterator", args.this)));
-    };
+    let iterator = args.this_instance::<Matches>(vm, "RegExp string iterator")?;
     let Matches { matcher, subject, mode } = *iterator.data();
     let result = match matcher {
         Some(matcher) if mode.global => {

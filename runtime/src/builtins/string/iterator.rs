@@ -27,9 +27,7 @@ pub(super) fn create(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn next(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let Some(iterator) = args.this.as_instance::<StringIterator>() else {
-        return Err(vm.type_error(format!("{:?} is not a string iterator", args.this)));
-    };
+    let iterator = args.this_instance::<StringIterator>(vm, "string iterator")?;
     let StringIterator { string, position } = *iterator.data();
     let Some((_, end)) = code_point_at(string.chars(vm), position) else {
         return Ok(vm.iterator_result(Value::UNDEFINED, true));

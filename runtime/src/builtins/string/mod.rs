@@ -155,13 +155,7 @@ fn clamped(vm: &mut Vm, value: Value, length: usize, default: usize) -> JsResult
 fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let string = match (args.values.first(), args.get(0).as_symbol()) {
         (None, _) => vm.string(Name::empty),
-        (_, Some(symbol)) if args.new_target.is_undefined() => {
-            let mut text = StringBuilder::new();
-            text.push_str("Symbol(");
-            symbol.description.map(|description| text.push_string(vm, description)).transpose()?;
-            text.push_str(")");
-            text.finish(vm)?
-        }
+        (_, Some(symbol)) if args.new_target.is_undefined() => super::symbol::descriptive_string(vm, symbol)?,
         (Some(value), _) => value.to_js_string(vm)?,
     };
     if args.new_target.is_undefined() {

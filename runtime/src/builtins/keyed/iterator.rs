@@ -1,0 +1,56 @@
+//! [Map iterators](https://tc39.es/ecma262/#sec-map-iterator-objects) and set iterators.
+
+use super::Collection;
+use super::table::Cursor;
+use crate::builtins::array::IterationKind;
+use crate::builtins::{Intrinsic, Member, Spec};
+use crate::function::Args;
+use crate::heap::{Trace, Tracer};
+use crate::object::{Array, Instance, Payload};
+use crate::{JsResult, Value, Vm};
+
+pub(in crate::builtins) static MAP_ITERATOR_PROTOTYPE: Spec =
+    Spec::object(&[Member::method("next", 0, next::<true>), Member::tag("Map Iterator")])
+        .inherits(Some(Intrinsic::IteratorPrototype));
+
+pub(in crate::builtins) static SET_ITERATOR_PROTOTYPE: Spec =
+    Spec::object(&[Member::method("next", 0, next::<false>), Member::tag("Set Iterator")])
+        .inherits(Some(Intrinsic::IteratorPrototype));
+
+struct KeyedIterator<const IS_MAP: bool> {
+    /// `None` once it is done.
+    collection: Option<Collection<IS_MAP, false>>,
+    cursor: Cursor,
+    kind: IterationKind,
+}
+
+impl<const IS_MAP: bool> Trace for KeyedIterator<IS_MAP> {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        self.collection.trace(tracer);
+    }
+}
+
+impl<const IS_MAP: bool> Payload for KeyedIterator<IS_MAP> {}
+
+pub(super) fn iterate<const IS_MAP: bool>(vm: &mut Vm, args: &Args<'_>, kind: IterationKind) -> JsResult<Value> {
+    let collection = Some(Collection::<IS_MAP, false>::this(vm, args)?);
+    let prototype =
+        vm.intrinsic(if IS_MAP { Intrinsic::MapIteratorPrototype } else { Intrinsic::SetIteratorPrototype });
+    Ok(Instance::new(vm, Some(prototype), KeyedIterator { collection, cursor: Cursor::default(), kind }).into())
+}
+
+fn next<const IS_MAP: bool>(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let iterator =
+        args.this_instance::<KeyedIterator<IS_MAP>>(vm, if IS_MAP { "map iterator" } else { "set iterator" })?;
+    let KeyedIterator { collection, cursor, kind } = &mut *iterator.data_mut(vm);
+    let Some((key, value)) = collection.and_then(|collection| collection.advance(cursor)) else {
+        *collection = None;
+        return Ok(vm.iterator_result(Value::UNDEFINED, true));
+    };
+    let item = match kind {
+        IterationKind::Keys => key,
+        IterationKind::Values => value,
+        IterationKind::Entries => Array::from_values(vm, &[key, value]).into(),
+    };
+    Ok(vm.iterator_result(item, false))
+}
