@@ -19,7 +19,7 @@ const MAX_HIDDEN_FRAMES: usize = 16;
 pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
     "Error",
     1,
-    |vm, args| construct(vm, args, Intrinsic::ErrorPrototype, 0).map(Value::from),
+    |vm, args| construct(vm, args, Intrinsic::ErrorPrototype, args.values).map(Value::from),
     Intrinsic::ErrorPrototype,
     &[
         Member::method("captureStackTrace", 2, capture_stack_trace),
@@ -38,7 +38,7 @@ pub(super) static PROTOTYPE: Spec = Spec::object(&[
 macro_rules! error_type {
     ($name:literal, $constructor:ident => $intrinsic:ident, $prototype:ident => $instances:ident) => {
         error_type!($name, $constructor => $intrinsic, $prototype => $instances, 1, |vm, args| {
-            construct(vm, args, Intrinsic::$instances, 0).map(Value::from)
+            construct(vm, args, Intrinsic::$instances, args.values).map(Value::from)
         });
     };
     ($name:literal, $constructor:ident => $intrinsic:ident, $prototype:ident => $instances:ident, $length:literal, $function:expr) => {
@@ -61,17 +61,18 @@ error_type!("SyntaxError", SYNTAX => SyntaxError, SYNTAX_PROTOTYPE => SyntaxErro
 error_type!("TypeError", TYPE => TypeError, TYPE_PROTOTYPE => TypeErrorPrototype);
 error_type!("URIError", URI => UriError, URI_PROTOTYPE => UriErrorPrototype);
 error_type!("AggregateError", AGGREGATE => AggregateError, AGGREGATE_PROTOTYPE => AggregateErrorPrototype, 2, aggregate);
+error_type!("SuppressedError", SUPPRESSED => SuppressedError, SUPPRESSED_PROTOTYPE => SuppressedErrorPrototype, 3, suppressed);
 
-/// The message is the argument at `message_index`, and the options follow it.
-fn construct(vm: &mut Vm, args: &Args<'_>, default: Intrinsic, message_index: usize) -> JsResult<Gc<Object>> {
+/// `details` are the message and the options, as far as they were passed.
+fn construct(vm: &mut Vm, args: &Args<'_>, default: Intrinsic, details: &[Value]) -> JsResult<Gc<Object>> {
     let prototype = args.new_prototype(vm, default)?;
     let frames = frames_outside(vm, args.new_target);
     let error = Instance::new(vm, Some(prototype), ErrorData { frames }).object();
-    if !args.get(message_index).is_undefined() {
-        let message = args.get(message_index).to_js_string(vm)?;
+    if let Some(message) = details.first().filter(|message| !message.is_undefined()) {
+        let message = message.to_js_string(vm)?;
         error.add_property(vm, Name::message, message.into(), Attributes::HIDDEN);
     }
-    if let Some(options) = args.get(message_index + 1).as_object()
+    if let Some(options) = details.get(1).and_then(|options| options.as_object())
         && options.has_property(vm, Name::cause)?
     {
         let cause = options.get(vm, Name::cause)?;
@@ -81,11 +82,28 @@ fn construct(vm: &mut Vm, args: &Args<'_>, default: Intrinsic, message_index: us
 }
 
 fn aggregate(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let error = construct(vm, args, Intrinsic::AggregateErrorPrototype, 1)?;
+    let error = construct(vm, args, Intrinsic::AggregateErrorPrototype, args.rest(1))?;
     let errors = vm.iterable_to_list(args.get(0))?;
     let errors = Array::from_values(vm, &errors);
     error.add_property(vm, "errors", errors.into(), Attributes::HIDDEN);
     Ok(error.into())
+}
+
+fn suppressed(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let wrapper = construct(vm, args, Intrinsic::SuppressedErrorPrototype, &[args.get(2)])?;
+    Ok(with_suppressed(vm, wrapper, args.get(0), args.get(1)))
+}
+
+/// The `SuppressedError` for an `error` that was thrown while `earlier` was on its way.
+pub fn suppressed_error(vm: &mut Vm, error: Value, earlier: Value) -> Value {
+    let wrapper = vm.new_error(Intrinsic::SuppressedErrorPrototype, "An error was suppressed during disposal");
+    with_suppressed(vm, wrapper, error, earlier)
+}
+
+fn with_suppressed(vm: &mut Vm, wrapper: Gc<Object>, error: Value, earlier: Value) -> Value {
+    wrapper.add_property(vm, "error", error, Attributes::HIDDEN);
+    wrapper.add_property(vm, "suppressed", earlier, Attributes::HIDDEN);
+    wrapper.into()
 }
 
 /// The stack trace without the innermost call of `function` and what that has called.

@@ -18,6 +18,7 @@ pub(super) static GLOBAL: Spec = Spec::object(&[
     Member::intrinsic("EvalError", Intrinsic::EvalError),
     Member::intrinsic("RangeError", Intrinsic::RangeError),
     Member::intrinsic("ReferenceError", Intrinsic::ReferenceError),
+    Member::intrinsic("SuppressedError", Intrinsic::SuppressedError),
     Member::intrinsic("SyntaxError", Intrinsic::SyntaxError),
     Member::intrinsic("TypeError", Intrinsic::TypeError),
     Member::intrinsic("URIError", Intrinsic::UriError),
@@ -35,6 +36,7 @@ pub(super) static GLOBAL: Spec = Spec::object(&[
     Member::method("unescape", 1, super::uri::unescape),
     // Arrays and iterators
     Member::intrinsic("Array", Intrinsic::Array),
+    Member::intrinsic("Iterator", Intrinsic::Iterator),
     // Binary data
 
     // Keyed collections and weak references
@@ -46,7 +48,12 @@ pub(super) static GLOBAL: Spec = Spec::object(&[
     Member::intrinsic("FinalizationRegistry", Intrinsic::FinalizationRegistry),
     // Control abstraction
     Member::intrinsic("eval", Intrinsic::Eval),
+    // Resource management
+    Member::intrinsic("DisposableStack", Intrinsic::DisposableStack),
+    Member::intrinsic("AsyncDisposableStack", Intrinsic::AsyncDisposableStack),
     // Reflection and the host
+    Member::intrinsic("Proxy", Intrinsic::Proxy),
+    Member::intrinsic("Reflect", Intrinsic::Reflect),
     Member::intrinsic("console", Intrinsic::Console),
     Member::method("print", 0, super::console::print),
 ]);

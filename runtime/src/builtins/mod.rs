@@ -4,6 +4,7 @@ pub mod array;
 pub mod bigint;
 pub mod boolean;
 mod console;
+pub mod disposable;
 pub mod error;
 pub mod function;
 pub mod generator;
@@ -13,6 +14,8 @@ mod json;
 pub mod keyed;
 pub mod number;
 pub mod object;
+mod proxy;
+mod reflect;
 pub mod regexp;
 pub mod string;
 pub mod symbol;
@@ -22,7 +25,6 @@ pub mod weak;
 mod wrapper;
 
 pub(crate) use function::bound_target;
-use table::script_function;
 pub use table::{Member, Spec};
 pub(crate) use table::{add_own_properties, create, make_value};
 pub use wrapper::{unwrap_primitive, wrap_primitive};
@@ -65,6 +67,8 @@ intrinsics! {
     RangeErrorPrototype => error::RANGE_PROTOTYPE,
     ReferenceError => error::REFERENCE,
     ReferenceErrorPrototype => error::REFERENCE_PROTOTYPE,
+    SuppressedError => error::SUPPRESSED,
+    SuppressedErrorPrototype => error::SUPPRESSED_PROTOTYPE,
     SyntaxError => error::SYNTAX,
     SyntaxErrorPrototype => error::SYNTAX_PROTOTYPE,
     TypeError => error::TYPE,
@@ -90,11 +94,15 @@ intrinsics! {
     // Arrays and iterators
     Array => array::CONSTRUCTOR,
     ArrayPrototype => array::PROTOTYPE,
+    ArrayFromAsyncSteps => array::FROM_ASYNC_STEPS,
     ArraySort => array::SORT,
     ArrayToString => array::TO_STRING,
     ArrayValues => array::VALUES,
     ArrayIteratorPrototype => array::ITERATOR_PROTOTYPE,
+    Iterator => iterator::CONSTRUCTOR,
     IteratorPrototype => iterator::PROTOTYPE,
+    IteratorHelperPrototype => iterator::HELPER_PROTOTYPE,
+    IteratorWrapperPrototype => iterator::WRAPPER_PROTOTYPE,
 
     // Binary data
 
@@ -124,6 +132,17 @@ intrinsics! {
     AsyncGeneratorFunctionPrototype => generator::ASYNC_GENERATOR_FUNCTION_PROTOTYPE,
     AsyncGeneratorPrototype => generator::ASYNC_GENERATOR_PROTOTYPE,
 
+    // Resource management
+    DisposableStack => disposable::CONSTRUCTOR,
+    DisposableStackPrototype => disposable::PROTOTYPE,
+    Dispose => disposable::DISPOSE,
+    AsyncDisposableStack => disposable::ASYNC_CONSTRUCTOR,
+    AsyncDisposableStackPrototype => disposable::ASYNC_PROTOTYPE,
+    DisposeAsync => disposable::DISPOSE_ASYNC,
+    DisposeAsyncSteps => disposable::DISPOSE_ASYNC_STEPS,
+
     // Reflection and the host
+    Proxy => proxy::CONSTRUCTOR,
+    Reflect => reflect::REFLECT,
     Console => console::CONSOLE,
 }

@@ -23,7 +23,9 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
     &[
         Member::method("for", 1, registered),
         Member::method("keyFor", 1, key_for),
+        well_known!("asyncDispose", AsyncDispose),
         well_known!("asyncIterator", AsyncIterator),
+        well_known!("dispose", Dispose),
         well_known!("hasInstance", HasInstance),
         well_known!("isConcatSpreadable", IsConcatSpreadable),
         well_known!("iterator", Iterator),

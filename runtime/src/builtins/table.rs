@@ -21,6 +21,7 @@ pub struct Spec {
 enum Kind {
     Object,
     Function { name: &'static str, length: u32, function: NativeFn, instances: Option<Intrinsic> },
+    Script(&'static str),
     Custom(fn(&mut Vm, Option<Gc<Object>>) -> Gc<Object>),
 }
 
@@ -39,6 +40,11 @@ impl Spec {
     pub const fn function(name: &'static str, length: u32, function: NativeFn) -> Spec {
         let kind = Kind::Function { name, length, function, instances: None };
         Spec { prototype: Some(Intrinsic::FunctionPrototype), kind, members: &[] }
+    }
+
+    /// The same, written in JavaScript as one function expression.
+    pub const fn script(source: &'static str) -> Spec {
+        Spec { prototype: Some(Intrinsic::FunctionPrototype), kind: Kind::Script(source), members: &[] }
     }
 
     /// A constructor whose `prototype` property is `instances`.
@@ -141,6 +147,7 @@ pub(crate) fn create(vm: &mut Vm, intrinsic: Intrinsic) -> Gc<Object> {
     let prototype = spec.prototype.map(|prototype| vm.intrinsic(prototype));
     let object = match spec.kind {
         Kind::Object => Object::with_prototype(vm, prototype),
+        Kind::Script(source) => script_function(vm, source),
         Kind::Custom(make) => make(vm, prototype),
         Kind::Function { name, length, function, instances } => {
             let object = NativeFunction::with_origin(vm, name, length, function, &[], Some((intrinsic, ""))).object();
@@ -171,7 +178,7 @@ pub(crate) fn add_own_properties(vm: &mut Vm, object: Gc<Object>, intrinsic: Int
 }
 
 /// A built-in whose source is one function expression.
-pub(super) fn script_function(vm: &mut Vm, text: &str) -> Gc<Object> {
+fn script_function(vm: &mut Vm, text: &str) -> Gc<Object> {
     let tree = tiderace_frontend::compile_builtin(Arc::new(Source::builtin("<built-in>", text)));
     let data = FunctionData::new(vm, tree.expect("the engine's own sources are valid"));
     Closure::new(vm, data, Value::UNDEFINED).object()

@@ -2,9 +2,9 @@
 
 use super::plain::Plain;
 use super::set_length;
-use crate::builtins::Intrinsic;
 use crate::builtins::function::require_callable;
-use crate::function::Args;
+use crate::builtins::{Intrinsic, proxy};
+use crate::function::{Args, NativeFunction};
 use crate::heap::Gc;
 use crate::object::{Array, Object};
 use crate::ops::IteratorRecord;
@@ -13,8 +13,9 @@ use crate::{JsResult, Value, Vm};
 
 /// [IsArray](https://tc39.es/ecma262/#sec-isarray)
 #[inline]
-pub fn is_array(_vm: &mut Vm, value: Value) -> JsResult<bool> {
-    Ok(value.cast::<Array>().is_some())
+pub fn is_array(vm: &mut Vm, value: Value) -> JsResult<bool> {
+    let Some(object) = value.as_object() else { return Ok(false) };
+    Ok(proxy::innermost_target(object).ok_or_else(|| proxy::revoked(vm, "IsArray"))?.as_array().is_some())
 }
 
 /// `length`, if an array can be that long.
@@ -109,4 +110,14 @@ pub(super) fn from(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     }
     set_length(vm, result, count)?;
     Ok(result.into())
+}
+
+pub(super) fn from_async(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let create = NativeFunction::new(vm, "", 0, |vm, args| match custom_constructor(vm, args) {
+        Some(constructor) => vm.construct(constructor, args.values, constructor).map(Value::from),
+        None => args.get(0).to_length(vm).and_then(|length| create_with(vm, None, length)).map(Value::from),
+    });
+    let [async_key, key] = [WellKnown::AsyncIterator, WellKnown::Iterator].map(|which| vm.symbol(which).into());
+    let steps = vm.intrinsic(Intrinsic::ArrayFromAsyncSteps);
+    vm.call(steps.into(), args.this, &[args.get(0), args.get(1), args.get(2), async_key, key, create.into()])
 }

@@ -17,7 +17,7 @@ pub use iterator::{IterationKind, create_array_iterator, create_iterator};
 pub use join::{join_elements, join_locale_strings};
 pub(crate) use plain::copy_of;
 
-use super::{Intrinsic, Member, Spec, script_function};
+use super::{Intrinsic, Member, Spec};
 use crate::function::Args;
 use crate::heap::Gc;
 use crate::object::{Array, Attributes, Object};
@@ -34,6 +34,7 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
     Intrinsic::ArrayPrototype,
     &[
         Member::method("from", 1, create::from),
+        Member::method("fromAsync", 1, create::from_async),
         Member::method("isArray", 1, |vm, args| is_array(vm, args.get(0)).map(Value::from)),
         Member::method("of", 0, create::of),
         Member::getter("@@species", |_, args| Ok(args.this)),
@@ -92,8 +93,9 @@ pub(super) static VALUES: Spec =
 
 pub(super) static TO_STRING: Spec = Spec::function("toString", 0, join::to_string);
 
-pub(super) static SORT: Spec = Spec::custom(|vm, _| script_function(vm, include_str!("scripts/sort.js")), &[])
-    .inherits(Some(Intrinsic::FunctionPrototype));
+pub(super) static SORT: Spec = Spec::script(include_str!("scripts/sort.js"));
+
+pub(super) static FROM_ASYNC_STEPS: Spec = Spec::script(include_str!("scripts/from_async.js"));
 
 fn unscopables(vm: &mut Vm) -> Value {
     let object = Object::with_prototype(vm, None);

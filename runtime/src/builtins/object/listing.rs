@@ -35,7 +35,7 @@ pub fn for_each_enumerable(
     Ok(())
 }
 
-pub(super) fn is_enumerable(vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
+pub(in crate::builtins) fn is_enumerable(vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
     Ok(object.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()))
 }
 
