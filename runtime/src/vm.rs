@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
+use std::time::Instant;
 
 use tiderace_frontend::ParseOptions;
 
@@ -72,6 +73,7 @@ pub struct Vm {
     pub output: Box<dyn Write + Send>,
     pub error_output: Box<dyn Write + Send>,
     pub calls_interpreted: u64,
+    pub(crate) created: Instant,
     pub(crate) realm: Realm,
     pub(crate) atoms: Atoms,
     pub(crate) shared_cache: SharedCache,
@@ -98,6 +100,7 @@ impl Vm {
             output: Box::new(io::stdout()),
             error_output: Box::new(io::stderr()),
             calls_interpreted: 0,
+            created: Instant::now(),
             realm: Realm::new(),
             atoms: Atoms::default(),
             shared_cache: SharedCache::default(),

@@ -55,6 +55,7 @@ pub(super) static GLOBAL: Spec = Spec::object(&[
     Member::intrinsic("Proxy", Intrinsic::Proxy),
     Member::intrinsic("Reflect", Intrinsic::Reflect),
     Member::intrinsic("console", Intrinsic::Console),
+    Member::intrinsic("performance", Intrinsic::Performance),
     Member::method("print", 0, super::console::print),
 ]);
 

@@ -9,6 +9,7 @@ pub mod error;
 pub mod function;
 pub mod generator;
 mod global;
+pub mod inspect;
 pub mod iterator;
 mod json;
 pub mod keyed;
@@ -145,4 +146,5 @@ intrinsics! {
     Proxy => proxy::CONSTRUCTOR,
     Reflect => reflect::REFLECT,
     Console => console::CONSOLE,
+    Performance => console::PERFORMANCE,
 }

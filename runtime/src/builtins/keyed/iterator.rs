@@ -54,3 +54,11 @@ fn next<const IS_MAP: bool>(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     };
     Ok(vm.iterator_result(item, false))
 }
+
+/// What `value` has still to visit, if it is an iterator over a map or a set. It does not move.
+pub(in crate::builtins) fn remaining<const IS_MAP: bool>(
+    value: Value,
+) -> Option<(IterationKind, impl Iterator<Item = (Value, Value)>)> {
+    let KeyedIterator { collection, mut cursor, kind } = *value.as_instance::<KeyedIterator<IS_MAP>>()?.data();
+    Some((kind, std::iter::from_fn(move || collection?.advance(&mut cursor))))
+}

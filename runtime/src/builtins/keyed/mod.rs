@@ -6,7 +6,7 @@ mod methods;
 mod set_algebra;
 mod table;
 
-pub(super) use iterator::{MAP_ITERATOR_PROTOTYPE, SET_ITERATOR_PROTOTYPE};
+pub(super) use iterator::{MAP_ITERATOR_PROTOTYPE, SET_ITERATOR_PROTOTYPE, remaining};
 pub use table::{Collection, Table};
 
 use super::array::IterationKind::{Entries, Keys, Values};

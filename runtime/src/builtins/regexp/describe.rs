@@ -4,6 +4,7 @@ use super::{RegExp, as_regexp, state, this_object};
 use crate::builtins::Intrinsic;
 use crate::builtins::string::{append_value, check_growth, code_point_at};
 use crate::function::Args;
+use crate::heap::Gc;
 use crate::ops::is_whitespace;
 use crate::regexp::Flags;
 use crate::string::{JsString, Name, StringBuilder};
@@ -45,11 +46,21 @@ pub(super) fn flags(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     Ok(JsString::new(vm, &flags.to_string()).into())
 }
 
-/// [EscapeRegExpPattern](https://tc39.es/ecma262/#sec-escaperegexppattern)
 pub(super) fn source(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let Some(source) = described(vm, args)?.map(|regexp| regexp.data().source).filter(|source| !source.is_empty())
-    else {
-        return Ok(JsString::new(vm, "(?:)").into());
+    let regexp = described(vm, args)?;
+    escaped_source(vm, regexp).map(Value::from)
+}
+
+/// The literal that would make the RegExp `value`.
+pub(in crate::builtins) fn literal_text(vm: &mut Vm, value: Value) -> JsResult<String> {
+    let regexp = as_regexp(vm, value)?;
+    Ok(format!("/{}/{}", escaped_source(vm, Some(regexp))?, regexp.regex().flags()))
+}
+
+/// [EscapeRegExpPattern](https://tc39.es/ecma262/#sec-escaperegexppattern)
+fn escaped_source(vm: &mut Vm, regexp: Option<RegExp>) -> JsResult<Gc<JsString>> {
+    let Some(source) = regexp.map(|regexp| regexp.data().source).filter(|source| !source.is_empty()) else {
+        return Ok(JsString::new(vm, "(?:)"));
     };
     let mut text = StringBuilder::new();
     let (mut is_escaped, mut in_class) = (false, false);
@@ -74,7 +85,7 @@ pub(super) fn source(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         }
         is_escaped = !is_escaped && character == Some('\\');
     }
-    Ok(text.finish(vm)?.into())
+    text.finish(vm)
 }
 
 pub(super) fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

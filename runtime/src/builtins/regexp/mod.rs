@@ -14,6 +14,7 @@ mod state;
 
 use std::rc::Rc;
 
+pub(super) use describe::literal_text;
 pub(super) use iterator::PROTOTYPE as ITERATOR_PROTOTYPE;
 pub(super) use split::limit as split_limit;
 
