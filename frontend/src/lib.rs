@@ -7,6 +7,7 @@
 
 pub mod analysis;
 pub mod bytecode;
+mod comments;
 mod compile;
 mod lower;
 pub mod module;
@@ -19,6 +20,7 @@ mod syntax;
 pub mod text;
 pub mod tree;
 
+pub use comments::line_comments;
 pub use compile::{compile_builtin, compile_eval, compile_function, compile_module, compile_script};
 pub use parse::{ParseOptions, SyntaxError};
 pub use print::print_bytecode;

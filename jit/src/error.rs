@@ -181,7 +181,7 @@ impl Error {
 }
 
 /// An own or inherited data property, found without running a getter or a proxy's trap.
-fn peek(vm: &mut Vm, value: Raw, key: &str) -> Option<Raw> {
+pub(crate) fn peek(vm: &mut Vm, value: Raw, key: &str) -> Option<Raw> {
     let mut object = value.as_object()?;
     while object.exotic(vm).is_none() {
         if let Some(property) = object.get_own_property(vm, key).ok()? {

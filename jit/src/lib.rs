@@ -1,12 +1,25 @@
 //! A JavaScript engine whose optimizing JIT explains every inlining decision.
+//!
+//! | to | start at |
+//! |---|---|
+//! | run scripts, under limits | [`Engine`], [`EngineBuilder`], [`Context`] |
+//! | pass values and functions both ways | [`Value`], [`Object`], [`Function`], [`FromJs`], [`IntoJs`] |
+//! | see what the JIT knows and does | [`Function::profile`], [`Function::compile`], [`Context::report`] |
+//! | guard its decisions in tests | [`expectations`], [`Report::diff`](report::Report::diff) |
+//!
+//! The default feature `cli` builds the `tiderace` command, and a library needs none of it. The feature `serde` adds
+//! conversions for any `Serialize` or `Deserialize` type.
 #![warn(missing_docs)]
 
+mod compiler;
 mod engine;
 mod error;
+pub mod expectations;
+pub mod report;
 mod source;
 mod values;
 
-pub use engine::{Context, Engine, EngineBuilder, InterruptHandle};
+pub use engine::{Context, Engine, EngineBuilder, InlinePolicy, InterruptHandle};
 pub use error::{Error, ErrorKind, Frame, Result};
 pub use source::{Position, Source};
 pub use values::{FromArgs, FromJs, Function, IntoArgs, IntoJs, Object, Value, ValueKind};

@@ -6,6 +6,7 @@ use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
 use tiderace_frontend::source as internal;
+use tiderace_frontend::tree::{FunctionTree, NodeId};
 
 use crate::{Error, ErrorKind, Result};
 
@@ -103,6 +104,14 @@ impl Position {
     pub(crate) fn new(source: &internal::Source, position: internal::Position) -> Position {
         let internal::Location { line, column } = source.location(position);
         Position { file: source.name.clone(), line, column }
+    }
+
+    pub(crate) fn of_function(function: &FunctionTree) -> Position {
+        Position::new(&function.source, internal::Position(function.span.start))
+    }
+
+    pub(crate) fn of_operation(function: &FunctionTree, operation: NodeId) -> Position {
+        Position::new(&function.source, function.position(operation))
     }
 }
 

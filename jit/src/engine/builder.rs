@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use tiderace_runtime::Vm;
 
-use super::{Engine, Host};
+use super::{Engine, Host, tiering};
+use crate::compiler::options::JitOptions;
 
 /// Chooses the options of an [`Engine`].
 ///
@@ -27,7 +28,8 @@ pub struct EngineBuilder {
     error_output: Option<Box<dyn Write + Send>>,
     allow_natives: bool,
     stress_gc: Option<u64>,
-    is_interpreted: bool,
+    pub(super) is_interpreted: bool,
+    pub(super) jit: JitOptions,
 }
 
 impl EngineBuilder {
@@ -67,11 +69,6 @@ impl EngineBuilder {
         Self { stress_gc: Some(interval.max(1)), ..self }
     }
 
-    /// Whether to compile anything. Without the JIT, all code is interpreted.
-    pub fn jit(self, is_on: bool) -> Self {
-        Self { is_interpreted: !is_on, ..self }
-    }
-
     /// Makes the engine.
     pub fn build(self) -> Engine {
         let mut vm = Vm::new();
@@ -81,8 +78,8 @@ impl EngineBuilder {
         vm.output = self.output.unwrap_or(vm.output);
         vm.error_output = self.error_output.unwrap_or(vm.error_output);
         vm.state_mut::<Host>().max_stack = self.max_stack;
-        if self.is_interpreted {
-            vm.tiering = None;
+        if !self.is_interpreted {
+            tiering::attach(&mut vm, self.jit);
         }
         let mut engine = Engine(vm);
         engine.set_timeout(self.timeout);

@@ -5,11 +5,14 @@ mod context;
 mod host;
 mod limits;
 mod ownership;
+mod tiering;
+mod tuning;
 
 pub use builder::EngineBuilder;
 pub(crate) use host::Host;
 pub use limits::InterruptHandle;
 pub use ownership::{Context, Engine};
+pub use tuning::InlinePolicy;
 
 impl Engine {
     /// An engine with the default options: the JIT on, no time limit and no access to files.

@@ -2,12 +2,12 @@
 
 use std::ops::Deref;
 
-use tiderace_runtime::function::{Args, NativeFunction};
-use tiderace_runtime::heap::Boxed;
+use tiderace_runtime::function::{Args, Closure, NativeFunction};
+use tiderace_runtime::heap::{Boxed, Gc};
 use tiderace_runtime::{JsResult, Value as Raw, Vm, trace_fields};
 
 use crate::engine::Host;
-use crate::{Context, FromArgs, FromJs, IntoArgs, IntoJs, Object, Result, Value, ValueKind};
+use crate::{Context, Error, ErrorKind, FromArgs, FromJs, IntoArgs, IntoJs, Object, Result, Value, ValueKind};
 
 /// A handle to anything that can be called. It dereferences to an [`Object`].
 ///
@@ -90,6 +90,12 @@ impl Function {
     /// `new function(...arguments)`
     pub fn construct<R: FromJs>(&self, cx: &mut Context, arguments: impl IntoArgs) -> Result<R> {
         self.invoke(cx, arguments, |vm, callee, arguments| vm.construct(callee, arguments, callee).map(Raw::from))
+    }
+
+    /// The closure, which lives as long as this handle does.
+    pub(crate) fn closure(&self, cx: &Context) -> Result<Gc<Closure>> {
+        let message = "the function is native, bound or a proxy, and has no code of its own";
+        self.0.0.raw(cx.vm())?.cast().ok_or_else(|| Error::of_kind(ErrorKind::Invalid, message.to_owned()))
     }
 
     fn invoke<R: FromJs>(

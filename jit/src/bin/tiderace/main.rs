@@ -1,55 +1,70 @@
-//! The `tiderace` command.
+//! The `tiderace` command, a client of the public library.
 
-use std::path::PathBuf;
+mod diagnostics;
+mod diff;
+mod explain;
+mod flags;
+mod program;
+mod style;
+mod test;
+
 use std::process::ExitCode;
 use std::thread;
 
-use clap::Parser;
-use tiderace::{Engine, Source, Value};
+use clap::{Parser, Subcommand};
+use tiderace::{Error, ErrorKind, Result};
 
+/// Scripts recurse on the native stack once they are compiled, and the main thread's size is not ours to choose.
+const STACK_SIZE: usize = 16 << 20;
+
+/// A JavaScript engine whose optimizing JIT explains every inlining decision
 #[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = EXIT_CODES)]
 struct Cli {
-    files: Vec<PathBuf>,
-    #[arg(short, long, allow_hyphen_values = true)]
-    eval: Option<String>,
-    /// Print the value of the last statement
-    #[arg(short, long)]
-    print: bool,
-    #[arg(long)]
-    no_jit: bool,
-    #[arg(long)]
-    allow_natives_syntax: bool,
-    #[arg(long)]
-    stress_gc: Option<u64>,
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: program::Run,
 }
 
-fn run(cli: Cli) -> tiderace::Result<()> {
-    let mut builder = Engine::builder().jit(!cli.no_jit).allow_natives_syntax(cli.allow_natives_syntax);
-    if let Some(interval) = cli.stress_gc {
-        builder = builder.stress_gc(interval);
-    }
-    let (mut engine, mut last) = (builder.build(), Value::UNDEFINED);
-    for source in cli.files.iter().map(Source::from_file).chain(cli.eval.map(|code| Ok(code.into()))) {
-        last = engine.eval(source?)?;
-    }
-    if cli.print {
-        println!("{}", last.coerce_to_string(&mut engine)?);
-    }
-    Ok(())
+const EXIT_CODES: &str =
+    "Exit codes: 1 for an uncaught exception, a failed test or a difference; 2 for wrong usage; 3 for a limit.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run files in order, in one global scope (the default)
+    Run(program::Run),
+    /// Run a program, and report each inlining decision
+    Explain(explain::Explain),
+    /// Check the inlining expectations in the comments of files
+    Test(test::Test),
+    /// List the decisions that differ between two reports of `explain --format json`
+    Diff(diff::Diff),
 }
 
 fn main() -> ExitCode {
-    let arguments = std::env::args_os().enumerate().filter(|(index, word)| *index != 1 || word != "run");
-    let cli = Cli::parse_from(arguments.map(|(_, word)| word));
-    let thread = thread::Builder::new().stack_size(16 << 20).spawn(|| run(cli)).expect("a thread");
-    match thread.join() {
-        Ok(Ok(())) => ExitCode::SUCCESS,
-        Ok(Err(error)) => {
-            eprintln!("{error}");
-            error.position().into_iter().for_each(|position| eprintln!("  --> {position}"));
-            error.stack().iter().for_each(|frame| eprintln!("    at {frame}"));
-            ExitCode::FAILURE
-        }
-        Err(_) => ExitCode::from(101),
+    let Cli { command, run } = Cli::parse();
+    let work = || {
+        let outcome: Result<ExitCode> = match command.unwrap_or(Command::Run(run)) {
+            Command::Run(run) => run.execute(),
+            Command::Explain(explain) => explain.execute(),
+            Command::Test(test) => test.execute(),
+            Command::Diff(diff) => diff.execute(),
+        };
+        outcome.unwrap_or_else(|error| fail(&error))
+    };
+    match thread::Builder::new().stack_size(STACK_SIZE).spawn(work) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(error) => fail(&Error::new(format!("cannot start a thread: {error}"))),
     }
+}
+
+/// Reports the error, and gives its exit code.
+fn fail(error: &Error) -> ExitCode {
+    diagnostics::print(error);
+    ExitCode::from(match error.kind() {
+        ErrorKind::Timeout | ErrorKind::Interrupted | ErrorKind::HeapLimit => 3,
+        ErrorKind::Io | ErrorKind::Invalid | ErrorKind::NotCompiled | ErrorKind::Host => 2,
+        _ => 1,
+    })
 }

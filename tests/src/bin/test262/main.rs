@@ -35,6 +35,12 @@ struct Options {
     /// Interpret only
     #[arg(long)]
     no_jit: bool,
+    /// Compile after about N calls or loop turns
+    #[arg(long, value_name = "N")]
+    jit_threshold: Option<u32>,
+    /// Compile on the engine's thread
+    #[arg(long)]
+    sync_compile: bool,
     /// Collect garbage at every Nth allocation
     #[arg(long, value_name = "N")]
     stress_gc: Option<u64>,
@@ -55,6 +61,8 @@ impl Options {
 
     fn builder(&self) -> EngineBuilder {
         let builder = Engine::builder().jit(!self.no_jit).timeout(self.timeout()).max_heap(1 << 30).output(io::sink());
+        let builder =
+            self.jit_threshold.into_iter().fold(builder.sync_compile(self.sync_compile), EngineBuilder::jit_threshold);
         self.stress_gc.into_iter().fold(builder, EngineBuilder::stress_gc)
     }
 

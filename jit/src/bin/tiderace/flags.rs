@@ -1,0 +1,154 @@
+//! The flags that configure an engine. A flag that is not given changes nothing, so sets of them can be layered.
+
+use std::time::Duration;
+
+use clap::{Args, ValueEnum, value_parser};
+use tiderace::{Context, EngineBuilder, Error, InlinePolicy, Result};
+
+#[derive(Args)]
+pub struct EngineFlags {
+    /// Stop a script that runs longer than this, such as 1s or 250ms
+    #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Limits")]
+    timeout: Option<Duration>,
+    /// Stop a script that needs a larger heap, such as 128M [default: 4G]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Limits")]
+    max_heap: Option<usize>,
+    /// Throw a RangeError past this much native stack, such as 512K
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Limits")]
+    max_stack: Option<usize>,
+
+    /// Interpret only
+    #[arg(long, help_heading = "JIT")]
+    pub no_jit: bool,
+    /// Compile after about N calls or loop turns; 1 is the eager setting for tests
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "JIT")]
+    jit_threshold: Option<u32>,
+    /// Compile on the engine's thread, and install at once
+    #[arg(long, help_heading = "JIT")]
+    sync_compile: bool,
+    /// Compile only what a native asks for
+    #[arg(long, help_heading = "JIT")]
+    pub no_auto_optimize: bool,
+    /// Accept %OptimizeFunctionOnNextCall(f) and its kin
+    #[arg(long, help_heading = "JIT")]
+    allow_natives_syntax: bool,
+    /// Print a line on standard error for each compilation and deoptimization
+    #[arg(long, help_heading = "JIT")]
+    trace_jit: bool,
+    /// Collect garbage at every Nth allocation
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = "JIT")]
+    stress_gc: Option<u64>,
+    /// Fail every Nth guard that runs
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = "JIT")]
+    stress_deopt: Option<u64>,
+
+    /// How to choose among the calls that could be inlined
+    #[arg(long, value_name = "POLICY", help_heading = "Inlining")]
+    inline_policy: Option<Policy>,
+    /// Refuse a call whose frequency is lower
+    #[arg(long, value_name = "F", value_parser = frequency, help_heading = "Inlining")]
+    min_inline_frequency: Option<f32>,
+    /// Inline a callee up to this size at once
+    #[arg(long, value_name = "N", help_heading = "Inlining")]
+    small_inline_size: Option<u32>,
+    /// Refuse a larger callee
+    #[arg(long, value_name = "N", help_heading = "Inlining")]
+    max_inline_size: Option<u32>,
+    /// The cumulative size of the callees in one compilation
+    #[arg(long, value_name = "N", help_heading = "Inlining")]
+    inline_budget: Option<u32>,
+    /// The most inlined frames below the compiled function
+    #[arg(long, value_name = "N", help_heading = "Inlining")]
+    max_inline_depth: Option<u32>,
+    /// The most copies of a function inside itself
+    #[arg(long, value_name = "N", help_heading = "Inlining")]
+    max_recursive_inlines: Option<u32>,
+    /// Stop after N inlined functions in each compilation, to bisect
+    #[arg(long, value_name = "N", help_heading = "Inlining")]
+    max_inlines: Option<u32>,
+    /// Inline SITE, which is callee, root>caller>callee or FILE:LINE[:COLUMN] (repeatable)
+    #[arg(long, value_name = "SITE", help_heading = "Inlining")]
+    force_inline: Vec<String>,
+    /// Never inline SITE (repeatable)
+    #[arg(long, value_name = "SITE", help_heading = "Inlining")]
+    deny_inline: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Policy {
+    /// The highest frequency for each unit of size first (the default)
+    Frequency,
+    /// The smallest first, whatever the frequencies
+    Size,
+    /// Inline no function
+    None,
+}
+
+impl EngineFlags {
+    pub fn apply(&self, mut builder: EngineBuilder) -> EngineBuilder {
+        let policy = self.inline_policy.map(|policy| match policy {
+            Policy::Frequency => InlinePolicy::Frequency,
+            Policy::Size => InlinePolicy::Size,
+            Policy::None => InlinePolicy::None,
+        });
+        macro_rules! set {
+            ($($option:ident: $values:expr,)*) => { $(builder = $values.into_iter().fold(builder, EngineBuilder::$option);)* };
+        }
+        set! {
+            timeout: self.timeout,
+            max_heap: self.max_heap,
+            max_stack: self.max_stack,
+            jit: self.no_jit.then_some(false),
+            jit_threshold: self.jit_threshold,
+            sync_compile: self.sync_compile.then_some(true),
+            auto_optimize: self.no_auto_optimize.then_some(false),
+            allow_natives_syntax: self.allow_natives_syntax.then_some(true),
+            trace_jit: self.trace_jit.then_some(true),
+            stress_gc: self.stress_gc,
+            stress_deopt: self.stress_deopt,
+            inline_policy: policy,
+            min_inline_frequency: self.min_inline_frequency,
+            small_inline_size: self.small_inline_size,
+            max_inline_size: self.max_inline_size,
+            inline_budget: self.inline_budget,
+            max_inline_depth: self.max_inline_depth,
+            max_recursive_inlines: self.max_recursive_inlines,
+            max_inlines: self.max_inlines,
+            force_inline: self.force_inline.iter().map(String::as_str),
+            deny_inline: self.deny_inline.iter().map(String::as_str),
+        }
+        builder
+    }
+
+    /// After a run: a site that was singled out and never met is most likely misspelt.
+    pub fn check_sites(&self, cx: &Context) -> Result<()> {
+        if self.force_inline.is_empty() && self.deny_inline.is_empty() {
+            return Ok(());
+        }
+        let report = cx.report();
+        let is_met = |pattern| report.compilations.iter().flat_map(|it| &it.sites).any(|site| site.matches(pattern));
+        for (flag, patterns) in [("--force-inline", &self.force_inline), ("--deny-inline", &self.deny_inline)] {
+            if let Some(pattern) = patterns.iter().find(|pattern| !is_met(pattern)) {
+                return Err(Error::new(format!("`{flag} {pattern}` matches no call site in any compiled function")));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse::<jiff::SignedDuration>().ok().filter(|duration| duration.is_positive());
+    duration.map(|it| it.unsigned_abs()).ok_or("expected a time with its unit, such as 1s, 250ms or 2m")
+}
+
+fn size(text: &str) -> Result<usize, &'static str> {
+    let (digits, unit) = text.split_at(text.find(|it: char| !it.is_ascii_digit()).unwrap_or(text.len()));
+    let unit = unit.to_ascii_uppercase();
+    let power = ["", "K", "M", "G"].iter().position(|&it| ["", "B", "IB"].iter().any(|end| unit == [it, end].concat()));
+    let bytes = digits.parse::<usize>().ok().zip(power).and_then(|(count, power)| count.checked_mul(1 << (10 * power)));
+    bytes.filter(|&bytes| bytes > 0).ok_or("expected a size such as 512K, 128M or 2G")
+}
+
+fn frequency(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|&value: &f32| value >= 0.0).ok_or("expected a number of 0 or more")
+}

@@ -1,0 +1,123 @@
+//! The options that steer the JIT. Each has the name of the command's flag.
+
+use tiderace_graph::inlining::{self as internal, SitePattern};
+
+use crate::EngineBuilder;
+
+/// How the inliner chooses among the calls that it could inline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InlinePolicy {
+    /// The highest frequency for each unit of size first.
+    #[default]
+    Frequency,
+    /// The smallest first, whatever the frequencies: the control to measure the default against.
+    Size,
+    /// Inlines no function.
+    None,
+}
+
+impl EngineBuilder {
+    /// Whether to compile anything. Without the JIT, all code is interpreted.
+    pub fn jit(mut self, is_on: bool) -> Self {
+        self.is_interpreted = !is_on;
+        self
+    }
+
+    /// Compiles a function after about so many calls or loop turns. 1 is the eager setting for tests, in which code
+    /// that never ran is compiled generically.
+    pub fn jit_threshold(mut self, count: u32) -> Self {
+        self.jit.threshold = count.max(1);
+        self
+    }
+
+    /// Compiles on the engine's thread, and installs the code at once.
+    pub fn sync_compile(mut self, is_on: bool) -> Self {
+        self.jit.is_synchronous = is_on;
+        self
+    }
+
+    /// Whether hot code is compiled unasked. Without this, only [`Function::compile`](crate::Function::compile) and
+    /// the natives compile.
+    pub fn auto_optimize(mut self, is_on: bool) -> Self {
+        self.jit.auto_optimize = is_on;
+        self
+    }
+
+    /// Fails every `interval`th guard that runs, to test the engine.
+    pub fn stress_deopt(mut self, interval: u64) -> Self {
+        self.jit.stress_deopt = Some(interval.max(1));
+        self
+    }
+
+    /// Writes a line to the [error output](Self::error_output) for each compilation and deoptimization.
+    pub fn trace_jit(mut self, is_on: bool) -> Self {
+        self.jit.trace = is_on;
+        self
+    }
+
+    /// How the inliner chooses.
+    pub fn inline_policy(mut self, policy: InlinePolicy) -> Self {
+        self.jit.inlining.policy = match policy {
+            InlinePolicy::Frequency => internal::InlinePolicy::Frequency,
+            InlinePolicy::Size => internal::InlinePolicy::Size,
+            InlinePolicy::None => internal::InlinePolicy::None,
+        };
+        self
+    }
+
+    /// Refuses a call whose frequency is known to be lower than this.
+    pub fn min_inline_frequency(mut self, frequency: f32) -> Self {
+        self.jit.inlining.min_frequency = frequency.max(0.0);
+        self
+    }
+
+    /// Inlines a callee up to this size at once, outside the cumulative budget.
+    pub fn small_inline_size(mut self, size: u32) -> Self {
+        self.jit.inlining.small_size = size;
+        self
+    }
+
+    /// Refuses a callee that is larger than this.
+    pub fn max_inline_size(mut self, size: u32) -> Self {
+        self.jit.inlining.max_size = size;
+        self
+    }
+
+    /// The cumulative size of the callees in one compilation. With the small ones, they may add up to five times this.
+    pub fn inline_budget(mut self, size: u32) -> Self {
+        self.jit.inlining.budget = size;
+        self
+    }
+
+    /// The most inlined frames below the compiled function.
+    pub fn max_inline_depth(mut self, depth: u32) -> Self {
+        self.jit.inlining.max_depth = depth;
+        self
+    }
+
+    /// The most copies of a function inside itself.
+    pub fn max_recursive_inlines(mut self, count: u32) -> Self {
+        self.jit.inlining.max_recursion = count;
+        self
+    }
+
+    /// Stops each compilation's inlining after so many functions, to bisect.
+    pub fn max_inlines(mut self, count: u32) -> Self {
+        self.jit.inlining.max_inlines = Some(count);
+        self
+    }
+
+    /// Inlines a site whatever its size and frequency. `site` is `callee`, `root>caller>callee` or
+    /// `FILE:LINE[:COLUMN]`; [`Site::matches`](crate::report::Site::matches) tells whether it named anything.
+    pub fn force_inline(mut self, site: &str) -> Self {
+        self.jit.inlining.forced.push(SitePattern::parse(site));
+        self
+    }
+
+    /// Never inlines a site, which is named as for [`force_inline`](Self::force_inline).
+    pub fn deny_inline(mut self, site: &str) -> Self {
+        self.jit.inlining.denied.push(SitePattern::parse(site));
+        self
+    }
+}

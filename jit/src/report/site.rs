@@ -1,0 +1,183 @@
+//! The decision about one target of one call site.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use tiderace_graph::inlining::{self as internal, Decision, SitePattern};
+
+use crate::{Error, ErrorKind, Position, Result, Source};
+
+/// What became of one target of one call site in one compilation.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Site {
+    /// What makes the call.
+    pub kind: SiteKind,
+    /// The names of the functions from the compiled one to the one that contains the site.
+    pub path: Vec<String>,
+    /// The target's name, if the site has a known target.
+    pub callee: Option<String>,
+    /// That of the callee's name, or else of the opening parenthesis.
+    #[serde(flatten)]
+    pub position: Position,
+    /// How often the interpreter made this call. An accessor has no count.
+    pub call_count: Option<u32>,
+    /// How often the interpreter ran the function that contains the site.
+    pub invocation_count: Option<u32>,
+    /// The frequency of that function in this compilation, if it is known.
+    pub caller_frequency: Option<f32>,
+    /// How often the site runs for each run of the compiled function: `call_count / invocation_count *
+    /// caller_frequency`, if it is known.
+    pub frequency: Option<f32>,
+    /// The callee's size, in operations.
+    pub size: Option<u32>,
+    /// Whether the call is gone from the compiled code.
+    pub inlined: bool,
+    /// Why.
+    pub reason: Reason,
+    /// The figure beside its limit, such as `size 4 <= 10`.
+    #[serde(default)]
+    pub detail: String,
+    /// The flag that would change a refusal.
+    pub flag: Option<String>,
+    #[serde(skip)]
+    source: Option<Source>,
+}
+
+/// What makes a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum SiteKind {
+    /// `f(x)`
+    Call,
+    /// `new F(x)` or `super(x)`
+    Construct,
+    /// Reading a property.
+    Getter,
+    /// Writing a property.
+    Setter,
+}
+
+impl Site {
+    /// Whether `pattern`, which is `callee`, `root>caller>callee` or `FILE:LINE[:COLUMN]`, names this site.
+    pub fn matches(&self, pattern: &str) -> bool {
+        match SitePattern::parse(pattern) {
+            SitePattern::Names(names) => names.split_last().is_some_and(|(callee, path)| {
+                self.callee.as_ref() == Some(callee) && (path.is_empty() || path == self.path)
+            }),
+            SitePattern::Place { file, line, column } => {
+                let at = &self.position;
+                at.line == line && column.is_none_or(|it| it == at.column) && Path::new(&at.file).ends_with(file)
+            }
+        }
+    }
+
+    /// The text of the site's line. A report that was read from JSON has none.
+    pub fn source_line(&self) -> Option<&str> {
+        self.source.as_ref()?.line(self.position.line)
+    }
+
+    pub(crate) fn new(decision: &Decision) -> Site {
+        Site {
+            kind: match decision.kind {
+                internal::SiteKind::Call => SiteKind::Call,
+                internal::SiteKind::Construct => SiteKind::Construct,
+                internal::SiteKind::Getter => SiteKind::Getter,
+                internal::SiteKind::Setter => SiteKind::Setter,
+            },
+            path: decision.path.clone(),
+            callee: decision.callee.clone(),
+            position: Position::of_operation(&decision.function, decision.operation),
+            call_count: decision.call_count,
+            invocation_count: decision.invocation_count,
+            caller_frequency: decision.caller_frequency.value(),
+            frequency: decision.frequency.value(),
+            size: decision.size,
+            inlined: decision.reason.is_inlined(),
+            reason: Reason::new(decision.reason),
+            detail: decision.detail.clone(),
+            flag: decision.flag.map(str::to_owned),
+            source: Some(Source(decision.function.source.clone())),
+        }
+    }
+}
+
+macro_rules! reasons {
+    ($($(#[$doc:meta])* $variant:ident,)*) => {
+        /// Why a call was inlined or not. The first that applies wins. It prints and parses as `too-large` and so on.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[serde(rename_all = "kebab-case")]
+        #[non_exhaustive]
+        pub enum Reason { $($(#[$doc])* $variant),* }
+
+        impl Reason {
+            /// Every reason, in the order in which they are tried.
+            pub const ALL: &[Reason] = &[$(Reason::$variant),*];
+
+            fn new(reason: internal::Reason) -> Reason {
+                match reason { $(internal::Reason::$variant => Reason::$variant),* }
+            }
+
+            fn name(self) -> &'static str {
+                match self { $(Reason::$variant => internal::Reason::$variant.name()),* }
+            }
+        }
+    };
+}
+
+reasons! {
+    /// The site never ran.
+    NeverCalled,
+    /// The site was folded away.
+    Unreachable,
+    /// The site has too many targets.
+    Megamorphic,
+    /// Inlined: a built-in that became graph nodes.
+    Builtin,
+    /// The callee is not JavaScript.
+    Native,
+    /// The policy inlines nothing.
+    Disabled,
+    /// The user denied it.
+    Denied,
+    /// The callee or the call has a construct that cannot be inlined.
+    Unsupported,
+    /// The callee is already on the inline path.
+    Recursive,
+    /// The inline path is at its greatest depth.
+    TooDeep,
+    /// Inlined: the user forced it.
+    Forced,
+    /// The callee is over the size limit.
+    TooLarge,
+    /// The frequency is under the minimum.
+    TooCold,
+    /// Inlined: the callee is small.
+    Small,
+    /// Inlined: it won a share of the budget.
+    Hot,
+    /// Inlined: its frequency is unknown, and there was budget left.
+    SpareBudget,
+    /// Hotter calls took the budget.
+    OverBudget,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Reason {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Reason> {
+        Reason::ALL.iter().copied().find(|reason| reason.name() == name).ok_or_else(|| {
+            let names: Vec<&str> = Reason::ALL.iter().map(|reason| reason.name()).collect();
+            Error::of_kind(ErrorKind::Invalid, format!("`{name}` is no reason; they are {}", names.join(", ")))
+        })
+    }
+}
