@@ -40,9 +40,15 @@ pub fn compile_module(source: Arc<Source>, options: ParseOptions) -> Result<Modu
 }
 
 /// What the `Function` constructor makes, where `keyword` is `function`, `async function*` or the like. It has no context.
-pub fn compile_function(keyword: &str, parameters: &str, body: &str, options: ParseOptions) -> Compiled {
+pub fn compile_function(
+    keyword: &str,
+    parameters: &str,
+    body: &str,
+    referrer: String,
+    options: ParseOptions,
+) -> Compiled {
     let head = format!("{keyword} anonymous({parameters}\n) ");
-    let source = Arc::new(Source::new("<function>", format!("{head}{{\n{body}\n}}")));
+    let source = Arc::new(Source::new("<function>", format!("{head}{{\n{body}\n}}")).with_referrer(referrer));
     let allocator = Allocator::new();
     let program = parse_program(&allocator, &source.text, Goal::Script, options)?;
     // Neither part may reach into the other, with an open comment or a stray bracket.

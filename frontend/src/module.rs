@@ -26,9 +26,17 @@ pub struct ModuleLinks {
     pub requests: Vec<ModuleRequest>,
     /// Each with the slot that receives the cell.
     pub imports: Vec<(u32, Import)>,
+    /// Sorted by name.
     pub exports: Vec<(Text, Export)>,
     /// The requests of each `export * from`.
     pub star_exports: Vec<usize>,
+}
+
+impl ModuleLinks {
+    pub fn export(&self, name: &Text) -> Option<&Export> {
+        let found = self.exports.binary_search_by(|(exported, _)| exported.cmp(name));
+        found.ok().map(|index| &self.exports[index].1)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -7,6 +7,8 @@ use std::sync::OnceLock;
 pub struct Source {
     pub name: String,
     pub text: String,
+    /// What `import()` resolves against: the name, or for code made from a string, the referrer of its maker.
+    pub referrer: String,
     /// One of the engine's own built-ins, which prints as native code.
     pub is_builtin: bool,
     line_starts: OnceLock<Vec<u32>>,
@@ -25,11 +27,16 @@ pub struct Location {
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Source {
-        Source { name: name.into(), text: text.into(), is_builtin: false, line_starts: OnceLock::new() }
+        let name = name.into();
+        Source { referrer: name.clone(), name, text: text.into(), is_builtin: false, line_starts: OnceLock::new() }
     }
 
     pub fn builtin(name: &str, text: &str) -> Source {
         Source { is_builtin: true, ..Source::new(name, text) }
+    }
+
+    pub fn with_referrer(self, referrer: String) -> Source {
+        Source { referrer, ..self }
     }
 
     pub fn location(&self, position: Position) -> Location {

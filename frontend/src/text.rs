@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// Code units, which need not be well-formed UTF-16. `Wide` is used only where `Latin1` cannot be.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Text {
     Latin1(Box<[u8]>),
     Wide(Box<[u16]>),

@@ -22,6 +22,7 @@ pub mod feedback;
 pub mod function;
 pub mod heap;
 pub mod interpreter;
+mod jobs;
 pub mod language;
 pub mod object;
 pub mod ops;

@@ -11,6 +11,8 @@ use tiderace_frontend::ParseOptions;
 
 use crate::feedback::SharedCache;
 use crate::heap::{Boxed, Gc, Header, Heap, Managed, Trace, Tracer, Values, stack_pointer};
+use crate::jobs::Jobs;
+use crate::language::ModuleLoader;
 use crate::object::Shapes;
 use crate::realm::{Protectors, Realm};
 use crate::stack::Stack;
@@ -81,6 +83,9 @@ pub struct Vm {
     pub(crate) symbols: [Option<Gc<Symbol>>; WellKnown::ALL.len()],
     states: Vec<Gc<Header>>,
     empty_values: Option<Gc<Values>>,
+    pub(crate) jobs: Jobs,
+    /// Without one, every import fails.
+    pub module_loader: Option<Box<dyn ModuleLoader + Send>>,
 }
 
 impl Vm {
@@ -108,6 +113,8 @@ impl Vm {
             symbols: [None; WellKnown::ALL.len()],
             states: Vec::new(),
             empty_values: None,
+            jobs: Jobs::default(),
+            module_loader: None,
         });
         vm.empty_values = Some(Values::with_kind(&mut vm, 0, crate::heap::ElementKind::Int32));
         vm.add_primitive_shapes();
@@ -187,5 +194,6 @@ impl Vm {
         self.symbols.trace(tracer);
         self.states.trace(tracer);
         self.realm.trace(tracer);
+        self.jobs.trace(tracer);
     }
 }

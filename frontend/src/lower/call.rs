@@ -158,7 +158,7 @@ impl<'a> Lowerer<'a> {
         let (specifier, options) = (self.code.temporary(), self.code.copy(Immediate::Undefined));
         self.expression(&it.source, specifier);
         it.options.iter().for_each(|value| self.expression(value, options));
-        let inputs = [specifier.into(), options.into(), self.code.string(self.unit.source.name.as_str()).into()];
+        let inputs = [specifier.into(), options.into(), self.code.string(self.unit.source.referrer.as_str()).into()];
         self.code.at(it.span.start).call_runtime(dst, RuntimeFunction::ImportModule, &inputs);
     }
 

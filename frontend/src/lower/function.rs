@@ -5,6 +5,7 @@ use std::sync::Arc;
 use oxc_ast::ast::{BindingPattern, Expression, Function, Statement};
 use oxc_span::Span;
 
+use super::disposal::declarations_in;
 use super::emit::{Input, Key};
 use super::pattern::{Binding, Element, Target};
 use super::{Lowerer, Unit};
@@ -116,7 +117,7 @@ impl<'a> Lowerer<'a> {
             this.instantiate_functions();
             this.in_scope(ScopeKind::Body, callable.span.start, |this| {
                 this.start_generator();
-                this.body(callable);
+                this.disposing(declarations_in(callable.statements), |this| this.body(callable));
             });
         });
     }

@@ -40,7 +40,11 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn for_loop(&mut self, it: &'a ForStatement<'a>, labels: Labels<'_, 'a>) {
-        self.in_scope(ScopeKind::Block, it.span.start, |this| {
+        let declaration = match &it.init {
+            Some(ForStatementInit::VariableDeclaration(declaration)) => Some(&**declaration),
+            _ => None,
+        };
+        let whole = |this: &mut Self| {
             match &it.init {
                 Some(ForStatementInit::VariableDeclaration(declaration)) => this.variable_declaration(declaration),
                 Some(init) => this.effect(init.to_expression()),
@@ -53,7 +57,8 @@ impl<'a> Lowerer<'a> {
                 this.renew_bindings();
                 it.update.iter().for_each(|update| this.effect(update));
             });
-        });
+        };
+        self.in_scope(ScopeKind::Block, it.span.start, |this| this.disposing(declaration, whole));
     }
 
     /// Gives the next iteration its own copies of the captured `let`s.
@@ -88,15 +93,16 @@ impl<'a> Lowerer<'a> {
         body: &'a Statement<'a>,
         labels: Labels<'_, 'a>,
     ) {
-        self.in_scope(ScopeKind::Block, start, |this| {
-            match left {
-                ForStatementLeft::VariableDeclaration(it) if it.kind.is_using() => this.unsupported("`using`", it.span),
-                ForStatementLeft::VariableDeclaration(it) => {
-                    this.assign_target(Target::Binding(&it.declarations[0].id, Binding::of(it.kind)), value);
-                }
-                target => this.assign_target(Target::Assignment(target.to_assignment_target()), value),
+        self.in_scope(ScopeKind::Block, start, |this| match left {
+            ForStatementLeft::VariableDeclaration(it) => this.disposing([&**it], |this| {
+                this.add_resource(&it.declarations[0], value);
+                this.assign_target(Target::Binding(&it.declarations[0].id, Binding::of(it.kind)), value);
+                this.loop_body(body, labels);
+            }),
+            target => {
+                this.assign_target(Target::Assignment(target.to_assignment_target()), value);
+                this.loop_body(body, labels);
             }
-            this.loop_body(body, labels);
         });
     }
 

@@ -13,6 +13,7 @@ mod class;
 mod condition;
 mod control;
 mod coroutine;
+mod disposal;
 mod emit;
 mod expression;
 mod function;
@@ -35,6 +36,7 @@ use rustc_hash::FxHashMap;
 use self::builder::{Builder, Label, MAX_REGISTERS};
 use self::control::Control;
 use self::coroutine::Coroutine;
+use self::disposal::Resource;
 use self::function::Name;
 use crate::parse::SyntaxError;
 use crate::scope::{OuterScope, ScopeId, ScopeKind, Scopes, VariableId};
@@ -84,6 +86,8 @@ struct Lowerer<'a> {
     contexts: FxHashMap<ScopeId, Reg>,
     control: Control<'a>,
     coroutine: Option<Coroutine>,
+    /// By the starts of their declarators.
+    resources: FxHashMap<u32, Resource>,
     /// The value so far of a script or `eval`.
     completion: Option<Reg>,
     /// Where the innermost optional chain goes when it is cut short.
@@ -108,6 +112,7 @@ impl<'a> Lowerer<'a> {
             contexts: FxHashMap::default(),
             control: Control::default(),
             coroutine: None,
+            resources: FxHashMap::default(),
             completion: None,
             chain_exit: None,
             is_this_bound: false,

@@ -92,6 +92,7 @@ impl<'a> Unit<'a> {
                     .push((exported, imports.get(&slot).cloned().map_or(Export::Local { slot }, Export::Indirect)));
             });
         }
+        links.exports.sort_by(|(one, _), (other, _)| one.cmp(other));
         links
     }
 }

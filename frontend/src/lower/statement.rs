@@ -4,8 +4,10 @@ use oxc_ast::ast::*;
 use oxc_span::GetSpan;
 
 use super::Lowerer;
+use super::assignment::name_from;
 use super::builder::Label;
 use super::control::Keyword;
+use super::disposal::declarations_in;
 use super::emit::as_int32;
 use super::function::Name;
 use super::loops::Labels;
@@ -17,7 +19,7 @@ use crate::tree::{CompareOp, Flavor, Immediate, Reg, RuntimeFunction};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Statement<'a>]) {
-        statements.iter().for_each(|statement| self.statement(statement));
+        self.disposing(declarations_in(statements), |this| statements.iter().for_each(|it| this.statement(it)));
     }
 
     pub(super) fn statement(&mut self, statement: &'a Statement<'a>) {
@@ -95,14 +97,17 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn variable_declaration(&mut self, declaration: &'a VariableDeclaration<'a>) {
-        if declaration.kind.is_using() {
-            return self.unsupported("`using`", declaration.span);
-        }
         let binding = Binding::of(declaration.kind);
         for declarator in &declaration.declarations {
             let target = Target::Binding(&declarator.id, binding);
             self.with_temporaries(|this| {
                 match (&declarator.init, this.target_reference(target, declarator.span.end)) {
+                    (Some(value), Some(reference)) if declaration.kind.is_using() => {
+                        let resource = this.code.temporary();
+                        this.named_expression(value, resource, || name_from(reference, true));
+                        this.add_resource(declarator, resource);
+                        this.store(reference, resource);
+                    }
                     (Some(value), Some(reference)) => {
                         this.assign(reference, value, None, true);
                     }

@@ -133,6 +133,9 @@ impl<'a> Collector<'a> {
 
     /// `loop_head_end` is given for the declaration of a `for-in` or `for-of`, which assigns in each iteration.
     fn declaration(&mut self, declaration: &VariableDeclaration<'a>, loop_head_end: Option<u32>) {
+        if declaration.kind == VariableDeclarationKind::AwaitUsing {
+            self.note_suspension(declaration.span.start);
+        }
         for declarator in &declaration.declarations {
             let has_value = declarator.init.is_some() || loop_head_end.is_some();
             let initialized_at = loop_head_end.unwrap_or(declarator.span.end);
@@ -471,9 +474,6 @@ impl<'a> Visit<'a> for Collector<'a> {
     }
 
     fn visit_variable_declaration(&mut self, it: &VariableDeclaration<'a>) {
-        if it.kind == VariableDeclarationKind::AwaitUsing {
-            self.note_suspension(it.span.start);
-        }
         self.declaration(it, None);
     }
 

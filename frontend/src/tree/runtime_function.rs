@@ -139,7 +139,12 @@ runtime_functions! {
         /// without this or `Await` has finished.
         AsyncYield,
 
-        /// `(specifier, options, referrer)`: the promise of `import()`. `referrer` is the name of the calling source.
+        /// `(value, async)`: the method that disposes of a resource, or `null` if `value` is `null` or `undefined`.
+        GetDisposeMethod,
+        /// `(error, earlier)`: a `SuppressedError` of both, or `error` if `earlier` is the hole.
+        SuppressError,
+
+        /// `(specifier, options, referrer)`: the promise of `import()`. `referrer` is the calling source's own.
         ImportModule,
         /// `(record)`: `import.meta`, given the value in the module's `record_slot`.
         ImportMeta,

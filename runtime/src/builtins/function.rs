@@ -1,4 +1,4 @@
-//! [Function.prototype](https://tc39.es/ecma262/#sec-properties-of-the-function-prototype-object), and bound functions.
+//! [Function objects](https://tc39.es/ecma262/#sec-function-objects), and bound functions.
 
 use smallvec::SmallVec;
 use tiderace_frontend::tree::{Flavor, FunctionKind};
@@ -6,12 +6,21 @@ use tiderace_frontend::tree::{Flavor, FunctionKind};
 use super::{Intrinsic, Member, Spec};
 use crate::function::{Args, Closure, NativeFunction};
 use crate::heap::{Gc, Values};
+use crate::language::eval::create_dynamic_function;
 use crate::object::{Attributes, Exotic, Instance, IntegrityLevel, Object, Payload, Property, PropertyKey};
 use crate::ops::ordinary_has_instance;
 use crate::string::{Chars, JsString, Name};
 use crate::{JsResult, Value, Vm, trace_fields};
 
 const RESTRICTED: Attributes = Attributes::CONFIGURABLE.with(Attributes::ACCESSOR, true);
+
+pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
+    "Function",
+    1,
+    |vm, args| create_dynamic_function(vm, args, Flavor::Plain),
+    Intrinsic::FunctionPrototype,
+    &[],
+);
 
 pub(super) static PROTOTYPE: Spec = Spec::custom(
     |vm, prototype| Instance::callable(vm, prototype, false, EmptyFunction).object(),
@@ -20,6 +29,7 @@ pub(super) static PROTOTYPE: Spec = Spec::custom(
         Member::string("name", "").with(Attributes::CONFIGURABLE),
         Member::computed("arguments", RESTRICTED, restricted_accessors),
         Member::computed("caller", RESTRICTED, restricted_accessors),
+        Member::intrinsic("constructor", Intrinsic::Function),
         Member::method("apply", 2, apply),
         Member::method("bind", 1, bind),
         Member::method("call", 1, |vm, args| vm.call(args.this, args.get(0), args.rest(1))),

@@ -11,6 +11,7 @@ pub(super) static GLOBAL: Spec = Spec::object(&[
     Member::computed("undefined", Attributes::NONE, |_| Value::UNDEFINED),
     // Fundamental objects
     Member::intrinsic("Object", Intrinsic::Object),
+    Member::intrinsic("Function", Intrinsic::Function),
     Member::intrinsic("Boolean", Intrinsic::Boolean),
     Member::intrinsic("Symbol", Intrinsic::Symbol),
     Member::intrinsic("Error", Intrinsic::Error),
@@ -48,6 +49,8 @@ pub(super) static GLOBAL: Spec = Spec::object(&[
     Member::intrinsic("FinalizationRegistry", Intrinsic::FinalizationRegistry),
     // Control abstraction
     Member::intrinsic("eval", Intrinsic::Eval),
+    Member::intrinsic("Promise", Intrinsic::Promise),
+    Member::method("queueMicrotask", 1, super::promise::queue_microtask),
     // Resource management
     Member::intrinsic("DisposableStack", Intrinsic::DisposableStack),
     Member::intrinsic("AsyncDisposableStack", Intrinsic::AsyncDisposableStack),

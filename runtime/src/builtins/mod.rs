@@ -15,6 +15,7 @@ mod json;
 pub mod keyed;
 pub mod number;
 pub mod object;
+pub mod promise;
 mod proxy;
 mod reflect;
 pub mod regexp;
@@ -26,6 +27,7 @@ pub mod weak;
 mod wrapper;
 
 pub(crate) use function::bound_target;
+pub(crate) use json::parse_json;
 pub use table::{Member, Spec};
 pub(crate) use table::{add_own_properties, create, make_value};
 pub use wrapper::{unwrap_primitive, wrap_primitive};
@@ -52,6 +54,7 @@ intrinsics! {
     // Fundamental objects
     Object => object::CONSTRUCTOR,
     ObjectPrototype => object::PROTOTYPE,
+    Function => function::CONSTRUCTOR,
     FunctionPrototype => function::PROTOTYPE,
     ThrowTypeError => function::THROW_TYPE_ERROR,
     Boolean => boolean::CONSTRUCTOR,
@@ -127,6 +130,13 @@ intrinsics! {
 
     // Control abstraction
     Eval => crate::language::eval::EVAL,
+    Promise => promise::CONSTRUCTOR,
+    PromisePrototype => promise::PROTOTYPE,
+    AsyncIteratorPrototype => generator::ASYNC_ITERATOR_PROTOTYPE,
+    AsyncFromSyncIteratorPrototype => generator::from_sync::PROTOTYPE,
+    GeneratorFunction => generator::FUNCTION,
+    AsyncFunction => generator::ASYNC_FUNCTION,
+    AsyncGeneratorFunction => generator::ASYNC_GENERATOR_FUNCTION,
     GeneratorFunctionPrototype => generator::FUNCTION_PROTOTYPE,
     GeneratorPrototype => generator::PROTOTYPE,
     AsyncFunctionPrototype => generator::ASYNC_FUNCTION_PROTOTYPE,

@@ -9,6 +9,7 @@ use tiderace_frontend::{OuterScope, compile_eval, compile_function};
 
 use super::descriptor;
 use crate::builtins::{Intrinsic, Spec};
+use crate::error::STACK_TRACE_LIMIT;
 use crate::function::{Args, Closure, FunctionData};
 use crate::heap::Gc;
 use crate::string::JsString;
@@ -33,7 +34,7 @@ fn perform_eval(
     this: Value,
 ) -> JsResult<Value> {
     let Some(text) = source.as_string() else { return Ok(source) };
-    let source = Arc::new(Source::new("<eval>", source_text(vm, text)));
+    let source = Arc::new(Source::new("<eval>", source_text(vm, text)).with_referrer(referrer(vm)));
     let tree = compile_eval(source, caller, vm.parse_options).map_err(|error| vm.syntax_error(error.message))?;
     vm.run_top_level(tree, context, this)
 }
@@ -49,13 +50,19 @@ pub fn create_dynamic_function(vm: &mut Vm, args: &Args<'_>, flavor: Flavor) -> 
     let texts = args.values.iter().map(|value| value.to_js_string(vm).map(|text| source_text(vm, text)));
     let mut parameters = texts.collect::<JsResult<Vec<_>>>()?;
     let body = parameters.pop().unwrap_or_default();
-    let compiled = compile_function(keyword, &parameters.join(","), &body, vm.parse_options);
+    let compiled = compile_function(keyword, &parameters.join(","), &body, referrer(vm), vm.parse_options);
     let tree = compiled.map_err(|error| vm.syntax_error(error.message))?;
     let prototype = args.new_prototype(vm, default_prototype)?;
     let data = FunctionData::new(vm, tree);
     let function = Closure::new(vm, data, Value::UNDEFINED).object();
     function.set_prototype_of(vm, Some(prototype))?;
     Ok(function.into())
+}
+
+/// That of the running script or module.
+fn referrer(vm: &Vm) -> String {
+    let caller = vm.stack_trace(STACK_TRACE_LIMIT).into_iter().find(|frame| !frame.tree.source.is_builtin);
+    caller.map(|frame| frame.tree.source.referrer.clone()).unwrap_or_default()
 }
 
 /// The parser takes UTF-8, so a lone surrogate becomes the escape that means it in strings and patterns.

@@ -6,19 +6,23 @@
 mod arguments;
 mod binding;
 mod class;
+mod disposal;
 pub mod eval;
 mod global;
 mod iteration;
 mod literal;
+mod module;
 
 use tiderace_frontend::tree::{Descriptor, RuntimeFunction};
 
 pub use arguments::MappedArguments;
+pub use module::ModuleLoader;
 
 use crate::builtins::Intrinsic;
 use crate::builtins::array::steps;
-use crate::function::DescriptorCell;
-use crate::heap::{CellType, Gc, Managed};
+use crate::builtins::generator::async_iterator_of;
+use crate::function::{Coroutine, DescriptorCell};
+use crate::heap::{Boxed, CellType, Gc, Managed};
 use crate::object::Object;
 use crate::string::JsString;
 use crate::{JsResult, Value, Vm, ops};
@@ -27,6 +31,7 @@ pub fn call_runtime(vm: &mut Vm, function: RuntimeFunction, arguments: &[Value])
     use RuntimeFunction::*;
     let at = |index: usize| arguments[index];
     let object = |index| expect::<Object>(at(index));
+    let coroutine = || expect::<Coroutine>(at(0));
     let flag = |index| at(index).is_truthy();
     let name = |index| expect::<JsString>(at(index));
     let new_error = |vm: &mut Vm, prototype| Ok(vm.new_error(prototype, &expect::<JsString>(at(0)).to_string()).into());
@@ -83,6 +88,25 @@ pub fn call_runtime(vm: &mut Vm, function: RuntimeFunction, arguments: &[Value])
         GetIterator => ops::iterator_of(vm, at(0)).map(Value::from),
         CloseIterator => iteration::close(vm, object(0), flag(1)).map(nothing),
         CloseArrayIterator => iteration::close_array(vm, object(0), at(1), flag(2)).map(nothing),
+        GetAsyncIterator => async_iterator_of(vm, at(0)),
+
+        CreateCoroutine => Gc::for_call(vm, expect(at(0))).map(Value::from),
+        Resume => coroutine().received(vm),
+        ResumeMode => Ok(Value::int(coroutine().resume_mode() as i32)),
+        SentValue => Ok(coroutine().sent_value()),
+        FinishGenerator => Ok(coroutine().finish_generator(vm, at(1))),
+        Await => coroutine().await_value(vm, at(1)),
+        ResolveAsync => coroutine().conclude(vm, Ok(at(1))),
+        RejectAsync => coroutine().conclude(vm, Err(at(1))),
+        AsyncYield => {
+            coroutine().note_yield();
+            Ok(Value::UNDEFINED)
+        }
+
+        GetDisposeMethod => disposal::method_of(vm, at(0), flag(1)),
+        SuppressError => Ok(disposal::suppress(vm, at(0), at(1))),
+        ImportModule => module::import_call(vm, at(0), at(1), name(2)),
+        ImportMeta => Ok(expect::<Boxed<module::Record>>(at(0)).import_meta(vm).into()),
 
         OptimizeFunctionOnNextCall
         | PrepareFunctionForOptimization
@@ -93,7 +117,6 @@ pub fn call_runtime(vm: &mut Vm, function: RuntimeFunction, arguments: &[Value])
         | ClearFunctionFeedback => {
             vm.tiering.clone().map_or(Ok(Value::UNDEFINED), |tiering| tiering.native(vm, function, arguments))
         }
-        _ => Err(vm.type_error(format!("{function:?} is not supported"))),
     }
 }
 

@@ -3,8 +3,9 @@
 
 use super::table::Entry;
 use super::{Attributes, Exotic, IntoKey, Object, Property, PropertyDescriptor, PropertyKey};
+use crate::builtins::Intrinsic;
 use crate::heap::{CellKind, Gc, List};
-use crate::string::Name;
+use crate::string::{Name, WellKnown};
 use crate::{JsResult, Throw, Value, Vm};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -173,6 +174,17 @@ impl Gc<Object> {
             Some(array) => Ok(array.length.get().into()),
             None => self.get(vm, Name::length)?.to_length(vm),
         }
+    }
+
+    /// [SpeciesConstructor](https://tc39.es/ecma262/#sec-speciesconstructor)
+    pub fn species_constructor(self, vm: &mut Vm, default: Intrinsic) -> JsResult<Value> {
+        let species = match Value::from(self).get(vm, Name::constructor)? {
+            Value::UNDEFINED => Value::UNDEFINED,
+            constructor if constructor.is_object() => constructor.get(vm, WellKnown::Species)?,
+            _ => return Err(vm.type_error("The constructor property is not an object")),
+        };
+        let species = if species.is_nullish() { Some(vm.intrinsic(default)) } else { species.as_constructor() };
+        species.map(Value::from).ok_or_else(|| vm.type_error("The species of the constructor is not a constructor"))
     }
 
     /// [SetIntegrityLevel](https://tc39.es/ecma262/#sec-setintegritylevel)

@@ -31,6 +31,11 @@ fn parse(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     if args.get(1).is_callable() { revive::parse(vm, text, args.get(1)) } else { parse::parse(vm, text, None) }
 }
 
+/// [ParseJSON](https://tc39.es/ecma262/#sec-ParseJSON)
+pub(crate) fn parse_json(vm: &mut Vm, text: Gc<JsString>) -> JsResult<Value> {
+    parse::parse(vm, text, None)
+}
+
 fn raw_json(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let text = args.get(0).to_js_string(vm)?;
     let mut units = text.chars(vm).iter().map(u32::from);

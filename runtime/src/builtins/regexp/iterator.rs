@@ -2,7 +2,7 @@
 
 use super::exec::regexp_exec;
 use super::matching::{Mode, next_global_match};
-use super::{species, this_object};
+use super::this_object;
 use crate::builtins::{Intrinsic, Member, Spec};
 use crate::function::Args;
 use crate::heap::Gc;
@@ -28,7 +28,7 @@ impl Payload for Matches {}
 pub(super) fn match_all(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let object = this_object(vm, args)?;
     let subject = args.get(0).to_js_string(vm)?;
-    let constructor = species(vm, object)?;
+    let constructor = object.species_constructor(vm, Intrinsic::RegExp)?;
     let (flags, mode) = Mode::read(vm, object)?;
     let matcher = vm.construct(constructor, &[args.this, flags.into()], constructor)?;
     let last_index = object.get(vm, Name::lastIndex)?.to_length(vm)?;

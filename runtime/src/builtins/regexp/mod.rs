@@ -186,17 +186,3 @@ fn this_object(vm: &mut Vm, args: &Args<'_>) -> JsResult<Gc<Object>> {
 fn as_regexp(vm: &mut Vm, value: Value) -> JsResult<RegExp> {
     value.as_instance().ok_or_else(|| vm.type_error(format!("{value:?} is not a RegExp")))
 }
-
-/// [SpeciesConstructor](https://tc39.es/ecma262/#sec-speciesconstructor)
-fn species(vm: &mut Vm, object: Gc<Object>) -> JsResult<Value> {
-    let constructor = object.get(vm, Name::constructor)?;
-    let species = match constructor.as_object() {
-        Some(constructor) => constructor.get(vm, WellKnown::Species)?,
-        None if constructor.is_undefined() => constructor,
-        None => return Err(vm.type_error("The constructor property is not an object")),
-    };
-    if species.is_nullish() {
-        return Ok(vm.intrinsic(Intrinsic::RegExp).into());
-    }
-    species.as_constructor().map(Value::from).ok_or_else(|| vm.type_error(format!("{species:?} is not a constructor")))
-}

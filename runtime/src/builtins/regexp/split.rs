@@ -2,7 +2,7 @@
 
 use super::exec::{Offsets, regexp_exec};
 use super::matching::{Mode, next_index};
-use super::{species, state, this_object};
+use super::{state, this_object};
 use crate::builtins::Intrinsic;
 use crate::builtins::string::substitution::Groups;
 use crate::function::Args;
@@ -20,7 +20,7 @@ pub(crate) fn limit(vm: &mut Vm, value: Value) -> JsResult<u32> {
 pub(super) fn split(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let object = this_object(vm, args)?;
     let subject = args.get(0).to_js_string(vm)?;
-    let constructor = species(vm, object)?;
+    let constructor = object.species_constructor(vm, Intrinsic::RegExp)?;
     let is_unobservable = constructor == vm.intrinsic(Intrinsic::RegExp).into() && !args.get(1).is_object();
     if let Some(regexp) = state::pristine(vm, args.this).filter(|_| is_unobservable) {
         return Pieces::cut(vm, subject, args.get(1), |vm, pieces| by_matcher(vm, pieces, &regexp.regex()));

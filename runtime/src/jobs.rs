@@ -1,0 +1,97 @@
+//! The [job queue](https://tc39.es/ecma262/#sec-jobs), and the rejections that nothing has handled.
+
+use std::collections::VecDeque;
+
+use crate::builtins::promise::{Outcome, Promise, PromiseState, Reaction};
+use crate::heap::{Trace, Tracer};
+use crate::{JsResult, Value, Vm, trace_fields};
+
+impl Vm {
+    /// Runs jobs until none is left. No JavaScript may be running. If one throws, the later ones stay in the queue.
+    pub fn run_jobs(&mut self) -> JsResult<()> {
+        loop {
+            while let Some(job) = self.jobs.queue.pop_front() {
+                self.poll()?;
+                job.run(self)?;
+            }
+            self.clean_up_weak_references()?;
+            if !self.has_jobs() {
+                return Ok(());
+            }
+        }
+    }
+
+    pub fn has_jobs(&self) -> bool {
+        !self.jobs.queue.is_empty()
+    }
+
+    /// Forgets the jobs and the unhandled rejections, as of a program that was stopped.
+    pub fn clear_jobs(&mut self) {
+        self.jobs = Jobs::default();
+    }
+
+    /// The reason of the earliest rejected promise that still has no handler. Each is given once. Ask after
+    /// [`Vm::run_jobs`], since a job may yet add a handler.
+    pub fn take_unhandled_rejection(&mut self) -> Option<Value> {
+        std::iter::from_fn(|| self.jobs.rejections.pop_front()).find_map(|promise| match promise.state() {
+            PromiseState::Rejected(reason) if !promise.is_handled() => Some(reason),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn enqueue(&mut self, job: Job) {
+        self.heap.note_external_bytes(size_of::<Job>());
+        self.jobs.queue.push_back(job);
+    }
+
+    /// [HostPromiseRejectionTracker](https://tc39.es/ecma262/#sec-host-promise-rejection-tracker)
+    pub(crate) fn track_rejection(&mut self, promise: Promise) {
+        let rejections = &mut self.jobs.rejections;
+        if rejections.len() == rejections.capacity() {
+            rejections.retain(|promise| !promise.is_handled());
+            rejections.reserve(rejections.len());
+        }
+        rejections.push_back(promise);
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Jobs {
+    queue: VecDeque<Job>,
+    /// The promises that had no handler when they were rejected.
+    rejections: VecDeque<Promise>,
+}
+
+trace_fields!(Jobs { queue, rejections });
+
+#[derive(Clone, Copy)]
+pub(crate) enum Job {
+    React(Reaction, Outcome),
+    /// [NewPromiseResolveThenableJob](https://tc39.es/ecma262/#sec-newpromiseresolvethenablejob)
+    Follow {
+        promise: Promise,
+        thenable: Value,
+        then: Value,
+    },
+    Call(Value),
+}
+
+impl Job {
+    fn run(self, vm: &mut Vm) -> JsResult<()> {
+        match self {
+            Job::React(reaction, outcome) => reaction.run(vm, outcome),
+            Job::Follow { promise, thenable, then } => promise.follow(vm, thenable, then),
+            Job::Call(function) => vm.call(function, Value::UNDEFINED, &[]).map(drop),
+        }
+    }
+}
+
+impl Trace for Job {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        match *self {
+            Job::React(reaction, Ok(value) | Err(value)) => (reaction, value).trace(tracer),
+            Job::Follow { promise, thenable, then } => (promise, (thenable, then)).trace(tracer),
+            Job::Call(function) => function.trace(tracer),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Getting modules from the host, each once.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tiderace_frontend::compile_module;
+use tiderace_frontend::module::ModuleRequest;
+use tiderace_frontend::source::{Position, Source};
+
+use super::Module;
+use crate::heap::{List, Trace, Tracer};
+use crate::string::JsString;
+use crate::{JsResult, Vm, builtins};
+
+/// Where modules come from. An error is the reason, and becomes part of a `TypeError`'s message.
+pub trait ModuleLoader {
+    /// The one name of the module that `specifier` means in the source named `referrer`.
+    fn resolve(&mut self, specifier: &str, referrer: &str) -> Result<String, String>;
+
+    /// The text of a module that `resolve` has named.
+    fn load(&mut self, name: &str) -> Result<String, String>;
+}
+
+/// The modules by their names and whether they are JSON.
+#[derive(Default)]
+struct Registry(FxHashMap<(String, bool), Module>);
+
+impl Trace for Registry {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        self.0.values().for_each(|module| module.trace(tracer));
+    }
+}
+
+pub(super) fn register(vm: &mut Vm, module: Module) {
+    vm.state_mut::<Registry>().0.insert((module.name.clone(), module.code.is_none()), module);
+}
+
+/// [LoadRequestedModules](https://tc39.es/ecma262/#sec-LoadRequestedModules). Gives the modules that are not linked yet.
+pub(super) fn load_graph(vm: &mut Vm, root: Module) -> JsResult<List<Module>> {
+    let (mut graph, mut seen) = (List::new(), FxHashSet::from_iter([root]));
+    if !root.is_linked.get() {
+        graph.push(vm, root);
+    }
+    let mut next = 0;
+    while let Some(&module) = graph.get(next) {
+        next += 1;
+        for (index, request) in module.links.requests.iter().enumerate() {
+            vm.poll()?;
+            if index == module.requested.borrow().len() {
+                let loaded = load(vm, request, &module.name)?;
+                module.requested.borrow_mut().push(loaded);
+                vm.heap.write_barrier(module);
+            }
+            let dependency = module.dependency(index);
+            if !dependency.is_linked.get() && seen.insert(dependency) {
+                graph.push(vm, dependency);
+            }
+        }
+    }
+    Ok(graph)
+}
+
+/// [HostLoadImportedModule](https://tc39.es/ecma262/#sec-HostLoadImportedModule)
+pub(super) fn load(vm: &mut Vm, request: &ModuleRequest, referrer: &str) -> JsResult<Module> {
+    let (specifier, is_json) = (request.specifier.to_string(), asks_for_json(vm, request)?);
+    let ask = |vm: &mut Vm, question: &dyn Fn(&mut dyn ModuleLoader) -> Result<String, String>| {
+        let loader = vm.module_loader.as_deref_mut().ok_or_else(|| "there is no module loader".to_owned());
+        let answer = loader.and_then(|loader| question(loader));
+        answer.map_err(|reason| vm.type_error(format!("Cannot import '{specifier}' from {referrer}: {reason}")))
+    };
+    let key = (ask(vm, &|loader| loader.resolve(&specifier, referrer))?, is_json);
+    if let Some(&known) = vm.state::<Registry>().borrow().0.get(&key) {
+        return Ok(known);
+    }
+    let (name, _) = key;
+    let text = ask(vm, &|loader| loader.load(&name))?;
+    let module = if is_json {
+        vm.check_string_length(text.len())?;
+        let text = JsString::new(vm, &text);
+        let value = builtins::parse_json(vm, text)?;
+        Module::of_value(vm, name, value)
+    } else {
+        let source = Arc::new(Source::new(name, text));
+        let tree = compile_module(source.clone(), vm.parse_options).map_err(|error| {
+            let location = source.location(Position(error.span.start));
+            vm.syntax_error(format!("{error} ({}:{}:{})", source.name, location.line, location.column))
+        })?;
+        Module::of_code(vm, tree)
+    };
+    register(vm, module);
+    Ok(module)
+}
+
+/// `type: "json"` is the only attribute.
+fn asks_for_json(vm: &mut Vm, request: &ModuleRequest) -> JsResult<bool> {
+    for (key, value) in &request.attributes {
+        if *key != "type".into() {
+            return Err(vm.syntax_error(format!("Unknown import attribute '{key}'")));
+        }
+        if *value != "json".into() {
+            return Err(vm.type_error(format!("Unknown module type '{value}'")));
+        }
+    }
+    Ok(!request.attributes.is_empty())
+}

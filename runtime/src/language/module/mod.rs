@@ -1,0 +1,188 @@
+//! [Modules](https://tc39.es/ecma262/#sec-modules): their records, the host's loader, `import()` and `import.meta`.
+
+mod evaluate;
+mod link;
+mod load;
+mod namespace;
+
+use std::cell::{Cell, RefCell};
+
+use evaluate::Evaluation;
+pub use load::ModuleLoader;
+use tiderace_frontend::module::{Export, ModuleLinks, ModuleRequest, ModuleTree};
+use tiderace_frontend::text::Text;
+
+use crate::builtins::promise::{Promise, Reaction};
+use crate::function::{Args, Closure, FunctionData, NativeFn, NativeFunction};
+use crate::heap::{Boxed, Gc, Managed, Values};
+use crate::jobs::Job;
+use crate::object::{Attributes, Object};
+use crate::string::JsString;
+use crate::{JsResult, Value, Vm, trace_fields};
+
+impl Vm {
+    /// Loads what a compiled module imports, links it and starts to evaluate it. Later imports of its source's name
+    /// get this module. A failure to load or link is thrown; the promise is for its namespace object, or for what its
+    /// evaluation throws. It settles only once jobs have run.
+    pub fn run_module(&mut self, tree: ModuleTree) -> JsResult<Promise> {
+        let module = Module::of_code(self, tree);
+        load::register(self, module);
+        let promise = Promise::pending(self);
+        module.run(self, promise).map(|()| promise)
+    }
+
+    /// What `import(specifier)` does in a source named `referrer`.
+    pub fn import_module(&mut self, specifier: &str, referrer: &str) -> Promise {
+        let promise = Promise::pending(self);
+        schedule_import(self, ModuleRequest { specifier: specifier.into(), attributes: Vec::new() }, referrer, promise);
+        promise
+    }
+}
+
+pub(super) struct Record {
+    name: String,
+    links: ModuleLinks,
+    context: Gc<Values>,
+    /// What initializes the declarations, and the body. A JSON module has neither.
+    code: Option<(Gc<Closure>, Gc<Closure>)>,
+    /// The modules that the requests name, as far as they have been loaded.
+    requested: RefCell<Vec<Module>>,
+    is_linked: Cell<bool>,
+    /// The cell that holds the namespace object.
+    namespace: Cell<Option<Gc<Values>>>,
+    meta: Cell<Option<Gc<Object>>>,
+    evaluation: Evaluation,
+}
+
+trace_fields!(Record { context, code, requested, namespace, meta, evaluation });
+
+type Module = Managed<Record>;
+
+impl Module {
+    fn of_code(vm: &mut Vm, tree: ModuleTree) -> Module {
+        let name = tree.evaluate.source.name.clone();
+        let context = new_context(vm, tree.context_size, &tree.links);
+        let [instantiate, evaluate] = [tree.instantiate, tree.evaluate].map(|tree| {
+            let data = FunctionData::new(vm, tree);
+            Closure::new(vm, data, context.into())
+        });
+        let module = Module::create(vm, name, tree.links, context, Some((instantiate, evaluate)));
+        context.set(vm, tree.record_slot as usize + 1, module.into());
+        module
+    }
+
+    /// A module whose default export is `value`.
+    fn of_value(vm: &mut Vm, name: String, value: Value) -> Module {
+        let links = ModuleLinks { exports: vec![("default".into(), Export::Local { slot: 0 })], ..Default::default() };
+        let context = new_context(vm, 1, &links);
+        let module = Module::create(vm, name, links, context, None);
+        module.cell_at(0).set(vm, 1, value);
+        module
+    }
+
+    fn create(
+        vm: &mut Vm,
+        name: String,
+        links: ModuleLinks,
+        context: Gc<Values>,
+        code: Option<(Gc<Closure>, Gc<Closure>)>,
+    ) -> Module {
+        let (requested, is_linked, namespace, meta, evaluation) = Default::default();
+        vm.manage(Record { name, links, context, code, requested, is_linked, namespace, meta, evaluation })
+    }
+
+    fn cell_at(self, slot: u32) -> Gc<Values> {
+        super::expect(self.context.get(slot as usize + 1))
+    }
+
+    fn dependency(self, request: usize) -> Module {
+        self.requested.borrow()[request]
+    }
+
+    /// Loads, links and evaluates, and has `promise` resolved with the namespace object after that.
+    fn run(self, vm: &mut Vm, promise: Promise) -> JsResult<()> {
+        let graph = load::load_graph(vm, self)?;
+        link::link(vm, &graph)?;
+        let namespace = self.namespace_cell(vm).get(1);
+        let on_fulfilled = NativeFunction::closure(vm, "", 0, |vm, args| Ok(args.captured(vm).get(0)), &[namespace]);
+        let reaction = Reaction { on_fulfilled: on_fulfilled.into(), ..Reaction::without_handlers(promise.into()) };
+        self.evaluate(vm)?.subscribe(vm, reaction);
+        Ok(())
+    }
+
+    /// `import.meta`, whose `url` is the module's name.
+    pub(super) fn import_meta(self, vm: &mut Vm) -> Gc<Object> {
+        self.meta.get().unwrap_or_else(|| {
+            let (meta, name) = (Object::with_prototype(vm, None), JsString::new(vm, &self.name));
+            meta.add_property(vm, "url", name.into(), Attributes::ALL);
+            self.meta.set(Some(meta));
+            vm.heap.write_barrier(self);
+            meta
+        })
+    }
+}
+
+/// A context with an empty cell for each variable that is exported.
+fn new_context(vm: &mut Vm, size: u32, links: &ModuleLinks) -> Gc<Values> {
+    let context = Values::new(vm, size as usize + 1);
+    context.set(vm, 0, Value::UNDEFINED);
+    for (_, export) in &links.exports {
+        if let Export::Local { slot } = *export {
+            let cell = Values::from_slice(vm, &[Value::UNDEFINED, Value::HOLE]);
+            context.set(vm, slot as usize + 1, cell.into());
+        }
+    }
+    context
+}
+
+/// [EvaluateImportCall](https://tc39.es/ecma262/#sec-evaluate-import-call)
+pub(super) fn import_call(vm: &mut Vm, specifier: Value, options: Value, referrer: Gc<JsString>) -> JsResult<Value> {
+    let promise = Promise::pending(vm);
+    match read_request(vm, specifier, options) {
+        Ok(request) => schedule_import(vm, request, &referrer.to_string(), promise),
+        Err(throw) => promise.complete(vm, Err(throw))?,
+    }
+    Ok(promise.into())
+}
+
+fn read_request(vm: &mut Vm, specifier: Value, options: Value) -> JsResult<ModuleRequest> {
+    let mut request =
+        ModuleRequest { specifier: specifier.to_js_string(vm)?.to_string().as_str().into(), attributes: Vec::new() };
+    let optional_object = |vm: &mut Vm, value: Value, what: &str| match value.as_object() {
+        None if !value.is_undefined() => Err(vm.type_error(format!("The {what} of import() must be an object"))),
+        object => Ok(object),
+    };
+    let Some(options) = optional_object(vm, options, "options")? else { return Ok(request) };
+    let attributes = options.get(vm, "with")?;
+    let Some(attributes) = optional_object(vm, attributes, "attributes")? else { return Ok(request) };
+    let mut entries = Vec::new();
+    for &key in attributes.own_keys(vm)?.iter().filter(|key| key.as_symbol().is_none()) {
+        if attributes.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
+            let value = attributes.get(vm, key)?.as_string();
+            entries.push(value.map(|value| (key.to_string().as_str().into(), Text::from(value.to_string().as_str()))));
+        }
+    }
+    let entries: Option<_> = entries.into_iter().collect();
+    request.attributes = entries.ok_or_else(|| vm.type_error("The value of an import attribute must be a string"))?;
+    Ok(request)
+}
+
+struct PendingImport {
+    request: ModuleRequest,
+    referrer: String,
+    promise: Promise,
+}
+
+trace_fields!(PendingImport { promise });
+
+/// Imports in a job, since one evaluation of modules may not begin inside another.
+fn schedule_import(vm: &mut Vm, request: ModuleRequest, referrer: &str, promise: Promise) {
+    let import: NativeFn = |vm, args: &Args<'_>| {
+        let pending: Gc<Boxed<PendingImport>> = super::expect(args.captured(vm).get(0));
+        let started = load::load(vm, &pending.request, &pending.referrer).and_then(|it| it.run(vm, pending.promise));
+        started.or_else(|throw| pending.promise.complete(vm, Err(throw))).map(|()| Value::UNDEFINED)
+    };
+    let pending = vm.manage(PendingImport { request, referrer: referrer.to_owned(), promise });
+    let import = NativeFunction::closure(vm, "", 0, import, &[pending.into()]);
+    vm.enqueue(Job::Call(import.into()));
+}
