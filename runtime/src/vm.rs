@@ -118,6 +118,7 @@ impl Vm {
         });
         vm.empty_values = Some(Values::with_kind(&mut vm, 0, crate::heap::ElementKind::Int32));
         vm.add_primitive_shapes();
+        vm.make_names();
         vm
     }
 

@@ -1,4 +1,4 @@
-//! The strings and symbols that the engine uses often, each made on first use. For a rare name, a `&str` is a key too.
+//! The strings and symbols that the engine uses often. For a rare name, a `&str` is a key too.
 
 use super::{Chars, JsString, Symbol, SymbolKind};
 use crate::Vm;
@@ -54,13 +54,14 @@ well_known! {
 impl Vm {
     #[inline]
     pub fn string(&mut self, which: Name) -> Gc<JsString> {
-        self.names[which as usize].unwrap_or_else(|| self.make_name(which))
+        self.names[which as usize].expect("the names are made with the engine")
     }
 
-    #[cold]
-    fn make_name(&mut self, which: Name) -> Gc<JsString> {
-        let atom = self.intern(Chars::Latin1(Name::TEXTS[which as usize].trim_start_matches("r#").as_bytes()));
-        *self.names[which as usize].insert(atom)
+    /// They must all exist before any source is linked, since keys are compared with them by address.
+    pub(crate) fn make_names(&mut self) {
+        for (index, text) in Name::TEXTS.iter().enumerate() {
+            self.names[index] = Some(self.intern(Chars::Latin1(text.trim_start_matches("r#").as_bytes())));
+        }
     }
 
     #[inline]
