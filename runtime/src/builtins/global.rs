@@ -24,7 +24,13 @@ pub(super) static GLOBAL: Spec = Spec::object(&[
     Member::intrinsic("TypeError", Intrinsic::TypeError),
     Member::intrinsic("URIError", Intrinsic::UriError),
     // Numbers and dates
-
+    Member::intrinsic("Number", Intrinsic::Number),
+    Member::intrinsic("BigInt", Intrinsic::BigInt),
+    Member::intrinsic("Math", Intrinsic::Math),
+    Member::intrinsic("parseFloat", Intrinsic::ParseFloat),
+    Member::intrinsic("parseInt", Intrinsic::ParseInt),
+    Member::method("isFinite", 1, super::number::is_finite),
+    Member::method("isNaN", 1, super::number::is_nan),
     // Text
     Member::intrinsic("String", Intrinsic::String),
     Member::intrinsic("RegExp", Intrinsic::RegExp),

@@ -13,6 +13,7 @@ pub mod inspect;
 pub mod iterator;
 mod json;
 pub mod keyed;
+pub mod math;
 pub mod number;
 pub mod object;
 pub mod promise;
@@ -81,7 +82,12 @@ intrinsics! {
     UriErrorPrototype => error::URI_PROTOTYPE,
 
     // Numbers and dates
+    Number => number::CONSTRUCTOR,
     NumberPrototype => number::PROTOTYPE,
+    ParseFloat => number::PARSE_FLOAT,
+    ParseInt => number::PARSE_INT,
+    Math => math::MATH,
+    BigInt => bigint::CONSTRUCTOR,
     BigIntPrototype => bigint::PROTOTYPE,
 
     // Text

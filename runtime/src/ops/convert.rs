@@ -12,7 +12,7 @@ use crate::string::{Chars, JsString, Name, WellKnown};
 use crate::value::Unpacked;
 use crate::{JsResult, Value, Vm, builtins};
 
-const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+pub const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PreferredType {

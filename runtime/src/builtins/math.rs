@@ -1,0 +1,154 @@
+//! [The Math object](https://tc39.es/ecma262/#sec-math-object).
+
+use std::f64::consts;
+
+use num_bigint::BigInt;
+use num_traits::{Float, Signed, ToPrimitive};
+
+use super::{Member, Spec};
+use crate::function::Args;
+use crate::ops::{IteratorRecord, float16, power};
+use crate::{JsResult, Value, Vm, trace_fields};
+
+macro_rules! math {
+    (unary { $($name:literal => $function:expr,)* } $($member:expr,)*) => {
+        pub(super) static MATH: Spec = Spec::object(&[
+            $(Member::method($name, 1, |vm, args| Ok(Value::number($function(args.get(0).to_number(vm)?)))),)*
+            $($member,)*
+        ]);
+
+        /// The definition of `Math[name]`, if that maps one number to another.
+        pub fn unary_function(name: &str) -> Option<fn(f64) -> f64> {
+            match name {
+                $($name => Some($function),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+math! {
+    unary {
+        "abs" => f64::abs,
+        "acos" => f64::acos,
+        // The standard library's inverse hyperbolic functions lose precision, and overflow early.
+        "acosh" => libm::acosh,
+        "asin" => f64::asin,
+        "asinh" => libm::asinh,
+        "atan" => f64::atan,
+        "atanh" => libm::atanh,
+        "cbrt" => libm::cbrt,
+        "ceil" => f64::ceil,
+        "cos" => f64::cos,
+        "cosh" => f64::cosh,
+        "exp" => f64::exp,
+        "expm1" => f64::exp_m1,
+        "f16round" => f16round,
+        "floor" => f64::floor,
+        "fround" => fround,
+        "log" => f64::ln,
+        "log10" => f64::log10,
+        "log1p" => f64::ln_1p,
+        "log2" => f64::log2,
+        "round" => round,
+        "sign" => sign,
+        "sin" => f64::sin,
+        "sinh" => f64::sinh,
+        "sqrt" => f64::sqrt,
+        "tan" => f64::tan,
+        "tanh" => f64::tanh,
+        "trunc" => f64::trunc,
+    }
+    Member::method("atan2", 2, |vm, args| binary(vm, args, f64::atan2)),
+    Member::method("clz32", 1, |vm, args| Ok(args.get(0).to_int32(vm)?.leading_zeros().into())),
+    Member::method("hypot", 2, |vm, args| fold(vm, args, 0.0, f64::hypot)),
+    Member::method("imul", 2, |vm, args| Ok(args.get(0).to_int32(vm)?.wrapping_mul(args.get(1).to_int32(vm)?).into())),
+    Member::method("max", 2, |vm, args| fold(vm, args, f64::NEG_INFINITY, max)),
+    Member::method("min", 2, |vm, args| fold(vm, args, f64::INFINITY, min)),
+    Member::method("pow", 2, |vm, args| binary(vm, args, power)),
+    Member::method("random", 0, |vm, _| Ok(random(vm).into())),
+    Member::method("sumPrecise", 1, sum_precise),
+    Member::number("E", consts::E),
+    Member::number("LN10", consts::LN_10),
+    Member::number("LN2", consts::LN_2),
+    Member::number("LOG10E", consts::LOG10_E),
+    Member::number("LOG2E", consts::LOG2_E),
+    Member::number("PI", consts::PI),
+    Member::number("SQRT1_2", consts::FRAC_1_SQRT_2),
+    Member::number("SQRT2", consts::SQRT_2),
+    Member::tag("Math"),
+}
+
+#[inline]
+fn binary(vm: &mut Vm, args: &Args<'_>, function: impl Fn(f64, f64) -> f64) -> JsResult<Value> {
+    Ok(function(args.get(0).to_number(vm)?, args.get(1).to_number(vm)?).into())
+}
+
+#[inline]
+fn fold(vm: &mut Vm, args: &Args<'_>, identity: f64, combine: impl Fn(f64, f64) -> f64) -> JsResult<Value> {
+    args.values.iter().try_fold(identity, |result, value| Ok(combine(result, value.to_number(vm)?))).map(Value::number)
+}
+
+fn fround(number: f64) -> f64 {
+    f64::from(number as f32)
+}
+
+fn f16round(number: f64) -> f64 {
+    float16::to_f64(float16::from_f64(number))
+}
+
+/// Ties go up. Starting from the ceiling keeps -0, and adds no rounding error of its own.
+fn round(number: f64) -> f64 {
+    let ceiling = number.ceil();
+    if ceiling - 0.5 > number { ceiling - 1.0 } else { ceiling }
+}
+
+fn sign(number: f64) -> f64 {
+    if number == 0.0 { number } else { number.signum() }
+}
+
+/// NaN wins, and 0 is greater than -0.
+#[inline]
+pub fn max(left: f64, right: f64) -> f64 {
+    if left > right || left.is_nan() || (left == right && left.is_sign_positive()) { left } else { right }
+}
+
+#[inline]
+pub fn min(left: f64, right: f64) -> f64 {
+    -max(-left, -right)
+}
+
+#[derive(Default)]
+struct Random(fastrand::Rng);
+
+trace_fields!(Random {});
+
+/// A number from 0 up to 1, which is not fit for secrets.
+pub fn random(vm: &mut Vm) -> f64 {
+    vm.state_mut::<Random>().0.f64()
+}
+
+fn sum_precise(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    /// Every finite number is a whole multiple of 2 to this power, even with its significand shifted left by one.
+    const UNIT_EXPONENT: i32 = -1075;
+
+    // Zeros, infinities and NaN follow the rules of ordinary addition.
+    let (mut units, mut special) = (BigInt::ZERO, -0.0);
+    IteratorRecord::of(vm, args.get(0))?.for_each(vm, |vm, value| {
+        let number = value.as_number().ok_or_else(|| vm.type_error(format!("{value:?} is not a number")))?;
+        if number.is_finite() && number != 0.0 {
+            let (significand, exponent, sign) = number.integer_decode();
+            units += (BigInt::from(significand) * sign) << (i32::from(exponent) - UNIT_EXPONENT);
+            special += 0.0;
+        } else {
+            special += number;
+        }
+        Ok(())
+    })?;
+    let Some(zeros) = units.trailing_zeros().filter(|_| special.is_finite()) else { return Ok(special.into()) };
+    // The lowest bit that is kept stands for all that are dropped, so that there is only one rounding.
+    let dropped = units.bits().saturating_sub(64);
+    let kept = (units.magnitude() >> dropped).to_u64().unwrap_or_default() | u64::from(zeros < dropped);
+    let magnitude = libm::scalbn(kept as f64, dropped as i32 + UNIT_EXPONENT);
+    Ok(if units.is_negative() { -magnitude } else { magnitude }.into())
+}

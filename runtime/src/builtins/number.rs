@@ -1,5 +1,0 @@
-//! Number.
-
-use super::Spec;
-
-pub(super) static PROTOTYPE: Spec = Spec::object(&[]);
