@@ -165,6 +165,10 @@ runtime_functions! {
         SortAsStrings,
         /// `(object, length, items)`: writes such an array back, deletes the other elements, and gives `object`.
         StoreSorted,
+        /// `(value)`: ValidateTypedArray, and the length.
+        TypedArrayLength,
+        /// `(original, length)`: TypedArraySpeciesCreate.
+        TypedArraySpeciesCreate,
     }
     natives {
         /// `(function)`

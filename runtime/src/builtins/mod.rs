@@ -2,8 +2,10 @@
 
 pub mod array;
 pub mod bigint;
+pub(crate) mod binary;
 pub mod boolean;
 mod console;
+pub mod date;
 pub mod disposable;
 pub mod error;
 pub mod function;
@@ -89,6 +91,9 @@ intrinsics! {
     Math => math::MATH,
     BigInt => bigint::CONSTRUCTOR,
     BigIntPrototype => bigint::PROTOTYPE,
+    Date => date::CONSTRUCTOR,
+    DatePrototype => date::PROTOTYPE,
+    DateToUtcString => date::TO_UTC_STRING,
 
     // Text
     String => string::CONSTRUCTOR,
@@ -115,6 +120,37 @@ intrinsics! {
     IteratorWrapperPrototype => iterator::WRAPPER_PROTOTYPE,
 
     // Binary data
+    ArrayBuffer => binary::buffer::CONSTRUCTOR,
+    ArrayBufferPrototype => binary::buffer::PROTOTYPE,
+    DataView => binary::data_view::CONSTRUCTOR,
+    DataViewPrototype => binary::data_view::PROTOTYPE,
+    TypedArray => binary::typed_array::CONSTRUCTOR,
+    TypedArrayPrototype => binary::typed_array::PROTOTYPE,
+    TypedArrayValues => binary::typed_array::VALUES,
+    Int8Array => binary::kinds::int8::CONSTRUCTOR,
+    Int8ArrayPrototype => binary::kinds::int8::PROTOTYPE,
+    Uint8Array => binary::kinds::uint8::CONSTRUCTOR,
+    Uint8ArrayPrototype => binary::kinds::uint8::PROTOTYPE,
+    Uint8ClampedArray => binary::kinds::uint8_clamped::CONSTRUCTOR,
+    Uint8ClampedArrayPrototype => binary::kinds::uint8_clamped::PROTOTYPE,
+    Int16Array => binary::kinds::int16::CONSTRUCTOR,
+    Int16ArrayPrototype => binary::kinds::int16::PROTOTYPE,
+    Uint16Array => binary::kinds::uint16::CONSTRUCTOR,
+    Uint16ArrayPrototype => binary::kinds::uint16::PROTOTYPE,
+    Int32Array => binary::kinds::int32::CONSTRUCTOR,
+    Int32ArrayPrototype => binary::kinds::int32::PROTOTYPE,
+    Uint32Array => binary::kinds::uint32::CONSTRUCTOR,
+    Uint32ArrayPrototype => binary::kinds::uint32::PROTOTYPE,
+    Float16Array => binary::kinds::float16::CONSTRUCTOR,
+    Float16ArrayPrototype => binary::kinds::float16::PROTOTYPE,
+    Float32Array => binary::kinds::float32::CONSTRUCTOR,
+    Float32ArrayPrototype => binary::kinds::float32::PROTOTYPE,
+    Float64Array => binary::kinds::float64::CONSTRUCTOR,
+    Float64ArrayPrototype => binary::kinds::float64::PROTOTYPE,
+    BigInt64Array => binary::kinds::big_int64::CONSTRUCTOR,
+    BigInt64ArrayPrototype => binary::kinds::big_int64::PROTOTYPE,
+    BigUint64Array => binary::kinds::big_uint64::CONSTRUCTOR,
+    BigUint64ArrayPrototype => binary::kinds::big_uint64::PROTOTYPE,
 
     // Keyed collections and weak references
     Map => keyed::MAP,

@@ -84,6 +84,8 @@ enum Recipe {
 }
 
 impl Member {
+    pub const SPECIES: Member = Member::getter("@@species", |_, args| Ok(args.this));
+
     pub const fn method(key: &'static str, length: u32, function: NativeFn) -> Member {
         Member { key, attributes: Attributes::HIDDEN, value: Recipe::Method(length, function) }
     }

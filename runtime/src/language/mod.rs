@@ -20,6 +20,7 @@ pub use module::ModuleLoader;
 
 use crate::builtins::Intrinsic;
 use crate::builtins::array::steps;
+use crate::builtins::binary::typed_array;
 use crate::builtins::generator::async_iterator_of;
 use crate::function::{Coroutine, DescriptorCell};
 use crate::heap::{Boxed, CellType, Gc, Managed};
@@ -82,6 +83,8 @@ pub fn call_runtime(vm: &mut Vm, function: RuntimeFunction, arguments: &[Value])
         CopyArray => steps::copy_array(vm, at(0)),
         SortAsStrings => steps::sort_as_strings(vm, at(0), at(1)),
         StoreSorted => steps::store_sorted(vm, at(0), at(1), at(2)),
+        TypedArrayLength => typed_array::with_length(vm, at(0)).map(|(_, length)| length.into()),
+        TypedArraySpeciesCreate => typed_array::create::species_with_length(vm, at(0), at(1)),
 
         ForInKeys => iteration::for_in_keys(vm, at(0)),
         ForInHas => iteration::for_in_has(vm, at(0), at(1)).map(Value::from),

@@ -36,7 +36,7 @@ impl ElementType {
     };
 
     #[inline]
-    pub fn size(self) -> usize {
+    pub const fn size(self) -> usize {
         match self {
             Self::Int8 | Self::Uint8 | Self::Uint8Clamped => 1,
             Self::Int16 | Self::Uint16 | Self::Float16 => 2,

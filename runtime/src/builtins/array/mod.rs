@@ -37,7 +37,7 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
         Member::method("fromAsync", 1, create::from_async),
         Member::method("isArray", 1, |vm, args| is_array(vm, args.get(0)).map(Value::from)),
         Member::method("of", 0, create::of),
-        Member::getter("@@species", |_, args| Ok(args.this)),
+        Member::SPECIES,
     ],
 );
 

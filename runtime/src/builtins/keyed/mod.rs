@@ -20,14 +20,12 @@ pub type Set = Collection<false, false>;
 pub type WeakMap = Collection<true, true>;
 pub type WeakSet = Collection<false, true>;
 
-const SPECIES: Member = Member::getter("@@species", |_, args| Ok(args.this));
-
 pub(super) static MAP: Spec = Spec::constructor(
     "Map",
     0,
     Map::construct,
     Intrinsic::MapPrototype,
-    &[Member::method("groupBy", 2, methods::group_into_map), SPECIES],
+    &[Member::method("groupBy", 2, methods::group_into_map), Member::SPECIES],
 );
 
 pub(super) static MAP_PROTOTYPE: Spec = Spec::object(&[
@@ -50,7 +48,7 @@ pub(super) static MAP_PROTOTYPE: Spec = Spec::object(&[
 
 pub(super) static MAP_ENTRIES: Spec = Spec::function("entries", 0, |vm, args| iterate::<true>(vm, args, Entries));
 
-pub(super) static SET: Spec = Spec::constructor("Set", 0, Set::construct, Intrinsic::SetPrototype, &[SPECIES]);
+pub(super) static SET: Spec = Spec::constructor("Set", 0, Set::construct, Intrinsic::SetPrototype, &[Member::SPECIES]);
 
 pub(super) static SET_PROTOTYPE: Spec = Spec::object(&[
     Member::intrinsic("constructor", Intrinsic::Set),

@@ -3,7 +3,9 @@
 use super::listing::is_enumerable;
 use super::{change_prototype, prototype_of};
 use crate::builtins::array::is_array;
+use crate::builtins::date::Date;
 use crate::builtins::function::require_callable;
+use crate::builtins::regexp::RegExpData;
 use crate::builtins::{Intrinsic, Member, Spec, unwrap_primitive};
 use crate::error::ErrorData;
 use crate::function::Args;
@@ -83,6 +85,8 @@ fn describe_by_slots(vm: &mut Vm, object: Gc<Object>) -> JsResult<&'static str> 
         _ if value.is_callable() => "[object Function]",
         _ if object.shape(vm).class == Class::Arguments => "[object Arguments]",
         _ if value.as_instance::<ErrorData>().is_some() => "[object Error]",
+        _ if value.as_instance::<Date>().is_some() => "[object Date]",
+        _ if value.as_instance::<RegExpData>().is_some() => "[object RegExp]",
         _ => "[object Object]",
     })
 }

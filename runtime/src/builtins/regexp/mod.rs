@@ -34,7 +34,7 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
     Intrinsic::RegExpPrototype,
     &[
         Member::method("escape", 1, describe::escape),
-        Member::getter("@@species", |_, args| Ok(args.this)),
+        Member::SPECIES,
         Member::accessor("input", |vm, args| legacy::get(vm, args, Part::Input), Some(legacy::set_input)),
         Member::accessor("$_", |vm, args| legacy::get(vm, args, Part::Input), Some(legacy::set_input)),
         Member::getter("lastMatch", legacy::group::<0>),

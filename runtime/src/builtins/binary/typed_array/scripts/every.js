@@ -1,0 +1,8 @@
+function every(callback, thisArg = undefined) {
+  const length = %TypedArrayLength(this);
+  %RequireCallable(callback);
+  for (let index = 0; index < length; index++) {
+    if (!%Call(callback, thisArg, this[index], index, this)) return false;
+  }
+  return true;
+}

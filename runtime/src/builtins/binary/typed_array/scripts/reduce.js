@@ -1,0 +1,11 @@
+function reduce(callback, accumulator = undefined) {
+  const length = %TypedArrayLength(this);
+  %RequireCallable(callback);
+  let index = 0;
+  if (arguments.length < 2) {
+    if (length === 0) throw %NewTypeError("Reduce of empty array with no initial value");
+    accumulator = this[index++];
+  }
+  for (; index < length; index++) accumulator = callback(accumulator, this[index], index, this);
+  return accumulator;
+}
