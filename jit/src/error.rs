@@ -24,6 +24,8 @@ pub enum ErrorKind {
     Exception,
     /// A promise was rejected, and nothing handled it.
     UnhandledRejection,
+    /// A promise that was waited for, or a module's top-level `await`, has not settled.
+    Pending,
     /// The time limit ran out. A script cannot catch this.
     Timeout,
     /// An [`InterruptHandle`](crate::InterruptHandle) stopped the script, which cannot catch this.

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | run scripts, under limits | [`Engine`], [`EngineBuilder`], [`Context`] |
 //! | pass values and functions both ways | [`Value`], [`Object`], [`Function`], [`FromJs`], [`IntoJs`] |
+//! | use promises and modules | [`Promise`], [`Context::run_jobs`], [`ModuleLoader`] |
 //! | see what the JIT knows and does | [`Function::profile`], [`Function::compile`], [`Context::report`] |
 //! | guard its decisions in tests | [`expectations`], [`Report::diff`](report::Report::diff) |
 //!
@@ -19,7 +20,9 @@ pub mod report;
 mod source;
 mod values;
 
-pub use engine::{Context, Engine, EngineBuilder, InlinePolicy, InterruptHandle};
+pub use engine::{Context, Engine, EngineBuilder, FileLoader, InlinePolicy, InterruptHandle, ModuleLoader};
 pub use error::{Error, ErrorKind, Frame, Result};
 pub use source::{Position, Source};
-pub use values::{FromArgs, FromJs, Function, IntoArgs, IntoJs, Object, Value, ValueKind};
+#[cfg(feature = "serde")]
+pub use values::Serde;
+pub use values::{FromArgs, FromJs, Function, IntoArgs, IntoJs, Object, Promise, Resolver, Value, ValueKind};

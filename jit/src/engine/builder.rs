@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use tiderace_runtime::Vm;
 
-use super::{Engine, Host, tiering};
+use super::modules::Guarded;
+use super::{Engine, Host, ModuleLoader, tiering};
 use crate::compiler::options::JitOptions;
 
 /// Chooses the options of an [`Engine`].
@@ -26,6 +27,7 @@ pub struct EngineBuilder {
     max_stack: Option<usize>,
     output: Option<Box<dyn Write + Send>>,
     error_output: Option<Box<dyn Write + Send>>,
+    module_loader: Option<Guarded>,
     allow_natives: bool,
     stress_gc: Option<u64>,
     pub(super) is_interpreted: bool,
@@ -59,6 +61,11 @@ impl EngineBuilder {
         Self { error_output: Some(Box::new(output)), ..self }
     }
 
+    /// Where imports come from. Without a loader, every import fails.
+    pub fn module_loader(self, loader: impl ModuleLoader + 'static) -> Self {
+        Self { module_loader: Some(Guarded(Box::new(loader))), ..self }
+    }
+
     /// Accepts `%OptimizeFunctionOnNextCall(f)` and its kin.
     pub fn allow_natives_syntax(self, allow: bool) -> Self {
         Self { allow_natives: allow, ..self }
@@ -77,6 +84,7 @@ impl EngineBuilder {
         vm.parse_options.allow_natives = self.allow_natives;
         vm.output = self.output.unwrap_or(vm.output);
         vm.error_output = self.error_output.unwrap_or(vm.error_output);
+        vm.module_loader = self.module_loader.map(|loader| Box::new(loader) as _);
         vm.state_mut::<Host>().max_stack = self.max_stack;
         if !self.is_interpreted {
             tiering::attach(&mut vm, self.jit);

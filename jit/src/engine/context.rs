@@ -6,7 +6,7 @@ use tiderace_frontend::compile_script;
 use tiderace_runtime::Value as Raw;
 
 use super::{Context, Host, InterruptHandle};
-use crate::{Error, FromJs, Object, Result, Source, Value};
+use crate::{Error, ErrorKind, FromJs, Object, Result, Source, Value};
 
 impl Context {
     /// Runs a script in the global scope, and converts the value of its last statement. `()` ignores that value.
@@ -19,6 +19,21 @@ impl Context {
             vm.run_top_level(tree, Raw::UNDEFINED, global).map(|completion| Value::new(vm, completion))
         })?;
         T::from_js(completion, self)
+    }
+
+    /// Runs promise reactions and other jobs until none is left, which nothing does unasked.
+    ///
+    /// A rejection that still has no handler then is an error of kind [`ErrorKind::UnhandledRejection`]; call again for
+    /// the next one. When a limit stops a script or a job, all waiting jobs are dropped. This cannot be called from a
+    /// host function.
+    pub fn run_jobs(&mut self) -> Result<()> {
+        self.check_idle("jobs cannot run")?;
+        let rejection = self.enter(|vm| {
+            vm.run_jobs()?;
+            let reason = vm.take_unhandled_rejection();
+            Ok(reason.map(|reason| Error::from_thrown(vm, ErrorKind::UnhandledRejection, reason)))
+        })?;
+        rejection.map_or(Ok(()), Err)
     }
 
     /// The global object.

@@ -63,6 +63,10 @@ impl Host {
         self.watchdog.iter().for_each(Watchdog::disarm);
         // Time that ran out after the last poll is not held against the next script.
         vm.interrupt.take().filter(|&limit| limit != Limit::Time).into_iter().for_each(|it| vm.interrupt.request(it));
+        // The jobs of a script that was stopped could keep it running for ever.
+        if vm.termination.is_some() || self.panic.is_some() {
+            vm.clear_jobs();
+        }
         (self.is_entered, self.panic) = (false, None);
     }
 }
@@ -73,6 +77,14 @@ fn panic_error(payload: &dyn Any) -> Error {
 }
 
 impl Context {
+    /// Jobs and modules begin only where no JavaScript is running.
+    pub(crate) fn check_idle(&mut self, refusal: &str) -> Result<()> {
+        match self.vm_mut().state::<Host>().borrow().is_entered {
+            true => Err(Error::of_kind(ErrorKind::Invalid, format!("{refusal} inside a host function"))),
+            false => Ok(()),
+        }
+    }
+
     /// All work with raw values happens inside this. `work` must not run the host's code, but through `call_out`.
     pub(crate) fn enter<T>(&mut self, work: impl FnOnce(&mut Vm) -> JsResult<T>) -> Result<T> {
         let host = self.vm_mut().state::<Host>();

@@ -4,6 +4,7 @@ mod builder;
 mod context;
 mod host;
 mod limits;
+mod modules;
 mod ownership;
 mod tiering;
 mod tuning;
@@ -11,6 +12,7 @@ mod tuning;
 pub use builder::EngineBuilder;
 pub(crate) use host::Host;
 pub use limits::InterruptHandle;
+pub use modules::{FileLoader, ModuleLoader};
 pub use ownership::{Context, Engine};
 pub use tuning::InlinePolicy;
 

@@ -8,7 +8,7 @@ use tiderace_runtime::bigint::JsBigInt;
 use tiderace_runtime::object::Array;
 use tiderace_runtime::string::JsString;
 
-use crate::{Context, Function, Object, Result, Value};
+use crate::{Context, Function, Object, Promise, Result, Value};
 
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
@@ -22,7 +22,7 @@ const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 /// | `Option<T>` | `undefined` and `null` as `None` |
 /// | `Vec<T>` | an array |
 /// | `HashMap<String, T>`, `BTreeMap<String, T>` | an object's own enumerable properties |
-/// | [`Value`], [`Object`], [`Function`] | a value of that kind |
+/// | [`Value`], [`Object`], [`Function`], [`Promise`] | a value of that kind |
 ///
 /// Anything else is an error of kind [`Conversion`](crate::ErrorKind::Conversion).
 pub trait FromJs: Sized {
@@ -55,7 +55,7 @@ macro_rules! handles {
     )*};
 }
 
-handles!(Value, Object, Function);
+handles!(Value, Object, Function, Promise);
 
 macro_rules! integers {
     ($($type:ty),*) => {$(

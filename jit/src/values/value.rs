@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use tiderace_runtime::builtins::inspect::inspect;
 use tiderace_runtime::heap::Root;
 use tiderace_runtime::value::Unpacked;
 use tiderace_runtime::{Interrupt, JsResult, Value as Raw, Vm};
@@ -69,6 +70,11 @@ impl Value {
     /// JavaScript's conversion to a string, which may call `toString`. A lone surrogate becomes U+FFFD.
     pub fn coerce_to_string(&self, cx: &mut Context) -> Result<String> {
         self.with(cx, |vm, raw| Ok(raw.to_js_string(vm)?.to_string()))
+    }
+
+    /// The value as `console.log` shows it, except that a string is quoted.
+    pub fn inspect(&self, cx: &mut Context) -> Result<String> {
+        self.with(cx, inspect)
     }
 
     /// JavaScript's conversion to a number, which may call `valueOf`.

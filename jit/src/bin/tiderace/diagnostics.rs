@@ -3,11 +3,19 @@
 use std::io::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use tiderace::{Error, ErrorKind, Position};
+use tiderace::{Context, Error, ErrorKind, Position, ValueKind};
 
 pub fn print(error: &Error) {
     // With standard error closed, there is nobody left to tell.
     let _ = anstream::stderr().write_all(render(error).as_bytes());
+}
+
+/// An object that is no error has no message to speak for it.
+pub fn print_thrown(error: &Error, cx: &mut Context) {
+    let object = error.thrown().filter(|thrown| error.name().is_none() && thrown.kind() == ValueKind::Object);
+    if let Some(Ok(text)) = object.map(|object| object.inspect(cx)) {
+        let _ = writeln!(anstream::stderr(), "{text}");
+    }
 }
 
 pub fn render(error: &Error) -> String {

@@ -9,7 +9,7 @@ use tiderace::{Context, EngineBuilder, Error, InlinePolicy, Result};
 pub struct EngineFlags {
     /// Stop a script that runs longer than this, such as 1s or 250ms
     #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Limits")]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
     /// Stop a script that needs a larger heap, such as 128M [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Limits")]
     max_heap: Option<usize>,

@@ -3,11 +3,13 @@
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 use std::{fs, mem};
 
 use clap::Args;
-use tiderace::{Engine, EngineBuilder, Error, Result, Source, Value};
+use tiderace::{Engine, EngineBuilder, Error, FileLoader, Result, Source, Value, ValueKind};
 
+use crate::diagnostics;
 use crate::flags::EngineFlags;
 
 #[derive(Args)]
@@ -24,6 +26,9 @@ pub struct Program {
     /// Run CODE, after the files
     #[arg(short, long, value_name = "CODE", allow_hyphen_values = true)]
     eval: Option<String>,
+    /// Run everything as modules, not only .mjs files
+    #[arg(long)]
+    module: bool,
     /// Print the value of the last statement
     #[arg(short, long)]
     print: bool,
@@ -47,9 +52,10 @@ impl Program {
     /// An error means that the program did not start. A later one has been reported, and is in the exit code.
     pub fn run(&self, builder: EngineBuilder) -> Result<(Engine, ExitCode)> {
         let sources = self.sources()?;
-        let mut engine = self.flags.apply(builder).build();
+        let mut engine = self.flags.apply(builder.module_loader(FileLoader::new())).build();
         let outcome = self.run_sources(&mut engine, sources).and_then(|()| self.flags.check_sites(&engine));
-        let code = outcome.map_or_else(|error| crate::fail(&error), |()| ExitCode::SUCCESS);
+        let code = outcome.as_ref().map_or_else(crate::fail, |()| ExitCode::SUCCESS);
+        outcome.err().iter().for_each(|error| diagnostics::print_thrown(error, &mut engine));
         if let Some(path) = &self.stats {
             write_file(path, engine.stats().to_json())?;
         }
@@ -65,15 +71,44 @@ impl Program {
     }
 
     fn run_sources(&self, engine: &mut Engine, sources: Vec<Source>) -> Result<()> {
-        let mut last = Value::UNDEFINED;
+        let (deadline, mut last) = (Deadline::after(self.flags.timeout), Value::UNDEFINED);
         for source in sources {
-            last = engine.eval(source)?;
+            last = evaluate(engine, &source, self.module || is_module(&source), deadline)?;
         }
         if self.print {
-            write_output(None, &(last.coerce_to_string(engine)? + "\n"))?;
+            let text = if last.kind() == ValueKind::String { last.to(engine)? } else { last.inspect(engine)? };
+            write_output(None, &(text + "\n"))?;
         }
         Ok(())
     }
+}
+
+pub fn is_module(source: &Source) -> bool {
+    source.name().ends_with(".mjs")
+}
+
+/// The engine limits each call into it, and `--timeout` the whole program.
+#[derive(Clone, Copy)]
+pub struct Deadline(Option<Instant>);
+
+impl Deadline {
+    pub fn after(timeout: Option<Duration>) -> Deadline {
+        Deadline(timeout.and_then(|timeout| Instant::now().checked_add(timeout)))
+    }
+
+    fn arm(self, engine: &mut Engine) -> &mut Engine {
+        engine.set_timeout(self.0.map(|end| end.saturating_duration_since(Instant::now())));
+        engine
+    }
+}
+
+/// Runs a source, and then the jobs that it has left.
+pub fn evaluate(engine: &mut Engine, source: &Source, is_module: bool, deadline: Deadline) -> Result<Value> {
+    if is_module {
+        return deadline.arm(engine).start_module(source)?.wait(deadline.arm(engine));
+    }
+    let value = deadline.arm(engine).eval(source)?;
+    deadline.arm(engine).run_jobs().map(|()| value)
 }
 
 fn read_input() -> Result<Source> {

@@ -10,11 +10,11 @@ use std::{fs, iter};
 use clap::{Args, Parser};
 use tiderace::expectations::{Expectations, Failure};
 use tiderace::report::Report;
-use tiderace::{Engine, Error, Result, Source};
+use tiderace::{Engine, Error, FileLoader, Result, Source};
 
 use crate::diagnostics;
 use crate::flags::EngineFlags;
-use crate::program::{write_file, write_output};
+use crate::program::{Deadline, evaluate, is_module, write_file, write_output};
 use crate::style::{GREEN, RED, YELLOW, count, paint};
 
 #[derive(Args)]
@@ -25,6 +25,9 @@ pub struct Test {
     /// Rewrite each expectation that disagrees to what was decided, and fill in each bare //~
     #[arg(long)]
     bless: bool,
+    /// Run every file as a module, not only .mjs files
+    #[arg(long)]
+    module: bool,
     #[command(flatten)]
     flags: EngineFlags,
 }
@@ -78,7 +81,7 @@ impl Test {
     /// The failures as text, and whether the file was rewritten.
     fn check(&self, path: &Path, output: Capture) -> Result<(String, bool)> {
         let mut source = Source::from_file(path)?;
-        let mut expectations = Expectations::parse(&source, false)?;
+        let mut expectations = Expectations::parse(&source, self.is_module(&source))?;
         let report = self.run(&source, expectations.flags(), output)?;
         let blessed = self.bless.then(|| expectations.bless(&report)).filter(|text| text != source.text());
         if let Some(text) = &blessed {
@@ -86,9 +89,13 @@ impl Test {
             write_file(path, [if has_mark { "\u{feff}" } else { "" }, text].concat())?;
             // Only the ends of lines have changed, so the report still fits.
             source = Source::new(source.name(), text);
-            expectations = Expectations::parse(&source, false)?;
+            expectations = Expectations::parse(&source, self.is_module(&source))?;
         }
         Ok((expectations.check(&report).iter().map(|failure| render(failure, &source)).collect(), blessed.is_some()))
+    }
+
+    fn is_module(&self, source: &Source) -> bool {
+        self.module || is_module(source)
     }
 
     fn run(&self, source: &Source, words: &[String], output: Capture) -> Result<Report> {
@@ -97,9 +104,9 @@ impl Test {
             let cause = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
             Error::new(format!("in `//@ flags:`: {cause}"))
         })?;
-        let builder = Engine::builder().allow_natives_syntax(true).output(output);
+        let builder = Engine::builder().allow_natives_syntax(true).module_loader(FileLoader::new()).output(output);
         let mut engine = self.flags.apply(flags.apply(builder)).build();
-        engine.eval::<()>(source)?;
+        evaluate(&mut engine, source, self.is_module(source), Deadline::after(self.flags.timeout.or(flags.timeout)))?;
         flags.check_sites(&engine)?;
         self.flags.check_sites(&engine)?;
         Ok(engine.report())

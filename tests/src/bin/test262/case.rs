@@ -25,7 +25,7 @@ pub fn run(checkout: &Path, test: &str, builder: impl Fn() -> EngineBuilder) -> 
 fn run_once(mut engine: Engine, checkout: &Path, source: &Source, metadata: &Metadata) -> Result<(), String> {
     let (printer, printed) = mpsc::channel();
     prepare(&mut engine, checkout, metadata, printer).map_err(|error| format!("in the harness: {error}"))?;
-    let result = engine.eval::<()>(source);
+    let result = evaluate(&mut engine, source, metadata.has_flag("module"));
     match (result, metadata.negative("type")) {
         (Ok(()), Some(expected)) => Err(format!("expected a {expected}, and nothing was thrown")),
         (Err(error), Some(expected)) => {
@@ -44,6 +44,18 @@ fn run_once(mut engine: Engine, checkout: &Path, source: &Source, metadata: &Met
         },
         (Ok(()), None) => Ok(()),
     }
+}
+
+fn evaluate(engine: &mut Engine, source: &Source, is_module: bool) -> Result<()> {
+    let exports = if is_module { Some(engine.start_module(source)?) } else { engine.eval(source).map(|()| None)? };
+    // The language lets a rejection go unhandled.
+    while let Err(error) = engine.run_jobs() {
+        match error.kind() {
+            ErrorKind::UnhandledRejection => {}
+            _ => return Err(error),
+        }
+    }
+    exports.map_or(Ok(()), |exports| exports.wait(engine))
 }
 
 fn prepare(engine: &mut Engine, checkout: &Path, metadata: &Metadata, printer: Sender<String>) -> Result<()> {

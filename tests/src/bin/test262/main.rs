@@ -15,7 +15,7 @@ use std::{env, fs, io, thread};
 use clap::Parser;
 use indicatif::ProgressBar;
 use metadata::Metadata;
-use tiderace::{Engine, EngineBuilder};
+use tiderace::{Engine, EngineBuilder, FileLoader};
 use worker::{CRASHED, Worker};
 
 const SUITES: [&str; 3] = ["language", "built-ins", "annexB"];
@@ -63,7 +63,7 @@ impl Options {
         let builder = Engine::builder().jit(!self.no_jit).timeout(self.timeout()).max_heap(1 << 30).output(io::sink());
         let builder =
             self.jit_threshold.into_iter().fold(builder.sync_compile(self.sync_compile), EngineBuilder::jit_threshold);
-        self.stress_gc.into_iter().fold(builder, EngineBuilder::stress_gc)
+        self.stress_gc.into_iter().fold(builder.module_loader(FileLoader::new()), EngineBuilder::stress_gc)
     }
 
     fn selects(&self, test: &str) -> bool {

@@ -1,0 +1,51 @@
+//! Every `NAME.js` under `cases/` that has a `NAME.out` prints it, in each of five modes.
+
+use std::fs;
+
+use crate::Sandbox;
+
+#[test]
+fn by_default() {
+    check("");
+}
+
+#[test]
+fn interpreted() {
+    check("--no-jit");
+}
+
+#[test]
+fn compiled_eagerly() {
+    check("--jit-threshold 1 --sync-compile");
+}
+
+#[test]
+fn with_guards_failing() {
+    check("--stress-deopt 997");
+}
+
+#[test]
+fn with_frequent_collections() {
+    check("--stress-gc 1009");
+}
+
+fn check(flags: &str) {
+    let (sandbox, mut failures) = (Sandbox::new(), Vec::new());
+    let scripts = tiderace_tests::scripts(&tiderace_tests::root().join("cases")).unwrap();
+    let cases: Vec<_> = scripts.iter().filter(|script| script.with_extension("out").exists()).collect();
+    assert!(!cases.is_empty());
+    for script in cases {
+        let (name, expected) = (script.to_str().unwrap(), fs::read_to_string(script.with_extension("out")).unwrap());
+        let words = ["--timeout", "5m", "--stats", "stats.json", name];
+        let outcome = sandbox.run_words(flags.split_whitespace().chain(words));
+        if outcome.code != Some(0) {
+            failures.push(format!("{name} ended with {:?}:\n{}", outcome.code, outcome.stderr));
+        } else if outcome.stdout != expected {
+            let difference = expected.lines().zip(outcome.stdout.lines()).find(|(expected, actual)| expected != actual);
+            failures.push(format!("{name} printed something else; expected and actual: {difference:?}"));
+        } else if sandbox.json("stats.json")["bailouts"] != 0 {
+            failures.push(format!("{name} had a compilation refused"));
+        }
+    }
+    assert!(failures.is_empty(), "with the flags `{flags}`:\n{}", failures.join("\n"));
+}

@@ -1,0 +1,40 @@
+//! Nothing accumulates. Each test runs again in a process of its own, where no other test's memory is counted.
+
+use std::process::Command;
+use std::{env, fs, thread};
+
+use tiderace::{Engine, Function};
+
+use crate::Sandbox;
+
+const IS_ALONE: &str = "TIDERACE_TEST_IS_ALONE";
+const ROUNDS: usize = 10_000;
+/// Under a kilobyte for each round.
+const SLACK_KIB: u64 = 8 << 10;
+
+fn assert_flat(mut round: impl FnMut()) {
+    if env::var_os(IS_ALONE).is_none() {
+        let name = thread::current().name().unwrap().to_owned();
+        let mut again = Command::new(env::current_exe().unwrap());
+        Sandbox::new().execute(again.args(["--exact", &name]).env(IS_ALONE, "1")).ends(0, &["1 passed"]);
+        return;
+    }
+    let mut peak_after = |rounds| {
+        (0..rounds).for_each(|_| round());
+        let status = fs::read_to_string("/proc/self/status").unwrap();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        line.trim_end_matches("kB").trim().parse::<u64>().unwrap()
+    };
+    let (warm, last) = (peak_after(ROUNDS / 10), peak_after(ROUNDS - ROUNDS / 10));
+    assert!(last < warm + SLACK_KIB, "the peak grew from {warm} KiB to {last} KiB");
+}
+
+#[test]
+fn over_engines_made_and_dropped() {
+    assert_flat(|| {
+        let (mut engine, ballast) = (Engine::new(), vec![1u8; 4096]);
+        let size = Function::new(&mut engine, "size", move |_, ()| Ok(ballast.len()));
+        engine.globals().set(&mut engine, "size", size).unwrap();
+        assert_eq!(engine.eval::<usize>("new Map([[1, /a+/.exec('caa')]]).get(1).index + size()").unwrap(), 4097);
+    });
+}
