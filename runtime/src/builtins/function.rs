@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use tiderace_frontend::tree::{Flavor, FunctionKind};
 
-use super::{Intrinsic, Member, Spec};
+use super::{Intrinsic, Member, Spec, proxy};
 use crate::function::{Args, Closure, NativeFunction};
 use crate::heap::{Gc, Values};
 use crate::language::eval::create_dynamic_function;
@@ -155,6 +155,15 @@ impl Exotic for BoundExotic {
 
 pub(crate) fn bound_target(function: Value) -> Option<Value> {
     function.as_instance::<BoundFunction>().map(|bound| bound.data().target)
+}
+
+/// [GetFunctionRealm](https://tc39.es/ecma262/#sec-getfunctionrealm). With one realm, all that it can do is to fail.
+pub(crate) fn require_realm(vm: &mut Vm, mut function: Gc<Object>) -> JsResult<()> {
+    loop {
+        let target = proxy::innermost_target(function).ok_or_else(|| proxy::revoked(vm, "construct"))?;
+        let Some(next) = bound_target(target.into()).and_then(Value::as_object) else { return Ok(()) };
+        function = next;
+    }
 }
 
 fn bind(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

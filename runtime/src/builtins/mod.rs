@@ -29,7 +29,7 @@ mod uri;
 pub mod weak;
 mod wrapper;
 
-pub(crate) use function::bound_target;
+pub(crate) use function::{bound_target, require_realm};
 pub(crate) use json::parse_json;
 pub use table::{Member, Spec};
 pub(crate) use table::{add_own_properties, create, make_value};

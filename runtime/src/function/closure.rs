@@ -63,7 +63,8 @@ impl Gc<Closure> {
 fn find_instance_shape(vm: &mut Vm, new_target: Gc<Object>) -> JsResult<Managed<Shape>> {
     let shape = match new_target.get(vm, Name::prototype)?.as_object() {
         Some(prototype) if prototype != vm.intrinsic(Intrinsic::ObjectPrototype) => vm.tracked_root_shape(prototype),
-        _ => vm.common_shape(CommonShape::Object),
+        Some(_) => vm.common_shape(CommonShape::Object),
+        None => crate::builtins::require_realm(vm, new_target).map(|()| vm.common_shape(CommonShape::Object))?,
     };
     if let Some(closure) = new_target.cast::<Closure>() {
         closure.instance_shape.set(shape.id);

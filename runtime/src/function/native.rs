@@ -1,6 +1,6 @@
 //! Functions written in Rust.
 
-use crate::builtins::Intrinsic;
+use crate::builtins::{Intrinsic, require_realm};
 use crate::heap::{CellKind, Gc, Values};
 use crate::object::{Instance, Object, Payload, object_type};
 use crate::realm::CommonShape;
@@ -49,9 +49,11 @@ impl Args<'_> {
 
     /// [GetPrototypeFromConstructor](https://tc39.es/ecma262/#sec-getprototypefromconstructor), or `default` in a call.
     pub fn new_prototype(&self, vm: &mut Vm, default: Intrinsic) -> JsResult<Gc<Object>> {
-        let subclass = self.new_target.as_object().filter(|&target| target != self.callee);
-        let prototype = subclass.map(|target| target.get(vm, Name::prototype)).transpose()?;
-        Ok(prototype.and_then(Value::as_object).unwrap_or_else(|| vm.intrinsic(default)))
+        let Some(subclass) = self.new_target.as_object().filter(|&target| target != self.callee) else {
+            return Ok(vm.intrinsic(default));
+        };
+        let prototype = self.new_target.get(vm, Name::prototype)?.as_object();
+        prototype.map_or_else(|| require_realm(vm, subclass).map(|()| vm.intrinsic(default)), Ok)
     }
 }
 

@@ -7,7 +7,10 @@ use super::{Attributes, IntegrityLevel, Object, Property};
 use crate::heap::{Boxed, ElementKind, Gc, Managed, Trace, Tracer, Values};
 use crate::{Value, Vm};
 
-/// The most holes that one store may add to dense elements.
+/// Dense elements may always be this many. More must have one element in every `MAX_SPREAD` places.
+const ALWAYS_DENSE: usize = 1 << 16;
+const MAX_SPREAD: usize = 32;
+/// The most holes that one store may add to dense elements, besides doubling them.
 const MAX_GAP: usize = 1024;
 pub(crate) const MAX_DENSE_CAPACITY: usize = 1 << 28;
 
@@ -100,7 +103,7 @@ impl Gc<Object> {
         }
         let needed = index as usize + 1;
         let capacity = self.elements.get().capacity();
-        let is_close = needed <= (capacity * 2 + MAX_GAP).min(MAX_DENSE_CAPACITY);
+        let is_close = needed <= capacity || self.is_worth_growing(needed);
         if property.attributes == Attributes::ALL && is_close && self.may_be_dense(vm) && self.sparse().is_none() {
             if needed > capacity {
                 self.grow_elements(vm, needed.max(capacity + capacity / 2 + 4));
@@ -118,6 +121,14 @@ impl Gc<Object> {
         if let Some(array) = self.as_array() {
             array.length.update(|length| length.max(index + 1));
         }
+    }
+
+    /// Counting the elements costs no more than the copy that growing makes.
+    fn is_worth_growing(self, needed: usize) -> bool {
+        let cells = self.elements.get().cells();
+        let present = || cells.iter().filter(|cell| !cell.get().is_hole());
+        needed <= (cells.len() * 2 + MAX_GAP).min(MAX_DENSE_CAPACITY)
+            && (needed <= ALWAYS_DENSE || present().nth(needed / MAX_SPREAD).is_some())
     }
 
     /// Fast paths take dense elements at face value, so an object that intercepts them has none.

@@ -34,6 +34,7 @@ impl Gc<Object> {
             let own = object.own_keys(vm)?;
             alive.extend_from_slice(vm, &own);
             for &key in own.iter().filter(|key| key.as_symbol().is_none()) {
+                vm.poll()?;
                 let Some(property) = object.get_own_property(vm, key)? else { continue };
                 if seen.insert(key) && property.is_enumerable() {
                     let name = key.to_value(vm);

@@ -200,6 +200,7 @@ impl Gc<Object> {
             return Ok(true);
         }
         for &key in self.own_keys(vm)?.iter() {
+            vm.poll()?;
             let mut descriptor = PropertyDescriptor { configurable: Some(false), ..PropertyDescriptor::default() };
             if is_frozen {
                 let Some(current) = self.get_own_property(vm, key)? else { continue };

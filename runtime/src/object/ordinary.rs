@@ -137,6 +137,7 @@ impl Gc<Object> {
         vm.check_allocation(length * size_of::<Value>())?;
         let mut keys = List::with_capacity(vm, length);
         for index in 0..length {
+            vm.poll()?;
             let key = index.into_key(vm);
             keys.push(vm, key);
         }

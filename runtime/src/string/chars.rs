@@ -59,14 +59,18 @@ impl<'a> Chars<'a> {
     pub fn fits_latin1(self) -> bool {
         match self {
             Chars::Latin1(_) => true,
-            Chars::Wide(units) => units.iter().all(|&unit| unit <= 0xff),
+            Chars::Wide(units) => units.chunks(32).all(|chunk| chunk.iter().fold(0, |all, unit| all | unit) <= 0xff),
         }
     }
 
     /// Never 0.
     pub(super) fn content_hash(self) -> u32 {
         let mix = |hash: u32, unit: u16| (hash.rotate_left(5) ^ u32::from(unit)).wrapping_mul(0x9e37_79b9);
-        self.iter().fold(self.len() as u32, mix).max(1)
+        let hash = match self {
+            Chars::Latin1(units) => units.iter().map(|&unit| unit.into()).fold(units.len() as u32, mix),
+            Chars::Wide(units) => units.iter().copied().fold(units.len() as u32, mix),
+        };
+        hash.max(1)
     }
 
     /// The array index that these digits spell in the canonical way.
@@ -113,6 +117,7 @@ impl Ord for Chars<'_> {
     fn cmp(&self, other: &Self) -> Ordering {
         match (self, other) {
             (Chars::Latin1(left), Chars::Latin1(right)) => left.cmp(right),
+            (Chars::Wide(left), Chars::Wide(right)) => left.cmp(right),
             _ => self.iter().cmp(other.iter()),
         }
     }
@@ -128,6 +133,11 @@ pub struct StringBuilder {
 impl StringBuilder {
     pub fn new() -> StringBuilder {
         StringBuilder::default()
+    }
+
+    /// With room for `length` Latin-1 code units.
+    pub fn with_capacity(length: usize) -> StringBuilder {
+        StringBuilder { narrow: Vec::with_capacity(length), wide: Vec::new() }
     }
 
     #[inline]
@@ -152,12 +162,16 @@ impl StringBuilder {
     }
 
     pub fn push_str(&mut self, text: &str) {
-        text.encode_utf16().for_each(|unit| self.push(unit));
+        match text.is_ascii() {
+            true => self.push_chars(Chars::Latin1(text.as_bytes())),
+            false => text.encode_utf16().for_each(|unit| self.push(unit)),
+        }
     }
 
     #[inline]
     pub fn push_chars(&mut self, chars: Chars<'_>) {
         match chars {
+            Chars::Latin1(&[unit]) => self.push(unit.into()),
             Chars::Latin1(units) if self.wide.is_empty() => self.narrow.extend_from_slice(units),
             Chars::Latin1(units) => self.wide.extend(units.iter().map(|&unit| u16::from(unit))),
             Chars::Wide(units) => self.widen().extend_from_slice(units),
@@ -174,11 +188,15 @@ impl StringBuilder {
 
     pub fn finish(&self, vm: &mut Vm) -> JsResult<Gc<JsString>> {
         vm.check_string_length(self.chars().len())?;
+        vm.check_allocation(self.narrow.len() + 2 * self.wide.len())?;
         Ok(JsString::from_chars(vm, self.chars()))
     }
 
     fn widen(&mut self) -> &mut Vec<u16> {
-        self.wide.extend(self.narrow.drain(..).map(u16::from));
+        if self.narrow.capacity() > 0 {
+            self.wide.reserve(self.narrow.capacity());
+            self.wide.extend(std::mem::take(&mut self.narrow).into_iter().map(u16::from));
+        }
         &mut self.wide
     }
 }

@@ -18,7 +18,7 @@ pub use symbol::{Symbol, SymbolKind};
 
 use crate::heap::{CellKind, Gc, Header, Trace, Tracer, cell_type};
 use crate::object::ShapeId;
-use crate::{JsResult, Vm};
+use crate::{JsResult, Limit, Vm};
 
 /// The most code units in a string.
 pub const MAX_STRING_LENGTH: usize = (1 << 29) - 24;
@@ -257,9 +257,14 @@ impl Gc<JsString> {
 }
 
 impl Vm {
+    /// Refuses a string that is too long, or that could not be flattened even in an empty heap.
     #[inline]
     pub fn check_string_length(&mut self, length: usize) -> JsResult<()> {
-        if length > MAX_STRING_LENGTH { Err(self.range_error("Invalid string length")) } else { Ok(()) }
+        match length {
+            ..=MAX_STRING_LENGTH if length <= self.heap.max_bytes => Ok(()),
+            ..=MAX_STRING_LENGTH => Err(self.terminate(Limit::Heap)),
+            _ => Err(self.range_error("Invalid string length")),
+        }
     }
 }
 

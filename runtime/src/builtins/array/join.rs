@@ -52,7 +52,7 @@ fn join_with(
     if length == 0 || vm.state::<InProgress>().borrow().0.contains(&object) {
         return Ok(vm.string(Name::empty).into());
     }
-    let mut text = StringBuilder::new();
+    let mut text = StringBuilder::with_capacity(length.min(1 << 12) as usize * 8);
     vm.state_mut::<InProgress>().0.push(object);
     let outcome = (0..length).try_for_each(|index| {
         vm.poll()?;

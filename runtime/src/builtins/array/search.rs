@@ -65,14 +65,17 @@ fn find(vm: &mut Vm, object: Gc<Object>, mut indices: impl Iterator<Item = u64>,
         true => wanted.as_int().is_some() && storage.kind() == ElementKind::Int32,
         false => wanted.as_string().is_none() && wanted.as_bigint().is_none(),
     };
-    let found = if has_one_encoding {
+    if has_one_encoding {
         let cells = storage.cells();
-        indices.find(|&index| cells.get(index as usize).is_some_and(|cell| cell.get() == wanted))
-    } else {
-        indices.find(|&index| {
-            let element = storage.element(index as usize);
-            !element.is_hole() && element.strictly_equals(vm, wanted)
-        })
-    };
-    Ok(found.map_or(NOT_FOUND, Value::from))
+        let found = indices.find(|&index| cells.get(index as usize).is_some_and(|cell| cell.get() == wanted));
+        return Ok(found.map_or(NOT_FOUND, Value::from));
+    }
+    for index in indices {
+        vm.poll()?;
+        let element = storage.element(index as usize);
+        if !element.is_hole() && element.strictly_equals(vm, wanted) {
+            return Ok(index.into());
+        }
+    }
+    Ok(NOT_FOUND)
 }

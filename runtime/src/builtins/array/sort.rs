@@ -3,6 +3,7 @@
 use super::present_element;
 use crate::heap::{Gc, List};
 use crate::object::{Array, Object};
+use crate::string::Chars;
 use crate::{JsResult, Value, Vm};
 
 /// A new, dense array of the elements of `object`, without the holes and with every `undefined` at the end.
@@ -31,10 +32,37 @@ pub(super) fn sort_as_strings(vm: &mut Vm, items: Gc<Array>, count: usize) -> Js
         string.chars(vm);
         strings.push(vm, string);
     }
+    vm.check_allocation(2 * count * size_of::<Keyed<'_>>())?;
     let mut keyed: Vec<_> =
-        strings.iter().zip(storage.cells()).map(|(key, cell)| (key.flat_chars(), cell.get())).collect();
-    keyed.sort_by_key(|&(key, _)| key);
+        strings.iter().zip(storage.cells()).map(|(key, cell)| (key.chars(vm), cell.get())).collect();
+    merge_sort(vm, &mut keyed)?;
     storage.cells().iter().zip(keyed).for_each(|(cell, (_, item))| cell.set(item));
+    // Pointers in Rust's heap have not kept the strings alive.
+    std::hint::black_box(&strings);
+    Ok(())
+}
+
+type Keyed<'a> = (Chars<'a>, Value);
+
+/// The library's sort cannot be stopped, so it is given only pieces of a bounded size.
+fn merge_sort(vm: &mut Vm, items: &mut [Keyed<'_>]) -> JsResult<()> {
+    const UNINTERRUPTED_UNITS: usize = 1 << 20;
+    if items.len() < 2 || items.iter().map(|(key, _)| key.len() + 8).sum::<usize>() <= UNINTERRUPTED_UNITS {
+        items.sort_by_key(|&(key, _)| key);
+        return vm.poll();
+    }
+    let middle = items.len() / 2;
+    merge_sort(vm, &mut items[..middle])?;
+    merge_sort(vm, &mut items[middle..])?;
+    let (mut next, mut right) = (0, middle);
+    for left in items[..middle].to_vec() {
+        while vm.poll().map(|()| right < items.len() && items[right].0 < left.0)? {
+            items[next] = items[right];
+            (next, right) = (next + 1, right + 1);
+        }
+        items[next] = left;
+        next += 1;
+    }
     Ok(())
 }
 

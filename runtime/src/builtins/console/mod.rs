@@ -133,8 +133,7 @@ fn assert(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn label(vm: &mut Vm, args: &Args<'_>) -> JsResult<String> {
-    let label = if args.get(0).is_undefined() { "default".to_owned() } else { text_of(vm, args.get(0))? };
-    Ok(label)
+    if args.get(0).is_undefined() { Ok("default".to_owned()) } else { text_of(vm, args.get(0)) }
 }
 
 fn count(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

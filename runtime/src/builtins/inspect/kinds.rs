@@ -8,7 +8,9 @@ use super::layout::{Alignment, Entries};
 use super::primitive::{self, counted};
 use super::{Inspector, enumerable_keys};
 use crate::builtins::array::IterationKind;
+use crate::builtins::date::Date;
 use crate::builtins::keyed::{self, Table};
+use crate::builtins::promise::{PromiseSlots, PromiseState};
 use crate::builtins::regexp::RegExpData;
 use crate::builtins::weak::WeakRef;
 use crate::builtins::{Intrinsic, unwrap_primitive};
@@ -171,6 +173,8 @@ impl Outline {
             (error_head(vm, object, constructor.as_deref(), &mut keys)?, Contents::Head)
         } else if value.as_instance::<RegExpData>().is_some() {
             (crate::builtins::regexp::literal_text(vm, value)?, Contents::Head)
+        } else if let Some(date) = value.as_instance::<Date>() {
+            (date.data().to_iso_string().unwrap_or_else(|| "Invalid Date".to_owned()), Contents::Head)
         } else if primitive != value {
             let text = primitive::show(vm, primitive, 0, usize::MAX);
             (format!("[{}: {text}]", constructor.as_deref().unwrap_or("Object")), Contents::Head)
@@ -189,6 +193,12 @@ fn hidden_contents(vm: &mut Vm, value: Value) -> Contents {
     } else if value.as_instance::<Table<true, true>>().is_some() || value.as_instance::<Table<false, true>>().is_some()
     {
         Contents::Notes(vec!["<items unknown>".to_owned()])
+    } else if let Some(promise) = value.as_instance::<PromiseSlots>() {
+        match promise.state() {
+            PromiseState::Pending => Contents::Notes(vec!["<pending>".to_owned()]),
+            PromiseState::Fulfilled(result) => Contents::one(vm, "", result),
+            PromiseState::Rejected(reason) => Contents::one(vm, "<rejected> ", reason),
+        }
     } else if let Some(buffer) = value.as_instance::<ArrayBuffer>() {
         Contents::Notes(buffer_notes(&buffer.data()))
     } else {

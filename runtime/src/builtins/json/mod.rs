@@ -53,6 +53,7 @@ fn raw_json(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 fn enumerable_keys(vm: &mut Vm, object: Gc<Object>) -> JsResult<List<PropertyKey>> {
     let mut keys = List::new();
     for &key in object.own_keys(vm)?.iter().filter(|key| key.as_symbol().is_none()) {
+        vm.poll()?;
         if object.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
             keys.push(vm, key);
         }

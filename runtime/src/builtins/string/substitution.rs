@@ -96,6 +96,9 @@ impl Replacer {
             self.result = kept;
             return Ok(());
         }
+        if self.consumed.is_none() {
+            self.result = StringBuilder::with_capacity(self.subject.len() + 32);
+        }
         let between = self.subject.chars(vm).slice(consumed..found.range.start);
         self.result.push_chars(between);
         self.consumed = Some(found.range.end);
@@ -111,8 +114,10 @@ impl Replacer {
 
     fn append_replacement(&mut self, vm: &mut Vm, found: &Found<'_>) -> JsResult<()> {
         let value = match self.replacement {
-            Replacement::Literal(text) => text.into(),
-            Replacement::Template(template) => return self.substitute(vm, template, found),
+            Replacement::Literal(text) if !found.named.is_null() => text.into(),
+            Replacement::Literal(template) | Replacement::Template(template) => {
+                return self.substitute(vm, template, found);
+            }
             Replacement::Function(function) => {
                 self.arguments.truncate(0);
                 for group in 0..found.groups.count() {
