@@ -1,5 +1,7 @@
 //! What the tests and the runners share.
 
+pub mod worker;
+
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 

@@ -2,7 +2,6 @@
 
 mod case;
 mod metadata;
-mod worker;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZero;
@@ -16,8 +15,9 @@ use clap::Parser;
 use indicatif::ProgressBar;
 use metadata::Metadata;
 use tiderace::{Engine, EngineBuilder, FileLoader};
-use worker::{CRASHED, Worker};
+use tiderace_tests::worker::{self, CRASHED, Worker};
 
+const PASSED: &str = "ok";
 const SUITES: [&str; 3] = ["language", "built-ins", "annexB"];
 const OUT_OF_SCOPE: [&str; 3] = ["Temporal", "Atomics", "SharedArrayBuffer"];
 
@@ -85,7 +85,11 @@ fn run(options: Options) -> io::Result<ExitCode> {
     let checkout = env::var_os("TEST262_DIR").map(PathBuf::from).filter(|path| path.join("features.txt").exists());
     let checkout = checkout.ok_or_else(|| io::Error::other("set TEST262_DIR to a checkout of tc39/test262"))?;
     if options.worker {
-        worker::serve(options.timeout() * 3, move |test| case::run(&checkout, test, || options.builder()))?;
+        worker::serve(options.timeout() * 3, move |test| {
+            case::run(&checkout, test, || options.builder())
+                .err()
+                .map_or(PASSED.to_owned(), |cause| cause.chars().take(300).collect())
+        })?;
         return Ok(ExitCode::SUCCESS);
     }
     let tests = select(&checkout, &options)?;
@@ -126,7 +130,8 @@ fn run_all(tests: &[String], options: &Options) -> io::Result<Failures> {
     let work = || {
         let (mut worker, mut failures) = (Worker::spawn(&program)?, Failures::new());
         while let Some(test) = next() {
-            if let Some(cause) = worker.run(test)? {
+            let cause = worker.ask(test)?;
+            if cause != PASSED {
                 if cause.starts_with(CRASHED) {
                     worker = Worker::spawn(&program)?;
                 }

@@ -1,6 +1,6 @@
 //! Tests run in child processes, since a panic under native frames aborts and a crash must cost one test only.
 //!
-//! A worker reads the name of a test from each line of its input, and answers with one line.
+//! A worker is the same program with `--worker` added. It answers each line of its input with one line.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
@@ -9,7 +9,6 @@ use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, panic, thread};
 
-const PASSED: &str = "ok";
 /// How the answer starts if it is the worker's last.
 pub const CRASHED: &str = "CRASH";
 
@@ -27,14 +26,13 @@ impl Worker {
         Ok(Worker { child, answers })
     }
 
-    /// Why the test failed, if it did.
-    pub fn run(&mut self, test: &str) -> io::Result<Option<String>> {
+    pub fn ask(&mut self, test: &str) -> io::Result<String> {
         writeln!(self.child.stdin.as_ref().expect("it is piped"), "{test}")?;
         let mut answer = String::new();
         if self.answers.read_line(&mut answer)? == 0 {
             answer = format!("{CRASHED}: {}", self.child.wait()?);
         }
-        Ok(Some(answer.trim_end().to_owned()).filter(|answer| answer != PASSED))
+        Ok(answer.trim_end().to_owned())
     }
 }
 
@@ -46,7 +44,7 @@ impl Drop for Worker {
 }
 
 /// The child's side. A test that outlasts `patience` has ignored the engine's own time limit.
-pub fn serve(patience: Duration, run: impl Fn(&str) -> Result<(), String> + Send + 'static) -> io::Result<()> {
+pub fn serve(patience: Duration, run: impl Fn(&str) -> String + Send + 'static) -> io::Result<()> {
     panic::set_hook(Box::new(|panic| crash(&panic.to_string())));
     let ((tests, queue), (verdicts, results)) = (mpsc::channel::<String>(), mpsc::channel());
     let work = move || queue.iter().try_for_each(|test| verdicts.send(run(&test)));
@@ -54,14 +52,13 @@ pub fn serve(patience: Duration, run: impl Fn(&str) -> Result<(), String> + Send
     for test in io::stdin().lines() {
         tests.send(test?).map_err(io::Error::other)?;
         let verdict = results.recv_timeout(patience).unwrap_or_else(|_| crash("it could not be interrupted"));
-        answer(&verdict.err().unwrap_or(PASSED.to_owned()));
+        answer(&verdict);
     }
     Ok(())
 }
 
 fn answer(text: &str) {
-    let line: String = text.replace(char::is_control, " ").chars().take(300).collect();
-    if writeln!(io::stdout(), "{line}").is_err() {
+    if writeln!(io::stdout(), "{}", text.replace(char::is_control, " ")).is_err() {
         process::exit(1);
     }
 }
