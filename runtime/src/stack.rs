@@ -11,7 +11,7 @@ use tiderace_frontend::source::Position;
 use tiderace_frontend::tree::{FunctionTree, Instruction, NodeId, Offset, Reg};
 
 use crate::feedback::FeedbackVector;
-use crate::function::FunctionData;
+use crate::function::{FunctionData, Linked};
 use crate::heap::Managed;
 use crate::tiering::NativeCode;
 use crate::{Value, Vm};
@@ -54,8 +54,14 @@ pub(crate) struct Frame {
 impl Frame {
     pub const WORDS: usize = size_of::<Frame>() / size_of::<Value>();
 
+    #[inline(always)]
+    pub fn linked<'a>(&self) -> &'a Linked {
+        // SAFETY: a function is linked before it gets a frame.
+        unsafe { self.function.get_ref().if_linked().unwrap_unchecked() }
+    }
+
     pub fn offset(&self) -> Offset {
-        let start = self.function.linked().bytecode.instructions.as_ptr();
+        let start = self.linked().bytecode.instructions.as_ptr();
         Offset(((self.pc as usize - start as usize) / size_of::<Instruction>()) as u32)
     }
 }

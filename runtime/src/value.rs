@@ -181,11 +181,16 @@ impl Value {
     }
 
     /// [ToBoolean](https://tc39.es/ecma262/#sec-toboolean)
-    #[inline]
+    #[inline(always)]
     pub fn is_truthy(self) -> bool {
-        if let Some(boolean) = self.as_bool() {
-            return boolean;
+        if self.0 <= Value::UNDEFINED.0 {
+            return self == Value::TRUE;
         }
+        self.as_int().map_or_else(|| self.is_object() || self.is_other_truthy(), |int| int != 0)
+    }
+
+    #[inline(never)]
+    fn is_other_truthy(self) -> bool {
         match self.unpack() {
             Unpacked::Number(number) => number.abs() > 0.0,
             Unpacked::String(string) => !string.is_empty(),

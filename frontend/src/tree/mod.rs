@@ -171,6 +171,16 @@ impl FunctionTree {
     }
 }
 
+impl SwitchTable {
+    #[inline]
+    pub fn target_of(&self, value: i32) -> Option<NodeId> {
+        // Most tables have no gaps.
+        let guess = self.cases.get(value.wrapping_sub(self.cases.first()?.0) as usize).filter(|case| case.0 == value);
+        let search = || self.cases.get(self.cases.binary_search_by_key(&value, |case| case.0).ok()?);
+        guess.or_else(search).map(|case| case.1)
+    }
+}
+
 impl NodeId {
     pub fn index(self) -> usize {
         self.0 as usize

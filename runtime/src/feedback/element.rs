@@ -91,10 +91,17 @@ impl ElementSlot {
         Some(element)
     }
 
+    #[inline(never)]
     pub fn get(&self, vm: &mut Vm, target: Value, key: Value) -> JsResult<Value> {
-        if let Some(element) = self.get_dense(target, key) {
-            return Ok(element);
-        }
+        let typed = || {
+            let array = target.cast::<TypedArray>()?;
+            array.fixed_number(vm, key.as_int()? as usize).inspect(|_| self.note(Seen::typed(array.element_type)))
+        };
+        typed().or_else(|| self.get_dense(target, key)).map_or_else(|| self.get_other(vm, target, key), Ok)
+    }
+
+    #[inline(never)]
+    fn get_other(&self, vm: &mut Vm, target: Value, key: Value) -> JsResult<Value> {
         if let Some(index) = key.as_int().and_then(|index| usize::try_from(index).ok()) {
             if let Some(array) = self.fixed_typed_array(target, index) {
                 return Ok(array.element(vm, index).unwrap_or_default());
@@ -116,22 +123,42 @@ impl ElementSlot {
         }
     }
 
+    /// Overwrites a dense element, if there is one and its kind holds `value`.
+    #[inline(always)]
+    pub(crate) fn put_dense(&self, vm: &mut Vm, target: Value, key: Value, value: Value) -> bool {
+        let Some((object, index)) = target.as_object().zip(key.as_int()) else { return false };
+        let elements = object.elements.get();
+        let Some(cell) = elements.cells().get(index as u32 as usize).filter(|old| !old.get().is_hole()) else {
+            return false;
+        };
+        match (elements.kind(), value.as_number()) {
+            (ElementKind::Int32, _) if value.as_int().is_some() => cell.set(value),
+            (ElementKind::Double, Some(number)) => cell.set(Value::raw_double(number)),
+            (ElementKind::Generic, _) => {
+                cell.set(value);
+                vm.heap.write_barrier(elements);
+            }
+            _ => return false,
+        }
+        self.note(Seen::dense(elements.kind()));
+        true
+    }
+
     /// Assigns or defines the element.
-    #[inline]
+    #[inline(never)]
     pub fn put(&self, vm: &mut Vm, target: Value, key: Value, value: Value) -> JsResult<()> {
-        if let (Some(object), Some(index)) = (target.as_object(), key.as_int())
-            && object.elements.get().cells().get(index as u32 as usize).is_some_and(|old| !old.get().is_hole())
+        if let (Some(array), Some(index)) = (target.cast::<TypedArray>(), key.as_int())
+            && self.mode != AccessMode::Define
+            && array.set_fixed_number(vm, index as usize, value)
         {
-            let elements = object.elements.get();
-            self.note_store(elements.kind(), value);
-            elements.set_element(vm, index as usize, value);
+            self.note(Seen::typed(array.element_type));
             return Ok(());
         }
-        self.put_new(vm, target, key, value)
+        if self.put_dense(vm, target, key, value) { Ok(()) } else { self.put_other(vm, target, key, value) }
     }
 
     #[inline(never)]
-    fn put_new(&self, vm: &mut Vm, target: Value, key: Value, value: Value) -> JsResult<()> {
+    fn put_other(&self, vm: &mut Vm, target: Value, key: Value, value: Value) -> JsResult<()> {
         if let (Some(object), Some(index @ 0..)) = (target.as_object(), key.as_int()) {
             if self.mode != AccessMode::Define
                 && let Some(array) = self.fixed_typed_array(target, index as usize)
@@ -140,8 +167,11 @@ impl ElementSlot {
                 return array.set_element(vm, index as usize, value);
             }
             let kind = object.elements.get().kind();
+            let is_missing = object.dense_element(index as u32).is_none();
             if object.set_plain_element(vm, index as u32, value) {
-                self.note_missing(vm, object);
+                if is_missing {
+                    self.note_missing(vm, object);
+                }
                 self.note_store(kind, value);
                 return Ok(());
             }

@@ -3,7 +3,7 @@
 use std::ops::BitOr;
 
 use crate::Value;
-use crate::value::Unpacked;
+use crate::heap::CellKind;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Hints(u8);
@@ -25,14 +25,14 @@ impl Hints {
 
     #[inline]
     pub fn of(value: Value) -> Hints {
-        match value.unpack() {
-            Unpacked::Number(_) if value.as_int().is_some() => Hints::INT32,
-            Unpacked::Number(_) => Hints::DOUBLE,
-            Unpacked::String(_) => Hints::STRING,
-            Unpacked::Boolean(_) => Hints::BOOLEAN,
-            Unpacked::Undefined | Unpacked::Null => Hints::NULLISH,
-            Unpacked::Object(_) => Hints::OBJECT,
-            Unpacked::Symbol(_) | Unpacked::BigInt(_) => Hints::OTHER,
+        match value.as_cell().map(|cell| cell.kind) {
+            Some(kind) if kind >= CellKind::Object => Hints::OBJECT,
+            Some(CellKind::String) => Hints::STRING,
+            Some(_) => Hints::OTHER,
+            None if value.as_int().is_some() => Hints::INT32,
+            None if value.is_number() => Hints::DOUBLE,
+            None if value.as_bool().is_some() => Hints::BOOLEAN,
+            None => Hints::NULLISH,
         }
     }
 

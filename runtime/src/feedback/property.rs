@@ -72,13 +72,24 @@ impl PropertySlot {
         value.as_object().filter(|object| object.shape_id() == shape).map(|object| (object, location))
     }
 
+    /// The value, if the cache knows a way to it that runs nothing.
+    #[inline(always)]
+    pub(crate) fn quick_get(&self, target: Value) -> Option<Value> {
+        if let Some((object, location)) = self.own_field(target) {
+            return Some(object.load(location));
+        }
+        read_by_handler(self.cached(ShapeId(target.as_cell()?.word.get()))?, target)
+    }
+
     /// Reads the property of `target`, with `receiver` for a getter.
+    #[inline(never)]
     pub fn get(&self, vm: &mut Vm, target: Value, receiver: Value) -> JsResult<Value> {
         let handler = self.handler(vm, target);
         vm.get_by_handler(handler, target, self.key, receiver)
     }
 
     /// Assigns or defines the property.
+    #[inline(never)]
     pub fn put(&self, vm: &mut Vm, target: Value, value: Value) -> JsResult<()> {
         let handler = self.handler(vm, target);
         vm.put_by_handler(handler, target, self.key, value, self.mode)
@@ -128,6 +139,18 @@ impl PropertySlot {
             self.is_megamorphic.set(true);
             *entries = SmallVec::new();
         }
+    }
+}
+
+#[inline(always)]
+fn read_by_handler(handler: Handler, target: Value) -> Option<Value> {
+    match handler {
+        Handler::Constant(value) => Some(value),
+        Handler::Field(location) => target.as_object().map(|object| object.load(location)),
+        Handler::HolderField(holder, location) => Some(holder.load(location)),
+        Handler::ArrayLength => target.cast::<Array>().map(|array| array.length.get().into()),
+        Handler::StringLength => target.as_string().map(|string| Value::int(string.length as i32)),
+        Handler::Getter(_) | Handler::Setter(_) | Handler::Add(..) => None,
     }
 }
 
@@ -197,15 +220,10 @@ impl Vm {
         key: PropertyKey,
         receiver: Value,
     ) -> JsResult<Value> {
-        let value = match handler {
-            Some(Handler::Field(location)) => target.as_object().map(|object| object.load(location)),
-            Some(Handler::HolderField(holder, location)) => Some(holder.load(location)),
-            Some(Handler::Constant(value)) => Some(value),
-            Some(Handler::ArrayLength) => target.cast::<Array>().map(|array| array.length.get().into()),
-            Some(Handler::StringLength) => target.as_string().map(|string| Value::int(string.length as i32)),
-            Some(Handler::Getter(getter)) => return self.call(getter, receiver, &[]),
-            Some(Handler::Setter(_) | Handler::Add(..)) | None => None,
-        };
+        if let Some(Handler::Getter(getter)) = handler {
+            return self.call(getter, receiver, &[]);
+        }
+        let value = handler.and_then(|handler| read_by_handler(handler, target));
         value.map_or_else(|| self.get_value(target, key, receiver), Ok)
     }
 

@@ -81,6 +81,11 @@ impl FunctionData {
     }
 
     #[inline]
+    pub(crate) fn if_linked(&self) -> Option<&Linked> {
+        self.linked.get()
+    }
+
+    #[inline]
     pub fn linked(&self) -> &Linked {
         self.linked.get().expect("a function is linked before it runs")
     }

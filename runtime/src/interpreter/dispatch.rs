@@ -59,7 +59,11 @@ fn unwind(vm: &mut Vm) -> JsResult<()> {
 fn context_at(context: Value, depth: u16) -> Gc<Values> {
     // SAFETY: the tree gives only contexts here, and goes up only as far as there are parents.
     let as_context = |value: Value| unsafe { Gc::<Values>::from_address(value.bits() as usize) };
-    (0..depth).fold(as_context(context), |context, _| as_context(context.get(0)))
+    let (mut context, mut depth) = (as_context(context), depth);
+    while depth > 0 {
+        (context, depth) = (as_context(context.get(0)), depth - 1);
+    }
+    context
 }
 
 /// Runs until the outermost frame returns, or until anything throws, which leaves the thrower as the innermost frame.
@@ -89,7 +93,7 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
     macro_rules! jump {
         ($target:expr) => {{
             let target: Offset = $target;
-            pc = function!().linked().bytecode.instructions.as_ptr().wrapping_add(target.index());
+            pc = registers.frame().linked().bytecode.instructions.as_ptr().wrapping_add(target.index());
             continue;
         }};
     }
@@ -140,7 +144,7 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
                 $dst,
                 match operators::quick_compare(CompareOp::$op, left, right, hints) {
                     Some(answer) => answer,
-                    None => slowly!(operators::compare(vm, CompareOp::$op, left, right, hints))?,
+                    None => slowly!(ops::compare(vm, CompareOp::$op, left, right))?,
                 }
             )
         }};
@@ -187,7 +191,9 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
             Instruction::Move { dst, src } => registers.set(dst.0, registers.get(src)),
             Instruction::LoadImmediate { dst, value } => registers.set(dst.0, Value::of_immediate(value)),
             Instruction::LoadInt { dst, value } => registers.set(dst.0, Value::int(value)),
-            Instruction::LoadConstant { dst, constant } => registers.set(dst.0, function!().constant(constant)),
+            Instruction::LoadConstant { dst, constant } => {
+                registers.set(dst.0, registers.frame().linked().constants[constant.index()]);
+            }
 
             Instruction::Add { dst, lhs, rhs, slot } => binary!(Add, dst, lhs, rhs, slot),
             Instruction::Subtract { dst, lhs, rhs, slot } => binary!(Subtract, dst, lhs, rhs, slot),
@@ -250,8 +256,8 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
 
             Instruction::GetProperty { dst, object, slot, .. } => {
                 let (target, slot) = (registers.get(object), slot!(properties, slot));
-                match slot.own_field(target) {
-                    Some((object, location)) => registers.set(dst.0, object.load(location)),
+                match slot.quick_get(target) {
+                    Some(value) => registers.set(dst.0, value),
                     None => registers.set(dst.0, slowly!(slot.get(vm, target, target))?),
                 }
             }
@@ -276,7 +282,11 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
             }
             Instruction::SetElement { object, key, src, slot }
             | Instruction::DefineElement { object, key, src, slot } => {
-                slowly!(slot!(elements, slot).put(vm, registers.get(object), registers.get(key), registers.get(src)))?;
+                let (target, key, value) = (registers.get(object), registers.get(key), registers.get(src));
+                let slot = slot!(elements, slot);
+                if !slot.put_dense(vm, target, key, value) {
+                    slowly!(slot.put(vm, target, key, value))?;
+                }
             }
             Instruction::In { dst, key, object } => {
                 registers.set(dst.0, slowly!(vm.has_in(registers.get(key), registers.get(object)))?.into());
@@ -369,10 +379,9 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
                 }
             }
             Instruction::JumpTable { value, table } => {
-                let cases = &function!().get_ref().tree.switch_tables[table.index()].cases;
-                let find = |value: i32| cases.binary_search_by_key(&value, |&(case, _)| case).ok();
-                if let Some(found) = registers.get(value).as_int().and_then(find) {
-                    jump!(function!().linked().bytecode.offset_of(cases[found].1))
+                let table = &function!().get_ref().tree.switch_tables[table.index()];
+                if let Some(target) = registers.get(value).as_int().and_then(|value| table.target_of(value)) {
+                    jump!(registers.frame().linked().bytecode.offset_of(target))
                 }
             }
             Instruction::JumpBack { target, header } => {

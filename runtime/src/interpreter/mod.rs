@@ -114,8 +114,8 @@ fn push_call(
     kind: FrameKind,
     result: Reg,
 ) -> JsResult<Registers> {
-    let function = callee.data;
-    if vm.stack.top().wrapping_add(Frame::WORDS + function.frame_size) > vm.stack.limit {
+    let (function, size) = (callee.data, callee.data.frame_size);
+    if vm.stack.top().wrapping_add(Frame::WORDS + size) > vm.stack.limit {
         return Err(vm.stack_overflow());
     }
     // SAFETY: there is room, and every register is written below.
@@ -125,10 +125,18 @@ fn push_call(
     registers.set(Reg::NEW_TARGET, new_target);
     registers.set(Reg::CONTEXT, callee.context);
     let passed = &arguments[..arguments.len().min(function.parameter_count)];
-    for index in 0..function.frame_size - Reg::FIRST_PARAMETER.index() {
-        let register = registers.0.wrapping_add(Reg::FIRST_PARAMETER.index() + index);
-        // SAFETY: it is within the frame. Volatile keeps so short a loop from becoming calls of memcpy and memset.
-        unsafe { register.write_volatile(passed.get(index).copied().unwrap_or_default()) };
+    let (mut next, end) = (registers.0.wrapping_add(Reg::FIRST_PARAMETER.index()), registers.0.wrapping_add(size));
+    // SAFETY: this writes the frame, and less past its end than the stack has in reserve. Volatile keeps such short
+    // loops from becoming calls of memcpy and memset.
+    unsafe {
+        for &argument in passed {
+            next.write_volatile(argument);
+            next = next.add(1);
+        }
+        while next < end {
+            (0..4).for_each(|index| next.add(index).write_volatile(Value::UNDEFINED));
+            next = next.add(4);
+        }
     }
     registers.frame().feedback.count_invocation();
     vm.calls_interpreted += 1;

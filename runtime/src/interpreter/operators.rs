@@ -43,26 +43,42 @@ pub(super) fn quick_binary(op: BinaryOp, left: Value, right: Value, slot: &Cell<
 #[inline(never)]
 pub(super) fn binary(vm: &mut Vm, op: BinaryOp, left: Value, right: Value, slot: &Cell<Hints>) -> JsResult<Value> {
     note(slot, Hints::of(left) | Hints::of(right));
+    if let (BinaryOp::Add, Some(left), Some(right)) = (op, left.as_string(), right.as_string()) {
+        return left.concat(vm, right).map(Value::from);
+    }
     ops::binary(vm, op, left, right).inspect(|&result| note(slot, Hints::of_result(result)))
 }
 
+/// Notes the operands even where it gives no answer.
 #[inline(always)]
 pub(super) fn quick_compare(op: CompareOp, left: Value, right: Value, slot: &Cell<Hints>) -> Option<bool> {
-    let (left, right) = left.as_int().zip(right.as_int())?;
-    note(slot, Hints::INT32);
-    Some(match op {
+    if let Some((left, right)) = left.as_int().zip(right.as_int()) {
+        note(slot, Hints::INT32);
+        return Some(compare_numbers(op, left, right));
+    }
+    let hints = Hints::of(left) | Hints::of(right);
+    note(slot, hints);
+    if hints.within(Hints::NUMBER) {
+        return Some(compare_numbers(op, left.as_number()?, right.as_number()?));
+    }
+    let is_interned = |value: Value| value.as_string().is_some_and(|string| string.is_interned());
+    let compares_bits = match op {
+        CompareOp::StrictEqual => hints != Hints::STRING && hints != Hints::OTHER,
+        CompareOp::Equal => hints == Hints::OBJECT || hints == Hints::BOOLEAN,
+        _ => return None,
+    };
+    (compares_bits || (is_interned(left) && is_interned(right))).then_some(left == right)
+}
+
+#[inline(always)]
+fn compare_numbers<T: PartialOrd>(op: CompareOp, left: T, right: T) -> bool {
+    match op {
         CompareOp::Less => left < right,
         CompareOp::LessEqual => left <= right,
         CompareOp::Greater => left > right,
         CompareOp::GreaterEqual => left >= right,
         CompareOp::Equal | CompareOp::StrictEqual => left == right,
-    })
-}
-
-#[inline(never)]
-pub(super) fn compare(vm: &mut Vm, op: CompareOp, left: Value, right: Value, slot: &Cell<Hints>) -> JsResult<bool> {
-    note(slot, Hints::of(left) | Hints::of(right));
-    ops::compare(vm, op, left, right)
+    }
 }
 
 #[inline(always)]

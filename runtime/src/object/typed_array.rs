@@ -176,6 +176,57 @@ impl TypedArray {
         self.bytes()?.get(index.checked_mul(self.element_type.size())?..).filter(|rest| !rest.is_empty())
     }
 
+    #[inline(always)]
+    fn has_fixed_element(&self, vm: &Vm, index: usize) -> bool {
+        index < self.fixed_length && vm.protectors.no_detached_buffers.holds()
+    }
+
+    /// The element, if it is of a common type and can be read without a look at the buffer.
+    #[inline(always)]
+    pub(crate) fn fixed_number(&self, vm: &Vm, index: usize) -> Option<Value> {
+        macro_rules! read {
+            ($type:ty) => {
+                // SAFETY: `data` points to `fixed_length` aligned elements of this type while no buffer is detached.
+                unsafe { (self.data as *const $type).add(index).read() }
+            };
+        }
+        Some(match self.element_type {
+            _ if !self.has_fixed_element(vm, index) => return None,
+            ElementType::Int8 => Value::int(read!(i8).into()),
+            ElementType::Uint8 | ElementType::Uint8Clamped => Value::int(read!(u8).into()),
+            ElementType::Int16 => Value::int(read!(i16).into()),
+            ElementType::Uint16 => Value::int(read!(u16).into()),
+            ElementType::Int32 => Value::int(read!(i32)),
+            ElementType::Uint32 => read!(u32).into(),
+            ElementType::Float32 => f64::from(read!(f32)).into(),
+            ElementType::Float64 => read!(f64).into(),
+            ElementType::Float16 | ElementType::BigInt64 | ElementType::BigUint64 => return None,
+        })
+    }
+
+    /// Writes such an element if `value` is a number, and says whether it did.
+    #[inline(always)]
+    pub(crate) fn set_fixed_number(&self, vm: &Vm, index: usize, value: Value) -> bool {
+        macro_rules! write_as {
+            ($type:ty, $value:expr) => {{
+                let element = $value as $type;
+                // SAFETY: as above.
+                unsafe { (self.data as *mut $type).add(index).write(element) }
+            }};
+        }
+        let Some(number) = value.as_number().filter(|_| self.has_fixed_element(vm, index)) else { return false };
+        let int = || value.as_int().unwrap_or_else(|| to_int32(number));
+        match self.element_type {
+            ElementType::Int8 | ElementType::Uint8 => write_as!(u8, int()),
+            ElementType::Int16 | ElementType::Uint16 => write_as!(u16, int()),
+            ElementType::Int32 | ElementType::Uint32 => write_as!(u32, int()),
+            ElementType::Float32 => write_as!(f32, number),
+            ElementType::Float64 => write_as!(f64, number),
+            _ => return false,
+        }
+        true
+    }
+
     /// [TypedArrayGetElement](https://tc39.es/ecma262/#sec-typedarraygetelement)
     #[inline]
     pub fn element(&self, vm: &mut Vm, index: usize) -> Option<Value> {

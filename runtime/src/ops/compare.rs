@@ -8,6 +8,7 @@ use super::{PreferredType, string_to_bigint};
 use crate::bigint::compare_with_number;
 use crate::builtins::{self, Intrinsic};
 use crate::function::NativeFunction;
+use crate::heap::Gc;
 use crate::string::{Name, WellKnown};
 use crate::value::Unpacked;
 use crate::{JsResult, Value, Vm};
@@ -112,9 +113,10 @@ pub fn instance_of(vm: &mut Vm, value: Value, constructor: Value) -> JsResult<bo
     if !constructor.is_object() {
         return Err(vm.type_error("Right-hand side of 'instanceof' is not an object"));
     }
-    let original = Some((Intrinsic::FunctionPrototype, "@@hasInstance"));
+    let is_original =
+        |native: Gc<NativeFunction>| matches!(native.origin, Some((Intrinsic::FunctionPrototype, "@@hasInstance")));
     match constructor.get_method(vm, WellKnown::HasInstance)? {
-        Some(method) if method.cast::<NativeFunction>().is_none_or(|native| native.origin != original) => {
+        Some(method) if !method.cast().is_some_and(is_original) => {
             Ok(vm.call(method, constructor, &[value])?.is_truthy())
         }
         None if !constructor.is_callable() => Err(vm.type_error("Right-hand side of 'instanceof' is not callable")),
