@@ -234,10 +234,18 @@ impl<'a> Lowerer<'a> {
         (lhs, rhs)
     }
 
-    /// The first position from `position` on that is not white space.
+    /// The first position from `position` on that is neither white space nor in a comment.
     pub(super) fn next_token(&self, position: u32) -> u32 {
         let text = &self.unit.source.text;
-        (text.len() - text[position as usize..].trim_start().len()) as u32
+        let mut rest = text[position as usize..].trim_start();
+        while let Some((_, after)) = match rest.get(..2) {
+            Some("/*") => rest[2..].split_once("*/"),
+            Some("//") => rest.split_once(crate::source::is_line_terminator),
+            _ => None,
+        } {
+            rest = after.trim_start();
+        }
+        (text.len() - rest.len()) as u32
     }
 
     fn binary(&mut self, it: &'a BinaryExpression<'a>, dst: Reg) {

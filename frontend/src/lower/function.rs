@@ -142,6 +142,8 @@ impl<'a> Lowerer<'a> {
                 && self.scopes[id].slot.is_none()
                 && !self.scopes[id].needs_hole
                 && self.coroutine.is_none()
+                // A later parameter of the same name is moved into this register.
+                && self.register_of(id).is_none()
             {
                 self.place(id, register);
             }

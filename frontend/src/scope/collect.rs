@@ -56,29 +56,29 @@ struct Collector<'a> {
     loop_depth: u32,
     /// How many expressions have been seen.
     expression_count: usize,
-    in_async_generator: bool,
-    too_deep: Option<u32>,
+    flavor: Flavor,
+    /// The first one.
+    error: Option<SyntaxError>,
 }
 
 impl<'a> Collector<'a> {
     fn run(mut scopes: Scopes<'a>, top: ScopeId, visit: impl FnOnce(&mut Self)) -> Result<Scopes<'a>, SyntaxError> {
         scopes.top = top;
         let mut collector = Collector {
+            flavor: if scopes[top].kind == ScopeKind::Module { Flavor::Async } else { Flavor::Plain },
             scopes,
             pending: Pending::default(),
             scope: top,
             loop_depth: 0,
             expression_count: 0,
-            in_async_generator: false,
-            too_deep: None,
+            error: None,
         };
         visit(&mut collector);
-        match collector.too_deep {
-            Some(start) => {
-                Err(SyntaxError::new(format!("Scopes are nested more than {MAX_SCOPE_DEPTH} deep"), Span::empty(start)))
-            }
-            None => collector.scopes.finish(collector.pending),
-        }
+        collector.error.map_or_else(|| collector.scopes.finish(collector.pending), Err)
+    }
+
+    fn fail(&mut self, message: String, position: u32) {
+        self.error.get_or_insert(SyntaxError::new(message, Span::empty(position)));
     }
 
     /// Visits inside the scope that opens at `start`, which is made on the first visit.
@@ -88,7 +88,7 @@ impl<'a> Collector<'a> {
         self.scopes.by_position.insert((start, kind), scope);
         self.scopes[scope].loop_depth = self.loop_depth;
         if self.scopes[scope].depth > MAX_SCOPE_DEPTH {
-            self.too_deep = self.too_deep.or(Some(start));
+            self.fail(format!("Scopes are nested more than {MAX_SCOPE_DEPTH} deep"), start);
             return scope;
         }
         let around = std::mem::replace(&mut self.scope, scope);
@@ -111,8 +111,14 @@ impl<'a> Collector<'a> {
         self.note(name, span, UseKind::Write { loop_depth: self.loop_depth });
     }
 
-    fn note_suspension(&mut self, position: u32) {
+    /// `needed` is `Async` or `Generator`. oxc lets a few misplaced suspensions through.
+    fn note_suspension(&mut self, needed: Flavor, position: u32) {
         let function = self.scopes[self.scope].function;
+        let is_initializer = matches!(self.scopes[function].kind, ScopeKind::Initializer { .. });
+        if is_initializer || ![needed, Flavor::AsyncGenerator].contains(&self.flavor) {
+            let keyword = if needed == Flavor::Async { "await" } else { "yield" };
+            self.fail(format!("`{keyword}` is not allowed here"), position);
+        }
         self.scopes[function].suspensions.push(position);
     }
 
@@ -134,7 +140,7 @@ impl<'a> Collector<'a> {
     /// `loop_head_end` is given for the declaration of a `for-in` or `for-of`, which assigns in each iteration.
     fn declaration(&mut self, declaration: &VariableDeclaration<'a>, loop_head_end: Option<u32>) {
         if declaration.kind == VariableDeclarationKind::AwaitUsing {
-            self.note_suspension(declaration.span.start);
+            self.note_suspension(Flavor::Async, declaration.span.start);
         }
         for declarator in &declaration.declarations {
             let has_value = declarator.init.is_some() || loop_head_end.is_some();
@@ -177,7 +183,7 @@ impl<'a> Collector<'a> {
     }
 
     fn function(&mut self, callable: Callable<'a>) -> ScopeId {
-        let around = std::mem::replace(&mut self.in_async_generator, callable.flavor == Flavor::AsyncGenerator);
+        let around = std::mem::replace(&mut self.flavor, callable.flavor);
         let scope = self.scoped(ScopeKind::Function(callable.kind), callable.span.start, |this| {
             let scope = this.scope;
             this.scopes[scope].is_strict |= callable.has_use_strict;
@@ -202,7 +208,7 @@ impl<'a> Collector<'a> {
                 this.body(callable);
             }
         });
-        self.in_async_generator = around;
+        self.flavor = around;
         scope
     }
 
@@ -409,18 +415,18 @@ impl<'a> Visit<'a> for Collector<'a> {
     }
 
     fn visit_yield_expression(&mut self, it: &YieldExpression<'a>) {
-        self.note_suspension(it.span.start);
+        self.note_suspension(Flavor::Generator, it.span.start);
         walk::walk_yield_expression(self, it);
     }
 
     fn visit_await_expression(&mut self, it: &AwaitExpression<'a>) {
-        self.note_suspension(it.span.start);
+        self.note_suspension(Flavor::Async, it.span.start);
         walk::walk_await_expression(self, it);
     }
 
     fn visit_return_statement(&mut self, it: &ReturnStatement<'a>) {
-        if self.in_async_generator {
-            self.note_suspension(it.span.start);
+        if self.flavor == Flavor::AsyncGenerator {
+            self.note_suspension(Flavor::Async, it.span.start);
         }
         walk::walk_return_statement(self, it);
     }
@@ -514,7 +520,7 @@ impl<'a> Visit<'a> for Collector<'a> {
 
     fn visit_for_of_statement(&mut self, it: &ForOfStatement<'a>) {
         if it.r#await {
-            self.note_suspension(it.span.start);
+            self.note_suspension(Flavor::Async, it.span.start);
         }
         self.for_each(it.span.start, &it.left, &it.right, &it.body);
     }

@@ -110,6 +110,9 @@ fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         }
         None => function.cast::<NativeFunction>().map(|native| native.name.to_string()).unwrap_or_default(),
     };
+    // The text must parse, which a name such as `get $&` would not let it.
+    let is_plain = name.chars().all(|it| it.is_alphanumeric() || "_$ ".contains(it)) || name.contains("[Symbol.");
+    let name = if is_plain { &name } else { "" };
     Ok(JsString::new(vm, &format!("function {name}() {{ [native code] }}")).into())
 }
 
