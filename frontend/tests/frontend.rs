@@ -66,7 +66,7 @@ fn a_builtin_is_a_strict_method() {
 
 #[test]
 fn the_parts_of_a_dynamic_function_stay_apart() {
-    let compile = |parameters, body| compile_function("function", parameters, body, ParseOptions::default());
+    let compile = |parameters, body| compile_function("function", parameters, body, String::new(), ParseOptions::default());
     assert!(compile("a, b // last", "return a // done").is_ok());
     assert!(compile("/*", "*/) {").is_err());
     assert!(compile("", "} function other() {").is_err());
