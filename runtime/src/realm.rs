@@ -18,11 +18,17 @@ pub struct Protectors {
     pub no_inherited_elements: Rc<Watch>,
     pub no_detached_buffers: Rc<Watch>,
     array_iteration: Option<Rc<Watch>>,
+    array_species: Option<Rc<Watch>>,
 }
 
 impl Protectors {
     pub(crate) fn new() -> Protectors {
-        Protectors { no_inherited_elements: Watch::new(), no_detached_buffers: Watch::new(), array_iteration: None }
+        Protectors {
+            no_inherited_elements: Watch::new(),
+            no_detached_buffers: Watch::new(),
+            array_iteration: None,
+            array_species: None,
+        }
     }
 }
 
@@ -191,6 +197,27 @@ impl Vm {
             original.map_or_else(|| watch.fire(), |original| original.add_dependent(&watch));
         }
         self.protectors.array_iteration.insert(watch).clone()
+    }
+
+    /// Holds while the species of an array with the original shape is `Array`.
+    #[inline]
+    pub fn array_species_watch(&mut self) -> &Rc<Watch> {
+        let watch = self.protectors.array_species.take().unwrap_or_else(|| self.watch_array_species());
+        self.protectors.array_species.insert(watch)
+    }
+
+    #[cold]
+    fn watch_array_species(&mut self) -> Rc<Watch> {
+        let (constructor, prototype) = (self.intrinsic(Intrinsic::Array), self.intrinsic(Intrinsic::ArrayPrototype));
+        let key = Name::constructor.into_key(self);
+        let link = resolve_inherited(self, prototype, key)
+            .filter(|(found, _)| *found == Handler::Constant(constructor.into()));
+        let getter = self.watch_original(constructor, WellKnown::Species, (Intrinsic::Array, "@@species"));
+        let watch = Watch::new();
+        for original in [link.map(|(_, watch)| watch), getter] {
+            original.map_or_else(|| watch.fire(), |original| original.add_dependent(&watch));
+        }
+        watch
     }
 
     /// Whether reading `length` and each index of `value` is all that iterating over it would do.

@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use tiderace_frontend::ParseOptions;
 
+use crate::builtins::regexp;
 use crate::feedback::SharedCache;
 use crate::heap::{Boxed, Gc, Header, Heap, Managed, Trace, Tracer, Values, stack_pointer};
 use crate::jobs::Jobs;
@@ -78,6 +79,7 @@ pub struct Vm {
     pub(crate) created: Instant,
     pub(crate) realm: Realm,
     pub(crate) atoms: Atoms,
+    pub(crate) regexps: regexp::State,
     pub(crate) shared_cache: SharedCache,
     pub(crate) names: [Option<Gc<JsString>>; Name::TEXTS.len()],
     pub(crate) symbols: [Option<Gc<Symbol>>; WellKnown::ALL.len()],
@@ -108,6 +110,7 @@ impl Vm {
             created: Instant::now(),
             realm: Realm::new(),
             atoms: Atoms::default(),
+            regexps: regexp::State::default(),
             shared_cache: SharedCache::default(),
             names: [None; Name::TEXTS.len()],
             symbols: [None; WellKnown::ALL.len()],
@@ -195,6 +198,7 @@ impl Vm {
         self.symbols.trace(tracer);
         self.states.trace(tracer);
         self.realm.trace(tracer);
+        self.regexps.trace(tracer);
         self.jobs.trace(tracer);
     }
 }

@@ -200,6 +200,20 @@ impl Vm {
         cached.and_then(|entry| entry.resolution.valid_handler()).or_else(|| self.learn_shared(target, key, mode))
     }
 
+    /// Assigns or defines a property through the shared cache, which a dictionary would only flood.
+    #[inline]
+    pub(crate) fn put_cached(
+        &mut self,
+        object: Gc<Object>,
+        key: PropertyKey,
+        value: Value,
+        mode: AccessMode,
+    ) -> JsResult<()> {
+        let is_cached = key.as_index().is_none() && !object.shape(self).is_unique();
+        let handler = if is_cached { self.shared_handler(object.into(), key, mode) } else { None };
+        self.put_by_handler(handler, object.into(), key, value, mode)
+    }
+
     #[inline(never)]
     fn learn_shared(&mut self, target: Value, key: PropertyKey, mode: AccessMode) -> Option<Handler> {
         let (shape, resolution) = self.resolve_for(target, key, mode);

@@ -269,11 +269,13 @@ impl Vm {
     }
 
     /// Call this before an allocation whose size a program controls, in either heap.
+    #[inline]
     pub fn check_allocation(&mut self, bytes: usize) -> JsResult<()> {
         let fits = |heap: &Heap| heap.used_bytes().saturating_add(bytes) <= heap.max_bytes;
-        if !fits(&self.heap) {
-            self.collect(true);
+        if fits(&self.heap) {
+            return Ok(());
         }
+        self.collect(true);
         if fits(&self.heap) { Ok(()) } else { Err(self.terminate(Limit::Heap)) }
     }
 }

@@ -3,6 +3,8 @@
 use tiderace_frontend::text::Text;
 use tiderace_frontend::tree::Descriptor;
 
+use crate::builtins::object::for_each_enumerable;
+use crate::feedback::AccessMode;
 use crate::function::DescriptorCell;
 use crate::heap::{Gc, List, Managed};
 use crate::object::{Array, Attributes, IntegrityLevel, Object, PropertyKey};
@@ -46,6 +48,11 @@ pub fn copy_data_properties(vm: &mut Vm, target: Gc<Object>, source: Value, excl
         skipped.push(vm, key);
     }
     let source = source.to_object(vm)?;
+    if skipped.is_empty() {
+        return for_each_enumerable(vm, source, true, |vm, key, value| {
+            vm.put_cached(target, key, value, AccessMode::Define)
+        });
+    }
     for &key in source.own_keys(vm)?.iter().filter(|key| !skipped.contains(key)) {
         if source.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
             let value = source.get(vm, key)?;

@@ -90,6 +90,7 @@ impl Gc<Array> {
     }
 
     /// Gives an array with plain elements room for `capacity` of them.
+    #[inline]
     pub fn reserve(self, vm: &mut Vm, capacity: usize) -> JsResult<Gc<Values>> {
         let old = self.base.elements.get().capacity();
         if capacity > old {

@@ -2,30 +2,64 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Array, Attributes, Object, PropertyKey};
+use super::{Array, Object, Property, PropertyKey};
 use crate::heap::{Gc, List};
-use crate::{JsResult, Value, Vm};
+use crate::{JsResult, Vm};
 
 impl Gc<Object> {
     /// The own enumerable string keys, if the shape alone tells them. The array is shared: never let a program have it.
+    #[inline]
     pub fn cached_enumerable_keys(self, vm: &mut Vm) -> Option<Gc<Array>> {
         let shape = self.shape(vm);
         if shape.is_unique() || !self.lists_only_its_shape(vm) {
             return None;
         }
         shape.enumeration.get().or_else(|| {
-            let listed = shape.entries().into_iter().filter(|entry| entry.attributes.contains(Attributes::ENUMERABLE));
-            let names: Vec<Value> = listed.filter_map(|entry| entry.key.as_name()).map(Value::from).collect();
-            shape.enumeration.set(Some(Array::from_values(vm, &names)));
+            let names = Array::new(vm);
+            self.append_listed_names(vm, names);
+            shape.enumeration.set(Some(names));
             vm.heap.write_barrier(shape);
-            shape.enumeration.get()
+            Some(names)
         })
+    }
+
+    /// [EnumerableOwnProperties](https://tc39.es/ecma262/#sec-enumerableownproperties) for keys, as a new array.
+    pub fn enumerable_keys(self, vm: &mut Vm) -> JsResult<Gc<Array>> {
+        if let Some(shared) = self.cached_enumerable_keys(vm) {
+            return crate::builtins::array::copy_of(vm, shared);
+        }
+        let is_ordinary = self.exotic(vm).is_none();
+        let candidates = match is_ordinary {
+            true => self.element_indices().into_iter().map(PropertyKey::from_index).collect(),
+            false => Vec::new(),
+        };
+        let (keys, exotic_keys) = (Array::new(vm), if is_ordinary { List::new() } else { self.own_keys(vm)? });
+        keys.reserve(vm, candidates.len() + self.shape(vm).slot_count())?;
+        for &key in candidates.iter().chain(&*exotic_keys).filter(|key| key.as_symbol().is_none()) {
+            vm.poll()?;
+            if self.get_own_property(vm, key)?.is_some_and(Property::is_enumerable) {
+                let name = key.to_value(vm);
+                keys.push(vm, name);
+            }
+        }
+        if is_ordinary {
+            self.materialize(vm);
+            self.append_listed_names(vm, keys);
+        }
+        Ok(keys)
+    }
+
+    fn append_listed_names(self, vm: &mut Vm, names: Gc<Array>) {
+        let shape = self.shape(vm);
+        let table = shape.table.borrow();
+        let listed = table.entries[..shape.slot_count()].iter().filter(|entry| entry.is_listed());
+        listed.for_each(|entry| names.push(vm, entry.key.into()));
     }
 
     /// The keys that `for-in` visits. The array may be shared: never let a program have it.
     pub fn for_in_keys(self, vm: &mut Vm) -> JsResult<Gc<Array>> {
-        if let Some(keys) = self.cached_enumerable_keys(vm).filter(|_| self.inherits_no_enumerable(vm)) {
-            return Ok(keys);
+        if self.exotic(vm).is_none() && self.inherits_no_enumerable(vm) {
+            return self.cached_enumerable_keys(vm).map_or_else(|| self.enumerable_keys(vm), Ok);
         }
         let (keys, mut seen, mut alive) = (Array::new(vm), FxHashSet::default(), List::<PropertyKey>::new());
         let mut next = Some(self);
@@ -54,14 +88,7 @@ impl Gc<Object> {
         let mut object = self;
         while let Some(prototype) = object.shape(vm).prototype {
             prototype.materialize(vm);
-            let shape = prototype.shape(vm);
-            let has_enumerable = shape
-                .table
-                .borrow()
-                .entries
-                .iter()
-                .any(|entry| entry.attributes.contains(Attributes::ENUMERABLE) && entry.key.as_name().is_some());
-            if has_enumerable || !prototype.lists_only_its_shape(vm) {
+            if prototype.shape(vm).table.borrow().may_be_listed || !prototype.lists_only_its_shape(vm) {
                 return false;
             }
             object = prototype;

@@ -4,9 +4,9 @@ use std::any::TypeId;
 use std::cell::{Ref, RefCell, RefMut};
 
 use super::typed_array::TypedArrayExotic;
-use super::{Class, Object, Property, PropertyDescriptor, PropertyKey, ShapeId};
+use super::{Class, Object, Property, PropertyDescriptor, PropertyKey, Shape, ShapeId};
 use crate::function::Args;
-use crate::heap::{CellKind, CellType, Gc, Header, List, Survivors, Trace, TraceTable, Tracer};
+use crate::heap::{CellKind, CellType, Gc, Header, List, Managed, Survivors, Trace, TraceTable, Tracer};
 use crate::{JsResult, Value, Vm};
 
 /// The internal slots of an [`Instance`].
@@ -141,6 +141,19 @@ impl<T: Payload> Instance<T> {
     /// `data` may hold values in Rust's heap.
     pub fn new(vm: &mut Vm, prototype: Option<Gc<Object>>, data: T) -> Gc<Instance<T>> {
         Instance::allocate(vm, prototype, CellKind::Instance, 0, data)
+    }
+
+    /// The shape that [`Instance::new`] gives.
+    pub(crate) fn root_shape(vm: &mut Vm, prototype: Option<Gc<Object>>) -> Managed<Shape> {
+        vm.root_shape(prototype, Class::Instance(Self::CLASS, false), 0)
+    }
+
+    /// `shape` descends from [`Instance::root_shape`], and the caller fills in its properties. `data` may hold no
+    /// values in Rust's heap.
+    #[inline]
+    pub(crate) fn with_shape(vm: &mut Vm, shape: Managed<Shape>, data: T) -> Gc<Instance<T>> {
+        let base = Object::base(vm, CellKind::Instance, shape.id, 0);
+        vm.allocate(Instance { base, class: Self::CLASS, data: RefCell::new(data) }, 0)
     }
 
     /// An instance that is called through [`Exotic::call`].

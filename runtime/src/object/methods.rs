@@ -164,7 +164,17 @@ impl Gc<Object> {
         if key.as_index().is_some_and(|index| self.set_plain_element(vm, index, value)) {
             return Ok(());
         }
+        if self.can_simply_add(vm, key) && self.find_named(vm, key).is_none() {
+            self.add_property(vm, key, value, Attributes::ALL);
+            return Ok(());
+        }
         self.define(vm, key, PropertyDescriptor::data(value, Attributes::ALL))
+    }
+
+    /// Whether defining `key`, if it is missing, would do no more than to add it to the shape.
+    #[inline]
+    pub(super) fn can_simply_add(self, vm: &Vm, key: PropertyKey) -> bool {
+        self.header.kind == CellKind::Object && key.as_index().is_none() && self.shape(vm).is_extensible
     }
 
     /// [LengthOfArrayLike](https://tc39.es/ecma262/#sec-lengthofarraylike)

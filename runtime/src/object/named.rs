@@ -169,7 +169,7 @@ impl Gc<Object> {
         if property.attributes != found.attributes {
             let shape = self.reshape(vm);
             let entry = Entry { key, attributes: property.attributes, history: History::Stable(0) };
-            shape.table.borrow_mut().entries[found.index] = entry;
+            shape.table.borrow_mut().replace(found.index, entry);
             shape.fire(key);
         }
         self.overwrite(vm, key, Found { attributes: property.attributes, ..found }, property.value);

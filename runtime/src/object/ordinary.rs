@@ -95,6 +95,10 @@ impl Gc<Object> {
                 return vm.call(property.setter(), receiver, &[value]).map(|_| true);
             }
             ControlFlow::Continue(Some(property)) if !property.is_writable() => return Ok(false),
+            ControlFlow::Continue(None) if receiver == self.into() && self.can_simply_add(vm, key) => {
+                self.add_property(vm, key, value, Attributes::ALL);
+                return Ok(true);
+            }
             ControlFlow::Continue(_) => {}
         }
         let Some(receiver) = receiver.as_object() else { return Ok(false) };

@@ -14,6 +14,14 @@ pub(crate) struct Entry {
     pub history: History,
 }
 
+impl Entry {
+    /// Whether it is enumerable, and its key a string.
+    #[inline]
+    pub fn is_listed(&self) -> bool {
+        self.attributes.contains(Attributes::ENUMERABLE) && self.key.as_name().is_some()
+    }
+}
+
 /// What has happened to a property of an object that has a shape of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum History {
@@ -30,6 +38,8 @@ pub(crate) struct PropertyTable {
     pub entries: Vec<Entry>,
     index: FxHashMap<PropertyKey, u32>,
     pub deleted: usize,
+    /// False only if `for-in` has nothing to list here.
+    pub may_be_listed: bool,
 }
 
 impl PropertyTable {
@@ -43,6 +53,7 @@ impl PropertyTable {
 
     pub fn push(&mut self, entry: Entry) {
         self.entries.push(entry);
+        self.may_be_listed |= entry.is_listed();
         let unindexed = match self.entries.len() - 1 {
             ..MAX_LINEAR => return,
             MAX_LINEAR => 0,
@@ -53,6 +64,12 @@ impl PropertyTable {
             .zip(unindexed as u32..)
             .filter(|(entry, _)| entry.key != PropertyKey::NONE);
         self.index.extend(live.map(|(entry, index)| (entry.key, index)));
+    }
+
+    /// `entry` has the key of the one that it replaces.
+    pub fn replace(&mut self, index: usize, entry: Entry) {
+        self.entries[index] = entry;
+        self.may_be_listed |= entry.is_listed();
     }
 
     pub fn delete(&mut self, index: usize) {

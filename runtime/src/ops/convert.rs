@@ -1,7 +1,5 @@
 //! [Type conversion](https://tc39.es/ecma262/#sec-type-conversion).
 
-use std::io::Write;
-
 use num_bigint::BigInt;
 
 use super::{string_to_bigint, string_to_number, to_int32};
@@ -71,6 +69,9 @@ impl Value {
 
     #[inline]
     pub fn to_length(self, vm: &mut Vm) -> JsResult<u64> {
+        if let Some(int) = self.as_int() {
+            return Ok(int.max(0) as u64);
+        }
         self.to_integer_or_infinity(vm).map(|integer| integer.min(MAX_SAFE_INTEGER) as u64)
     }
 
@@ -84,8 +85,11 @@ impl Value {
     /// An argument such as `slice` takes: from the end if negative, clamped to `0..=length`, and `default` if undefined.
     #[inline]
     pub fn to_relative_index(self, vm: &mut Vm, length: u64, default: u64) -> JsResult<u64> {
-        if self.is_undefined() {
-            return Ok(default);
+        match self.as_int() {
+            Some(int @ 0..) => return Ok(length.min(int as u64)),
+            Some(int) => return Ok(length.saturating_add_signed(int.into())),
+            None if self.is_undefined() => return Ok(default),
+            None => {}
         }
         let relative = self.to_integer_or_infinity(vm)?;
         Ok((if relative < 0.0 { relative + length as f64 } else { relative } as u64).min(length))
@@ -130,6 +134,10 @@ impl Value {
         if let Some(index @ 0..) = self.as_int() {
             return Ok(PropertyKey::from_index(index as u32));
         }
+        self.as_string().map(|string| string.into_key(vm)).map_or_else(|| self.convert_to_key(vm), Ok)
+    }
+
+    fn convert_to_key(self, vm: &mut Vm) -> JsResult<PropertyKey> {
         let primitive = self.to_primitive(vm, PreferredType::String)?;
         match primitive.as_symbol() {
             Some(symbol) => Ok(symbol.into_key(vm)),
@@ -192,9 +200,7 @@ impl Vm {
         let Some(int) = Value::number(number).as_int() else {
             return JsString::new(self, ryu_js::Buffer::new().format(number));
         };
-        let mut digits = std::io::Cursor::new([0; 11]);
-        write!(digits, "{int}").expect("an int32 has at most 11 characters");
-        match &digits.get_ref()[..digits.position() as usize] {
+        match itoa::Buffer::new().format(int).as_bytes() {
             &[digit] => JsString::from_unit(self, digit.into()),
             digits => JsString::from_chars(self, Chars::Latin1(digits)),
         }

@@ -1,5 +1,7 @@
 //! [Operations on iterator objects](https://tc39.es/ecma262/#sec-operations-on-iterator-objects), for built-ins.
 
+use crate::builtins::{Intrinsic, array, keyed};
+use crate::function::NativeFunction;
 use crate::heap::{Gc, List};
 use crate::object::{Array, Object};
 use crate::realm::CommonShape;
@@ -41,7 +43,15 @@ impl IteratorRecord {
 
     /// [IteratorStepValue](https://tc39.es/ecma262/#sec-iteratorstepvalue)
     pub fn step_value(self, vm: &mut Vm) -> JsResult<Option<Value>> {
-        self.step(vm)?.map(|result| result.get(vm, Name::value)).transpose()
+        // These make a result object that nothing else would see.
+        let step = match self.next.cast::<NativeFunction>().and_then(|next| next.origin) {
+            Some((Intrinsic::ArrayIteratorPrototype, _)) => array::step_iterator,
+            Some((Intrinsic::MapIteratorPrototype, _)) => keyed::step_iterator::<true>,
+            Some((Intrinsic::SetIteratorPrototype, _)) => keyed::step_iterator::<false>,
+            _ => return self.step(vm)?.map(|result| result.get(vm, Name::value)).transpose(),
+        };
+        vm.poll()?;
+        step(vm, self.iterator.into())
     }
 
     /// Visits each value, and closes the iterator if `visit` throws.
@@ -87,6 +97,16 @@ impl Vm {
     pub fn iterator_result(&mut self, value: Value, is_done: bool) -> Value {
         let shape = self.common_shape(CommonShape::IteratorResult);
         Object::with_values(self, shape, &[value, is_done.into()]).into()
+    }
+
+    /// What `next` returns, for an iterator whose `step` gives a value until it is done.
+    #[inline]
+    pub(crate) fn step_result(
+        &mut self,
+        iterator: Value,
+        step: impl Fn(&mut Vm, Value) -> JsResult<Option<Value>>,
+    ) -> JsResult<Value> {
+        step(self, iterator).map(|value| self.iterator_result(value.unwrap_or_default(), value.is_none()))
     }
 
     /// All that `iterable` yields.

@@ -41,9 +41,11 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// The groups of the latest search, if that found a match.
-    pub fn captures(&self) -> Captures<'_> {
-        Captures(&self.registers[..2 * self.group_count])
+    /// Replaces `captures` with the groups of the match that the latest search found.
+    #[inline]
+    pub fn take_captures(&mut self, captures: &mut Vec<u32>) {
+        std::mem::swap(&mut self.registers, captures);
+        captures.truncate(2 * self.group_count);
     }
 }
 

@@ -7,7 +7,7 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use regress::backends::{PikeVMExecutor, find};
 
-use super::{Abort, Flags, PatternError, Regex, Scratch, Unit};
+use super::{Abort, Captures, Flags, PatternError, Regex, Scratch, Unit};
 
 type Groups = Vec<Option<Range<usize>>>;
 
@@ -22,7 +22,9 @@ fn compile(pattern: &[u16], flags: &str) -> Result<Regex, PatternError> {
 fn search<U: Unit>(regex: &Regex, input: &[U], start: usize) -> Option<Groups> {
     let mut scratch = Scratch::default();
     let found = regex.search(input, start, regex.flags().has(Flags::STICKY), &mut scratch, &|| false).unwrap();
-    found.then(|| (0..regex.group_count()).map(|group| scratch.captures().get(group)).collect())
+    let mut captures = Vec::new();
+    scratch.take_captures(&mut captures);
+    found.then(|| (0..regex.group_count()).map(|group| Captures(&captures).get(group)).collect())
 }
 
 fn pattern() -> impl Strategy<Value = String> {

@@ -76,9 +76,14 @@ impl<'a> Chars<'a> {
     /// The array index that these digits spell in the canonical way.
     #[inline]
     pub fn to_array_index(self) -> Option<u32> {
-        if !(1..=10).contains(&self.len()) || (self.len() > 1 && self.at(0) == u16::from(b'0')) {
-            return None;
+        match u8::try_from(self.get(0)?) {
+            Ok(b'1'..=b'9') => self.parse_index(),
+            Ok(b'0') if self.len() == 1 => Some(0),
+            _ => None,
         }
+    }
+
+    fn parse_index(self) -> Option<u32> {
         let digit = |unit: u16| char::from_u32(unit.into())?.to_digit(10);
         let index = self.iter().try_fold(0u32, |index, unit| index.checked_mul(10)?.checked_add(digit(unit)?))?;
         (index != u32::MAX).then_some(index)

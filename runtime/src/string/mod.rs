@@ -57,6 +57,7 @@ impl JsString {
     }
 
     /// A copy of `chars`, in Latin-1 if they fit.
+    #[inline]
     pub fn from_chars(vm: &mut Vm, chars: Chars<'_>) -> Gc<JsString> {
         let string = JsString::blank(vm, chars.len(), !chars.fits_latin1());
         string.fill(0, chars);

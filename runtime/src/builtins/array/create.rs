@@ -8,6 +8,7 @@ use crate::function::{Args, NativeFunction};
 use crate::heap::Gc;
 use crate::object::{Array, Object};
 use crate::ops::IteratorRecord;
+use crate::realm::CommonShape;
 use crate::string::{Name, WellKnown};
 use crate::{JsResult, Value, Vm};
 
@@ -38,7 +39,13 @@ pub(super) fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 /// The constructor of what is derived from `original`, or `None` for `Array`.
+#[inline]
 pub(super) fn species(vm: &mut Vm, original: Gc<Object>) -> JsResult<Option<Value>> {
+    let is_known = original.shape_id() == vm.common_shape(CommonShape::Array).id && vm.array_species_watch().holds();
+    if is_known { Ok(None) } else { look_up_species(vm, original) }
+}
+
+fn look_up_species(vm: &mut Vm, original: Gc<Object>) -> JsResult<Option<Value>> {
     if !is_array(vm, original.into())? {
         return Ok(None);
     }

@@ -6,9 +6,11 @@ use crate::heap::Gc;
 use crate::object::{Array, Instance, Object, Payload, TypedArray};
 use crate::{JsResult, Value, Vm, trace_fields};
 
-pub(in crate::builtins) static ITERATOR_PROTOTYPE: Spec =
-    Spec::object(&[Member::method("next", 0, next), Member::tag("Array Iterator")])
-        .inherits(Some(Intrinsic::IteratorPrototype));
+pub(in crate::builtins) static ITERATOR_PROTOTYPE: Spec = Spec::object(&[
+    Member::method("next", 0, |vm, args| vm.step_result(args.this, step)),
+    Member::tag("Array Iterator"),
+])
+.inherits(Some(Intrinsic::IteratorPrototype));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum IterationKind {
@@ -51,12 +53,12 @@ pub(super) fn iterate(vm: &mut Vm, args: &Args<'_>, kind: IterationKind) -> JsRe
     Ok(create_iterator(vm, array, kind).into())
 }
 
-fn next(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let Some(iterator) = args.this.as_instance::<ArrayIterator>() else {
-        return Err(vm.type_error(format!("{:?} is not an array iterator", args.this)));
+pub(crate) fn step(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
+    let Some(iterator) = iterator.as_instance::<ArrayIterator>() else {
+        return Err(vm.type_error(format!("{iterator:?} is not an array iterator")));
     };
     let ArrayIterator { array, next_index: index, kind } = *iterator.data();
-    let Some(array) = array else { return Ok(vm.iterator_result(Value::UNDEFINED, true)) };
+    let Some(array) = array else { return Ok(None) };
     let length = match array.cast::<TypedArray>() {
         Some(typed) => {
             typed.length().ok_or_else(|| vm.type_error("The typed array is detached or out of bounds"))? as u64
@@ -65,7 +67,7 @@ fn next(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     };
     if index >= length {
         iterator.data_mut(vm).array = None;
-        return Ok(vm.iterator_result(Value::UNDEFINED, true));
+        return Ok(None);
     }
     iterator.data_mut(vm).next_index = index + 1;
     let value = match kind {
@@ -76,5 +78,5 @@ fn next(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
             Array::from_values(vm, &[index.into(), element]).into()
         }
     };
-    Ok(vm.iterator_result(value, false))
+    Ok(Some(value))
 }

@@ -5,7 +5,7 @@ use crate::builtins::object;
 use crate::function::Args;
 use crate::heap::Gc;
 use crate::object::Object;
-use crate::string::{JsString, Name, StringBuilder};
+use crate::string::{Chars, JsString, Name, StringBuilder};
 use crate::{JsResult, Value, Vm, trace_fields};
 
 /// The arrays that are being joined. One that contains itself gives `""` there, as in other engines.
@@ -32,21 +32,16 @@ pub(super) fn to_locale_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> 
 
 /// The steps of `join` after the length has been read.
 pub fn join_elements(vm: &mut Vm, object: Gc<Object>, length: u64, separator: Value) -> JsResult<Value> {
-    join_with(vm, object, length, separator, |_, element| Ok(element))
+    join_with(vm, object, length, separator, true)
 }
 
 /// The steps of `toLocaleString` after the length has been read.
 pub fn join_locale_strings(vm: &mut Vm, object: Gc<Object>, length: u64) -> JsResult<Value> {
-    join_with(vm, object, length, Value::UNDEFINED, |vm, element| element.invoke(vm, "toLocaleString", &[]))
+    join_with(vm, object, length, Value::UNDEFINED, false)
 }
 
-fn join_with(
-    vm: &mut Vm,
-    object: Gc<Object>,
-    length: u64,
-    separator: Value,
-    present: impl Fn(&mut Vm, Value) -> JsResult<Value>,
-) -> JsResult<Value> {
+/// Elements are converted by `toLocaleString`, unless `is_plain`.
+fn join_with(vm: &mut Vm, object: Gc<Object>, length: u64, separator: Value, is_plain: bool) -> JsResult<Value> {
     let separator =
         if separator.is_undefined() { JsString::from_unit(vm, b','.into()) } else { separator.to_js_string(vm)? };
     if length == 0 || vm.state::<InProgress>().borrow().0.contains(&object) {
@@ -63,7 +58,11 @@ fn join_with(
         if element.is_nullish() {
             return Ok(());
         }
-        let element = present(vm, element)?.to_js_string(vm)?;
+        if let (Some(int), true) = (element.as_int(), is_plain) {
+            text.push_chars(Chars::Latin1(itoa::Buffer::new().format(int).as_bytes()));
+            return vm.check_string_length(text.chars().len());
+        }
+        let element = if is_plain { element } else { element.invoke(vm, "toLocaleString", &[])? }.to_js_string(vm)?;
         text.push_string(vm, element)
     });
     vm.state_mut::<InProgress>().0.pop();

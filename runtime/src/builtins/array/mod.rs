@@ -13,6 +13,7 @@ pub(crate) mod steps;
 
 pub use create::is_array;
 pub(super) use iterator::ITERATOR_PROTOTYPE;
+pub(crate) use iterator::step as step_iterator;
 pub use iterator::{IterationKind, create_array_iterator, create_iterator};
 pub use join::{join_elements, join_locale_strings};
 pub(crate) use plain::copy_of;

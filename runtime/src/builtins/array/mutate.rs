@@ -11,6 +11,11 @@ use crate::object::Object;
 use crate::{JsResult, Value, Vm};
 
 pub(super) fn push(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    if let (Some(plain), &[item]) = (Plain::of(vm, args.this), args.values)
+        && plain.push_within_capacity(vm, item)
+    {
+        return Ok(plain.len().into());
+    }
     let (object, length) = array_like(vm, args)?;
     replace(vm, object, length, length..length, args.values).map(Value::from)
 }
@@ -21,6 +26,9 @@ pub(super) fn unshift(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 pub(super) fn pop(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    if let Some(plain) = Plain::of(vm, args.this) {
+        return Ok(plain.pop());
+    }
     let (object, length) = array_like(vm, args)?;
     remove(vm, object, length, length.saturating_sub(1))
 }

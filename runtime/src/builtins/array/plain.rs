@@ -43,6 +43,24 @@ impl Plain {
         self.len() + count <= MAX_DENSE_CAPACITY
     }
 
+    #[inline]
+    pub fn push_within_capacity(self, vm: &mut Vm, item: Value) -> bool {
+        let has_room = self.len() < self.storage().capacity();
+        if has_room {
+            self.0.push(vm, item);
+        }
+        has_room
+    }
+
+    #[inline]
+    pub fn pop(self) -> Value {
+        let Some(last) = self.len().checked_sub(1) else { return Value::UNDEFINED };
+        let element = self.get(last);
+        self.storage().cells()[last].set(Value::HOLE);
+        self.0.length.set(last as u32);
+        element
+    }
+
     /// Puts `items` in the place of `removed`.
     #[inline]
     pub fn splice(self, vm: &mut Vm, removed: Range<usize>, items: &[Value]) -> JsResult<()> {
@@ -79,8 +97,15 @@ impl Plain {
 
     /// A new array of `range`.
     pub fn slice(self, vm: &mut Vm, range: Range<usize>) -> JsResult<Gc<Array>> {
-        let copy = Array::new(vm);
-        Plain(copy).append(vm, self, range)?;
+        let (copy, cells) = (Array::new(vm), &self.storage().cells()[range]);
+        if !cells.is_empty() {
+            vm.check_allocation(size_of_val(cells))?;
+            let storage = Values::with_kind(vm, Values::round_up(cells.len()), self.storage().kind());
+            storage.cells().iter().zip(cells).for_each(|(to, from)| to.set(from.get()));
+            copy.base.elements.set(storage);
+            copy.length.set(cells.len() as u32);
+            vm.heap.write_barrier(copy);
+        }
         Ok(copy)
     }
 }

@@ -27,7 +27,7 @@ pub(super) fn stringify(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     if function.is_some() {
         holder.create_data_property(vm, key, args.get(0))?;
     }
-    let (text, open) = (StringBuilder::new(), FxHashSet::default());
+    let (text, open) = (StringBuilder::with_capacity(256), Vec::new());
     let mut writer = Writer { text, function, allowed_keys: allowed_keys.as_deref(), gap, open };
     let Some(value) = writer.resolve(vm, holder, key, args.get(0))? else { return Ok(Value::UNDEFINED) };
     writer.value(vm, value)?;
@@ -64,7 +64,7 @@ struct Writer<'a> {
     allowed_keys: Option<&'a [PropertyKey]>,
     gap: Chars<'a>,
     /// The arrays and objects that are being written. The frames that write them keep them alive.
-    open: FxHashSet<Gc<Object>>,
+    open: Vec<Gc<Object>>,
 }
 
 impl Writer<'_> {
@@ -88,6 +88,7 @@ impl Writer<'_> {
 
     fn value(&mut self, vm: &mut Vm, value: Value) -> JsResult<()> {
         match unwrap_primitive(value).unpack() {
+            Unpacked::Number(_) if let Some(int) = value.as_int() => self.ascii(itoa::Buffer::new().format(int)),
             Unpacked::Undefined | Unpacked::Null => self.ascii("null"),
             Unpacked::Boolean(boolean) => self.ascii(if boolean { "true" } else { "false" }),
             Unpacked::Number(_) => self.number(value.to_number(vm)?),
@@ -110,9 +111,10 @@ impl Writer<'_> {
     fn container(&mut self, vm: &mut Vm, object: Gc<Object>) -> JsResult<()> {
         vm.check_stack()?;
         let is_array = is_array(vm, object.into())?;
-        if !self.open.insert(object) {
+        if self.open.contains(&object) {
             return Err(vm.type_error("Converting circular structure to JSON"));
         }
+        self.open.push(object);
         self.ascii(if is_array { "[" } else { "{" });
         let start = self.text.chars().len();
         if is_array {
@@ -120,7 +122,7 @@ impl Writer<'_> {
         } else {
             self.properties(vm, object, start)?
         }
-        self.open.remove(&object);
+        self.open.pop();
         if self.text.chars().len() > start {
             self.new_line(vm)?;
         }
@@ -234,6 +236,7 @@ impl Writer<'_> {
 
 /// The index of the next control character, quote, backslash or lone surrogate, or else the length.
 fn next_to_escape<U: Unit>(units: &[U], mut index: usize) -> usize {
+    index += units[index..].iter().take_while(|unit| !matches!(unit.code(), ..0x20 | 0x22 | 0x5C | 0xD800..)).count();
     while let Some((code, next)) = code_point_at(units, index)
         && !matches!(code, ..0x20 | 0x22 | 0x5C | 0xD800..0xE000)
     {

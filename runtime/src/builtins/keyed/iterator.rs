@@ -9,13 +9,17 @@ use crate::heap::{Trace, Tracer};
 use crate::object::{Array, Instance, Payload};
 use crate::{JsResult, Value, Vm};
 
-pub(in crate::builtins) static MAP_ITERATOR_PROTOTYPE: Spec =
-    Spec::object(&[Member::method("next", 0, next::<true>), Member::tag("Map Iterator")])
-        .inherits(Some(Intrinsic::IteratorPrototype));
+pub(in crate::builtins) static MAP_ITERATOR_PROTOTYPE: Spec = Spec::object(&[
+    Member::method("next", 0, |vm, args| vm.step_result(args.this, step::<true>)),
+    Member::tag("Map Iterator"),
+])
+.inherits(Some(Intrinsic::IteratorPrototype));
 
-pub(in crate::builtins) static SET_ITERATOR_PROTOTYPE: Spec =
-    Spec::object(&[Member::method("next", 0, next::<false>), Member::tag("Set Iterator")])
-        .inherits(Some(Intrinsic::IteratorPrototype));
+pub(in crate::builtins) static SET_ITERATOR_PROTOTYPE: Spec = Spec::object(&[
+    Member::method("next", 0, |vm, args| vm.step_result(args.this, step::<false>)),
+    Member::tag("Set Iterator"),
+])
+.inherits(Some(Intrinsic::IteratorPrototype));
 
 struct KeyedIterator<const IS_MAP: bool> {
     /// `None` once it is done.
@@ -39,20 +43,22 @@ pub(super) fn iterate<const IS_MAP: bool>(vm: &mut Vm, args: &Args<'_>, kind: It
     Ok(Instance::new(vm, Some(prototype), KeyedIterator { collection, cursor: Cursor::default(), kind }).into())
 }
 
-fn next<const IS_MAP: bool>(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let iterator =
-        args.this_instance::<KeyedIterator<IS_MAP>>(vm, if IS_MAP { "map iterator" } else { "set iterator" })?;
+#[inline]
+pub(crate) fn step<const IS_MAP: bool>(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
+    let Some(iterator) = iterator.as_instance::<KeyedIterator<IS_MAP>>() else {
+        return Err(vm.type_error(format!("{iterator:?} is not a {} iterator", if IS_MAP { "map" } else { "set" })));
+    };
     let KeyedIterator { collection, cursor, kind } = &mut *iterator.data_mut(vm);
     let Some((key, value)) = collection.and_then(|collection| collection.advance(cursor)) else {
         *collection = None;
-        return Ok(vm.iterator_result(Value::UNDEFINED, true));
+        return Ok(None);
     };
     let item = match kind {
         IterationKind::Keys => key,
         IterationKind::Values => value,
         IterationKind::Entries => Array::from_values(vm, &[key, value]).into(),
     };
-    Ok(vm.iterator_result(item, false))
+    Ok(Some(item))
 }
 
 /// What `value` has still to visit, if it is an iterator over a map or a set. It does not move.

@@ -6,6 +6,7 @@ mod methods;
 mod set_algebra;
 mod table;
 
+pub(crate) use iterator::step as step_iterator;
 pub(super) use iterator::{MAP_ITERATOR_PROTOTYPE, SET_ITERATOR_PROTOTYPE, remaining};
 pub use table::{Collection, Table};
 

@@ -2,6 +2,7 @@
 
 use super::require_object;
 use crate::builtins::function::require_callable;
+use crate::feedback::AccessMode;
 use crate::function::Args;
 use crate::heap::Gc;
 use crate::object::{Array, Attributes, Object, PropertyKey};
@@ -60,17 +61,8 @@ pub(in crate::builtins) fn array_of_keys(
     Ok(array)
 }
 
-/// [EnumerableOwnProperties](https://tc39.es/ecma262/#sec-enumerableownproperties) for keys, as a new array.
-pub fn enumerable_keys(vm: &mut Vm, object: Gc<Object>) -> JsResult<Gc<Array>> {
-    match object.cached_enumerable_keys(vm) {
-        Some(shared) => crate::builtins::array::copy_of(vm, shared),
-        None => array_of_keys(vm, object, |vm, key| Ok(key.as_symbol().is_none() && is_enumerable(vm, object, key)?)),
-    }
-}
-
 pub(super) fn keys(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let object = args.get(0).to_object(vm)?;
-    enumerable_keys(vm, object).map(Value::from)
+    args.get(0).to_object(vm)?.enumerable_keys(vm).map(Value::from)
 }
 
 pub(super) fn own_keys(vm: &mut Vm, value: Value, wants_symbols: bool) -> JsResult<Value> {
@@ -103,7 +95,9 @@ pub(super) fn assign(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let target = args.get(0).to_object(vm)?;
     for source in args.rest(1).iter().filter(|source| !source.is_nullish()) {
         let source = source.to_object(vm)?;
-        for_each_enumerable(vm, source, true, |vm, key, value| target.set(vm, key, value))?;
+        for_each_enumerable(vm, source, true, |vm, key, value| {
+            vm.put_cached(target, key, value, AccessMode::Set { is_strict: true })
+        })?;
     }
     Ok(target.into())
 }

@@ -6,7 +6,7 @@ mod prototype;
 
 pub use descriptor::{from_property_descriptor, to_property_descriptor};
 pub(super) use listing::{array_of_keys, is_enumerable};
-pub use listing::{enumerable_keys, for_each_enumerable, group_by};
+pub use listing::{for_each_enumerable, group_by};
 pub(super) use prototype::{PROTOTYPE, to_string};
 
 use super::{Intrinsic, Member, Spec};

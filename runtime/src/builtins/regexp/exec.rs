@@ -1,19 +1,14 @@
 //! One match: `exec`, `test`, and the array that describes a match.
 
-use smallvec::SmallVec;
-
 use super::{RegExp, as_regexp, state, this_object};
 use crate::builtins::Intrinsic;
 use crate::builtins::string::substitution::Groups;
 use crate::function::{Args, NativeFunction};
-use crate::heap::Gc;
+use crate::heap::{Gc, Values};
 use crate::object::{Array, Attributes, Object};
 use crate::regexp::{Captures, Flags, Regex};
 use crate::string::{JsString, Name};
 use crate::{JsResult, Value, Vm};
-
-/// The captures of one match or of several, end to end.
-pub(super) type Offsets = SmallVec<[u32; 32]>;
 
 pub(super) fn exec(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let regexp = as_regexp(vm, args.this)?;
@@ -25,7 +20,7 @@ pub(super) fn test(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let object = this_object(vm, args)?;
     let subject = args.get(0).to_js_string(vm)?;
     Ok(Value::from(match state::pristine(vm, args.this) {
-        Some(regexp) => advance(vm, regexp, subject, &mut Offsets::new())?,
+        Some(regexp) => advance(vm, regexp, subject)?,
         None => regexp_exec(vm, object, subject)?.is_some(),
     }))
 }
@@ -48,16 +43,15 @@ pub(super) fn regexp_exec(vm: &mut Vm, object: Gc<Object>, subject: Gc<JsString>
 
 /// [RegExpBuiltinExec](https://tc39.es/ecma262/#sec-regexpbuiltinexec)
 pub(super) fn builtin_exec(vm: &mut Vm, regexp: RegExp, subject: Gc<JsString>) -> JsResult<Value> {
-    let mut offsets = Offsets::new();
-    if !advance(vm, regexp, subject, &mut offsets)? {
+    if !advance(vm, regexp, subject)? {
         return Ok(Value::NULL);
     }
-    result_array(vm, &regexp.regex(), subject, Captures(&offsets))
+    state::with_last_captures(vm, |vm, captures| result_array(vm, &regexp.regex(), subject, captures))
 }
 
 /// The part of RegExpBuiltinExec that matches, and that reads and moves `lastIndex`.
 #[inline]
-pub(super) fn advance(vm: &mut Vm, regexp: RegExp, subject: Gc<JsString>, offsets: &mut Offsets) -> JsResult<bool> {
+pub(super) fn advance(vm: &mut Vm, regexp: RegExp, subject: Gc<JsString>) -> JsResult<bool> {
     let last_index = match regexp.last_index().as_int() {
         Some(index) => index.max(0) as usize,
         None => regexp.last_index().to_length(vm)? as usize,
@@ -65,26 +59,25 @@ pub(super) fn advance(vm: &mut Vm, regexp: RegExp, subject: Gc<JsString>, offset
     let regex = regexp.regex();
     let sticky = regex.flags().has(Flags::STICKY);
     let keeps_position = sticky || regex.flags().has(Flags::GLOBAL);
-    let found = state::search(vm, &regex, subject, (if keeps_position { last_index } else { 0 }, sticky), offsets)?;
+    let found = state::search(vm, &regex, subject, if keeps_position { last_index } else { 0 }, sticky)?;
     if keeps_position {
-        regexp.set_last_index(vm, if found { Captures(offsets).whole().end } else { 0 })?;
+        regexp.set_last_index(vm, if found { state::last_captures(vm).whole().end } else { 0 })?;
     }
     Ok(found)
 }
 
 fn result_array(vm: &mut Vm, regex: &Regex, subject: Gc<JsString>, captures: Captures<'_>) -> JsResult<Value> {
     let shape = state::result_shape(vm);
+    let slots = Values::from_slice(vm, &[captures.whole().start.into(), subject.into(), Value::UNDEFINED]);
+    let texts = Values::new(vm, captures.count());
+    for (group, cell) in texts.cells().iter().enumerate() {
+        cell.set(Groups::Ranges(captures).value(vm, subject, group));
+    }
     let result = Array::with_shape(vm, shape.id);
     let object = result.object();
-    object.reserve(vm, shape.location(2));
-    object.store(vm, shape.location(0), captures.whole().start.into());
-    object.store(vm, shape.location(1), subject.into());
-    object.store(vm, shape.location(2), Value::UNDEFINED);
-    result.reserve(vm, captures.count())?;
-    for group in 0..captures.count() {
-        let text = Groups::Ranges(captures).value(vm, subject, group);
-        result.push(vm, text);
-    }
+    object.slots.set(slots);
+    object.elements.set(texts);
+    result.length.set(captures.count() as u32);
     let element = |array: Gc<Array>, group| array.object().dense_element(group as u32).unwrap_or_default();
     let groups = named_groups(vm, regex, captures, |_, group| element(result, group));
     object.store(vm, shape.location(2), groups);

@@ -1,7 +1,7 @@
 //! [The legacy features](https://github.com/tc39/proposal-regexp-legacy-features): `compile`, and the properties of the
 //! constructor that describe the last match.
 
-use super::state::{self, LastMatch, State};
+use super::state::{self, LastMatch};
 use super::{as_regexp, origin};
 use crate::builtins::Intrinsic;
 use crate::function::Args;
@@ -30,8 +30,7 @@ pub(super) fn group<const NUMBER: usize>(vm: &mut Vm, args: &Args<'_>) -> JsResu
 
 pub(super) fn get(vm: &mut Vm, args: &Args<'_>, part: Part) -> JsResult<Value> {
     check_receiver(vm, args)?;
-    let state = vm.state::<State>();
-    let LastMatch { subject, ref captures, input } = state.borrow().last;
+    let LastMatch { subject, ref captures, input } = vm.regexps.last;
     let captures = Captures(captures);
     let text = match part {
         Part::Input => input.map(|input| (input, 0..input.len())),
@@ -49,7 +48,7 @@ pub(super) fn get(vm: &mut Vm, args: &Args<'_>, part: Part) -> JsResult<Value> {
 pub(super) fn set_input(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     check_receiver(vm, args)?;
     let input = args.get(0).to_js_string(vm)?;
-    vm.state_mut::<State>().last.input = Some(input);
+    vm.regexps.last.input = Some(input);
     Ok(Value::UNDEFINED)
 }
 

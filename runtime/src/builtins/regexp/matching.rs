@@ -1,12 +1,12 @@
 //! `Symbol.match` and `Symbol.search`, and the two ways of stepping through all the matches in a string.
 
-use super::exec::{Offsets, advance, builtin_exec, regexp_exec};
+use super::exec::{advance, builtin_exec, regexp_exec};
 use super::{RegExp, state, this_object};
 use crate::builtins::string::code_point_at;
 use crate::function::Args;
 use crate::heap::Gc;
 use crate::object::{Array, Object};
-use crate::regexp::{Captures, Flags};
+use crate::regexp::Flags;
 use crate::string::{Chars, JsString, Name};
 use crate::{JsResult, Value, Vm};
 
@@ -50,20 +50,26 @@ pub(super) fn next_global_match(
     Ok(Some((result, text)))
 }
 
-/// The captures of every match of a pristine RegExp if it is global, and otherwise of the next match.
-pub(super) fn find_matches(vm: &mut Vm, regexp: RegExp, subject: Gc<JsString>, offsets: &mut Offsets) -> JsResult<()> {
+/// Visits every match of a pristine RegExp, as the last match, if it is global, and otherwise the next match.
+#[inline]
+pub(super) fn for_each_match(
+    vm: &mut Vm,
+    regexp: RegExp,
+    subject: Gc<JsString>,
+    mut visit: impl FnMut(&mut Vm) -> JsResult<()>,
+) -> JsResult<()> {
     let regex = regexp.regex();
     let flags = regex.flags();
     if !flags.has(Flags::GLOBAL) {
-        return advance(vm, regexp, subject, offsets).map(drop);
+        return if advance(vm, regexp, subject)? { visit(vm) } else { Ok(()) };
     }
     regexp.set_last_index(vm, 0)?;
     let mut position = 0;
-    while state::search(vm, &regex, subject, (position, flags.has(Flags::STICKY)), offsets)? {
-        let whole = Captures(&offsets[offsets.len() - 2 * regex.group_count()..]).whole();
+    while state::search(vm, &regex, subject, position, flags.has(Flags::STICKY))? {
+        let whole = state::last_captures(vm).whole();
         position =
             if whole.is_empty() { next_index(subject.chars(vm), whole.end, flags.is_unicode()) } else { whole.end };
-        vm.check_allocation(size_of_val(&offsets[..]))?;
+        visit(vm)?;
     }
     Ok(())
 }
@@ -78,13 +84,11 @@ pub(super) fn match_(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         if !regex.flags().has(Flags::GLOBAL) {
             return builtin_exec(vm, regexp, subject);
         }
-        let mut offsets = Offsets::new();
-        find_matches(vm, regexp, subject, &mut offsets)?;
-        for captures in offsets.chunks(2 * regex.group_count()).map(Captures) {
-            let text = subject.substring(vm, captures.whole());
+        for_each_match(vm, regexp, subject, |vm| {
+            let text = subject.substring(vm, state::last_captures(vm).whole());
             add(vm, text);
-            vm.poll()?;
-        }
+            Ok(())
+        })?;
     } else {
         let (_, mode) = Mode::read(vm, object)?;
         if !mode.global {
@@ -102,9 +106,9 @@ pub(super) fn search(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let object = this_object(vm, args)?;
     let subject = args.get(0).to_js_string(vm)?;
     if let Some(regexp) = state::pristine(vm, args.this) {
-        let (regex, mut offsets) = (regexp.regex(), Offsets::new());
-        state::search(vm, &regex, subject, (0, regex.flags().has(Flags::STICKY)), &mut offsets)?;
-        return Ok(offsets.first().map_or(Value::int(-1), |&start| start.into()));
+        let regex = regexp.regex();
+        let found = state::search(vm, &regex, subject, 0, regex.flags().has(Flags::STICKY))?;
+        return Ok(if found { state::last_captures(vm).whole().start.into() } else { Value::int(-1) });
     }
     let previous = object.get(vm, Name::lastIndex)?;
     if previous != Value::int(0) {

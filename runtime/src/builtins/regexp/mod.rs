@@ -12,16 +12,15 @@ mod replace;
 mod split;
 mod state;
 
-use std::rc::Rc;
-
 pub(super) use describe::literal_text;
 pub(super) use iterator::PROTOTYPE as ITERATOR_PROTOTYPE;
 pub(super) use split::limit as split_limit;
+pub(crate) use state::State;
 
 use super::{Intrinsic, Member, Spec};
 use crate::function::{Args, NativeFn};
-use crate::heap::Gc;
-use crate::object::{Attributes, Instance, Location, Object, Payload};
+use crate::heap::{Gc, Managed, Values};
+use crate::object::{Instance, Location, Object, Payload};
 use crate::regexp::{Flags, Regex};
 use crate::string::{JsString, Name, WellKnown};
 use crate::{JsResult, Value, Vm, trace_fields};
@@ -82,12 +81,12 @@ pub(super) static PROTOTYPE: Spec = Spec::object(&[
 
 pub struct RegExpData {
     pub source: Gc<JsString>,
-    pub regex: Rc<Regex>,
+    pub regex: Managed<Regex>,
     /// It was not made by a subclass, so `compile` may change it.
     allows_legacy: bool,
 }
 
-trace_fields!(RegExpData { source });
+trace_fields!(RegExpData { source, regex });
 
 impl Payload for RegExpData {}
 
@@ -97,8 +96,8 @@ type RegExp = Gc<Instance<RegExpData>>;
 const LAST_INDEX: Location = Location::Overflow(0);
 
 impl RegExp {
-    fn regex(self) -> Rc<Regex> {
-        self.data().regex.clone()
+    fn regex(self) -> Managed<Regex> {
+        self.data().regex
     }
 
     #[inline]
@@ -144,11 +143,9 @@ pub fn create(vm: &mut Vm, pattern: Value, flags: Value) -> JsResult<Value> {
 }
 
 fn allocate(vm: &mut Vm, prototype: Gc<Object>, data: RegExpData) -> Value {
-    let regexp = Instance::new(vm, Some(prototype), data).object();
-    regexp.add_property(vm, Name::lastIndex, Value::int(0), Attributes::WRITABLE);
-    if prototype == vm.intrinsic(Intrinsic::RegExpPrototype) {
-        state::note_initial_shape(vm, regexp);
-    }
+    let (shape, slots) = (state::instance_shape(vm, prototype), Values::from_slice(vm, &[Value::int(0)]));
+    let regexp = Instance::with_shape(vm, shape, data).object();
+    regexp.slots.set(slots);
     regexp.into()
 }
 

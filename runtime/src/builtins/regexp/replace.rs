@@ -1,8 +1,10 @@
 //! [`Symbol.replace`](https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.replace%). Every match is found before the
 //! first is replaced, as a callback can tell from the legacy statics.
 
-use super::exec::{Offsets, named_groups, regexp_exec};
-use super::matching::{Mode, find_matches, next_global_match};
+use smallvec::SmallVec;
+
+use super::exec::{named_groups, regexp_exec};
+use super::matching::{Mode, for_each_match, next_global_match};
 use super::{state, this_object};
 use crate::builtins::string::substitution::{Found, Groups, Replacer};
 use crate::function::Args;
@@ -17,8 +19,11 @@ pub(super) fn replace(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let subject = args.get(0).to_js_string(vm)?;
     let mut replacer = Replacer::new(vm, subject, args.get(1))?;
     if let Some(regexp) = state::pristine(vm, args.this) {
-        let (regex, mut offsets) = (regexp.regex(), Offsets::new());
-        find_matches(vm, regexp, subject, &mut offsets)?;
+        let (regex, mut offsets) = (regexp.regex(), SmallVec::<[u32; 64]>::new());
+        for_each_match(vm, regexp, subject, |vm| {
+            state::last_captures(vm).0.iter().for_each(|&offset| offsets.push(offset));
+            vm.check_allocation(size_of_val(&offsets[..]))
+        })?;
         for captures in offsets.chunks(2 * regex.group_count()).map(Captures) {
             let groups = Groups::Ranges(captures);
             let named = named_groups(vm, &regex, captures, |vm, group| groups.value(vm, subject, group));

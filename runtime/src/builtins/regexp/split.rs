@@ -1,6 +1,6 @@
 //! [`Symbol.split`](https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.split%)
 
-use super::exec::{Offsets, regexp_exec};
+use super::exec::regexp_exec;
 use super::matching::{Mode, next_index};
 use super::{state, this_object};
 use crate::builtins::Intrinsic;
@@ -8,7 +8,7 @@ use crate::builtins::string::substitution::Groups;
 use crate::function::Args;
 use crate::heap::Gc;
 use crate::object::{Array, Object};
-use crate::regexp::{Captures, Regex};
+use crate::regexp::Regex;
 use crate::string::{JsString, Name};
 use crate::{JsResult, Value, Vm};
 
@@ -70,28 +70,28 @@ impl Pieces {
 }
 
 fn by_matcher(vm: &mut Vm, pieces: &mut Pieces, regex: &Regex) -> JsResult<bool> {
-    let (subject, mut offsets) = (pieces.subject, Offsets::new());
+    let subject = pieces.subject;
     if subject.is_empty() {
-        return Ok(!state::search(vm, regex, subject, (0, true), &mut offsets)?);
+        return Ok(!state::search(vm, regex, subject, 0, true)?);
     }
     let mut position = 0;
-    while position < subject.len() && state::search(vm, regex, subject, (position, false), &mut offsets)? {
-        let captures = Captures(&offsets);
-        let separator = captures.whole();
+    while position < subject.len() && state::search(vm, regex, subject, position, false)? {
+        let separator = state::last_captures(vm).whole();
         if separator.end == pieces.start || separator.start == subject.len() {
             position = next_index(subject.chars(vm), separator.start, regex.flags().is_unicode());
         } else {
             let has_room = pieces.add_up_to(vm, separator.start)
-                && (1..captures.count()).all(|group| {
-                    let text = Groups::Ranges(captures).value(vm, subject, group);
-                    pieces.add(vm, text)
+                && state::with_last_captures(vm, |vm, captures| {
+                    (1..captures.count()).all(|group| {
+                        let text = Groups::Ranges(captures).value(vm, subject, group);
+                        pieces.add(vm, text)
+                    })
                 });
             if !has_room {
                 return Ok(false);
             }
             (pieces.start, position) = (separator.end, separator.end);
         }
-        offsets.clear();
     }
     Ok(true)
 }

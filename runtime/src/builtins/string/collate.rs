@@ -2,6 +2,8 @@
 //!
 //! Only canonically equivalent strings are equal.
 
+use std::cmp::Ordering;
+
 use icu_normalizer::DecomposingNormalizer;
 use icu_properties::CodePointMapData;
 use icu_properties::props::GeneralCategory;
@@ -14,8 +16,10 @@ use crate::{JsResult, Value, Vm};
 /// These come before all other characters, in the order of Unicode's root collation.
 const SYMBOLS: &str = "\t\n\x0B\x0C\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
 
-fn decomposed(chars: Chars<'_>) -> impl Iterator<Item = char> {
-    let characters = char::decode_utf16(chars.iter()).map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
+/// It ends early if the program is to be stopped.
+fn decomposed(vm: &Vm, chars: Chars<'_>) -> impl Iterator<Item = char> {
+    let units = chars.iter().take_while(|_| !vm.interrupt.is_requested());
+    let characters = char::decode_utf16(units).map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
     DecomposingNormalizer::new_nfd().normalize_iter(characters)
 }
 
@@ -23,23 +27,38 @@ fn is_accent(character: char) -> bool {
     CodePointMapData::<GeneralCategory>::new().get(character) == GeneralCategory::NonspacingMark
 }
 
-fn base_letters(chars: Chars<'_>) -> impl Iterator<Item = usize> {
-    let letters = decomposed(chars).filter(|&character| !is_accent(character)).flat_map(char::to_lowercase);
-    letters.map(|letter| SYMBOLS.find(letter).unwrap_or(SYMBOLS.len() + letter as usize))
+fn base_letters(vm: &Vm, chars: Chars<'_>) -> impl Iterator<Item = usize> {
+    let letters = decomposed(vm, chars).filter(|&character| !is_accent(character)).flat_map(char::to_lowercase);
+    letters.map(rank)
+}
+
+fn rank(letter: char) -> usize {
+    let symbol = if letter.is_ascii_alphanumeric() { None } else { SYMBOLS.find(letter) };
+    symbol.unwrap_or(SYMBOLS.len() + letter as usize)
+}
+
+/// Most strings differ in a letter before either has anything to decompose.
+fn order_by_ascii_prefix(a: Chars<'_>, b: Chars<'_>) -> Option<Ordering> {
+    let ascii = |unit: u16| (unit < 0x80).then(|| char::from(unit as u8).to_ascii_lowercase());
+    let mut pairs = a.iter().zip(b.iter()).map_while(|(a, b)| ascii(a).zip(ascii(b)));
+    pairs.find(|(a, b)| a != b).map(|(a, b)| rank(a).cmp(&rank(b)))
 }
 
 pub(super) fn locale_compare(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let a = this_string(vm, args)?.chars(vm);
     let b = args.get(0).to_js_string(vm)?.chars(vm);
-    let accents = |chars| decomposed(chars).map(|character| is_accent(character).then_some(character));
-    let cases = |chars| decomposed(chars).map(char::is_uppercase);
+    if let Some(order) = order_by_ascii_prefix(a, b) {
+        return Ok(Value::int(order as i32));
+    }
+    let accents = |chars| decomposed(vm, chars).map(|character| is_accent(character).then_some(character));
+    let cases = |chars| decomposed(vm, chars).map(char::is_uppercase);
     let lone_surrogates = |chars: Chars<'static>| {
         char::decode_utf16(chars.iter()).filter_map(|each| Some(each.err()?.unpaired_surrogate()))
     };
-    let order = (base_letters(a).cmp(base_letters(b)))
+    let order = (base_letters(vm, a).cmp(base_letters(vm, b)))
         .then_with(|| accents(a).cmp(accents(b)))
         .then_with(|| cases(a).cmp(cases(b)))
-        .then_with(|| decomposed(a).cmp(decomposed(b)))
+        .then_with(|| decomposed(vm, a).cmp(decomposed(vm, b)))
         .then_with(|| lone_surrogates(a).cmp(lone_surrogates(b)));
-    Ok(Value::int(order as i32))
+    vm.poll().map(|()| Value::int(order as i32))
 }

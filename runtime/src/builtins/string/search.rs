@@ -9,18 +9,43 @@ use crate::function::Args;
 use crate::string::Chars;
 use crate::{JsResult, Value, Vm};
 
+const MAX_FALSE_STARTS: usize = 8;
+
 /// [StringIndexOf](https://tc39.es/ecma262/#sec-stringindexof)
 pub(crate) fn find(text: Chars<'_>, needle: Chars<'_>, from: usize) -> Option<usize> {
     if from + needle.len() > text.len() {
         return None;
     }
-    let offset = match (text.slice(from..text.len()), needle) {
-        (Chars::Latin1(rest), Chars::Latin1(&[byte])) => memchr::memchr(byte, rest),
+    let Some(first) = needle.get(0) else { return Some(from) };
+    // Looking for the first unit needs no preparation, and is quickest unless that unit is common.
+    let (mut position, starts) = (from, text.slice(0..text.len() - needle.len() + 1));
+    for _ in 0..MAX_FALSE_STARTS {
+        position += find_unit(starts.slice(position..starts.len()), first)?;
+        if needle.len() == 1 || text.slice(position..position + needle.len()) == needle {
+            return Some(position);
+        }
+        position += 1;
+    }
+    let offset = match (text.slice(position..text.len()), needle) {
         (Chars::Latin1(rest), Chars::Latin1(needle)) => memmem::find(rest, needle),
         (Chars::Wide(rest), _) => knuth_morris_pratt(rest.iter().copied(), needle.iter()),
         (rest, _) => knuth_morris_pratt(rest.iter(), needle.iter()),
     };
-    Some(from + offset?)
+    Some(position + offset?)
+}
+
+#[inline]
+fn find_unit(text: Chars<'_>, wanted: u16) -> Option<usize> {
+    match text {
+        Chars::Latin1(units) if units.len() < 16 => units.iter().position(|&unit| u16::from(unit) == wanted),
+        Chars::Latin1(units) => memchr::memchr(wanted.try_into().ok()?, units),
+        Chars::Wide(units) => {
+            // A test of a whole chunk, without an early exit, becomes vector instructions.
+            let lacks = |chunk: &&[u16; 16]| chunk.iter().fold(true, |lacks, &unit| lacks & (unit != wanted));
+            let skipped = 16 * units.as_chunks().0.iter().take_while(lacks).count();
+            Some(skipped + units[skipped..].iter().position(|&unit| unit == wanted)?)
+        }
+    }
 }
 
 fn find_last(text: Chars<'_>, needle: Chars<'_>) -> Option<usize> {
@@ -59,7 +84,7 @@ fn knuth_morris_pratt(mut text: impl Iterator<Item = u16>, needle: impl Iterator
 #[inline]
 fn operands<'a>(vm: &mut Vm, args: &Args<'_>, refuse_regexp: bool) -> JsResult<(Chars<'a>, Chars<'a>)> {
     let text = this_string(vm, args)?;
-    if refuse_regexp && is_regexp(vm, args.get(0))? {
+    if refuse_regexp && args.get(0).is_object() && is_regexp(vm, args.get(0))? {
         return Err(vm.type_error("The string to look for must not be a regular expression"));
     }
     let needle = args.get(0).to_js_string(vm)?;

@@ -1,11 +1,12 @@
 //! The methods that know Unicode: case mapping, normalization and well-formedness.
 
-use std::borrow::Cow;
+use std::fmt;
 
 use icu_casemap::CaseMapper;
 use icu_locale_core::LanguageIdentifier;
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 use smallvec::SmallVec;
+use writeable::Writeable;
 
 use super::{check_growth, this_string};
 use crate::function::Args;
@@ -13,34 +14,53 @@ use crate::heap::Gc;
 use crate::string::{Chars, JsString, StringBuilder};
 use crate::{JsResult, Value, Vm};
 
-/// Applies `map` to each well-formed stretch of the string. Lone surrogates stay as they are.
-fn map_text(vm: &mut Vm, string: Gc<JsString>, map: impl Fn(&str) -> Cow<'_, str>) -> JsResult<Value> {
-    let (mut result, mut stretch) = (StringBuilder::new(), String::new());
-    for decoded in char::decode_utf16(string.chars(vm).iter()) {
-        match decoded {
-            Ok(character) => stretch.push(character),
-            Err(error) => {
-                result.push_str(&map(&std::mem::take(&mut stretch)));
-                result.push(error.unpaired_surrogate());
-            }
-        }
-        vm.poll()?;
+/// Takes the output of a mapping, which may be many times as long as its input, and stops it at a limit.
+struct Sink<'a> {
+    vm: &'a mut Vm,
+    text: StringBuilder,
+    outcome: JsResult<()>,
+}
+
+impl fmt::Write for Sink<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.text.push_str(text);
+        check_growth(self.vm, self.text.chars().len()).map_err(|throw| {
+            self.outcome = Err(throw);
+            fmt::Error
+        })
     }
-    result.push_str(&map(&stretch));
-    check_growth(vm, result.chars().len())?;
-    Ok(result.finish(vm)?.into())
+}
+
+/// Applies `map` to each well-formed stretch of the string. Lone surrogates stay as they are.
+fn map_text(vm: &mut Vm, string: Gc<JsString>, map: impl Fn(&str, &mut Sink<'_>) -> fmt::Result) -> JsResult<Value> {
+    let (mut decoded, mut stretch) = (char::decode_utf16(string.chars(vm).iter()), String::new());
+    let mut sink = Sink { vm, text: StringBuilder::new(), outcome: Ok(()) };
+    loop {
+        let next = decoded.next();
+        if let Some(Ok(character)) = next {
+            stretch.push(character);
+        } else if map(&std::mem::take(&mut stretch), &mut sink).is_ok()
+            && let Some(Err(lone)) = next
+        {
+            sink.text.push(lone.unpaired_surrogate());
+        } else {
+            return sink.outcome.and_then(|()| sink.text.finish(sink.vm)).map(Value::from);
+        }
+        sink.vm.poll()?;
+    }
 }
 
 fn change_case(
     vm: &mut Vm,
     args: &Args<'_>,
     ascii: impl Fn(&u8) -> u8,
-    full: impl Fn(&str) -> Cow<'_, str>,
+    full: impl Fn(&str, &mut Sink<'_>) -> fmt::Result,
 ) -> JsResult<Value> {
     let string = this_string(vm, args)?;
     match string.chars(vm) {
         Chars::Latin1(bytes) if bytes.is_ascii() => {
-            let changed: SmallVec<[u8; 64]> = bytes.iter().map(ascii).collect();
+            let mut changed = SmallVec::<[u8; 128]>::from_slice(bytes);
+            changed.iter_mut().for_each(|byte| *byte = ascii(byte));
             Ok(if *changed == *bytes { string } else { JsString::from_chars(vm, Chars::Latin1(&changed)) }.into())
         }
         _ => map_text(vm, string, full),
@@ -50,21 +70,25 @@ fn change_case(
 static ROOT_LOCALE: LanguageIdentifier = LanguageIdentifier::UNKNOWN;
 
 pub(super) fn to_lower_case(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    change_case(vm, args, u8::to_ascii_lowercase, |text| CaseMapper::new().lowercase_to_string(text, &ROOT_LOCALE))
+    change_case(vm, args, u8::to_ascii_lowercase, |text, sink| {
+        CaseMapper::new().lowercase(text, &ROOT_LOCALE).write_to(sink)
+    })
 }
 
 pub(super) fn to_upper_case(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    change_case(vm, args, u8::to_ascii_uppercase, |text| CaseMapper::new().uppercase_to_string(text, &ROOT_LOCALE))
+    change_case(vm, args, u8::to_ascii_uppercase, |text, sink| {
+        CaseMapper::new().uppercase(text, &ROOT_LOCALE).write_to(sink)
+    })
 }
 
 pub(super) fn normalize(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let string = this_string(vm, args)?;
     let form = if args.get(0).is_undefined() { "NFC".to_owned() } else { args.get(0).to_js_string(vm)?.to_string() };
     match form.as_str() {
-        "NFC" => map_text(vm, string, |text| ComposingNormalizer::new_nfc().normalize(text)),
-        "NFD" => map_text(vm, string, |text| DecomposingNormalizer::new_nfd().normalize(text)),
-        "NFKC" => map_text(vm, string, |text| ComposingNormalizer::new_nfkc().normalize(text)),
-        "NFKD" => map_text(vm, string, |text| DecomposingNormalizer::new_nfkd().normalize(text)),
+        "NFC" => map_text(vm, string, |text, sink| ComposingNormalizer::new_nfc().normalize_to(text, sink)),
+        "NFD" => map_text(vm, string, |text, sink| DecomposingNormalizer::new_nfd().normalize_to(text, sink)),
+        "NFKC" => map_text(vm, string, |text, sink| ComposingNormalizer::new_nfkc().normalize_to(text, sink)),
+        "NFKD" => map_text(vm, string, |text, sink| DecomposingNormalizer::new_nfkd().normalize_to(text, sink)),
         _ => Err(vm.range_error("The normalization form must be NFC, NFD, NFKC or NFKD")),
     }
 }
