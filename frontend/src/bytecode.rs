@@ -69,6 +69,7 @@ impl Bytecode {
         }
     }
 
+    #[inline]
     pub fn offset_of(&self, node: NodeId) -> Offset {
         self.offsets[node.index()]
     }

@@ -1,4 +1,4 @@
-//! Sizes the stack for oxc, which recurses without a limit.
+//! Sizes the stack for oxc, which recurses and backtracks without a limit, and refuses what would take it too far.
 
 use oxc_span::Span;
 
@@ -7,10 +7,17 @@ use crate::parse::SyntaxError;
 /// What oxc needs for one level of nesting at the worst, with room to spare. A level takes at least a byte of source.
 const STACK_PER_LEVEL: usize = 2 << 10;
 const MAX_LEVELS: usize = 500_000;
+const MAX_BRACKETS: usize = 50_000;
+/// oxc reads what may be an arrow's parameters twice, so text inside n such parentheses is read n + 1 times. Past this
+/// many of them, each byte counts toward [`MAX_REREAD`] once for each further one.
+const FREE_REREADS: usize = 32;
+const MAX_REREAD: usize = 2 << 20;
+/// A source as short as this cannot reach any limit.
+const HARMLESS_LENGTH: usize = 2 << 10;
 
 /// Pages that are never touched cost nothing, so a short source gets what the worst one of its length would need.
 pub fn stack_size_for(text: &str) -> Result<usize, SyntaxError> {
-    if text.len() > MAX_LEVELS
+    if text.len() > HARMLESS_LENGTH
         && let Some(position) = too_deep_at(text.as_bytes())
     {
         return Err(SyntaxError::new("The source is nested too deeply", Span::sized(position as u32, 1)));
@@ -21,20 +28,22 @@ pub fn stack_size_for(text: &str) -> Result<usize, SyntaxError> {
 /// Estimates the depth without parsing: each open bracket is a level, and so is each operator of an unfinished
 /// expression. Keywords nest too, but take many bytes of source for little stack.
 fn too_deep_at(text: &[u8]) -> Option<usize> {
-    // The depth just inside each open bracket.
-    let mut brackets = Vec::new();
+    // For each open bracket, the depth just inside it, and how often the text around it is read again.
+    let mut brackets: Vec<(usize, usize)> = Vec::new();
+    let (mut rereads, mut reread, mut counted_to) = (0_usize, 0, 0);
     let (mut depth, mut expects_operand) = (0, false);
     let mut bytes = text.iter().copied().enumerate();
     while let Some((position, byte)) = bytes.next() {
         match byte {
             b' ' | b'\t' | b'\r' => continue,
             b'\n' if expects_operand => continue,
-            b'\n' | b';' | b',' => depth = brackets.last().copied().unwrap_or(0),
+            b'\n' | b';' | b',' => depth = brackets.last().map_or(0, |&(depth, _)| depth),
             b'(' | b'[' | b'{' => {
                 depth += 1;
-                brackets.push(depth);
+                brackets.push((depth, rereads));
+                rereads += usize::from(byte == b'(' && may_be_parameters(&text[position + 1..]));
             }
-            b')' | b']' | b'}' => depth = brackets.pop().unwrap_or(depth),
+            b')' | b']' | b'}' => (depth, rereads) = brackets.pop().unwrap_or((depth, 0)),
             b'"' | b'\'' => {
                 while let Some((_, inner)) = bytes.next().filter(|&(_, inner)| inner != byte && inner != b'\n') {
                     if inner == b'\\' {
@@ -45,13 +54,27 @@ fn too_deep_at(text: &[u8]) -> Option<usize> {
             _ => depth += usize::from(is_operator(byte)),
         }
         expects_operand = is_operator(byte);
-        if depth > MAX_LEVELS {
+        reread += rereads.saturating_sub(FREE_REREADS) * (position - std::mem::replace(&mut counted_to, position));
+        if depth > MAX_LEVELS || brackets.len() > MAX_BRACKETS || reread > MAX_REREAD {
             return Some(position);
         }
     }
     None
 }
 
+/// Whether what follows a parenthesis starts with a pattern, or with a name and then `=` or `,`.
+fn may_be_parameters(rest: &[u8]) -> bool {
+    let rest = rest.trim_ascii_start();
+    let name =
+        rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)).count();
+    match rest[name..].trim_ascii_start() {
+        [b'[' | b'{', ..] => name == 0,
+        [b'=', b'=' | b'>', ..] => false,
+        [b'=' | b',', ..] => true,
+        _ => false,
+    }
+}
+
 fn is_operator(byte: u8) -> bool {
-    b"!%&*+-./:<=>?^|~".contains(&byte)
+    matches!(byte, b'!' | b'%' | b'&' | b'*' | b'+' | b'-' | b'.' | b'/' | b':' | b'<'..=b'?' | b'^' | b'|' | b'~')
 }

@@ -48,6 +48,9 @@ fn early_errors_have_their_place() {
     for text in ["/(/", "break", "new.target", "({ a = 1 })", "class A { m() { this.#x } }", "%DeoptimizeNow()"] {
         assert!(compile(text).is_err(), "{text}");
     }
+    for text in ["for (await using a of b);", "function* f() { for (await using a of b); }"] {
+        assert!(compile(text).is_err(), "{text}");
+    }
 }
 
 #[test]
@@ -66,7 +69,8 @@ fn a_builtin_is_a_strict_method() {
 
 #[test]
 fn the_parts_of_a_dynamic_function_stay_apart() {
-    let compile = |parameters, body| compile_function("function", parameters, body, String::new(), ParseOptions::default());
+    let compile =
+        |parameters, body| compile_function("function", parameters, body, String::new(), ParseOptions::default());
     assert!(compile("a, b // last", "return a // done").is_ok());
     assert!(compile("/*", "*/) {").is_err());
     assert!(compile("", "} function other() {").is_err());
@@ -87,6 +91,10 @@ fn deep_nesting_is_compiled_or_refused() {
         assert!(nested(open, close).is_ok(), "{open}{close}");
     }
     assert!(compile(&"[".repeat(2_000_000)).unwrap_err().message.contains("nested"));
+    for (open, close) in [("(a=", ")"), ("([", "])"), ("({a:", "})"), ("( a , b = ", ")")] {
+        assert!(nested(open, close).unwrap_err().message.contains("nested"), "{open}{close}");
+        assert!(compile(&format!("{}1{}", open.repeat(200), close.repeat(200))).is_ok(), "{open}{close}");
+    }
     assert!(nested("a=>", "").unwrap_err().message.contains("nested"));
     assert!(compile(&format!("f({})", "1,".repeat(70_000))).unwrap_err().message.contains("registers"));
 }

@@ -162,10 +162,12 @@ impl FunctionTree {
         }
     }
 
+    #[inline]
     pub fn is_constructor(&self) -> bool {
         self.is_class_constructor() || (self.kind == FunctionKind::Ordinary && self.flavor == Flavor::Plain)
     }
 
+    #[inline]
     pub fn is_class_constructor(&self) -> bool {
         matches!(self.kind, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)
     }
@@ -182,6 +184,7 @@ impl SwitchTable {
 }
 
 impl NodeId {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

@@ -19,6 +19,7 @@ impl Reg {
     pub const CONTEXT: Reg = Reg(3);
     pub const FIRST_PARAMETER: Reg = Reg(4);
 
+    #[inline]
     pub fn index(self) -> usize {
         usize::from(self.0)
     }
@@ -148,6 +149,7 @@ macro_rules! index_operands {
         pub struct $name(pub u32);
 
         impl $name {
+            #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
             }

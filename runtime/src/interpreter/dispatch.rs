@@ -385,6 +385,9 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
                 }
             }
             Instruction::JumpBack { target, header } => {
+                if vm.interrupt.is_requested() {
+                    slowly!(vm.poll())?;
+                }
                 if !count_down(&function!()) {
                     jump!(target)
                 }
@@ -436,7 +439,6 @@ fn restore(registers: Registers, state: Dst, coroutine: Reg, saved: Regs) {
 /// Runs the rest of the frame in compiled code, if the JIT has any for this loop: on-stack replacement.
 #[cold]
 fn enter_loop(vm: &mut Vm, registers: Registers, header: NodeId) -> JsResult<Option<Value>> {
-    vm.poll()?;
     let function = registers.frame().function;
     function.countdown.set(IDLE_COUNTDOWN);
     let closure = registers.get(Reg::CALLEE).cast().expect("the callee is never overwritten");

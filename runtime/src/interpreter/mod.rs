@@ -82,21 +82,21 @@ pub(crate) unsafe extern "C" fn interpret(
 #[inline(always)]
 fn stays_interpreted(vm: &mut Vm, callee: Gc<Closure>) -> JsResult<bool> {
     #[cold]
-    fn countdown_ended(vm: &mut Vm, callee: Gc<Closure>) -> JsResult<bool> {
-        vm.poll()?;
+    fn countdown_ended(vm: &mut Vm, callee: Gc<Closure>) -> bool {
         callee.data.link(vm);
         callee.data.countdown.set(IDLE_COUNTDOWN);
         vm.tiering.clone().into_iter().for_each(|tiering| tiering.function_is_hot(vm, callee));
-        Ok(callee.data.code.get().is_none())
+        callee.data.code.get().is_none()
     }
 
     if callee.data.code.get().is_some() {
         return Ok(false);
     }
-    if count_down(&callee.data) { countdown_ended(vm, callee) } else { Ok(true) }
+    vm.poll()?;
+    Ok(!count_down(&callee.data) || countdown_ended(vm, callee))
 }
 
-/// Without a JIT, the countdown only decides how often interrupts are polled for.
+/// The countdown of a function for which no JIT sets another.
 const IDLE_COUNTDOWN: i32 = 1000;
 
 #[inline(always)]

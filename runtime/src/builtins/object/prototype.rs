@@ -10,6 +10,7 @@ use crate::builtins::{Intrinsic, Member, Spec, unwrap_primitive};
 use crate::error::ErrorData;
 use crate::function::Args;
 use crate::heap::Gc;
+use crate::language::MappedArguments;
 use crate::object::{Class, Object, Property, PropertyDescriptor};
 use crate::string::{Chars, Name, StringBuilder, WellKnown};
 use crate::value::Unpacked;
@@ -84,7 +85,7 @@ fn describe_by_slots(vm: &mut Vm, object: Gc<Object>) -> JsResult<&'static str> 
         _ if is_array(vm, value)? => "[object Array]",
         _ if value.is_callable() => "[object Function]",
         _ if object.shape(vm).class == Class::Arguments => "[object Arguments]",
-        _ if Value::from(object).as_instance::<crate::language::MappedArguments>().is_some() => "[object Arguments]",
+        _ if value.as_instance::<MappedArguments>().is_some() => "[object Arguments]",
         _ if value.as_instance::<ErrorData>().is_some() => "[object Error]",
         _ if value.as_instance::<Date>().is_some() => "[object Date]",
         _ if value.as_instance::<RegExpData>().is_some() => "[object RegExp]",
