@@ -26,3 +26,8 @@ pub use source::{Position, Source};
 #[cfg(feature = "serde")]
 pub use values::Serde;
 pub use values::{FromArgs, FromJs, Function, IntoArgs, IntoJs, Object, Promise, Resolver, Value, ValueKind};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/embedding.md")]
+struct Guides;

@@ -49,6 +49,11 @@ impl Interrupt {
         self.0.load(Ordering::Relaxed) != 0
     }
 
+    /// Takes back a request that came too late for the program that it was meant for.
+    pub fn withdraw(&self, limit: Limit) {
+        let _ = self.0.compare_exchange(limit as u8, 0, Ordering::Relaxed, Ordering::Relaxed);
+    }
+
     pub fn take(&self) -> Option<Limit> {
         let requested = self.0.swap(0, Ordering::Relaxed);
         [Limit::Interrupted, Limit::Time, Limit::Heap].into_iter().find(|&limit| limit as u8 == requested)
@@ -139,6 +144,13 @@ impl Vm {
         self.stack_limit = stack_pointer() - available.min(MAX_NATIVE_STACK);
         (self.heap.stack_base, self.termination) = (Some(stack_pointer()), None);
         let result = below_the_base(self, work);
+        if self.termination == Some(Limit::Heap) {
+            // No frame is left to scan, and a stale word on the stack could keep all that the program made.
+            self.heap.stack_base = Some(0);
+            self.collect(true);
+        }
+        // If the heap is still too full, the next collection asks again.
+        self.interrupt.withdraw(Limit::Heap);
         self.heap.stack_base = None;
         result
     }

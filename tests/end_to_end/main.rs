@@ -4,6 +4,8 @@ mod api;
 mod cases;
 mod command;
 #[cfg(target_os = "linux")]
+mod limits;
+#[cfg(target_os = "linux")]
 mod memory;
 mod sources;
 

@@ -61,8 +61,7 @@ impl Host {
 
     fn end(&mut self, vm: &mut Vm) {
         self.watchdog.iter().for_each(Watchdog::disarm);
-        // Time that ran out after the last poll is not held against the next script.
-        vm.interrupt.take().filter(|&limit| limit != Limit::Time).into_iter().for_each(|it| vm.interrupt.request(it));
+        vm.interrupt.withdraw(Limit::Time);
         // The jobs of a script that was stopped could keep it running for ever.
         if vm.termination.is_some() || self.panic.is_some() {
             vm.clear_jobs();

@@ -68,7 +68,8 @@ fn forward(vm: &mut Vm, record: IteratorRecord, mode: ResumeMode, args: &Args<'_
         .map_err(|throw| if closes { close_iterator_throwing(vm, record.iterator, throw) } else { throw })?;
     let unwrap: NativeFn = |vm, args| Ok(vm.iterator_result(args.get(0), args.captured(vm).get(0).is_truthy()));
     let on_fulfilled = NativeFunction::closure(vm, "", 1, unwrap, &[is_done.into()]).into();
-    let on_rejected = closes.then(|| NativeFunction::closure(vm, "", 1, close, &[iterator]).into()).unwrap_or_default();
+    let on_rejected =
+        if closes { NativeFunction::closure(vm, "", 1, close, &[iterator]).into() } else { Value::UNDEFINED };
     wrapper.subscribe(vm, Reaction { on_fulfilled, on_rejected, target: promise.into() });
     Ok(())
 }
