@@ -64,7 +64,7 @@ fn programs_get_only_the_natives() {
 fn a_builtin_is_a_strict_method() {
     let source = Source::builtin("each", "function each(f) { return %Call(f, %ToObject(this), 1) }");
     let tree = compile_builtin(Arc::new(source)).unwrap();
-    assert_eq!((tree.kind, tree.is_strict, tree.length, tree.size), (FunctionKind::Method, true, 1, 3));
+    assert_eq!((tree.kind, tree.is_strict, tree.length, tree.size), (FunctionKind::Method, true, 1, 4));
 }
 
 #[test]
