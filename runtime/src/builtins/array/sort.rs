@@ -55,7 +55,8 @@ fn merge_sort(vm: &mut Vm, items: &mut [Keyed<'_>]) -> JsResult<()> {
     merge_sort(vm, &mut items[..middle])?;
     merge_sort(vm, &mut items[middle..])?;
     let (mut next, mut right) = (0, middle);
-    for left in items[..middle].to_vec() {
+    let lower = items[..middle].to_vec();
+    for left in lower {
         while vm.poll().map(|()| right < items.len() && items[right].0 < left.0)? {
             items[next] = items[right];
             (next, right) = (next + 1, right + 1);
