@@ -112,7 +112,7 @@ fn dispose_async_iterator(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         let Some(method) = args.this.get_method(vm, Name::r#return)? else {
             return promise.resolve(vm, Value::UNDEFINED);
         };
-        let result = vm.call(method, args.this, &[Value::UNDEFINED])?;
+        let result = vm.call(method, args.this, &[])?;
         let on_fulfilled = NativeFunction::new(vm, "", 1, |_, _| Ok(Value::UNDEFINED)).into();
         Promise::of(vm, result)?.subscribe(vm, Reaction { on_fulfilled, ..Reaction::without_handlers(promise.into()) });
         Ok(())
