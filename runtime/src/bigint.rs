@@ -34,6 +34,7 @@ pub fn check_bits(vm: &mut Vm, bits: u64) -> JsResult<()> {
 }
 
 pub(crate) fn binary(vm: &mut Vm, op: BinaryOp, left: &BigInt, right: &BigInt) -> JsResult<Gc<JsBigInt>> {
+    vm.poll()?;
     let amount = right.magnitude().to_u64().unwrap_or(u64::MAX);
     let result = match op {
         BinaryOp::Add => left + right,

@@ -82,3 +82,13 @@ fn stats_are_written_after_an_exception_too() {
         assert_eq!(stats[total].as_f64(), Some(0.0), "{total}");
     }
 }
+
+#[test]
+fn local_time_follows_the_zone_through_its_changes() {
+    let sandbox = Sandbox::new();
+    let skipped_and_repeated = "print(new Date(2024, 2, 10, 2, 30), new Date(2024, 10, 3, 1, 30));";
+    sandbox.write("a.js", [skipped_and_repeated, "print(String(new Date(Date.UTC(200000, 6))))"].concat());
+    sandbox
+        .shell("TZ=EST5EDT,M3.2.0,M11.1.0 \"$0\" a.js")
+        .prints("2024-03-10T07:30:00.000Z 2024-11-03T05:30:00.000Z\nFri Jun 30 200000 20:00:00 GMT-0400 (EDT)\n");
+}

@@ -102,8 +102,9 @@ impl Value {
             Unpacked::BigInt(bigint) => return Ok(bigint),
             Unpacked::Boolean(boolean) => BigInt::from(boolean),
             Unpacked::String(string) => {
-                crate::bigint::check_bits(vm, string.len() as u64)?;
-                string_to_bigint(string.chars(vm)).ok_or_else(|| vm.syntax_error(refusal()))?
+                let value = string_to_bigint(string.chars(vm)).ok_or_else(|| vm.syntax_error(refusal()))?;
+                crate::bigint::check_bits(vm, value.bits())?;
+                value
             }
             _ => return Err(vm.type_error(refusal())),
         };

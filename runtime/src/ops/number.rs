@@ -3,6 +3,7 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
+use crate::bigint::MAX_BIGINT_BITS;
 use crate::string::Chars;
 
 /// [ToInt32](https://tc39.es/ecma262/#sec-toint32) of a number.
@@ -42,8 +43,14 @@ fn trimmed_ascii(chars: Chars<'_>) -> Option<String> {
     trim(chars).iter().map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii).map(char::from)).collect()
 }
 
+/// Parsing takes quadratic time, so one number stands for all that are well past the limit of a BigInt.
 fn parse_digits(digits: &str, radix: u32) -> Option<BigUint> {
-    BigUint::parse_bytes(digits.as_bytes(), radix).filter(|_| digits.chars().all(|digit| digit.is_digit(radix)))
+    (!digits.is_empty() && digits.chars().all(|digit| digit.is_digit(radix))).then_some(())?;
+    let (significant, too_many_bits) = (digits.trim_start_matches('0'), MAX_BIGINT_BITS + 64);
+    if significant.len() as f64 * f64::from(radix).log2() > too_many_bits as f64 {
+        return Some(BigUint::from(1u8) << too_many_bits);
+    }
+    Some(BigUint::parse_bytes(significant.as_bytes(), radix).unwrap_or_default())
 }
 
 fn split_radix(text: &str) -> Option<(&str, u32)> {

@@ -13,3 +13,5 @@ console.log(parseFloat("1e"), parseFloat(".5e-1x"), parseFloat("-Infinityx"), pa
 console.log(BigInt.asIntN(8, 255n), BigInt.asUintN(64, -1n), BigInt.asIntN(0, 5n), (-255n).toString(16));
 console.log(BigInt(2 ** 70), Number(2n ** 53n + 1n), attempt(() => BigInt(0.5)), attempt(() => BigInt("1n")));
 console.log(attempt(() => 2n ** 2n ** 40n), attempt(() => 1n << 2n ** 40n), attempt(() => BigInt.asUintN(2 ** 40, -1n)));
+const nines = "9".repeat(1e7);
+console.log(1n == nines, 1n < nines, -1n > "-" + nines, BigInt("0".repeat(1e7) + "7"), Number("0x" + nines));

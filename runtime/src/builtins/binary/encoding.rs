@@ -1,13 +1,14 @@
 //! [Uint8Array as base64 and as hex](https://tc39.es/ecma262/#sec-uint8array).
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use super::typed_array::{create, validate};
 use crate::function::Args;
 use crate::heap::Gc;
 use crate::object::{Attributes, ElementType, Object, TypedArray};
 use crate::string::{Chars, JsString};
-use crate::{JsResult, Value, Vm};
+use crate::{Interrupt, JsResult, Value, Vm};
 
 type Alphabet = &'static [u8; 64];
 
@@ -32,11 +33,13 @@ struct Decoder<'a> {
     output: &'a [Cell<u8>],
     read: usize,
     written: usize,
+    interrupt: Arc<Interrupt>,
 }
 
 impl Decoder<'_> {
+    /// An interrupt leaves none, which ends decoding.
     fn room(&self) -> usize {
-        self.output.len() - self.written
+        if self.interrupt.is_requested() { 0 } else { self.output.len() - self.written }
     }
 
     fn write(&mut self, bytes: &[u8], read: usize) {
@@ -98,11 +101,12 @@ impl Encoding {
     }
 
     fn decode<'a>(self, vm: &mut Vm, text: Gc<JsString>, output: &'a [Cell<u8>]) -> JsResult<Decoder<'a>> {
-        let mut decoder = Decoder { output, read: 0, written: 0 };
+        let mut decoder = Decoder { output, read: 0, written: 0, interrupt: vm.interrupt.clone() };
         let (outcome, name) = match self {
             Encoding::Base64(alphabet, last_chunk) => (decoder.base64(text.chars(vm), alphabet, last_chunk), "base64"),
             Encoding::Hex => (decoder.hex(text.chars(vm)), "hex"),
         };
+        vm.poll()?;
         outcome.map(|()| decoder).ok_or_else(|| vm.syntax_error(format!("The string is not valid {name}")))
     }
 
@@ -173,9 +177,15 @@ pub(super) fn set_from_hex(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     Encoding::Hex.set(vm, array, text)
 }
 
-fn ascii_string(vm: &mut Vm, length: usize, digits: impl Iterator<Item = u8>) -> JsResult<Value> {
+fn ascii_string(vm: &mut Vm, length: usize, mut digits: impl Iterator<Item = u8>) -> JsResult<Value> {
     vm.check_string_length(length)?;
-    Ok(JsString::from_chars(vm, Chars::Latin1(&Vec::from_iter(digits.take(length)))).into())
+    vm.check_allocation(length)?;
+    let mut text = Vec::with_capacity(length);
+    while text.len() < length {
+        vm.poll()?;
+        text.extend(digits.by_ref().take((length - text.len()).min(1 << 16)));
+    }
+    Ok(JsString::from_chars(vm, Chars::Latin1(&text)).into())
 }
 
 pub(super) fn to_base64(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
