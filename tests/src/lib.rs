@@ -1,5 +1,6 @@
 //! What the tests and the runners share.
 
+pub mod generator;
 pub mod worker;
 
 use std::path::{Path, PathBuf};

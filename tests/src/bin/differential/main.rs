@@ -1,8 +1,5 @@
 //! The differential tester: the JIT must make a generated program print what the interpreter makes it print.
 
-mod generate;
-mod grammar;
-mod program;
 mod trial;
 
 use std::mem::discriminant;
@@ -12,7 +9,7 @@ use std::{env, fs, io};
 
 use clap::{Parser, ValueEnum};
 use indicatif::ProgressBar;
-use program::Tree;
+use tiderace_tests::generator::{self, Tree};
 use tiderace_tests::worker::{self, CRASHED, Worker};
 use trial::{COMPILED_TIME, COVERAGE_NAMES, Mode, Verdict};
 
@@ -58,7 +55,7 @@ fn run(options: &Options) -> io::Result<ExitCode> {
             serde_json::to_string(&trial::judge(&program, mode)).expect("a verdict has no map")
         })?;
     } else if options.print {
-        println!("{}", generate::program(options.seed).to_string().trim_start());
+        println!("{}", generator::program(options.seed).to_string().trim_start());
     } else if search(options)? > 0 {
         return Ok(ExitCode::FAILURE);
     }
@@ -70,7 +67,7 @@ fn search(options: &Options) -> io::Result<u64> {
     let (mut judge, bar, modes) = (Judge(None), ProgressBar::new(options.count), Mode::value_variants());
     let (mut same, mut skipped, mut faults, mut covered) = (0u32, 0, 0, COVERAGE_NAMES.map(|_| 0u32));
     for seed in bar.wrap_iter(options.seed..options.seed.saturating_add(options.count)) {
-        let (program, mode) = (generate::program(seed), options.mode.unwrap_or(modes[seed as usize % modes.len()]));
+        let (program, mode) = (generator::program(seed), options.mode.unwrap_or(modes[seed as usize % modes.len()]));
         match judge.verdict(&program, mode)? {
             Verdict::Same(coverage) => {
                 same += 1;

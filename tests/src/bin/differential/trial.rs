@@ -90,7 +90,9 @@ pub fn judge(program: &str, mode: Mode) -> Verdict {
     let interpreter = Engine::builder().jit(false).timeout(INTERPRETED_TIME).max_heap(INTERPRETED_HEAP);
     let expected = match run(interpreter, program) {
         (_, _, Some(error)) if error.kind() == ErrorKind::Syntax => return Verdict::Invalid(error.to_string()),
-        (_, _, Some(error)) if error.kind() != ErrorKind::Exception => return Verdict::Skipped,
+        (_, _, Some(error)) if matches!(error.kind(), ErrorKind::Timeout | ErrorKind::HeapLimit) => {
+            return Verdict::Skipped;
+        }
         (printed, ..) => printed,
     };
     let (actual, stats, _) = run(mode.builder().timeout(COMPILED_TIME).max_heap(16 * INTERPRETED_HEAP), program);
@@ -108,7 +110,7 @@ pub fn judge(program: &str, mode: Mode) -> Verdict {
 fn run(builder: EngineBuilder, program: &str) -> (String, Stats, Option<tiderace::Error>) {
     let mut output = Output::default();
     let mut engine = builder.allow_natives_syntax(true).output(output.clone()).build();
-    let error = engine.eval::<()>(Source::new("generated.js", program)).err();
+    let error = engine.eval::<()>(Source::new("generated.js", program)).and_then(|()| engine.run_jobs()).err();
     if let Some(error) = &error {
         writeln!(output, "uncaught {}", error.name().map_or_else(|| error.to_string(), str::to_owned)).ok();
     }

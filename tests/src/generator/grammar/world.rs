@@ -5,7 +5,17 @@
 use super::{Scope, Symbol, expression, fragment, statement};
 
 pub static SYMBOLS: &[Symbol] = &[
-    statement("program", &["$mode$globals$classes$instances$functions$driver$warm$round$round$round$round"]),
+    statement("program", &["$mode$globals$classes$instances$functions$driver$warm$round$round$round$round$ending"]),
+    statement("ending", &["", "", "", "", "$async$event$jobs"]),
+    statement("async", &["async function job(a, b) {$waiting}"]),
+    statement("waiting", &["$locals$await$block$return"])
+        .within(|_| Some(Scope { rank: 1, may_await: true, statement_depth: 1, ..Scope::default() })),
+    statement(
+        "jobs",
+        &[
+            "(async () => { for (let i = 0; i < 40; i++) console.log(await job(i, i < 30 ? 2 : B).catch(e => e?.name)); })();",
+        ],
+    ),
     statement("mode", &["", "'use strict';"]),
     statement("globals", &["$scalars$counters$ticker$isolated$converter"]),
     statement(
@@ -48,6 +58,7 @@ pub static SYMBOLS: &[Symbol] = &[
         "legacy",
         &[
             "function Point(a, b) { this.x = a; this.y = b; }",
+            "function Point(a) { this.x = new.target === Point ? a : -a; this.y = arguments[1]; }",
             "function Point(a, b) { if (a > 5) this.y = b; this.x = a; this.y = $initial; tick(); }",
             "function Point(a, b) { this.x = a; this.y = b; if (b !== b || a > 20) return { y: a, x: b, m: h0 }; }",
         ],
@@ -57,7 +68,10 @@ pub static SYMBOLS: &[Symbol] = &[
     statement("inherit", &["Point.prototype.z = 3; Point.prototype.m = function (a, b) {$method};"]),
     statement("instances", &["$objects$arrays$arguments"]),
     statement("objects", &["var o = $instance, q = $instance;", "let o = $instance, q = $instance;"]),
-    statement("arrays", &["var r = $array; const t = new $typed(8).fill(3), map = new Map();"]),
+    statement(
+        "arrays",
+        &["var r = $array; const t = new $typed(8).fill(3), map = new Map(), view = new DataView(t.buffer);"],
+    ),
     statement("arguments", &["var A = $small, B = $literal, O = $instance, P = O, R = $array;"]),
     statement("functions", &["$leaves$generator$low$middle$high"]),
     statement("leaves", &["$first$second"]),
@@ -71,6 +85,8 @@ pub static SYMBOLS: &[Symbol] = &[
             "var h1 = function () { return arguments.length + arguments[0]; };",
             "var h1 = function (a, b) { arguments[0] = b; b = 2; return a + arguments[1]; };",
             "var h1 = (...r) => $leafvalue;",
+            "var h1 = function () { let x = 0; for (let i = 0; i < arguments.length; i++) x += arguments[i]; return x; };",
+            "var h1 = Function('a', 'b', 'with (q) return x + eval(`a`);');",
             "var h1 = function () { return h0.apply(this, arguments); };",
         ],
     ),

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crate::grammar::{Role, Symbol};
+use super::grammar::{Role, Symbol};
 
 #[derive(Clone)]
 pub enum Tree {

@@ -40,6 +40,7 @@ pub struct Scope {
     loops: u8,
     may_jump: bool,
     may_yield: bool,
+    may_await: bool,
 }
 
 impl Scope {

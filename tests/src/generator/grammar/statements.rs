@@ -16,7 +16,7 @@ pub static SYMBOLS: &[Symbol] = &[
     statement("statement", &["$simple"]).or(&[
         "$simple",
         "$call",
-        "$yield",
+        "$suspend",
         "if ($b) {$block}",
         "if ($b) {$block} else {$block}",
         "if ($b) {$jump}",
@@ -40,16 +40,32 @@ pub static SYMBOLS: &[Symbol] = &[
         "{ let x = $outer, q = { x, y: $outer, z: a, m: h0 };$block y = q.$field; }",
         "{ const c = (a, b) => $inner;$statement x = c($n, $n);$statement y = c(y, 1); }",
         "{ const c = () => { $variable = $inner; };$statement c(); }",
+        "{ const p = { q, x: $n }; p.p = p; q = $b ? p.q : { x: p.x, y: x, z: p, m: h0 };$block y = p.p.x + (p.q === q); }",
+        "{ const p = $b ? q : new $class($n, $n); x = p.x; q.x = $n;$statement y = p.x; }",
+        "{ const all = []; for (let i = 0; i < 3; i++) { all.push(() => i + $inner);$loop} x = all[0]?.() ?? x; }",
+        "{ const c = (k, a) => (k > 0 ? c(k - 1, $inner) $arithmetic k : a); x = c($i, $n); }",
+        "try { const c = () => late; if ($b) x = c(); const late = $n; y = c(); } catch { y = -1; }",
+        "$nested",
         "{ const r = [$outer, $outer, a];$block x = r[$i]; }",
     ]),
     statement("loop", &["$block"])
         .within(|scope| Scope { loops: scope.loops + 1, may_jump: true, ..scope }.only_if(scope.loops < 2)),
+    // At most once in a nest of loops, so that the label is unique.
+    statement(
+        "nested",
+        &["outer: for (let k = 0; k < 3; k++) { for (let i = 0; i < $turns; i++) { try { if ($b) $leave outer; } finally { y++; }$loop} x++; }"],
+    )
+    .within(|scope| Scope { loops: 1, ..scope }.only_if(scope.loops == 0)),
+    fragment("leave", &["break", "continue"]),
     statement("spin", &["for (let i = 0; i < (a ? 3 : 60); i++) {$spinning}"]),
     statement("spinning", &["$block$call"])
         .within(|scope| Some(Scope { loops: 1, may_jump: true, statement_depth: 1, ..scope })),
     statement("jump", &["break;", "continue;"]).within(|scope| scope.only_if(scope.may_jump)),
+    statement("suspend", &["$yield", "$await"]).within(|scope| scope.only_if(scope.may_yield || scope.may_await)),
     statement("yield", &["yield $n;", "x = (yield $n) ?? y;", "yield* $r;", "y += (yield x, $n);"])
         .within(|scope| scope.only_if(scope.may_yield)),
+    statement("await", &["await $n;", "x $assign await $n;", "y = $n + await $n;", "if (a & 4) await Promise.reject(a);"])
+        .within(|scope| scope.only_if(scope.may_await)),
     statement("exit", &["return $n;", "if (a > 8) throw $n;", "if (a === b) throw new RangeError();"]),
     statement("return", &["return $n;", "return $n + x;", "return x $arithmetic y;"]),
     statement("result", &["return [$v, x, y];", "return [x, y, q];", "return $n + x + y;"]),
@@ -89,6 +105,8 @@ pub static SYMBOLS: &[Symbol] = &[
             "if (r.length > 4) x = r.pop();",
             "$r.forEach((a, i) => { x $assign $inner; });",
             "map.set($i, $n);",
+            "view.set$word($i, $n, $b);",
+            "if (a === 27) console.log(new Error().stack);",
             "delete q.$field;",
             "$variable $logical= $n;",
             "if (a === 29) %DeoptimizeNow();",

@@ -1,11 +1,13 @@
 //! From a seed to a program. Each program favours a few rules and leaves others out, so that the rare ones get to meet.
 
+mod grammar;
+mod tree;
+
 use std::collections::HashMap;
 
 use fastrand::Rng;
-
-use crate::grammar::{self, Role, Scope, Symbol};
-use crate::program::Tree;
+use grammar::{Role, Scope, Symbol};
+pub use tree::Tree;
 
 /// The chance of a branch at each depth, in percent. A small program hides fewer faults, and compiles sooner.
 const GROWTH: [u8; 4] = [80, 40, 20, 8];

@@ -1,0 +1,33 @@
+//! A quick run of the differential tester, and its shrinking.
+
+use std::convert::Infallible;
+use std::process::Command;
+
+use tiderace::{Engine, ErrorKind};
+use tiderace_tests::generator;
+
+#[test]
+fn the_tiers_agree_on_generated_programs() {
+    let output = Command::new(env!("CARGO_BIN_EXE_differential")).args(["--count", "120"]).output().unwrap();
+    let report = String::from_utf8(output.stdout).unwrap();
+    assert!(output.status.success(), "{report}{}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn a_seed_always_gives_the_same_program() {
+    let [first, again, other] = [7, 7, 8].map(|seed| generator::program(seed).to_string());
+    assert_eq!(first, again);
+    assert_ne!(first, other);
+}
+
+#[test]
+fn shrinking_keeps_only_what_the_symptom_needs() {
+    let has_symptom = |program: &str| {
+        let mut engine = Engine::builder().jit(false).allow_natives_syntax(true).output(std::io::sink()).build();
+        program.contains("Math.") && !engine.eval::<()>(program).is_err_and(|error| error.kind() == ErrorKind::Syntax)
+    };
+    let mut program = (0..).map(generator::program).find(|program| has_symptom(&program.to_string())).unwrap();
+    let Ok(()) = program.shrink(|candidate| Ok::<_, Infallible>(has_symptom(&candidate.to_string())));
+    let text = program.to_string();
+    assert!(has_symptom(&text) && text.len() < 200, "{text}");
+}
