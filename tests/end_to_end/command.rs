@@ -86,7 +86,7 @@ fn stats_are_written_after_an_exception_too() {
 #[test]
 fn local_time_follows_the_zone_through_its_changes() {
     let sandbox = Sandbox::new();
-    let skipped_and_repeated = "print(new Date(2024, 2, 10, 2, 30), new Date(2024, 10, 3, 1, 30));";
+    let skipped_and_repeated = "console.log(new Date(2024, 2, 10, 2, 30), new Date(2024, 10, 3, 1, 30));";
     sandbox.write("a.js", [skipped_and_repeated, "print(String(new Date(Date.UTC(200000, 6))))"].concat());
     sandbox
         .shell("TZ=EST5EDT,M3.2.0,M11.1.0 \"$0\" a.js")
