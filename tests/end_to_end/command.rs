@@ -16,6 +16,17 @@ fn runs_piped_input_as_a_script() {
     Sandbox::new().shell("echo 'print(6 * 7)' | \"$0\"").prints("42\n");
 }
 
+/// `script` lends it a terminal.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_gets_a_repl() {
+    let sandbox = Sandbox::new();
+    let input = "function f(x) {\nreturn `${x}\n`.length * 111 }\nf(\n10)\nnull.x\n{a:f(1)}\n";
+    let outcome = sandbox.write("input", input).shell("HOME=. TERM=dumb script -qec \"$0\" /dev/null <input");
+    outcome.ends(0, &["333", "TypeError", "{ a: 222 }"]);
+    assert!(sandbox.read(".tiderace_history").contains("f(\\n10)\nnull.x\n"));
+}
+
 #[test]
 fn runs_modules_once_each() {
     let sandbox = Sandbox::new();

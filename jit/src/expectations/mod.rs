@@ -108,7 +108,7 @@ impl Expectations {
             let (kind, expected) = (FailureKind::NoExpectations, String::new());
             return vec![Failure { kind, message, position: None, expected, actual: Vec::new(), body: 0..0 }];
         }
-        self.comments.iter().filter_map(|comment| self.check_one(comment, report).err()).collect()
+        self.comments.iter().filter_map(|comment| self.check_one(comment, report)).collect()
     }
 
     /// The source's text, with each [mismatch](FailureKind::Mismatch) rewritten to what was decided. A bare `//~` is
@@ -121,7 +121,7 @@ impl Expectations {
         text
     }
 
-    fn check_one(&self, comment: &Comment, report: &Report) -> Result<(), Failure> {
+    fn check_one(&self, comment: &Comment, report: &Report) -> Option<Failure> {
         let failure = |kind, message, actual| Failure {
             kind,
             message,
@@ -130,8 +130,12 @@ impl Expectations {
             actual,
             body: comment.body.clone(),
         };
-        let malformed = |cause| failure(FailureKind::Malformed, format!("malformed expectation: {cause}"), Vec::new());
-        let claim = comment.claim.as_ref().map_err(malformed)?;
+        let claim = match &comment.claim {
+            Ok(claim) => claim,
+            Err(cause) => {
+                return Some(failure(FailureKind::Malformed, format!("malformed expectation: {cause}"), Vec::new()));
+            }
+        };
 
         let around = functions_around(&self.top_levels, comment.line);
         let is_root = |compilation: &&Compilation| match claim.path.first() {
@@ -143,7 +147,7 @@ impl Expectations {
         let roots: Vec<&Compilation> = report.latest().filter(is_root).collect();
         let Some(first) = roots.first() else {
             let root = claim.path.first().unwrap_or(&around[0].display_name);
-            return Err(failure(FailureKind::NeverCompiled, format!("`{root}` was never compiled"), Vec::new()));
+            return Some(failure(FailureKind::NeverCompiled, format!("`{root}` was never compiled"), Vec::new()));
         };
 
         let is_on_line = |site: &&Site| site.position.line == comment.line && site.position.file == self.source.name();
@@ -152,12 +156,11 @@ impl Expectations {
         sites.sort_by_key(|site| claim.differences(site));
         let describe = |sites: &[&Site]| sites.iter().map(|site| claim.describe(site)).collect();
         match sites.first().map(|site| claim.differences(site).first()) {
-            Some(None) => Ok(()),
-            Some(Some(difference)) => Err(failure(FailureKind::Mismatch, difference.to_owned(), describe(&sites))),
+            Some(difference) => difference.map(|it| failure(FailureKind::Mismatch, it.to_owned(), describe(&sites))),
             None => {
                 let caller = if claim.path.is_empty() { first.function.clone() } else { claim.path.join(">") };
                 let message = format!("`{caller}` has no call site on line {}", comment.line);
-                Err(failure(FailureKind::NoSite, message, describe(&elsewhere)))
+                Some(failure(FailureKind::NoSite, message, describe(&elsewhere)))
             }
         }
     }

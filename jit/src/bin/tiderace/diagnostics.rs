@@ -10,8 +10,9 @@ pub fn print(error: &Error) {
     let _ = anstream::stderr().write_all(render(error).as_bytes());
 }
 
-/// An object that is no error has no message to speak for it.
-pub fn print_thrown(error: &Error, cx: &mut Context) {
+/// Also shows a thrown object that is no error, and so has no message to speak for it.
+pub fn print_with_value(error: &Error, cx: &mut Context) {
+    print(error);
     let object = error.thrown().filter(|thrown| error.name().is_none() && thrown.kind() == ValueKind::Object);
     if let Some(Ok(text)) = object.map(|object| object.inspect(cx)) {
         let _ = writeln!(anstream::stderr(), "{text}");

@@ -5,6 +5,7 @@ mod diff;
 mod explain;
 mod flags;
 mod program;
+mod repl;
 mod style;
 mod test;
 
@@ -59,9 +60,12 @@ fn main() -> ExitCode {
     }
 }
 
-/// Reports the error, and gives its exit code.
 fn fail(error: &Error) -> ExitCode {
     diagnostics::print(error);
+    exit_code(error)
+}
+
+fn exit_code(error: &Error) -> ExitCode {
     ExitCode::from(match error.kind() {
         ErrorKind::Timeout | ErrorKind::Interrupted | ErrorKind::HeapLimit => 3,
         ErrorKind::Io | ErrorKind::Invalid | ErrorKind::NotCompiled | ErrorKind::Host => 2,

@@ -1,6 +1,6 @@
 //! Running a program, which every subcommand does in the same way.
 
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -9,8 +9,8 @@ use std::{fs, mem};
 use clap::Args;
 use tiderace::{Engine, EngineBuilder, Error, FileLoader, Result, Source, Value, ValueKind};
 
-use crate::diagnostics;
 use crate::flags::EngineFlags;
+use crate::{diagnostics, repl};
 
 #[derive(Args)]
 pub struct Run {
@@ -20,7 +20,7 @@ pub struct Run {
 
 #[derive(Args)]
 pub struct Program {
-    /// The files to run; - is standard input
+    /// The files to run; - is standard input. Without any, a terminal gets a REPL
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Run CODE, after the files
@@ -51,15 +51,16 @@ impl Run {
 impl Program {
     /// An error means that the program did not start. A later one has been reported, and is in the exit code.
     pub fn run(&self, builder: EngineBuilder) -> Result<(Engine, ExitCode)> {
-        let sources = self.sources()?;
+        let is_interactive = self.files.is_empty() && self.eval.is_none() && io::stdin().is_terminal();
+        let sources = if is_interactive { Vec::new() } else { self.sources()? };
         let mut engine = self.flags.apply(builder.module_loader(FileLoader::new())).build();
-        let outcome = self.run_sources(&mut engine, sources).and_then(|()| self.flags.check_sites(&engine));
-        let code = outcome.as_ref().map_or_else(crate::fail, |()| ExitCode::SUCCESS);
-        outcome.err().iter().for_each(|error| diagnostics::print_thrown(error, &mut engine));
+        let outcome = if is_interactive { repl::run(&mut engine) } else { self.run_sources(&mut engine, sources) };
+        let error = outcome.and_then(|()| self.flags.check_sites(&engine)).err();
+        error.iter().for_each(|error| diagnostics::print_with_value(error, &mut engine));
         if let Some(path) = &self.stats {
             write_file(path, engine.stats().to_json())?;
         }
-        Ok((engine, code))
+        Ok((engine, error.as_ref().map_or(ExitCode::SUCCESS, crate::exit_code)))
     }
 
     fn sources(&self) -> Result<Vec<Source>> {

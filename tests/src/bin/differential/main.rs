@@ -114,7 +114,10 @@ fn report(
         Verdict::Same(_) | Verdict::Skipped | Verdict::Invalid(_) => unreachable!("these are no faults"),
     };
     let text = format!("//@ flags: {}\n// seed: {seed}\n{symptom}{program}\n", mode.flags());
-    let Some(folder) = &options.output else { return Ok(println!("{text}")) };
+    let Some(folder) = &options.output else {
+        println!("{text}");
+        return Ok(());
+    };
     let path = folder.join(format!("seed-{seed}.js"));
     println!("{}\n{symptom}", path.display());
     fs::create_dir_all(folder).and_then(|()| fs::write(path, text))
