@@ -24,6 +24,7 @@ pub mod heap;
 pub mod interpreter;
 mod jobs;
 pub mod language;
+pub mod native;
 pub mod object;
 pub mod ops;
 pub mod realm;

@@ -17,12 +17,15 @@ macro_rules! operations {
         control { $($control:tt)* }
     ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
         pub enum BinaryOp { $($binary),* }
 
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
         pub enum CompareOp { $($compare),* }
 
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
         pub enum UnaryOp { $($unary),* }
 
         rows! { Op

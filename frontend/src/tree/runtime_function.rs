@@ -8,6 +8,7 @@ macro_rules! runtime_functions {
         /// The runtime implements each as a function from values to a value, which may throw and may run any
         /// JavaScript. Where no result is named, it is `undefined`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
         pub enum RuntimeFunction {
             $($(#[$doc])* $name,)*
             $($(#[$native_doc])* $native,)*

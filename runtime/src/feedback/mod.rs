@@ -4,22 +4,23 @@
 
 mod call;
 mod element;
+mod failures;
 mod global;
 mod hints;
 mod property;
 mod resolve;
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
 pub use call::{CallSlot, CallTarget};
 pub use element::{ElementSlot, Seen};
+pub use failures::Failures;
 pub use global::resolve_global;
 pub use hints::Hints;
 pub(crate) use property::SharedCache;
 pub use property::{PropertySlot, shape_of};
 pub use resolve::{AccessMode, Handler, Resolution, resolve, resolve_inherited};
-use rustc_hash::FxHashMap;
-use tiderace_frontend::tree::{self, ConstantId, FunctionTree, Node, NodeId, Op, SlotCounts};
+use tiderace_frontend::tree::{self, ConstantId, FunctionTree, Node, Op, SlotCounts};
 
 use crate::heap::{ElementKind, Gc, Managed, Values};
 use crate::object::{Array, Object, PropertyKey, Shape};
@@ -84,20 +85,6 @@ impl FeedbackVector {
     #[inline]
     pub(crate) fn count_invocation(&self) {
         self.invocation_count.update(|count| count.saturating_add(1));
-    }
-}
-
-/// How often a speculation has failed at each operation of a function.
-#[derive(Default)]
-pub struct Failures(RefCell<FxHashMap<NodeId, u32>>);
-
-impl Failures {
-    pub fn at(&self, node: NodeId) -> u32 {
-        self.0.borrow().get(&node).copied().unwrap_or(0)
-    }
-
-    pub fn note(&self, node: NodeId) {
-        *self.0.borrow_mut().entry(node).or_default() += 1;
     }
 }
 

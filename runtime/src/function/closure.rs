@@ -44,6 +44,11 @@ impl Closure {
 }
 
 impl Gc<Closure> {
+    /// The shape of objects made with this closure as `new.target`, if one has been made.
+    pub fn known_instance_shape(self, vm: &Vm) -> Option<Managed<Shape>> {
+        Some(self.instance_shape.get()).filter(|&shape| shape != ShapeId::NONE).map(|shape| vm.shape(shape))
+    }
+
     /// The `this` that constructing this closure starts with.
     #[inline]
     pub fn create_receiver(self, vm: &mut Vm, new_target: Gc<Object>) -> JsResult<Value> {

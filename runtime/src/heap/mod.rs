@@ -231,7 +231,7 @@ impl Vm {
     pub(crate) fn allocate<T: CellType>(&mut self, contents: T, extra: usize) -> Gc<T> {
         const { assert!(align_of::<T>() <= 8) };
         let size = size_of::<T>() + extra;
-        let address = self.heap.bump(size).unwrap_or_else(|| self.allocate_slowly(size));
+        let address = self.allocate_raw(size);
         // SAFETY: the memory was just allocated.
         unsafe { self.heap.initialize(address, size, contents) }
     }
@@ -252,8 +252,13 @@ impl Vm {
     }
 
     /// The address of `size` zeroed bytes, which must get a header before the next allocation.
+    #[inline]
+    pub(crate) fn allocate_raw(&mut self, size: usize) -> usize {
+        self.heap.bump(size).unwrap_or_else(|| self.allocate_slowly(size))
+    }
+
     #[cold]
-    pub(crate) fn allocate_slowly(&mut self, size: usize) -> usize {
+    fn allocate_slowly(&mut self, size: usize) -> usize {
         self.heap.allocations += 1;
         self.collect_if_due();
         self.heap.allocate_slowly(size)

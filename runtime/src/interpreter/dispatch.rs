@@ -45,6 +45,7 @@ fn unwind(vm: &mut Vm) -> JsResult<()> {
         {
             frame.pc = &raw const bytecode.instructions[handler.target.index()];
             registers.set(handler.exception, exception);
+            frame.function.failures.note_catch(handler.target);
             return Ok(());
         }
         vm.stack.frame = frame.caller;

@@ -101,14 +101,10 @@ impl Gc<Object> {
         if vm.is_array_or_object_prototype(self) {
             vm.protectors.no_inherited_elements.fire();
         }
-        let needed = index as usize + 1;
-        let capacity = self.elements.get().capacity();
-        let is_close = needed <= capacity || self.is_worth_growing(needed);
-        if property.attributes == Attributes::ALL && is_close && self.may_be_dense(vm) && self.sparse().is_none() {
-            if needed > capacity {
-                self.grow_elements(vm, needed.max(capacity + capacity / 2 + 4));
-            }
-            self.elements.get().set_element(vm, index as usize, property.value);
+        if property.attributes == Attributes::ALL
+            && let Some(elements) = self.make_room(vm, index as usize)
+        {
+            elements.set_element(vm, index as usize, property.value);
         } else {
             let sparse = self.make_sparse(vm);
             let is_new = sparse.0.borrow_mut().insert(index, property).is_none();
@@ -121,6 +117,19 @@ impl Gc<Object> {
         if let Some(array) = self.as_array() {
             array.length.update(|length| length.max(index + 1));
         }
+    }
+
+    /// Dense storage with a place for `index`, unless the elements are or ought to be sparse.
+    pub(crate) fn make_room(self, vm: &mut Vm, index: usize) -> Option<Gc<Values>> {
+        let capacity = self.elements.get().capacity();
+        let is_close = index < capacity || self.is_worth_growing(index + 1);
+        if !is_close || !self.may_be_dense(vm) || self.sparse().is_some() {
+            return None;
+        }
+        if index >= capacity {
+            self.grow_elements(vm, (index + 1).max(capacity + capacity / 2 + 4));
+        }
+        Some(self.elements.get())
     }
 
     /// Counting the elements costs no more than the copy that growing makes.

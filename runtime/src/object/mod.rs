@@ -119,6 +119,11 @@ impl Object {
         vm.shape(self.shape_id())
     }
 
+    /// Callable, and neither bound nor a proxy.
+    pub fn is_plain_function(&self) -> bool {
+        matches!(self.header.kind, CellKind::Closure | CellKind::NativeFunction)
+    }
+
     pub fn is_constructor(&self) -> bool {
         self.header.kind >= CellKind::Closure && self.header.has_flag(Object::CONSTRUCTOR)
     }

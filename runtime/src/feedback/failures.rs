@@ -1,0 +1,45 @@
+//! What has gone wrong in a function: failed speculations, and exceptions that it caught.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use tiderace_frontend::tree::{NodeId, Offset};
+
+#[derive(Default)]
+pub struct Failures {
+    speculations: RefCell<FxHashMap<NodeId, Tally>>,
+    handlers: RefCell<Vec<Offset>>,
+}
+
+#[derive(Default)]
+struct Tally {
+    count: u32,
+    /// The first compilation that can have known of the last failure.
+    known_from: usize,
+}
+
+impl Failures {
+    /// How often compiled code has failed at an operation, although it knew of all earlier failures there.
+    pub fn at(&self, node: NodeId) -> u32 {
+        self.speculations.borrow().get(&node).map_or(0, |tally| tally.count)
+    }
+
+    /// Compilations are numbered in order. One change fails every caller that inlined the function, and counts once.
+    pub fn note(&self, node: NodeId, failed_compilation: usize, next_compilation: usize) {
+        let mut speculations = self.speculations.borrow_mut();
+        let tally = speculations.entry(node).or_default();
+        if failed_compilation >= tally.known_from {
+            *tally = Tally { count: tally.count + 1, known_from: next_compilation };
+        }
+    }
+
+    pub fn has_caught(&self, handler: Offset) -> bool {
+        self.handlers.borrow().contains(&handler)
+    }
+
+    pub(crate) fn note_catch(&self, handler: Offset) {
+        if !self.has_caught(handler) {
+            self.handlers.borrow_mut().push(handler);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! The rare halves of inline operations. They run no JavaScript and do not throw.
+//!
+//! Compiled code reaches them through a thunk that preserves every register, so that they cost a hot loop nothing.
+
+use crate::heap::{Gc, Values};
+use crate::object::{Array, Object};
+use crate::string::JsString;
+use crate::{Value, Vm};
+
+#[derive(Clone, Copy, Debug)]
+#[repr(u64)]
+pub enum SlowPath {
+    /// `(cell)`: the write barrier.
+    Remember,
+    /// `(size)`: the address of zeroed bytes.
+    Allocate,
+    /// `(object, index)`: overflow slots that have this one.
+    GrowSlots,
+    /// `(array, index)`: dense elements that have this one, or 0.
+    GrowElements,
+    /// `(elements, index, value)`: a store that widens the kind or encodes a double.
+    SetElement,
+    /// `(string)`: gives a rope its code units.
+    Flatten,
+    /// `(unit)`: a string.
+    StringOfUnit,
+    /// `(left, right)`: 0 or 1.
+    StrictEqual,
+    /// `(value)`: 0 or 1.
+    Truthy,
+    /// `(object, prototype)`: 0 or 1, or 2 if an exotic object is in the way.
+    HasInChain,
+}
+
+#[repr(C)]
+pub struct SlowCall {
+    pub path: SlowPath,
+    pub arguments: [u64; 3],
+    pub result: u64,
+}
+
+/// # Safety
+/// The arguments must be what the path documents.
+pub unsafe extern "C" fn run_slow_path(vm: &mut Vm, call: &mut SlowCall) {
+    let [first, second, _] = call.arguments;
+    // SAFETY: the caller promises that the arguments read this way are values.
+    let value = |index: usize| unsafe { Value::from_bits(call.arguments[index]) };
+    fn cell<T>(address: u64) -> Gc<T> {
+        // SAFETY: the caller promises that the arguments read this way are cells of these types.
+        unsafe { Gc::from_address(address as usize) }
+    }
+    call.result = match call.path {
+        SlowPath::Remember => return vm.heap.write_barrier(cell::<Values>(first)),
+        SlowPath::Allocate => vm.allocate_raw(first as usize) as u64,
+        SlowPath::GrowSlots => {
+            cell::<Object>(first).grow_slots(vm, second as usize);
+            cell::<Object>(first).slots.get().address() as u64
+        }
+        SlowPath::GrowElements => {
+            cell::<Array>(first).object().make_room(vm, second as usize).map_or(0, |elements| elements.address() as u64)
+        }
+        SlowPath::SetElement => return cell::<Values>(first).set_element(vm, second as usize, value(2)),
+        SlowPath::Flatten => cell::<JsString>(first).chars(vm).len() as u64,
+        SlowPath::StringOfUnit => JsString::from_unit(vm, first as u16).address() as u64,
+        SlowPath::StrictEqual => value(0).strictly_equals(vm, value(1)).into(),
+        SlowPath::Truthy => value(0).is_truthy().into(),
+        SlowPath::HasInChain => has_in_chain(vm, cell(first), cell(second)).map_or(2, u64::from),
+    };
+}
+
+fn has_in_chain(vm: &Vm, mut object: Gc<Object>, prototype: Gc<Object>) -> Option<bool> {
+    while object.exotic(vm).is_none() {
+        match object.shape(vm).prototype {
+            Some(next) if next != prototype => object = next,
+            next => return Some(next.is_some()),
+        }
+    }
+    None
+}
