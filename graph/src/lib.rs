@@ -1,8 +1,69 @@
 //! The sea of nodes: its operators, the AST graph builder, the inliner, the passes and the scheduler.
 //!
+//! Only [`build_and_inline`] and [`print`] read the heap. All that comes between owns its data.
+//!
 //! This crate is internal to Tiderace and has no stable API: depend on `tiderace` instead.
 
+mod build;
+pub mod cfg;
 mod frequency;
 pub mod inlining;
+pub mod ir;
+pub mod passes;
+pub mod print;
+pub mod schedule;
+mod verify;
 
+pub use build::{Assumptions, Speculation};
 pub use frequency::CallFrequency;
+use inlining::{Decision, InlineOptions};
+use ir::Graph;
+use tiderace_frontend::tree::NodeId;
+use tiderace_runtime::Vm;
+use tiderace_runtime::function::Closure;
+use tiderace_runtime::heap::Gc;
+
+/// The most nodes in the tree of a function that is compiled.
+pub const MAX_OPERATIONS: usize = 60_000;
+/// Inlining stops at half as many.
+pub const MAX_NODES: usize = 400_000;
+
+pub struct Request<'a> {
+    pub closure: Gc<Closure>,
+    /// The loop at which the code is entered, for on-stack replacement.
+    pub loop_header: Option<NodeId>,
+    pub speculation: Speculation,
+    pub inlining: &'a InlineOptions,
+}
+
+pub struct Inlined {
+    pub graph: Graph,
+    pub assumptions: Assumptions,
+    pub decisions: Vec<Decision>,
+}
+
+/// Is shown the graph after each phase, by the phase's name.
+pub type Observer<'a> = &'a mut dyn FnMut(&'static str, &Graph);
+
+/// Nothing may collect from the start of this until the assumptions' cells are rooted.
+pub fn build_and_inline(vm: &mut Vm, request: &Request<'_>, observe: Observer<'_>) -> Result<Inlined, String> {
+    let operations = request.closure.data.tree.nodes.len();
+    if operations > MAX_OPERATIONS {
+        return Err(format!("it has {operations} operations, and the limit is {MAX_OPERATIONS}"));
+    }
+    request.closure.data.link(vm);
+    let mut asm = build::Assembler::new(vm, request.speculation);
+    asm.build_root(request.closure, request.loop_header);
+    if asm.graph.node_limit() > MAX_NODES {
+        return Err(format!("its graph has {} nodes, and the limit is {MAX_NODES}", asm.graph.node_limit()));
+    }
+    passes::conclude("built", &mut asm.graph, observe);
+    let decisions = inlining::inline(&mut asm, request.closure, request.inlining);
+    passes::conclude("inlined", &mut asm.graph, observe);
+    Ok(Inlined { graph: asm.graph, assumptions: asm.assumptions, decisions })
+}
+
+/// Runs one level of a recursion over nodes, on a new stack segment if this one is nearly used up.
+fn recurse<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(64 << 10, 1 << 20, step)
+}

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tiderace_frontend::source::Location;
-use tiderace_frontend::tree::{FunctionTree, NodeId};
+use tiderace_frontend::tree::{CallSlot, FunctionTree, Node, NodeId, Op};
 
 use crate::CallFrequency;
 
@@ -32,6 +32,10 @@ pub struct Decision {
 }
 
 impl Decision {
+    pub(super) fn settle(&mut self, reason: Reason, detail: impl Into<String>, flag: Option<&'static str>) {
+        (self.reason, self.detail, self.flag) = (reason, detail.into(), flag);
+    }
+
     pub fn location(&self) -> Location {
         self.function.source.location(self.function.position(self.operation))
     }
@@ -43,6 +47,21 @@ pub enum SiteKind {
     Construct,
     Getter,
     Setter,
+}
+
+impl SiteKind {
+    /// The kind and the slot of a node that the source spells as a call or a `new`.
+    pub fn of(node: Node) -> Option<(SiteKind, CallSlot)> {
+        match node {
+            Node::Op(Op::Call { slot, .. } | Op::CallMethod { slot, .. } | Op::CallSpread { slot, .. }) => {
+                Some((SiteKind::Call, slot))
+            }
+            Node::Op(Op::Construct { slot, .. } | Op::ConstructSpread { slot, .. }) => {
+                Some((SiteKind::Construct, slot))
+            }
+            _ => None,
+        }
+    }
 }
 
 macro_rules! reasons {

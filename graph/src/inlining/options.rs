@@ -1,6 +1,8 @@
 //! All the tuning numbers of the inliner, and the sites that a user singles out.
 
+use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::Decision;
 
@@ -24,6 +26,19 @@ pub struct InlineOptions {
     pub max_inlines: Option<u32>,
     pub forced: Vec<SitePattern>,
     pub denied: Vec<SitePattern>,
+    pub advisor: Option<Advisor>,
+}
+
+/// Is shown each site before its reason is known, and may force it with `Some(true)` or deny it with `Some(false)`.
+#[derive(Clone)]
+pub struct Advisor(pub Arc<Advise>);
+
+type Advise = dyn Fn(&Decision) -> Option<bool> + Send + Sync;
+
+impl fmt::Debug for Advisor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Advisor")
+    }
 }
 
 impl Default for InlineOptions {
@@ -39,6 +54,7 @@ impl Default for InlineOptions {
             max_inlines: None,
             forced: Vec::new(),
             denied: Vec::new(),
+            advisor: None,
         }
     }
 }

@@ -33,7 +33,7 @@ impl Failures {
         }
     }
 
-    pub fn has_caught(&self, handler: Offset) -> bool {
+    pub(crate) fn has_caught(&self, handler: Offset) -> bool {
         self.handlers.borrow().contains(&handler)
     }
 

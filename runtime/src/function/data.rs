@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use tiderace_frontend::bytecode::Bytecode;
-use tiderace_frontend::tree::{Constant, ConstantId, Descriptor, FunctionId, FunctionTree};
+use tiderace_frontend::tree::{Constant, ConstantId, Descriptor, FunctionId, FunctionTree, NodeId};
 
 use super::Entry;
 use crate::bigint::JsBigInt;
@@ -35,6 +35,8 @@ pub struct FunctionData {
     /// A cell in which the JIT keeps what it knows of the function.
     pub jit_state: Cell<Value>,
     pub failures: Failures,
+    /// It is to be neither compiled nor inlined.
+    pub is_never_optimized: Cell<bool>,
 }
 
 trace_fields!(FunctionData { code, linked, jit_state });
@@ -73,6 +75,7 @@ impl FunctionData {
             only_closure: OnceCell::new(),
             jit_state: Cell::default(),
             failures: Failures::default(),
+            is_never_optimized: Cell::new(false),
         })
     }
 
@@ -111,6 +114,10 @@ impl FunctionData {
     /// Holds until the literal is evaluated a second time.
     pub fn only_closure_watch(&self) -> Option<Rc<Watch>> {
         (!self.has_many_closures()).then(|| self.only_closure.get_or_init(Watch::new).clone())
+    }
+
+    pub fn has_caught_at(&self, handler: NodeId) -> bool {
+        self.failures.has_caught(self.linked().bytecode.offset_of(handler))
     }
 
     pub(crate) fn return_to_interpreter(&self) {

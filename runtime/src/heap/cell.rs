@@ -32,6 +32,29 @@ pub enum CellKind {
     CallableInstance,
 }
 
+impl CellKind {
+    pub const ALL: [CellKind; CellKind::CallableInstance as usize + 1] = {
+        use CellKind::*;
+        [
+            Free,
+            Values,
+            Bytes,
+            Boxed,
+            String,
+            Symbol,
+            BigInt,
+            Object,
+            Array,
+            TypedArray,
+            Coroutine,
+            Instance,
+            Closure,
+            NativeFunction,
+            CallableInstance,
+        ]
+    };
+}
+
 #[repr(C)]
 pub struct Header {
     /// The shape of a cell that a program can see, the capacity of `Values`, and otherwise 0.

@@ -14,7 +14,11 @@ use crate::{Limit, Value, Vm};
 /// Throws for a function that found, on entry or in a loop, that it must not go on.
 pub extern "C" fn refuse_to_run(vm: &mut Vm, is_out_of_stack: bool) {
     if vm.poll().is_ok() {
-        if is_out_of_stack { vm.stack_overflow() } else { vm.terminate(Limit::Interrupted) };
+        if is_out_of_stack {
+            vm.stack_overflow()
+        } else {
+            vm.terminate(Limit::Interrupted)
+        };
     }
 }
 

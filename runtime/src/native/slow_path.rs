@@ -28,8 +28,8 @@ pub enum SlowPath {
     StrictEqual,
     /// `(value)`: 0 or 1.
     Truthy,
-    /// `(object, prototype)`: 0 or 1, or 2 if an exotic object is in the way.
-    HasInChain,
+    /// `(object)`: 0 or 1.
+    IsExotic,
 }
 
 #[repr(C)]
@@ -64,16 +64,6 @@ pub unsafe extern "C" fn run_slow_path(vm: &mut Vm, call: &mut SlowCall) {
         SlowPath::StringOfUnit => JsString::from_unit(vm, first as u16).address() as u64,
         SlowPath::StrictEqual => value(0).strictly_equals(vm, value(1)).into(),
         SlowPath::Truthy => value(0).is_truthy().into(),
-        SlowPath::HasInChain => has_in_chain(vm, cell(first), cell(second)).map_or(2, u64::from),
+        SlowPath::IsExotic => cell::<Object>(first).exotic(vm).is_some().into(),
     };
-}
-
-fn has_in_chain(vm: &Vm, mut object: Gc<Object>, prototype: Gc<Object>) -> Option<bool> {
-    while object.exotic(vm).is_none() {
-        match object.shape(vm).prototype {
-            Some(next) if next != prototype => object = next,
-            next => return Some(next.is_some()),
-        }
-    }
-    None
 }

@@ -1,0 +1,107 @@
+//! The parts of cells that compiled code reads and writes. Two different fields never alias.
+
+use std::mem::offset_of;
+
+use tiderace_runtime::Value;
+use tiderace_runtime::function::{Closure, Coroutine};
+use tiderace_runtime::heap::{Header, Values};
+use tiderace_runtime::object::{Array, Object, TypedArray};
+use tiderace_runtime::string::JsString;
+
+use super::{KeyId, Rep, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Field {
+    Shape,
+    CellKind,
+    /// Given when an object is allocated, and never read.
+    Flags,
+    ElementKind,
+    Capacity,
+    Slots,
+    Elements,
+    /// A property in the object itself, by its index and its key.
+    Inline(u32, KeyId),
+    /// A property in the object's `Slots`.
+    Overflow(u32, KeyId),
+    /// Given when storage is allocated. `LoadElement` reads it.
+    Element(u32),
+    /// Unsigned.
+    ArrayLength,
+    StringLength,
+    TypedData,
+    TypedLength,
+    ContextParent,
+    ContextSlot(u32),
+    ClosureData,
+    ClosureContext,
+    InstanceShape,
+    CoroutineState,
+    CoroutineRegisters,
+    SavedRegister(u32),
+}
+
+impl Field {
+    /// The offset, the size in bytes and the representation.
+    fn place(self) -> (usize, usize, Rep) {
+        let value = |offset: usize| (offset, size_of::<Value>(), Rep::Tagged);
+        let stored = |index: u32| value(size_of::<Values>() + index as usize * size_of::<Value>());
+        match self {
+            Field::Shape | Field::Capacity => (offset_of!(Header, word), 4, Rep::Int32),
+            Field::CellKind => (offset_of!(Header, kind), 1, Rep::Int32),
+            Field::Flags | Field::ElementKind => (offset_of!(Header, flags), 1, Rep::Int32),
+            Field::Slots => value(offset_of!(Object, slots)),
+            Field::Elements => value(offset_of!(Object, elements)),
+            Field::Inline(index, _) => value(size_of::<Object>() + index as usize * size_of::<Value>()),
+            Field::Overflow(index, _) | Field::Element(index) | Field::SavedRegister(index) => stored(index),
+            Field::ArrayLength => (offset_of!(Array, length), 4, Rep::Int32),
+            Field::StringLength => (offset_of!(JsString, length), 4, Rep::Int32),
+            Field::TypedData => (offset_of!(TypedArray, data), 8, Rep::Word),
+            Field::TypedLength => (offset_of!(TypedArray, fixed_length), 8, Rep::Word),
+            Field::ContextParent => stored(0),
+            Field::ContextSlot(index) => stored(index + 1),
+            Field::ClosureData => value(offset_of!(Closure, data)),
+            Field::ClosureContext => value(offset_of!(Closure, context)),
+            Field::InstanceShape => (offset_of!(Closure, instance_shape), 4, Rep::Int32),
+            Field::CoroutineState => value(offset_of!(Coroutine, state)),
+            Field::CoroutineRegisters => value(offset_of!(Coroutine, registers)),
+        }
+    }
+
+    pub fn offset(self) -> usize {
+        self.place().0
+    }
+
+    pub fn size(self) -> usize {
+        self.place().1
+    }
+
+    pub fn rep(self) -> Rep {
+        self.place().2
+    }
+
+    pub fn is_immutable(self) -> bool {
+        use Field::*;
+        matches!(
+            self,
+            CellKind
+                | Capacity
+                | StringLength
+                | TypedData
+                | TypedLength
+                | ContextParent
+                | ClosureData
+                | ClosureContext
+                | CoroutineRegisters
+        )
+    }
+
+    pub(super) fn ty(self) -> Type {
+        match self {
+            Field::Slots | Field::Elements | Field::ClosureData | Field::CoroutineRegisters => Type::INTERNAL,
+            Field::ContextSlot(_) | Field::SavedRegister(_) | Field::Element(_) => Type::ANY,
+            Field::CoroutineState => Type::INT32,
+            _ => Type::VALUE,
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! What is too large to fit in an operator.
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+use tiderace_frontend::tree::{CallSlot, FunctionTree, NodeId, Reg};
+use tiderace_runtime::Value;
+use tiderace_runtime::object::ShapeId;
+use tiderace_runtime::stack::FrameKind;
+
+use super::{Field, Type};
+use crate::inlining::SiteKind;
+
+pub trait Entry {
+    type Id;
+
+    fn add_to(self, tables: &mut Tables) -> Self::Id;
+}
+
+macro_rules! tables {
+    ($($table:ident: $id:ident => $entry:ty,)*) => {
+        #[derive(Clone, Default)]
+        pub struct Tables { $(pub $table: Vec<$entry>),* }
+
+        $(
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+            pub struct $id(pub u32);
+
+            impl Entry for $entry {
+                type Id = $id;
+
+                fn add_to(self, tables: &mut Tables) -> $id {
+                    tables.$table.push(self);
+                    $id(tables.$table.len() as u32 - 1)
+                }
+            }
+
+            impl Index<$id> for Tables {
+                type Output = $entry;
+
+                fn index(&self, id: $id) -> &$entry {
+                    &self.$table[id.0 as usize]
+                }
+            }
+
+            impl IndexMut<$id> for Tables {
+                fn index_mut(&mut self, id: $id) -> &mut $entry {
+                    &mut self.$table[id.0 as usize]
+                }
+            }
+        )*
+    };
+}
+
+tables! {
+    frames: FrameId => Frame,
+    places: Origin => Place,
+    states: StateId => StateLayout,
+    sites: SiteId => Site,
+    layouts: LayoutId => Layout,
+    shape_sets: ShapesId => Shapes,
+    switches: SwitchId => SwitchTable,
+    keys: KeyId => Value,
+}
+
+impl Tables {
+    pub fn add<T: Entry>(&mut self, entry: T) -> T::Id {
+        entry.add_to(self)
+    }
+}
+
+/// The function that is being compiled, which comes first, or one copy of an inlined one.
+#[derive(Clone)]
+pub struct Frame {
+    /// Its `FunctionData`.
+    pub function: Value,
+    pub tree: Arc<FunctionTree>,
+    pub kind: FrameKind,
+    pub caller: Option<Origin>,
+}
+
+/// An operation in a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub frame: FrameId,
+    pub operation: NodeId,
+}
+
+/// What the values of a `FrameState` mean. Registers that it does not list are `undefined`.
+#[derive(Clone)]
+pub struct StateLayout {
+    pub place: Place,
+    /// The operation is waiting for a result or an exception, and is not to be done again.
+    pub is_in_call: bool,
+    /// This frame or one of its callers would catch an exception from the operation.
+    pub is_in_try: bool,
+    pub registers: Box<[Reg]>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub place: Place,
+    pub kind: SiteKind,
+    /// An accessor has none.
+    pub slot: Option<CallSlot>,
+    /// The slot has seen `call`, `apply` or a bound function, and not the target that the node now has.
+    pub is_forwarded: bool,
+}
+
+/// A cell of `size` bytes. The fields that are not listed are zero.
+#[derive(Clone, PartialEq)]
+pub struct Layout {
+    pub size: usize,
+    pub ty: Type,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Shapes {
+    pub ids: SmallVec<[ShapeId; 4]>,
+    /// That of a value with one of these shapes.
+    pub ty: Type,
+}
+
+/// Each value with its arm, in ascending order.
+#[derive(Clone)]
+pub struct SwitchTable {
+    pub cases: Vec<(i32, u32)>,
+}
+
+impl SwitchTable {
+    pub fn arm_of(&self, value: i32) -> u32 {
+        self.cases.iter().find(|&&(case, _)| case == value).map_or(0, |&(_, arm)| arm)
+    }
+}
