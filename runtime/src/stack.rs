@@ -128,6 +128,25 @@ impl fmt::Display for StackFrame {
 }
 
 impl Vm {
+    /// The function of the innermost frame, if the interpreter is running it.
+    pub fn interpreted_function(&self) -> Option<Managed<FunctionData>> {
+        // SAFETY: it is null or the innermost live frame.
+        unsafe { self.stack.frame.as_ref() }
+            .filter(|frame| frame.native == self.stack.native)
+            .map(|frame| frame.function)
+    }
+
+    /// The code of the innermost frame, if that is compiled.
+    pub fn running_code(&self) -> Option<Managed<NativeCode>> {
+        // SAFETY: as above.
+        unsafe { self.stack.native.as_ref() }.filter(|_| self.interpreted_function().is_none()).map(|frame| frame.code)
+    }
+
+    /// Whether the native stack has even eaten into its reserve, which compiled code that checks nothing may do.
+    pub fn is_far_out_of_stack(&self) -> bool {
+        crate::heap::stack_pointer() < self.stack_limit.saturating_sub(64 << 10)
+    }
+
     /// The innermost `limit` calls, the same whether they are interpreted, compiled or inlined.
     pub fn stack_trace(&self, limit: usize) -> Vec<StackFrame> {
         let at =

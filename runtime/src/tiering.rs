@@ -14,7 +14,7 @@ use crate::{JsResult, Value, Vm, trace_fields};
 
 /// Each call and each loop turn in the interpreter counts a function's `countdown` down. When it runs out the JIT is
 /// told, and sets it again.
-pub trait Tiering {
+pub trait Tiering: Any {
     /// The function is about to be called. Whatever entry it has afterwards is used.
     fn function_is_hot(&self, vm: &mut Vm, closure: Gc<Closure>);
 

@@ -1,10 +1,14 @@
 //! What the JIT has done.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashMap;
 use tiderace_frontend::tree::{FunctionTree, NodeId};
 use tiderace_graph::inlining::Decision;
+use tiderace_graph::ir::{ExitReason, Graph};
+use tiderace_lowering::Addresses;
+use tiderace_runtime::heap::Root;
 
 #[derive(Default)]
 pub(crate) struct Log {
@@ -12,6 +16,8 @@ pub(crate) struct Log {
     pub compilations: Vec<CompilationRecord>,
     /// One for each place and reason, in the order of their first occurrence.
     pub deoptimizations: Vec<DeoptimizationRecord>,
+    /// By the addresses of the two trees, the operation and the reason.
+    pub(super) deoptimization_indices: FxHashMap<(usize, usize, NodeId, ExitReason), usize>,
     /// The functions that were refused, and why.
     pub bailouts: Vec<(Arc<FunctionTree>, String)>,
 }
@@ -21,6 +27,15 @@ pub(crate) struct CompilationRecord {
     /// The loop at which the code is entered.
     pub osr: Option<NodeId>,
     pub decisions: Vec<Decision>,
+    pub snapshots: Option<Snapshots>,
+}
+
+/// The graphs of the phases that read the heap. The later ones follow from the last of these.
+pub(crate) struct Snapshots {
+    pub graphs: Vec<(&'static str, Graph)>,
+    pub addresses: Addresses,
+    /// Keeps alive the cells that the graphs name.
+    pub(super) _cells: Root,
 }
 
 pub(crate) struct DeoptimizationRecord {
@@ -45,4 +60,33 @@ pub(crate) struct JitStats {
     pub code_bytes: u64,
     /// Each phase by name, in their order.
     pub phase_times: Vec<(&'static str, Duration)>,
+    /// By the engine, for the compile thread.
+    pub time_waiting: Duration,
+}
+
+impl JitStats {
+    pub(super) fn add_times(&mut self, stopwatch: &Stopwatch) {
+        for &(phase, time) in &stopwatch.laps {
+            match self.phase_times.iter_mut().find(|(name, _)| *name == phase) {
+                Some((_, total)) => *total += time,
+                None => self.phase_times.push((phase, time)),
+            }
+        }
+    }
+}
+
+pub(super) struct Stopwatch {
+    last: Instant,
+    laps: Vec<(&'static str, Duration)>,
+}
+
+impl Stopwatch {
+    pub fn start() -> Stopwatch {
+        Stopwatch { last: Instant::now(), laps: Vec::new() }
+    }
+
+    pub fn lap(&mut self, phase: &'static str) {
+        let began = std::mem::replace(&mut self.last, Instant::now());
+        self.laps.push((phase, self.last - began));
+    }
 }

@@ -1,4 +1,269 @@
 //! Tiering, the code cache and the deoptimizer.
+//!
+//! Time is counted in the interpreter's ticks. A compilation is installed at a tick that is fixed when it starts, and
+//! the engine waits there if the compile thread is late, so a program gets the same decisions on every run.
 
+mod backend;
+mod code;
+mod deoptimize;
+mod heat;
 pub(crate) mod log;
 pub(crate) mod options;
+mod tiering;
+
+use std::any::Any;
+use std::cell::{Cell, OnceCell, Ref, RefCell};
+use std::collections::VecDeque;
+use std::io::Write;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::Instant;
+
+use backend::{Backend, Finished, Job};
+use code::InstalledCode;
+use heat::Heat;
+use log::{CompilationRecord, JitStats, Log, Snapshots, Stopwatch};
+use options::JitOptions;
+use tiderace_frontend::tree::{FunctionTree, NodeId};
+use tiderace_graph::ir::Graph;
+use tiderace_graph::{Assumptions, Inlined, Request, build_and_inline};
+use tiderace_lowering::Addresses;
+use tiderace_runtime::Vm;
+use tiderace_runtime::function::{Closure, FunctionData};
+use tiderace_runtime::heap::{Gc, Managed, Root};
+use tiderace_runtime::object::Watch;
+use tiderace_runtime::tiering::{CodeSite, NativeCode};
+
+/// About as long as the compile thread takes for a node.
+const TICKS_PER_NODE: u64 = 40;
+
+pub(crate) struct Jit {
+    options: JitOptions,
+    log: RefCell<Log>,
+    stats: RefCell<JitStats>,
+    /// Made at the first compilation.
+    backend: OnceCell<Result<Backend, String>>,
+    now: Cell<u64>,
+    /// How many compilations have been started.
+    started: Cell<usize>,
+    pending: RefCell<VecDeque<Pending>>,
+    stress_countdown: Cell<u64>,
+}
+
+/// A compilation whose graph has been built.
+struct Started {
+    code: Root,
+    loop_header: Option<NodeId>,
+    number: usize,
+    inlined: usize,
+}
+
+struct Pending {
+    compilation: Started,
+    due: u64,
+    result: Receiver<Result<Finished, String>>,
+}
+
+impl Jit {
+    pub fn new(options: JitOptions) -> Rc<Jit> {
+        Rc::new(Jit {
+            stress_countdown: Cell::new(options.stress_deopt.unwrap_or(0)),
+            options,
+            log: RefCell::default(),
+            stats: RefCell::default(),
+            backend: OnceCell::new(),
+            now: Cell::new(0),
+            started: Cell::new(0),
+            pending: RefCell::default(),
+        })
+    }
+
+    /// None if the engine only interprets.
+    pub fn of(vm: &Vm) -> Option<Rc<Jit>> {
+        (vm.tiering.clone()? as Rc<dyn Any>).downcast().ok()
+    }
+
+    pub fn log(&self) -> Ref<'_, Log> {
+        self.log.borrow()
+    }
+
+    pub fn stats(&self) -> Ref<'_, JitStats> {
+        self.stats.borrow()
+    }
+
+    /// Compiles and installs at once, and gives the index of the compilation in the log.
+    pub fn compile_now(&self, vm: &mut Vm, closure: Gc<Closure>) -> Result<usize, String> {
+        self.compile(vm, closure, None, true).map(|()| self.log().compilations.len() - 1)
+    }
+
+    fn compile(
+        &self,
+        vm: &mut Vm,
+        closure: Gc<Closure>,
+        loop_header: Option<NodeId>,
+        is_urgent: bool,
+    ) -> Result<(), String> {
+        let backend = self.backend.get_or_init(|| Backend::new(std::ptr::from_ref(vm) as usize)).as_ref();
+        let begun = backend.map_err(String::clone).and_then(|backend| {
+            vm.without_collecting(|vm| self.start(vm, closure, loop_header, backend)).map(|begun| (backend, begun))
+        });
+        let (backend, (compilation, job)) = begun.inspect_err(|cause| self.refuse(vm, closure.data, cause))?;
+        if is_urgent || self.options.is_synchronous {
+            return self.finish(vm, compilation, job.run());
+        }
+        Heat::of(vm, closure.data).is_being_compiled.set(true);
+        let mut pending = self.pending.borrow_mut();
+        let start = pending.back().map_or(0, |previous| previous.due).max(self.now.get());
+        let due = start + TICKS_PER_NODE * job.graph.live_nodes().count() as u64;
+        pending.push_back(Pending { compilation, due, result: backend.run_in_background(job) });
+        Ok(())
+    }
+
+    /// The phases that read the heap.
+    fn start(
+        &self,
+        vm: &mut Vm,
+        closure: Gc<Closure>,
+        loop_header: Option<NodeId>,
+        backend: &Backend,
+    ) -> Result<(Started, Job), String> {
+        let (function, tree) = (closure.data, &closure.data.tree);
+        let speculation = Heat::of(vm, function).speculation(&self.options);
+        let request = Request { closure, loop_header, speculation, inlining: &self.options.inlining };
+        let is_inspected = self.options.inspected.as_ref() == Some(&tree.display_name);
+        let (mut graphs, mut stopwatch) = (Vec::new(), Stopwatch::start());
+        let Inlined { graph, assumptions, decisions } = build_and_inline(vm, &request, &mut |phase, graph| {
+            graphs.extend(is_inspected.then(|| (phase, graph.clone())));
+            stopwatch.lap(phase);
+        })?;
+        self.stats.borrow_mut().add_times(&stopwatch);
+
+        let code = describe_code(vm, function, &graph, assumptions);
+        let addresses = Addresses {
+            vm: std::ptr::from_ref(vm) as usize,
+            interrupt: Arc::as_ptr(&vm.interrupt) as usize,
+            code: code.address(),
+            validity: code.watch.is_valid.as_ptr() as usize,
+            slow_path: backend.slow_path_thunk.address(),
+            deoptimize: deoptimize::deoptimize as *const () as usize,
+            stress_countdown: self.options.stress_deopt.map(|_| self.stress_countdown.as_ptr() as usize),
+        };
+        let (code, number) = (vm.heap.root(code.into()), self.started.replace(self.started.get() + 1));
+        let snapshots = is_inspected.then(|| Snapshots { graphs, addresses, _cells: code.clone() });
+        self.log.borrow_mut().compilations.push(CompilationRecord {
+            function: tree.clone(),
+            osr: loop_header,
+            decisions,
+            snapshots,
+        });
+        let compilation = Started { code, loop_header, number, inlined: graph.tables.frames.len() - 1 };
+        let disabled_passes = self.options.disabled_passes.clone();
+        Ok((compilation, Job { graph, addresses, disabled_passes, target: backend.target.clone() }))
+    }
+
+    /// Advances the clock, and installs what is due.
+    fn pass_time(&self, vm: &mut Vm, ticks: u32) {
+        self.now.update(|now| now + u64::from(ticks));
+        let next_due = || self.pending.borrow_mut().pop_front_if(|pending| pending.due <= self.now.get());
+        while let Some(Pending { compilation, result, .. }) = next_due() {
+            let began = Instant::now();
+            let result = result.recv().unwrap_or_else(|_| Err("the compile thread has failed".to_owned()));
+            self.stats.borrow_mut().time_waiting += began.elapsed();
+            // A refusal is in the log.
+            _ = self.finish(vm, compilation, result);
+        }
+    }
+
+    fn finish(&self, vm: &mut Vm, compilation: Started, result: Result<Finished, String>) -> Result<(), String> {
+        let code: Managed<NativeCode> = compilation.code.get().cast().expect("the root is that of the code");
+        let (function, Started { loop_header, number, inlined, .. }) = (code.function, compilation);
+        let heat = Heat::of(vm, function);
+        heat.is_being_compiled.set(false);
+        let Finished { memory, exits, tables, stopwatch } =
+            result.inspect_err(|cause| self.refuse(vm, function, cause))?;
+        let (entry, size) = (memory.entry(), memory.size);
+        let what = format!(
+            "{}{}",
+            place_name(&function.tree, loop_header),
+            if loop_header.is_some() { " at a loop" } else { "" }
+        );
+        if self.options.perf_map {
+            memory.announce_to_perf(&what);
+        }
+        vm.heap.note_external_bytes(size);
+        let installed = InstalledCode { memory, exits, tables, number, loop_header, cold_exits: Cell::new(0) };
+        code.machine_code.get_or_init(|| Box::new(installed));
+        self.stats.borrow_mut().add_times(&stopwatch);
+        if !code.watch.holds() {
+            heat.note_loss();
+            self.trace(vm, || format!("discarded {what}: an assumption failed while it was compiled"));
+            return Ok(());
+        }
+        match loop_header {
+            Some(header) => heat.add_loop_code(vm, header, code),
+            None => {
+                function.install(vm, code, entry);
+                heat.has_code.set(true);
+            }
+        }
+        self.trace(vm, || format!("compiled {what}: {inlined} inlined, {size} bytes"));
+        let mut stats = self.stats.borrow_mut();
+        stats.compiled += 1;
+        stats.osr += u64::from(loop_header.is_some());
+        stats.inlined += inlined as u64;
+        stats.code_bytes += size as u64;
+        Ok(())
+    }
+
+    fn refuse(&self, vm: &mut Vm, function: Managed<FunctionData>, cause: &str) {
+        Heat::of(vm, function).is_refused.set(true);
+        self.stats.borrow_mut().bailouts += 1;
+        self.log.borrow_mut().bailouts.push((function.tree.clone(), cause.to_owned()));
+        self.trace(vm, || format!("refused {}: {cause}", place_name(&function.tree, None)));
+    }
+
+    fn trace(&self, vm: &mut Vm, message: impl FnOnce() -> String) {
+        if self.options.trace {
+            // A trace that cannot be written is no reason to stop the program.
+            _ = writeln!(vm.error_output, "[jit] {}", message());
+        }
+    }
+}
+
+/// A function's name, with the position of an operation or of its start.
+fn place_name(tree: &FunctionTree, operation: Option<NodeId>) -> String {
+    let start = tiderace_frontend::source::Position(tree.span.start);
+    let location = tree.source.location(operation.map_or(start, |operation| tree.position(operation)));
+    format!("{} ({}:{}:{})", tree.display_name, tree.source.name, location.line, location.column)
+}
+
+/// The cell that keeps alive all that the code refers to, and whose watch fires with any of its assumptions.
+fn describe_code(
+    vm: &mut Vm,
+    function: Managed<FunctionData>,
+    graph: &Graph,
+    assumptions: Assumptions,
+) -> Managed<NativeCode> {
+    let Assumptions { watches: mut dependencies, cells: mut references } = assumptions;
+    dependencies.sort_by_key(Rc::as_ptr);
+    dependencies.dedup_by_key(|watch| Rc::as_ptr(watch));
+    references.sort_by_key(|cell| cell.bits());
+    references.dedup();
+    // So that storing one needs no barrier.
+    references.iter().for_each(|&cell| vm.heap.promote(cell));
+    let watch = Watch::new();
+    dependencies.iter().for_each(|dependency| dependency.add_dependent(&watch));
+    let sites = graph.tables.places.iter().map(|place| {
+        let frame = &graph.tables[place.frame];
+        CodeSite { tree: frame.tree.clone(), node: place.operation, caller: frame.caller.map(|origin| origin.0) }
+    });
+    vm.manage(NativeCode {
+        function,
+        watch,
+        dependencies,
+        references,
+        sites: sites.collect(),
+        machine_code: OnceCell::new(),
+    })
+}

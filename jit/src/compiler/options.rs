@@ -12,7 +12,18 @@ pub(crate) struct JitOptions {
     pub stress_deopt: Option<u64>,
     /// Write a line to the error output for each compilation and deoptimization.
     pub trace: bool,
+    /// Name each function for Linux perf.
+    pub perf_map: bool,
     pub inlining: InlineOptions,
+    pub disabled_passes: Vec<String>,
+    /// The name of the functions whose graphs the log is to keep.
+    pub inspected: Option<String>,
+}
+
+impl JitOptions {
+    pub fn is_eager(&self) -> bool {
+        self.threshold <= 1
+    }
 }
 
 impl Default for JitOptions {
@@ -23,7 +34,10 @@ impl Default for JitOptions {
             auto_optimize: true,
             stress_deopt: None,
             trace: false,
+            perf_map: false,
             inlining: InlineOptions::default(),
+            disabled_passes: Vec::new(),
+            inspected: None,
         }
     }
 }

@@ -2,33 +2,35 @@
 
 use tiderace_runtime::Vm;
 
-use crate::compiler::log::{JitStats, Log};
+use crate::compiler::Jit;
+use crate::compiler::log::Log;
 use crate::compiler::options::JitOptions;
 use crate::report::{Compilation, Report, Stats};
 use crate::{Context, Error, ErrorKind, Function, Result};
 
-/// No compiler is linked in yet, so the options have nothing to steer.
-pub(super) fn attach(_: &mut Vm, options: JitOptions) {
-    let JitOptions { threshold, is_synchronous, auto_optimize, stress_deopt, trace, inlining } = options;
-    drop((threshold, is_synchronous, auto_optimize, stress_deopt, trace, inlining));
+pub(super) fn attach(vm: &mut Vm, options: JitOptions) {
+    vm.tiering = Some(Jit::new(options));
 }
 
 impl Context {
     /// Every compilation so far with its decisions, and every deoptimization.
     pub fn report(&self) -> Report {
-        Report::new(&Log::default())
+        Jit::of(self.vm()).map_or_else(|| Report::new(&Log::default()), |jit| Report::new(&jit.log()))
     }
 
     /// The engine's totals so far.
     pub fn stats(&self) -> Stats {
-        Stats::new(self.vm(), &JitStats::default())
+        Stats::new(self.vm(), &Jit::of(self.vm()).map(|jit| jit.stats().clone()).unwrap_or_default())
     }
 }
 
 impl Function {
     /// Compiles the function now, from the feedback that it has gathered, and returns the decisions.
     pub fn compile(&self, cx: &mut Context) -> Result<Compilation> {
-        self.closure(cx)?;
-        Err(Error::of_kind(ErrorKind::NotCompiled, "the JIT is off".to_owned()))
+        let refusal = |cause: String| Error::of_kind(ErrorKind::NotCompiled, cause);
+        let closure = self.closure(cx)?;
+        let jit = Jit::of(cx.vm()).ok_or_else(|| refusal("the JIT is off".to_owned()))?;
+        let index = cx.enter(|vm| Ok(jit.compile_now(vm, closure)))?.map_err(refusal)?;
+        Ok(Compilation::new(&jit.log().compilations[index]))
     }
 }

@@ -1,0 +1,158 @@
+//! The deoptimizer: it rebuilds an interpreter frame for each function that an exit is inside, and runs them.
+#![allow(unsafe_code)]
+
+use std::sync::Arc;
+
+use tiderace_frontend::tree::Node;
+use tiderace_graph::ir::{ExitReason, Place, Rep};
+use tiderace_lowering::exit::{Exit, ExitState, Source};
+use tiderace_runtime::function::FunctionData;
+use tiderace_runtime::heap::{List, Managed};
+use tiderace_runtime::interpreter::{RebuiltFrame, resume};
+use tiderace_runtime::native::{CellPart, rebuild_cell};
+use tiderace_runtime::tiering::NativeCode;
+use tiderace_runtime::{Value, Vm};
+
+use super::code::InstalledCode;
+use super::heat::Heat;
+use super::log::DeoptimizationRecord;
+use super::{Jit, place_name};
+
+/// Gives what the compiled code is to return.
+///
+/// # Safety
+/// `stored` must hold the values that the exit of this number describes.
+pub(super) unsafe extern "C" fn deoptimize(
+    vm: &mut Vm,
+    code: Managed<NativeCode>,
+    exit: usize,
+    stored: *const u64,
+) -> Value {
+    let installed = InstalledCode::of(code.get_ref());
+    let exit = installed.exits.exits[exit];
+    let state = &installed.exits.states[exit.state];
+    // SAFETY: the caller promises it.
+    let stored = unsafe { std::slice::from_raw_parts(stored, state.value_count) };
+    let result = state.is_in_call.then(|| boxed(stored[0], Rep::Tagged));
+    Jit::of(vm).into_iter().for_each(|jit| jit.note_exit(vm, code, exit));
+    // A function without calls checks no stack, and could otherwise leave and be called again without end.
+    if vm.is_far_out_of_stack() {
+        vm.stack_overflow();
+        return Value::THROWN;
+    }
+
+    let cells = rebuild_cells(vm, state, stored);
+    // Nothing is allocated from here until the frames are on the interpreter's stack.
+    let mut registers: Vec<Vec<Value>> = Vec::with_capacity(state.frames.len());
+    for frame in &state.frames {
+        let size = installed.tables[frame.place.frame].tree.frame_size;
+        let values = registers.push_mut(vec![Value::UNDEFINED; size.into()]);
+        frame
+            .registers
+            .iter()
+            .for_each(|&(register, source)| values[register.index()] = value_of(source, stored, &cells));
+    }
+    let mut places: Vec<Place> = state.frames.iter().map(|frame| frame.place).collect();
+    if let Some(result) = result.filter(|&result| result != Value::THROWN)
+        && let Some((place, values)) = places.last_mut().zip(registers.last_mut())
+        && let Node::Op(op) = installed.tables[place.frame].tree.node(place.operation)
+    {
+        op.result().into_iter().for_each(|register| values[register.index()] = result);
+        place.operation = place.operation.next();
+    }
+    let frames = places.iter().zip(&registers).map(|(&place, registers)| RebuiltFrame {
+        function: function_at(installed, place),
+        node: place.operation,
+        kind: installed.tables[place.frame].kind,
+        registers,
+    });
+    resume(vm, &frames.collect::<Vec<_>>(), result == Some(Value::THROWN), installed.loop_header.is_some())
+}
+
+fn function_at(code: &InstalledCode, place: Place) -> Managed<FunctionData> {
+    code.tables[place.frame].function.cast().expect("a frame holds its function")
+}
+
+fn boxed(bits: u64, rep: Rep) -> Value {
+    match rep {
+        Rep::Int32 => Value::int(bits as i32),
+        Rep::Float64 => Value::number(f64::from_bits(bits)),
+        Rep::Bool => Value::from(bits as u8 != 0),
+        // SAFETY: it was a live value of the code, whose frame is still on the stack.
+        _ => unsafe { Value::from_bits(bits) },
+    }
+}
+
+fn raw(source: Source, stored: &[u64], cells: &[Value]) -> (u64, Rep) {
+    match source {
+        Source::Constant(bits, rep) => (bits, rep),
+        Source::Stored(index, rep) => (stored[index as usize], rep),
+        Source::Cell(index) => (cells[index as usize].bits(), Rep::Tagged),
+    }
+}
+
+fn value_of(source: Source, stored: &[u64], cells: &[Value]) -> Value {
+    let (bits, rep) = raw(source, stored, cells);
+    boxed(bits, rep)
+}
+
+/// The cells that escape analysis left out.
+fn rebuild_cells(vm: &mut Vm, state: &ExitState, stored: &[u64]) -> List {
+    let mut cells = List::new();
+    for cell in &state.cells {
+        let parts = cell.fields.iter().map(|&(field, source)| {
+            let is_value = field.rep() == Rep::Tagged;
+            let bits = if is_value { value_of(source, stored, &cells).bits() } else { raw(source, stored, &cells).0 };
+            CellPart { offset: field.offset(), size: field.size(), bits }
+        });
+        // SAFETY: the parts are what the code would have stored in the cell.
+        let rebuilt = unsafe { rebuild_cell(vm, cell.size, &parts.collect::<Vec<_>>()) };
+        cells.push(vm, rebuilt);
+    }
+    cells
+}
+
+impl Jit {
+    /// A failed guard changes what the next compilation will assume: the interpreter widens the feedback as it does the
+    /// operation again, and the count of failures covers what feedback cannot tell.
+    fn note_exit(&self, vm: &mut Vm, code: Managed<NativeCode>, exit: Exit) {
+        let installed = InstalledCode::of(&code);
+        let place = installed.tables[exit.origin];
+        let function = function_at(installed, place);
+        let reason = match exit.reason {
+            ExitReason::FirstCatch if !code.watch.holds() => ExitReason::Invalidated,
+            reason => reason,
+        };
+        match reason {
+            ExitReason::Invalidated => {}
+            ExitReason::Stress => self.stress_countdown.set(self.options.stress_deopt.unwrap_or(0)),
+            ExitReason::NeverRan | ExitReason::FirstCatch => {
+                installed.cold_exits.update(|exits| exits + 1);
+                if code.watch.holds() && Heat::of(vm, code.function).has_too_many_cold_exits(installed.cold_exits.get())
+                {
+                    code.watch.fire();
+                }
+            }
+            _ => {
+                function.failures.note(place.operation, installed.number, self.started.get());
+                code.watch.fire();
+            }
+        }
+        self.stats.borrow_mut().deopts += 1;
+        self.trace(vm, || {
+            let root = &code.function.tree.display_name;
+            format!("deoptimized {root} in {}: {}", place_name(&function.tree, Some(place.operation)), reason.name())
+        });
+        let (root, function) = (code.function.tree.clone(), function.tree.clone());
+        let key = (Arc::as_ptr(&root) as usize, Arc::as_ptr(&function) as usize, place.operation, reason);
+        let mut log = self.log.borrow_mut();
+        let next = log.deoptimizations.len();
+        let index = *log.deoptimization_indices.entry(key).or_insert(next);
+        if index == next {
+            let record =
+                DeoptimizationRecord { root, function, operation: place.operation, reason: reason.name(), count: 0 };
+            log.deoptimizations.push(record);
+        }
+        log.deoptimizations[index].count += 1;
+    }
+}

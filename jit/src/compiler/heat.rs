@@ -1,0 +1,125 @@
+//! What the JIT knows of one function: how much it has run, and how its earlier code has fared.
+
+use std::cell::{Cell, RefCell};
+
+use tiderace_frontend::tree::NodeId;
+use tiderace_graph::Speculation;
+use tiderace_runtime::Vm;
+use tiderace_runtime::function::{Entry, FunctionData};
+use tiderace_runtime::heap::{Managed, Trace, Tracer};
+use tiderace_runtime::tiering::NativeCode;
+
+use super::code::InstalledCode;
+use super::options::JitOptions;
+
+/// After so many of its compilations have been thrown away, a function is compiled with generic operations.
+const MAX_LOSSES: u32 = 30;
+/// After so many that were for exits to code that had never run, such code is compiled generically.
+const MAX_COLD_LOSSES: u32 = 8;
+const FIRST_COLD_EXIT_LIMIT: u32 = 16;
+
+#[derive(Default)]
+pub(super) struct Heat {
+    /// The countdown that the function was last given.
+    pub granted: Cell<u32>,
+    /// Calls and loop turns since it last lost its code.
+    pub ticks: Cell<u32>,
+    /// Loop turns since the invocation count last changed, and that count.
+    pub turns: Cell<(u32, u32)>,
+    pub has_code: Cell<bool>,
+    pub is_being_compiled: Cell<bool>,
+    pub is_refused: Cell<bool>,
+    /// A native has asked for code at the next call, or at the next loop turn.
+    pub wants_code: Cell<bool>,
+    pub wants_loop_code: Cell<bool>,
+    losses: Cell<u32>,
+    cold_losses: Cell<u32>,
+    loops: RefCell<Vec<(NodeId, Managed<NativeCode>)>>,
+}
+
+impl Trace for Heat {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        self.loops.borrow().iter().for_each(|(_, code)| code.trace(tracer));
+    }
+}
+
+/// The heat in its cell.
+#[derive(Clone, Copy)]
+pub(super) struct HeatCell(Managed<Heat>);
+
+impl std::ops::Deref for HeatCell {
+    type Target = Heat;
+
+    fn deref(&self) -> &Heat {
+        &self.0
+    }
+}
+
+impl HeatCell {
+    pub fn add_loop_code(self, vm: &mut Vm, header: NodeId, code: Managed<NativeCode>) {
+        self.loops.borrow_mut().push((header, code));
+        vm.heap.write_barrier(self.0);
+    }
+}
+
+impl Heat {
+    pub fn of(vm: &mut Vm, function: Managed<FunctionData>) -> HeatCell {
+        HeatCell(function.jit_state.get().cast().unwrap_or_else(|| {
+            let heat = vm.manage(Heat::default());
+            // Until now the cell held the first countdown, if there was one.
+            heat.granted.set(function.jit_state.replace(heat.into()).as_int().unwrap_or(0) as u32);
+            vm.heap.write_barrier(function);
+            heat
+        }))
+    }
+
+    /// A watch invalidates code without telling the JIT, which finds out here.
+    pub fn notice_losses(&self, function: &FunctionData) {
+        let lost_loops = self.loops.borrow_mut().extract_if(.., |(_, code)| !code.watch.holds()).count();
+        let has_lost_code = self.has_code.replace(function.code.get().is_some()) && function.code.get().is_none();
+        if has_lost_code || lost_loops > 0 {
+            self.note_loss();
+        }
+    }
+
+    pub fn note_loss(&self) {
+        self.losses.update(|losses| losses.saturating_add(1));
+        self.ticks.set(0);
+        self.turns.set((0, 0));
+    }
+
+    /// The first wait after a loss is short, since most of the feedback is still good. Later ones grow.
+    pub fn needed_ticks(&self, options: &JitOptions) -> u32 {
+        match self.losses.get() {
+            0 => options.threshold,
+            _ if options.is_eager() => 1,
+            losses => options.threshold.div_ceil(4).saturating_mul(1 << (losses / 2).min(8)),
+        }
+    }
+
+    pub fn speculation(&self, options: &JitOptions) -> Speculation {
+        match self.losses.get() {
+            MAX_LOSSES.. => Speculation::None,
+            _ if options.is_eager() || self.cold_losses.get() >= MAX_COLD_LOSSES => Speculation::OnWhatRan,
+            _ => Speculation::Full,
+        }
+    }
+
+    /// Whether code that has now left this often for what had never run is to be thrown away. Compiling is dear, so the
+    /// limit doubles each time.
+    pub fn has_too_many_cold_exits(&self, exits: u32) -> bool {
+        let is_too_many = exits >= FIRST_COLD_EXIT_LIMIT << self.cold_losses.get().min(MAX_COLD_LOSSES);
+        self.cold_losses.update(|losses| losses + u32::from(is_too_many));
+        is_too_many
+    }
+
+    pub fn loop_entry(&self, header: NodeId) -> Option<Entry> {
+        let found = self.loops.borrow().iter().find(|(other, code)| *other == header && code.watch.holds())?.1;
+        Some(InstalledCode::of(&found).memory.entry())
+    }
+
+    pub fn invalidate(&self, function: &FunctionData) {
+        let loops: Vec<_> = self.loops.borrow().iter().map(|&(_, code)| code).collect();
+        function.code.get().into_iter().chain(loops).for_each(|code| code.watch.fire());
+    }
+}
