@@ -128,18 +128,17 @@ impl fmt::Display for StackFrame {
 }
 
 impl Vm {
-    /// The function of the innermost frame, if the interpreter is running it.
-    pub fn interpreted_function(&self) -> Option<Managed<FunctionData>> {
+    /// The function of the innermost frame and the vector that it fills, if the interpreter is running it.
+    pub fn interpreted_profile(&self) -> Option<(Managed<FunctionData>, Managed<FeedbackVector>)> {
         // SAFETY: it is null or the innermost live frame.
-        unsafe { self.stack.frame.as_ref() }
-            .filter(|frame| frame.native == self.stack.native)
-            .map(|frame| frame.function)
+        let frame = unsafe { self.stack.frame.as_ref() }?;
+        (frame.native == self.stack.native).then_some((frame.function, frame.feedback))
     }
 
     /// The code of the innermost frame, if that is compiled.
     pub fn running_code(&self) -> Option<Managed<NativeCode>> {
         // SAFETY: as above.
-        unsafe { self.stack.native.as_ref() }.filter(|_| self.interpreted_function().is_none()).map(|frame| frame.code)
+        unsafe { self.stack.native.as_ref() }.filter(|_| self.interpreted_profile().is_none()).map(|frame| frame.code)
     }
 
     /// Whether the native stack has even eaten into its reserve, which compiled code that checks nothing may do.

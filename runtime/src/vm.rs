@@ -10,7 +10,7 @@ use std::time::Instant;
 use tiderace_frontend::ParseOptions;
 
 use crate::builtins::regexp;
-use crate::feedback::SharedCache;
+use crate::feedback::{PrivateProfiles, SharedCache};
 use crate::heap::{Boxed, Gc, Header, Heap, Managed, Trace, Tracer, Values, stack_pointer};
 use crate::jobs::Jobs;
 use crate::language::ModuleLoader;
@@ -81,6 +81,7 @@ pub struct Vm {
     pub output: Box<dyn Write + Send>,
     pub error_output: Box<dyn Write + Send>,
     pub calls_interpreted: u64,
+    pub private_profiles: PrivateProfiles,
     pub(crate) created: Instant,
     pub(crate) realm: Realm,
     pub(crate) atoms: Atoms,
@@ -112,6 +113,7 @@ impl Vm {
             output: Box::new(io::stdout()),
             error_output: Box::new(io::stderr()),
             calls_interpreted: 0,
+            private_profiles: PrivateProfiles::default(),
             created: Instant::now(),
             realm: Realm::new(),
             atoms: Atoms::default(),

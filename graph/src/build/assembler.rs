@@ -72,10 +72,6 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    pub fn function_of(&self, frame: FrameId) -> Managed<FunctionData> {
-        self.graph.tables[frame].function.cast().expect("a frame holds its function")
-    }
-
     pub fn liveness(&mut self, function: Managed<FunctionData>) -> Rc<Liveness> {
         self.livenesses.entry(function).or_insert_with(|| Rc::new(Liveness::compute(&function.tree))).clone()
     }
@@ -83,9 +79,12 @@ impl<'a> Assembler<'a> {
     /// How often guards of the current operation have failed.
     pub fn failures(&self) -> u32 {
         let place = self.graph.tables[self.graph.origin];
+        let frame = &self.graph.tables[place.frame];
         match self.speculation {
             Speculation::None => u32::MAX,
-            Speculation::OnWhatRan | Speculation::Full => self.function_of(place.frame).failures.at(place.operation),
+            Speculation::OnWhatRan | Speculation::Full => {
+                frame.function().failures.at(&frame.feedback(), place.operation)
+            }
         }
     }
 

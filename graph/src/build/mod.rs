@@ -132,7 +132,13 @@ impl<'a, 'vm> Builder<'a, 'vm> {
         asm.keep_alive(function);
         asm.keep_alive(feedback);
         let caller = invocation.caller.map(|caller| caller.origin);
-        let frame = asm.graph.tables.add(Frame { function: function.into(), tree: tree.clone(), kind, caller });
+        let frame = asm.graph.tables.add(Frame {
+            function: function.into(),
+            feedback: feedback.into(),
+            tree: tree.clone(),
+            kind,
+            caller,
+        });
         asm.graph.origin = asm.graph.tables.add(Place { frame, operation: NodeId(0) });
 
         let mut registers = invocation.fixed.to_vec();

@@ -3,10 +3,10 @@
 use smallvec::SmallVec;
 use tiderace_runtime::Value;
 use tiderace_runtime::builtins::Intrinsic;
-use tiderace_runtime::feedback::{CallSlot, Handler, Hints, PropertySlot, resolve, resolve_inherited};
+use tiderace_runtime::feedback::{AccessMode, CallSlot, Handler, Hints, PropertySlot, resolve, resolve_inherited};
 use tiderace_runtime::heap::Gc;
 use tiderace_runtime::native::Helper;
-use tiderace_runtime::object::{IntoKey, Location, Object, PropertyKey, ShapeId};
+use tiderace_runtime::object::{IntoKey, Location, Object, Property, PropertyKey, ShapeId};
 use tiderace_runtime::realm::CommonShape;
 use tiderace_runtime::string::{Name, WellKnown};
 
@@ -42,6 +42,9 @@ impl Builder<'_, '_> {
         if let Some(handler) = constant.and_then(|constant| self.asm.inherited(constant, slot.key)) {
             return self.read(handler, slot.key, object, receiver);
         }
+        if let Some(getter) = self.own_accessor(slot, object, Property::getter) {
+            return self.call_accessor(SiteKind::Getter, getter, &[receiver]);
+        }
         match self.cases(slot, object) {
             Some(cases) => {
                 self.by_shape(object, &cases, |this, handler| this.read(handler, slot.key, object, receiver))
@@ -54,6 +57,9 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn put_property(&mut self, slot: &PropertySlot, object: Node, value: Node) -> Node {
+        if let Some(setter) = self.own_accessor(slot, object, Property::setter) {
+            return self.write(Handler::Setter(setter), slot.key, object, value);
+        }
         match self.cases(slot, object) {
             Some(cases) => self.by_shape(object, &cases, |this, handler| this.write(handler, slot.key, object, value)),
             None => {
@@ -61,6 +67,21 @@ impl Builder<'_, '_> {
                 self.generic(Helper::PutProperty, &[slot, object, value])
             }
         }
+    }
+
+    /// Objects of one shared shape may have different accessors, so only those of a constant are known.
+    fn own_accessor(&mut self, slot: &PropertySlot, object: Node, half: fn(Property) -> Value) -> Option<Value> {
+        let constant = self.asm.graph.as_constant(object)?.as_object().filter(|it| it.exotic(self.asm.vm).is_none())?;
+        let shape =
+            Some(constant.shape(self.asm.vm)).filter(|shape| !shape.is_unique() && slot.mode != AccessMode::Define)?;
+        let (_, attributes, location) =
+            (0..shape.slot_count()).map(|it| shape.property_at(it)).find(|it| it.0 == slot.key)?;
+        let property = Some(Property { value: constant.load(location), attributes }).filter(|it| it.is_accessor())?;
+        let accessor = Some(half(property)).filter(|accessor| accessor.is_callable() && self.asm.failures() < 2)?;
+        self.asm.check_shape(object, &[shape.id]);
+        let pair = self.read(Handler::Field(location), slot.key, object, object);
+        self.asm.check_same(pair, property.value, ExitReason::WrongTarget);
+        Some(accessor)
     }
 
     /// None unless every shape that is expected decides the access.

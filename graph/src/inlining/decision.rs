@@ -21,6 +21,10 @@ pub struct Decision {
     /// That of this target. An accessor has none.
     pub call_count: Option<u32>,
     pub invocation_count: Option<u32>,
+    /// That of all the site's targets together.
+    pub site_count: Option<u32>,
+    /// The counts are from a profile that only the call of `function` on this path fills.
+    pub is_per_caller: bool,
     pub caller_frequency: CallFrequency,
     pub frequency: CallFrequency,
     pub size: Option<u32>,

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tiderace_frontend::tree::{Flavor, NodeId};
+use tiderace_frontend::tree::{self, Flavor, NodeId};
 use tiderace_runtime::feedback::{CallSlot, FeedbackVector};
 use tiderace_runtime::function::{Closure, FunctionData};
 use tiderace_runtime::heap::{Gc, Managed};
@@ -76,6 +76,7 @@ struct Body {
 struct OpenCall {
     /// The node that calls the targets that have not been inlined.
     node: Node,
+    slot: Option<tree::CallSlot>,
     remaining: Vec<Target>,
     coverage: Coverage,
 }
@@ -108,6 +109,9 @@ impl Inliner<'_, '_> {
             callee: callee.and_then(Callee::name),
             call_count: count,
             invocation_count: count.map(|_| invocations),
+            site_count: SiteKind::of(body.function.tree.node(place.operation))
+                .map(|(_, slot)| body.feedback.calls[slot.index()].count()),
+            is_per_caller: body.feedback.privacy.is_some(),
             caller_frequency: body.frequency,
             frequency: count.map_or(CallFrequency::UNKNOWN, |count| body.frequency.at_site(count, invocations)),
             size: None,
@@ -125,8 +129,8 @@ impl Inliner<'_, '_> {
         let Some(parameters) = self.asm.graph[node].op.call_parameters() else { return };
         let Site { place, kind, slot, is_forwarded } = self.asm.graph.tables[parameters.site];
         let feedback = self.bodies[place.frame.0 as usize].feedback.get_ref();
-        let slot = slot.map(|slot| &feedback.calls[slot.index()]);
-        let targets = self.asm.targets(self.asm.graph[node].operand(), slot, is_forwarded);
+        let seen = slot.map(|slot| &feedback.calls[slot.index()]);
+        let targets = self.asm.targets(self.asm.graph[node].operand(), seen, is_forwarded);
         let (call, mut candidates) = (self.calls.len(), Vec::new());
         for &Target { callee, count } in &targets.list {
             let decision = self.record(place, kind, Some(callee), count);
@@ -141,7 +145,7 @@ impl Inliner<'_, '_> {
             Coverage::AllSeen if targets.list.is_empty() => _ = self.record(place, kind, None, Some(0)),
             _ => {}
         }
-        self.calls.push(OpenCall { node, remaining: targets.list, coverage: targets.coverage });
+        self.calls.push(OpenCall { node, slot, remaining: targets.list, coverage: targets.coverage });
         // The hottest target is tested first.
         candidates.sort_by_key(|&(count, _)| Reverse(count));
         candidates.into_iter().for_each(|(_, candidate)| self.screen(candidate));
@@ -175,8 +179,11 @@ impl Inliner<'_, '_> {
         }
     }
 
-    fn feedback_for(&self, _candidate: Candidate, function: Managed<FunctionData>) -> Managed<FeedbackVector> {
-        function.linked().feedback.get()
+    fn feedback_for(&self, candidate: Candidate, function: Managed<FunctionData>) -> Managed<FeedbackVector> {
+        let slot = self.calls[candidate.call]
+            .slot
+            .map(|slot| &self.bodies[candidate.frame.0 as usize].feedback.get_ref().calls[slot.index()]);
+        slot.map_or_else(|| function.linked().feedback.get(), |slot| slot.profile_of(function))
     }
 
     fn obstacle(&self, node: Node, function: Managed<FunctionData>) -> Option<&'static str> {

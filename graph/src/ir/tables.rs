@@ -6,6 +6,9 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use tiderace_frontend::tree::{CallSlot, FunctionTree, NodeId, Reg};
 use tiderace_runtime::Value;
+use tiderace_runtime::feedback::FeedbackVector;
+use tiderace_runtime::function::FunctionData;
+use tiderace_runtime::heap::Managed;
 use tiderace_runtime::object::ShapeId;
 use tiderace_runtime::stack::FrameKind;
 
@@ -73,11 +76,22 @@ impl Tables {
 /// The function that is being compiled, which comes first, or one copy of an inlined one.
 #[derive(Clone)]
 pub struct Frame {
-    /// Its `FunctionData`.
-    pub function: Value,
+    pub(crate) function: Value,
+    pub(crate) feedback: Value,
     pub tree: Arc<FunctionTree>,
     pub kind: FrameKind,
     pub caller: Option<Origin>,
+}
+
+/// Only the engine's thread may call these.
+impl Frame {
+    pub fn function(&self) -> Managed<FunctionData> {
+        self.function.cast().expect("a frame holds its function")
+    }
+
+    pub fn feedback(&self) -> Managed<FeedbackVector> {
+        self.feedback.cast().expect("a frame holds its vector")
+    }
 }
 
 /// An operation in a frame.

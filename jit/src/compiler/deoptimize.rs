@@ -6,7 +6,6 @@ use std::sync::Arc;
 use tiderace_frontend::tree::Node;
 use tiderace_graph::ir::{ExitReason, Place, Rep};
 use tiderace_lowering::exit::{Exit, ExitState, Source};
-use tiderace_runtime::function::FunctionData;
 use tiderace_runtime::heap::{List, Managed};
 use tiderace_runtime::interpreter::{RebuiltFrame, resume};
 use tiderace_runtime::native::{CellPart, rebuild_cell};
@@ -61,16 +60,13 @@ pub(super) unsafe extern "C" fn deoptimize(
         place.operation = place.operation.next();
     }
     let frames = places.iter().zip(&registers).map(|(&place, registers)| RebuiltFrame {
-        function: function_at(installed, place),
+        function: installed.tables[place.frame].function(),
+        feedback: installed.tables[place.frame].feedback(),
         node: place.operation,
         kind: installed.tables[place.frame].kind,
         registers,
     });
     resume(vm, &frames.collect::<Vec<_>>(), result == Some(Value::THROWN), installed.loop_header.is_some())
-}
-
-fn function_at(code: &InstalledCode, place: Place) -> Managed<FunctionData> {
-    code.tables[place.frame].function.cast().expect("a frame holds its function")
 }
 
 fn boxed(bits: u64, rep: Rep) -> Value {
@@ -118,7 +114,7 @@ impl Jit {
     fn note_exit(&self, vm: &mut Vm, code: Managed<NativeCode>, exit: Exit) {
         let installed = InstalledCode::of(&code);
         let place = installed.tables[exit.origin];
-        let function = function_at(installed, place);
+        let (function, feedback) = (installed.tables[place.frame].function(), installed.tables[place.frame].feedback());
         let reason = match exit.reason {
             ExitReason::FirstCatch if !code.watch.holds() => ExitReason::Invalidated,
             reason => reason,
@@ -134,7 +130,7 @@ impl Jit {
                 }
             }
             _ => {
-                function.failures.note(place.operation, installed.number, self.started.get());
+                function.failures.note(&feedback, place.operation, installed.number, self.started.get());
                 code.watch.fire();
             }
         }

@@ -15,6 +15,7 @@ pub(crate) struct JitOptions {
     /// Name each function for Linux perf.
     pub perf_map: bool,
     pub inlining: InlineOptions,
+    pub has_per_caller_profiles: bool,
     pub disabled_passes: Vec<String>,
     /// The name of the functions whose graphs the log is to keep.
     pub inspected: Option<String>,
@@ -36,6 +37,7 @@ impl Default for JitOptions {
             trace: false,
             perf_map: false,
             inlining: InlineOptions::default(),
+            has_per_caller_profiles: true,
             disabled_passes: Vec::new(),
             inspected: None,
         }

@@ -89,7 +89,7 @@ impl Tiering for Jit {
 
     fn native(&self, vm: &mut Vm, native: RuntimeFunction, arguments: &[Value]) -> JsResult<Value> {
         let function = match native {
-            RuntimeFunction::OptimizeOsr => vm.interpreted_function(),
+            RuntimeFunction::OptimizeOsr => vm.interpreted_profile().map(|(function, _)| function),
             RuntimeFunction::DeoptimizeNow => {
                 vm.running_code().into_iter().for_each(|code| code.watch.fire());
                 None

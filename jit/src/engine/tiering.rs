@@ -1,5 +1,6 @@
 //! The API's view of the JIT: compiling on request, and reading what it has done.
 
+use tiderace_graph::inlining::InlinePolicy;
 use tiderace_runtime::Vm;
 
 use crate::compiler::Jit;
@@ -9,6 +10,10 @@ use crate::report::{Compilation, Report, Stats};
 use crate::{Context, Error, ErrorKind, Function, Result};
 
 pub(super) fn attach(vm: &mut Vm, options: JitOptions) {
+    if options.has_per_caller_profiles && options.inlining.policy != InlinePolicy::None {
+        // Code that never ran has no size, so a larger function may still be inlined.
+        vm.private_profiles.max_size = options.inlining.max_size.saturating_mul(2).max(64);
+    }
     vm.tiering = Some(Jit::new(options));
 }
 

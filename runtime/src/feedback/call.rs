@@ -2,6 +2,8 @@
 
 use std::cell::{Cell, OnceCell};
 
+use super::FeedbackVector;
+use super::private::CALLS_BETWEEN_LOOKS;
 use crate::function::{Closure, FunctionData};
 use crate::heap::{Gc, Managed, Trace, Tracer};
 use crate::object::Object;
@@ -14,6 +16,8 @@ pub struct CallSlot {
     count: Cell<u32>,
     is_megamorphic: Cell<bool>,
     first: Tally,
+    /// The callee's profile for this site. It does not keep its function alive, as `first` does.
+    pub(super) private: Cell<Option<Managed<FeedbackVector>>>,
     others: OnceCell<Box<[Tally; MAX_TARGETS - 1]>>,
 }
 
@@ -29,6 +33,7 @@ struct Tally {
 impl Trace for CallSlot {
     fn trace(&self, tracer: &mut Tracer<'_>) {
         self.tallies().for_each(|tally| tally.callee.trace(tracer));
+        self.private.trace(tracer);
     }
 }
 
@@ -63,6 +68,10 @@ impl CallSlot {
         })
     }
 
+    pub(super) fn only_function(&self) -> Option<Managed<FunctionData>> {
+        literal_of(self.first.callee.get().filter(|_| self.others.get().is_none())?.into())
+    }
+
     fn tallies(&self) -> impl Iterator<Item = &Tally> {
         std::iter::once(&self.first).chain(self.others.get().into_iter().flat_map(|others| others.iter()))
     }
@@ -75,6 +84,9 @@ impl CallSlot {
         } else {
             self.record_other(vm, callee);
         }
+        if self.count.get().is_multiple_of(CALLS_BETWEEN_LOOKS) {
+            self.consider_private_vector(vm);
+        }
     }
 
     #[inline(never)]
@@ -84,6 +96,7 @@ impl CallSlot {
                 None => {
                     tally.callee.set(callee.as_object());
                     vm.heap.promote(callee);
+                    literal_of(callee).into_iter().for_each(|it| it.callers.update(|count| count.saturating_add(1)));
                 }
                 Some(known) if known == callee => {}
                 Some(known) if literal_of(known).is_some_and(|literal| Some(literal) == literal_of(callee)) => {

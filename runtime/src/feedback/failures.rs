@@ -5,9 +5,12 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use tiderace_frontend::tree::{NodeId, Offset};
 
+use super::FeedbackVector;
+
 #[derive(Default)]
 pub struct Failures {
-    speculations: RefCell<FxHashMap<NodeId, Tally>>,
+    /// By the number of the vector that the code was built from, and the operation.
+    speculations: RefCell<FxHashMap<(u32, NodeId), Tally>>,
     handlers: RefCell<Vec<Offset>>,
 }
 
@@ -20,14 +23,14 @@ struct Tally {
 
 impl Failures {
     /// How often compiled code has failed at an operation, although it knew of all earlier failures there.
-    pub fn at(&self, node: NodeId) -> u32 {
-        self.speculations.borrow().get(&node).map_or(0, |tally| tally.count)
+    pub fn at(&self, feedback: &FeedbackVector, node: NodeId) -> u32 {
+        self.speculations.borrow().get(&(feedback.number(), node)).map_or(0, |tally| tally.count)
     }
 
     /// Compilations are numbered in order. One change fails every caller that inlined the function, and counts once.
-    pub fn note(&self, node: NodeId, failed_compilation: usize, next_compilation: usize) {
+    pub fn note(&self, feedback: &FeedbackVector, node: NodeId, failed_compilation: usize, next_compilation: usize) {
         let mut speculations = self.speculations.borrow_mut();
-        let tally = speculations.entry(node).or_default();
+        let tally = speculations.entry((feedback.number(), node)).or_default();
         if failed_compilation >= tally.known_from {
             *tally = Tally { count: tally.count + 1, known_from: next_compilation };
         }

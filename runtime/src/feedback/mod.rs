@@ -7,6 +7,7 @@ mod element;
 mod failures;
 mod global;
 mod hints;
+mod private;
 mod property;
 mod resolve;
 
@@ -17,6 +18,7 @@ pub use element::{ElementSlot, Seen};
 pub use failures::Failures;
 pub use global::resolve_global;
 pub use hints::Hints;
+pub use private::{MAX_PRIVATE_BYTES, Privacy, PrivateProfiles};
 pub(crate) use property::SharedCache;
 pub use property::{PropertySlot, shape_of};
 pub use resolve::{AccessMode, Handler, Resolution, resolve, resolve_inherited};
@@ -35,6 +37,10 @@ pub struct FeedbackVector {
     pub properties: Box<[PropertySlot]>,
     pub elements: Box<[ElementSlot]>,
     pub literals: Box<[LiteralSlot]>,
+    /// Set if one call site owns it.
+    pub privacy: Option<Privacy>,
+    /// The invocation count when one of its loops was last found hot.
+    pub(crate) last_hot_invocation: Cell<u32>,
 }
 
 trace_fields!(FeedbackVector { calls, properties, elements, literals });
@@ -50,16 +56,20 @@ impl FeedbackVector {
             let mut canonical = vm.state_mut::<CanonicalEmptyVector>();
             return *canonical.0.get_or_insert_with(|| vm.manage(FeedbackVector::default()));
         }
+        vm.manage(FeedbackVector::blank(tree, constants))
+    }
+
+    fn blank(tree: &FunctionTree, constants: &[Value]) -> FeedbackVector {
         fn defaults<T: Default>(count: u32) -> Box<[T]> {
             (0..count).map(|_| T::default()).collect()
         }
         let mut vector = FeedbackVector {
-            invocation_count: Cell::new(0),
             hints: defaults(tree.slots.hints),
             calls: defaults(tree.slots.calls),
             properties: defaults(tree.slots.properties),
             elements: defaults(tree.slots.elements),
             literals: defaults(tree.slots.literals),
+            ..FeedbackVector::default()
         };
         let set = AccessMode::Set { is_strict: tree.is_strict };
         let mut name_slot = |slot: tree::PropertySlot, name: ConstantId, mode| {
@@ -79,7 +89,7 @@ impl FeedbackVector {
                 _ => {}
             }
         }
-        vm.manage(vector)
+        vector
     }
 
     #[inline]

@@ -35,6 +35,8 @@ pub struct FunctionData {
     /// A cell in which the JIT keeps what it knows of the function.
     pub jit_state: Cell<Value>,
     pub failures: Failures,
+    /// How many call slots have seen it.
+    pub(crate) callers: Cell<u8>,
     /// It is to be neither compiled nor inlined.
     pub is_never_optimized: Cell<bool>,
 }
@@ -75,6 +77,7 @@ impl FunctionData {
             only_closure: OnceCell::new(),
             jit_state: Cell::default(),
             failures: Failures::default(),
+            callers: Cell::new(0),
             is_never_optimized: Cell::new(false),
         })
     }

@@ -2,7 +2,7 @@
 
 use tiderace_frontend::tree::{BinaryOp, CompareOp, Dst, Immediate, Instruction, NodeId, Offset, Reg, Regs, UnaryOp};
 
-use super::{IDLE_COUNTDOWN, Registers, count_down, operators, push_call, stays_interpreted};
+use super::{IDLE_COUNTDOWN, Registers, count_down, operators, push_call, vector_for};
 use crate::feedback::Hints;
 use crate::function::{Closure, Coroutine};
 use crate::heap::{Gc, Values};
@@ -151,8 +151,8 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
         }};
     }
     macro_rules! enter {
-        ($closure:expr, $fixed:expr, $arguments:expr, $kind:expr, $dst:ident) => {{
-            registers = push_call(vm, $closure, $fixed, $arguments, $kind, $dst.0)?;
+        ($closure:expr, $feedback:expr, $fixed:expr, $arguments:expr, $kind:expr, $dst:ident) => {{
+            registers = push_call(vm, $closure, $feedback, $fixed, $arguments, $kind, $dst.0)?;
             pc = registers.frame().pc;
             continue;
         }};
@@ -161,12 +161,12 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
         ($dst:ident, $callee:ident, $this:expr, $arguments:ident, $slot:ident) => {{
             let (callee, this, arguments) = (registers.get($callee), $this, registers.range($arguments));
             slowly!(slot!(calls, $slot).record(vm, callee));
-            match callee.cast::<Closure>() {
-                Some(closure) if !closure.data.is_class_constructor && stays_interpreted(vm, closure)? => {
-                    enter!(closure, [this, Value::UNDEFINED], arguments, FrameKind::Call, $dst)
-                }
-                _ => registers.set($dst.0, vm.call_at_site(callee, this, arguments)?),
+            if let Some(closure) = callee.cast::<Closure>().filter(|closure| !closure.data.is_class_constructor)
+                && let Some(feedback) = vector_for(vm, slot!(calls, $slot), closure)?
+            {
+                enter!(closure, feedback, [this, Value::UNDEFINED], arguments, FrameKind::Call, $dst)
             }
+            registers.set($dst.0, vm.call_at_site(callee, this, arguments)?)
         }};
     }
     macro_rules! leave {
@@ -315,13 +315,14 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
                 let (callee, new_target) = (registers.get(callee), registers.get(new_target));
                 let arguments = registers.range(arguments);
                 slowly!(slot!(calls, slot).record(vm, callee));
-                match callee.cast::<Closure>().zip(new_target.cast::<Closure>()) {
-                    Some((closure, target)) if closure.base.is_constructor() && stays_interpreted(vm, closure)? => {
-                        let this = closure.create_receiver(vm, target.object())?;
-                        enter!(closure, [this, new_target], arguments, FrameKind::Construct, dst)
-                    }
-                    _ => registers.set(dst.0, vm.construct_at_site(callee, new_target, arguments)?),
+                if let Some((closure, target)) = callee.cast::<Closure>().zip(new_target.cast::<Closure>())
+                    && closure.base.is_constructor()
+                    && let Some(feedback) = vector_for(vm, slot!(calls, slot), closure)?
+                {
+                    let this = closure.create_receiver(vm, target.object())?;
+                    enter!(closure, feedback, [this, new_target], arguments, FrameKind::Construct, dst)
                 }
+                registers.set(dst.0, vm.construct_at_site(callee, new_target, arguments)?);
             }
             Instruction::CallSpread { dst, callee, receiver, list, slot } => {
                 slowly!(slot!(calls, slot).record(vm, registers.get(callee)));
@@ -440,13 +441,19 @@ fn restore(registers: Registers, state: Dst, coroutine: Reg, saved: Regs) {
 /// Runs the rest of the frame in compiled code, if the JIT has any for this loop: on-stack replacement.
 #[cold]
 fn enter_loop(vm: &mut Vm, registers: Registers, header: NodeId) -> JsResult<Option<Value>> {
-    let function = registers.frame().function;
+    let (function, feedback) = (registers.frame().function, registers.frame().feedback);
     function.countdown.set(IDLE_COUNTDOWN);
+    // A frame that fills a private vector is left to it, unless this one invocation has kept the countdown running.
+    let invocation = feedback.invocation_count.get();
+    if feedback.privacy.is_some() && feedback.last_hot_invocation.replace(invocation) != invocation {
+        function.countdown.set(IDLE_COUNTDOWN / 10);
+        return Ok(None);
+    }
     let closure = registers.get(Reg::CALLEE).cast().expect("the callee is never overwritten");
     let Some(entry) = vm.tiering.clone().and_then(|tiering| tiering.loop_is_hot(vm, closure, header)) else {
         return Ok(None);
     };
-    registers.frame().is_replaced = true;
+    (registers.frame().is_replaced, registers.frame().feedback) = (true, function.linked().feedback.get());
     // SAFETY: the code was compiled for this loop, and takes the registers as its arguments.
     let result = unsafe { entry(vm, closure, Value::UNDEFINED, Value::UNDEFINED, function.frame_size, registers.0) };
     // An exception that compiled code lets out has been past this frame's handlers already.

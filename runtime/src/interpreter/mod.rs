@@ -8,6 +8,7 @@ mod operators;
 
 use tiderace_frontend::tree::{Node, NodeId, Reg};
 
+use crate::feedback::{CallSlot, FeedbackVector};
 use crate::function::{Closure, FunctionData};
 use crate::heap::{Gc, Managed};
 use crate::stack::{Frame, FrameKind};
@@ -69,18 +70,28 @@ pub(crate) unsafe extern "C" fn interpret(
         if callee.data.is_class_constructor && new_target.is_undefined() {
             return Err(vm.class_called_without_new(callee));
         }
-        if !stays_interpreted(vm, callee)? {
+        let Some(feedback) = shared_vector(vm, callee)? else {
             return vm.call_closure(callee, this, new_target, arguments);
-        }
-        push_call(vm, callee, [this, new_target], arguments, FrameKind::Call, Reg::CALLEE)?;
+        };
+        push_call(vm, callee, feedback, [this, new_target], arguments, FrameKind::Call, Reg::CALLEE)?;
         dispatch::run(vm, false)
     };
     run().unwrap_or(Value::THROWN)
 }
 
-/// Counts a call toward the function's heat, and says whether it has no compiled code even after that.
+/// The vector with which to interpret a call from `site`, unless compiled code is to run. A private vector is filled even
+/// if the callee has such code, until the caller has its own.
 #[inline(always)]
-fn stays_interpreted(vm: &mut Vm, callee: Gc<Closure>) -> JsResult<bool> {
+fn vector_for(vm: &mut Vm, site: &CallSlot, callee: Gc<Closure>) -> JsResult<Option<Managed<FeedbackVector>>> {
+    match site.private_vector(callee.data) {
+        Some(private) => vm.poll().map(|()| Some(private)),
+        None => shared_vector(vm, callee),
+    }
+}
+
+/// Counts a call toward the function's heat, and gives its vector if it has no compiled code even after that.
+#[inline(always)]
+fn shared_vector(vm: &mut Vm, callee: Gc<Closure>) -> JsResult<Option<Managed<FeedbackVector>>> {
     #[cold]
     fn countdown_ended(vm: &mut Vm, callee: Gc<Closure>) -> bool {
         callee.data.link(vm);
@@ -90,10 +101,10 @@ fn stays_interpreted(vm: &mut Vm, callee: Gc<Closure>) -> JsResult<bool> {
     }
 
     if callee.data.code.get().is_some() {
-        return Ok(false);
+        return Ok(None);
     }
     vm.poll()?;
-    Ok(!count_down(&callee.data) || countdown_ended(vm, callee))
+    Ok((!count_down(&callee.data) || countdown_ended(vm, callee)).then(|| callee.data.linked().feedback.get()))
 }
 
 /// The countdown of a function for which no JIT sets another.
@@ -109,6 +120,7 @@ fn count_down(function: &FunctionData) -> bool {
 fn push_call(
     vm: &mut Vm,
     callee: Gc<Closure>,
+    feedback: Managed<FeedbackVector>,
     [this, new_target]: [Value; 2],
     arguments: &[Value],
     kind: FrameKind,
@@ -119,7 +131,7 @@ fn push_call(
         return Err(vm.stack_overflow());
     }
     // SAFETY: there is room, and every register is written below.
-    let registers = unsafe { push_frame(vm, function, arguments, kind, result) };
+    let registers = unsafe { push_frame(vm, function, feedback, arguments, kind, result) };
     registers.set(Reg::CALLEE, callee.into());
     registers.set(Reg::THIS, this);
     registers.set(Reg::NEW_TARGET, new_target);
@@ -149,6 +161,7 @@ fn push_call(
 unsafe fn push_frame(
     vm: &mut Vm,
     function: Managed<FunctionData>,
+    feedback: Managed<FeedbackVector>,
     arguments: &[Value],
     kind: FrameKind,
     result: Reg,
@@ -158,7 +171,7 @@ unsafe fn push_frame(
         caller: vm.stack.frame,
         pc: linked.bytecode.instructions.as_ptr(),
         function,
-        feedback: linked.feedback.get(),
+        feedback,
         native: vm.stack.native,
         arguments: arguments.as_ptr(),
         argument_count: arguments.len() as u32,
@@ -175,6 +188,8 @@ unsafe fn push_frame(
 /// A frame that compiled code hands back. Its `CreateArguments` and `CreateRest` have run.
 pub struct RebuiltFrame<'a> {
     pub function: Managed<FunctionData>,
+    /// The one that the code was built from, so that what went wrong changes it.
+    pub feedback: Managed<FeedbackVector>,
     /// The innermost frame goes on before this node. The others are in the middle of it, calling the next.
     pub node: NodeId,
     pub kind: FrameKind,
@@ -197,9 +212,9 @@ pub fn resume(vm: &mut Vm, frames: &[RebuiltFrame<'_>], is_throwing: bool, was_e
         let registers = if depth == 0 && was_entered_at_loop {
             Registers::of(vm.stack.frame)
         } else {
-            function.linked().feedback.get().count_invocation();
+            rebuilt.feedback.count_invocation();
             // SAFETY: there is room, and the registers are filled below.
-            unsafe { push_frame(vm, function, &[], rebuilt.kind, result) }
+            unsafe { push_frame(vm, function, rebuilt.feedback, &[], rebuilt.kind, result) }
         };
         (0..function.frame_size).for_each(|index| registers.set(Reg(index as u16), rebuilt.registers[index]));
         let bytecode = &function.linked().bytecode;
