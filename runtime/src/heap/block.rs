@@ -155,7 +155,9 @@ impl Drop for Chunks {
 
 /// A cell too large for a block.
 pub struct LargeCell {
+    /// Moves forward when the cell gives up its front.
     pub address: usize,
+    memory: usize,
     layout: Layout,
 }
 
@@ -167,11 +169,15 @@ impl LargeCell {
         if address == 0 {
             alloc::handle_alloc_error(layout);
         }
-        LargeCell { address, layout }
+        LargeCell { address, memory: address, layout }
     }
 
     pub fn size(&self) -> usize {
         self.layout.size()
+    }
+
+    pub fn end(&self) -> usize {
+        self.memory + self.size()
     }
 
     pub fn cell(&self) -> Gc<Header> {
@@ -183,6 +189,6 @@ impl LargeCell {
 impl Drop for LargeCell {
     fn drop(&mut self) {
         // SAFETY: the memory came from `alloc_zeroed` with this layout.
-        unsafe { alloc::dealloc(self.address as *mut u8, self.layout) };
+        unsafe { alloc::dealloc(self.memory as *mut u8, self.layout) };
     }
 }

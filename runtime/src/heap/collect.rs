@@ -67,7 +67,7 @@ impl Heap {
     fn live_cell_at(&self, address: usize) -> Option<Gc<Header>> {
         self.chunks.live_cell_at(address).or_else(|| {
             let large = &self.large[self.large.partition_point(|large| large.address <= address).checked_sub(1)?];
-            (address - large.address < large.size()).then(|| large.cell())
+            (address < large.end()).then(|| large.cell())
         })
     }
 

@@ -91,6 +91,8 @@ pub struct Heap {
     classes: [SizeClass; CELL_SIZES.len()],
     chunks: Chunks,
     large: Vec<LargeCell>,
+    /// Where in `large` the cell that last gave up its front was.
+    last_trimmed: usize,
     remembered: Vec<Gc<Header>>,
     promoted: Vec<Gc<Header>>,
     roots: Vec<Weak<Value>>,

@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use super::{CellKind, Gc, Header, cell_type, size_class};
+use super::block::LargeCell;
+use super::{CellKind, Gc, Header, Heap, LARGE, cell_type, size_class};
 use crate::{Value, Vm};
 
 /// What a run of [`Values`] may hold besides holes. A kind only ever moves down this list.
@@ -92,6 +93,32 @@ impl Gc<Values> {
         let (to, from) = (&self.cells()[to..][..from.len()], &self.cells()[from]);
         // SAFETY: both ranges are in bounds, and cells may be written through a shared reference.
         unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), from.len()) };
+    }
+
+    /// The same storage without its first value, if it is large enough to have memory of its own. `self` is left
+    /// empty, and no cell may go on referring to it.
+    pub(crate) fn without_first(self, heap: &mut Heap) -> Option<Gc<Values>> {
+        let (old, capacity) = (&self.get_ref().header, self.capacity().checked_sub(1)?);
+        let is_owner = |large: &LargeCell| large.address == self.address();
+        if !heap.large.get(heap.last_trimmed).is_some_and(is_owner) {
+            heap.last_trimmed = heap.large.iter().rposition(is_owner)?;
+        }
+        let large = &mut heap.large[heap.last_trimmed];
+        large.address += size_of::<Value>();
+        let header = Header::new(CellKind::Values, capacity as u32, old.flags.get());
+        header.mark.set(old.mark.get());
+        header.needs_barrier.set(old.mark.get() != LARGE);
+        // SAFETY: a header is the size of the value that it replaces, and the values after it are in the same cell.
+        let trimmed = unsafe {
+            (large.address as *mut Header).write(header);
+            Gc::from_address(large.address)
+        };
+        // The remembered set may still hold the old header.
+        old.word.set(0);
+        if !old.needs_barrier.get() {
+            heap.write_barrier(trimmed);
+        }
+        Some(trimmed)
     }
 
     /// A copy with room for `capacity` values.

@@ -2,12 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use crate::string::Chars;
+
 pub(super) const SURROGATES: RangeInclusive<u32> = 0xD800..=0xDFFF;
 
 /// A Latin-1 or UTF-16 code unit.
 pub trait Unit: Copy + Eq + Into<u32> + Into<u16> {
-    /// The text as bytes, if it is Latin-1.
-    fn as_latin1(text: &[Self]) -> Option<&[u8]>;
+    fn chars(text: &[Self]) -> Chars<'_>;
 
     #[inline(always)]
     fn code(self) -> u32 {
@@ -17,15 +18,15 @@ pub trait Unit: Copy + Eq + Into<u32> + Into<u16> {
 
 impl Unit for u8 {
     #[inline(always)]
-    fn as_latin1(text: &[u8]) -> Option<&[u8]> {
-        Some(text)
+    fn chars(text: &[u8]) -> Chars<'_> {
+        Chars::Latin1(text)
     }
 }
 
 impl Unit for u16 {
     #[inline(always)]
-    fn as_latin1(_: &[u16]) -> Option<&[u8]> {
-        None
+    fn chars(text: &[u16]) -> Chars<'_> {
+        Chars::Wide(text)
     }
 }
 

@@ -107,6 +107,8 @@ pub(super) struct Matcher<'a, U> {
     registers: &'a mut [u32],
     stack: &'a mut Vec<Frame>,
     work: &'a mut usize,
+    /// A register was assigned while there was nothing to backtrack to, and so without a note of its old value.
+    is_dirty: bool,
     interrupted: &'a dyn Fn() -> bool,
 }
 
@@ -119,7 +121,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
         registers.resize(regex.program.registers as usize, UNSET);
         stack.clear();
         stack.shrink_to(RETAINED_FRAMES);
-        Matcher { program: &regex.program, input, registers, stack, work, interrupted }
+        Matcher { program: &regex.program, input, registers, stack, work, is_dirty: false, interrupted }
     }
 
     /// Tries to match at `start`. A failure leaves the registers and the stack as they were.
@@ -128,13 +130,23 @@ impl<'a, U: Unit> Matcher<'a, U> {
         let (program, input) = (self.program, self.input);
         let (mut pc, mut position) = (0, start);
         loop {
+            // Groups stand between most other instructions, and a test is cheaper than a dispatch.
+            while let Instruction::Save(register) = program.code[pc as usize] {
+                self.assign(register, position as u32)?;
+                pc += 1;
+            }
             // Each arm gives the position at which to go on, or `None` to backtrack.
             let instruction = &program.code[pc as usize];
             pc += 1;
             let outcome = match *instruction {
-                Instruction::Unit(unit) => {
-                    input.get(position).filter(|found| found.code() == u32::from(unit)).map(|_| position + 1)
-                }
+                Instruction::Unit(mut unit) => loop {
+                    if input.get(position).is_none_or(|found| found.code() != u32::from(unit)) {
+                        break None;
+                    }
+                    position += 1;
+                    let Instruction::Unit(next) = program.code[pc as usize] else { break Some(position) };
+                    (unit, pc) = (next, pc + 1);
+                },
                 Instruction::Class(class) => program.classes[class as usize].step(input, position, false),
                 Instruction::ClassBackward(class) => program.classes[class as usize].step(input, position, true),
                 Instruction::Run(ref run) => self.run(run, pc - 1, position)?,
@@ -154,10 +166,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
                     pc = target;
                     continue;
                 }
-                Instruction::Save(register) => {
-                    self.assign(register, position as u32)?;
-                    continue;
-                }
+                Instruction::Save(_) => unreachable!("it has been passed"),
                 Instruction::Clear { first, end } => {
                     self.clear(first..end)?;
                     continue;
@@ -195,7 +204,13 @@ impl<'a, U: Unit> Matcher<'a, U> {
             }
             let resumed = self.backtrack();
             self.charge(1 + position.abs_diff(resumed.map_or(start, |(_, earlier)| earlier)))?;
-            let Some(resumed) = resumed else { return Ok(false) };
+            let Some(resumed) = resumed else {
+                if std::mem::take(&mut self.is_dirty) {
+                    self.registers.fill(UNSET);
+                    self.charge(self.registers.len())?;
+                }
+                return Ok(false);
+            };
             (pc, position) = resumed;
         }
     }
@@ -325,6 +340,10 @@ impl<'a, U: Unit> Matcher<'a, U> {
     #[inline(always)]
     fn assign(&mut self, register: u32, value: u32) -> Result<(), Abort> {
         let value = std::mem::replace(&mut self.registers[register as usize], value);
+        if self.stack.is_empty() {
+            self.is_dirty = true;
+            return Ok(());
+        }
         self.push(Frame::Restore { register, value })
     }
 

@@ -2,7 +2,7 @@
 //!
 //! A pattern goes through these files in turn: `prepare` respells it for oxc, which parses it; `lower` resolves flags,
 //! classes and names into the small tree of `node`; `emit` makes a `program` of that; `predict` adds the tables that let
-//! the `matcher` skip what cannot match.
+//! the `matcher` skip what cannot match; `search` runs that where a `landmark` and the first character allow.
 
 mod case;
 mod char_set;
@@ -10,6 +10,7 @@ mod class;
 mod emit;
 mod flags;
 mod input;
+mod landmark;
 mod lower;
 mod matcher;
 mod node;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::char_set::CharSet;
+use super::char_set::{CharSet, MAX_CODE_POINT};
 
 /// The `max` of a repetition without an upper bound.
 pub(super) const UNBOUNDED: u32 = u32::MAX;
@@ -83,6 +83,21 @@ impl Node {
             Node::Capture { body, .. } => body.can_be_empty(),
             Node::Repeat(repeat) => repeat.min == 0 || repeat.body.can_be_empty(),
             Node::Look { .. } | Node::Reference { .. } | Node::Assert(_) => true,
+        }
+    }
+
+    /// The most code units that it consumes, or `usize::MAX`.
+    pub fn max_length(&self) -> usize {
+        match self {
+            Node::Set(set) => 1 + usize::from(set.overlaps(0x10000..=MAX_CODE_POINT)),
+            Node::Sequence(nodes) => nodes.iter().map(Node::max_length).fold(0, usize::saturating_add),
+            Node::Choice(nodes) => nodes.iter().map(Node::max_length).fold(0, usize::max),
+            Node::Capture { body, .. } => body.max_length(),
+            Node::Repeat(repeat) if repeat.max != UNBOUNDED => {
+                repeat.body.max_length().saturating_mul(repeat.max as usize)
+            }
+            Node::Repeat(_) | Node::Reference { .. } => usize::MAX,
+            Node::Look { .. } | Node::Assert(_) => 0,
         }
     }
 

@@ -12,10 +12,13 @@ use super::char_set::{CharSet, LINE_TERMINATORS, MAX_CODE_POINT};
 use super::node::Assertion;
 use super::program::{Appetite, Guide, Instruction, Program};
 
-/// Gives each choice its guide, and returns the one for the start of the program.
+/// Gives each choice its guide, and returns the one for the start of the program. That has the way `OTHER` for what can
+/// begin a match anywhere but at the start of the input.
 pub(super) fn add_guides(program: &mut Program) -> Guide {
     let classes: Vec<_> = program.classes.iter().map(|class| Slots::of(&class.set)).collect();
-    let next = predict(&program.code, &classes);
+    let next = predict(&program.code, &classes, true);
+    let tests_start = program.code.contains(&Instruction::Assert(Assertion::InputStart));
+    let later = if tests_start { predict(&program.code, &classes, false)[0] } else { next[0] };
     let mut known = FxHashMap::default();
     let mut guide_for = |preferred: Slots, other: Slots| {
         *known.entry((preferred, other)).or_insert_with(|| {
@@ -38,7 +41,7 @@ pub(super) fn add_guides(program: &mut Program) -> Guide {
             _ => {}
         }
     }
-    guide(next[0], Slots::NONE)
+    guide(next[0], later)
 }
 
 fn guide(preferred: Slots, other: Slots) -> Guide {
@@ -46,7 +49,7 @@ fn guide(preferred: Slots, other: Slots) -> Guide {
 }
 
 /// A backward flow analysis, repeated until the back edges of loops add nothing.
-fn predict(code: &[Instruction], classes: &[Slots]) -> Vec<Slots> {
+fn predict(code: &[Instruction], classes: &[Slots], may_be_at_start: bool) -> Vec<Slots> {
     let line_end = Slots::of(&CharSet::new(LINE_TERMINATORS)) | Slots::one(Guide::END_OF_INPUT);
     let mut sets = vec![Slots::NONE; code.len() + 1];
     let mut changed = true;
@@ -59,6 +62,7 @@ fn predict(code: &[Instruction], classes: &[Slots]) -> Vec<Slots> {
                 Instruction::Class(class) => classes[class as usize],
                 Instruction::Run(run) if run.min > 0 => classes[run.class as usize],
                 Instruction::Run(run) => classes[run.class as usize] | following,
+                Instruction::Assert(Assertion::InputStart) if !may_be_at_start => Slots::NONE,
                 Instruction::Assert(Assertion::InputEnd) => following & Slots::one(Guide::END_OF_INPUT),
                 Instruction::Assert(Assertion::LineEnd) => following & line_end,
                 Instruction::Split { preferred, other, .. } => at(preferred) | at(other),

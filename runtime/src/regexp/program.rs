@@ -6,6 +6,7 @@
 use super::char_set::{CharSet, MAX_CODE_POINT};
 use super::input::{SURROGATES, Unit, step};
 use super::node::Assertion;
+use crate::string::Chars;
 
 #[derive(Debug, Default)]
 pub(super) struct Program {
@@ -119,7 +120,7 @@ impl Class {
     /// Whether a member may be two units of this input.
     #[inline(always)]
     pub fn decodes<U: Unit>(&self, input: &[U]) -> bool {
-        U::as_latin1(input).is_none() && self.by_code_point
+        matches!(U::chars(input), Chars::Wide(_)) && self.by_code_point
     }
 
     /// The position beyond the neighbouring character, if that is a member.

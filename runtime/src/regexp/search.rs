@@ -1,45 +1,34 @@
 //! Finds the positions at which a match may start, and runs the matcher there.
 
-use memchr::memmem::Finder;
-
 use super::Regex;
 use super::input::{Unit, splits_pair};
+use super::landmark::Landmark;
 use super::matcher::{Abort, Matcher, Scratch};
 use super::node::{Node, UNBOUNDED};
 use super::program::{Guide, Instruction, Program, Run};
+use crate::string::Chars;
 
 /// What is known about the start of every match.
 #[derive(Debug)]
 pub(super) struct Start {
     anchored: bool,
     first: Guide,
-    /// A quicker way than `first` to scan Latin-1 text.
-    shortcut: Option<Shortcut>,
+    /// The Latin-1 characters that may come first, if they are so few.
+    first_bytes: Option<[u8; 3]>,
+    landmark: Option<Box<Landmark>>,
     /// The class of an unbounded run that the pattern begins with. An attempt inside such a run could only reach the
     /// states that the attempt at its beginning has already tried.
     leading_run: Option<u32>,
 }
 
-#[derive(Debug)]
-enum Shortcut {
-    Prefix(Box<Finder<'static>>),
-    OneOf([u8; 3]),
-}
-
 impl Start {
     pub fn new(root: &Node, program: &Program, first: Guide) -> Start {
         let mut opening = program.code.iter().filter(|instruction| !matches!(instruction, Instruction::Save(_)));
-        let literal = opening.clone().map_while(|instruction| match *instruction {
-            Instruction::Unit(unit) => u8::try_from(unit).ok(),
-            _ => None,
-        });
-        let prefix: Vec<_> = literal.collect();
-        let first_bytes: Vec<_> = (0..=u8::MAX).filter(|&byte| first.ways_before(byte) != 0).take(4).collect();
-        let shortcut = match first_bytes[..] {
-            _ if prefix.len() > 1 => Some(Shortcut::Prefix(Box::new(Finder::new(&prefix).into_owned()))),
-            [a] => Some(Shortcut::OneOf([a, a, a])),
-            [a, b] => Some(Shortcut::OneOf([a, b, b])),
-            [a, b, c] => Some(Shortcut::OneOf([a, b, c])),
+        let bytes = (0..=u8::MAX).filter(|&byte| first.ways_before(byte) & Guide::OTHER != 0);
+        let first_bytes = match Vec::from_iter(bytes.take(4))[..] {
+            [a] => Some([a, a, a]),
+            [a, b] => Some([a, b, b]),
+            [a, b, c] => Some([a, b, c]),
             _ => None,
         };
         let has_references = program.code.iter().any(|each| matches!(each, Instruction::Reference { .. }));
@@ -47,19 +36,43 @@ impl Start {
             Some(&Instruction::Run(Run { class, max: UNBOUNDED, .. })) if !has_references => Some(class),
             _ => None,
         };
-        Start { anchored: root.is_anchored(), first, shortcut, leading_run }
+        Start {
+            anchored: root.is_anchored(),
+            first,
+            first_bytes,
+            landmark: Landmark::of(root).map(Box::new),
+            leading_run,
+        }
     }
 
-    /// The first position from `from` on at which a match may start.
-    #[inline]
-    fn candidate<U: Unit>(&self, input: &[U], from: usize) -> Option<usize> {
+    /// The first position from `from` on at which a match may start. The landmark need not be looked for again before
+    /// `landmark_end`.
+    #[inline(always)]
+    fn candidate<U: Unit>(&self, input: &[U], mut from: usize, landmark_end: &mut usize) -> Option<usize> {
+        let Some(landmark) = &self.landmark else { return self.by_first_unit(input, from) };
+        loop {
+            if from >= *landmark_end {
+                let (place, earliest) = landmark.next(input, from)?;
+                (*landmark_end, from) = (place + 1, earliest);
+            }
+            match self.by_first_unit(&input[..*landmark_end], from) {
+                Some(position) if position < *landmark_end => return Some(position),
+                _ => from = *landmark_end,
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn by_first_unit<U: Unit>(&self, input: &[U], from: usize) -> Option<usize> {
         let rest = input.get(from..)?;
-        let offset = match (U::as_latin1(rest), &self.shortcut) {
-            (Some(bytes), Some(Shortcut::Prefix(finder))) => finder.find(bytes),
-            (Some(bytes), &Some(Shortcut::OneOf([a, b, c]))) if bytes.len() >= 16 => memchr::memchr3(a, b, c, bytes),
-            _ => rest.iter().position(|&unit| self.first.ways_before(unit) != 0),
+        if from == 0 && self.first.ways(input, 0) != 0 {
+            return Some(0);
+        }
+        let offset = match (U::chars(rest), self.first_bytes) {
+            (Chars::Latin1(bytes), Some([a, b, c])) if bytes.len() >= 32 => memchr::memchr3(a, b, c, bytes),
+            _ => rest.iter().position(|&unit| self.first.ways_before(unit) & Guide::OTHER != 0),
         };
-        let at_end = || (self.first.ways(input, input.len()) != 0).then_some(input.len());
+        let at_end = || (self.first.ways(input, input.len()) & Guide::OTHER != 0).then_some(input.len());
         offset.map(|offset| from + offset).or_else(at_end)
     }
 }
@@ -85,7 +98,8 @@ impl Regex {
             let hopeful = self.start.first.ways(input, position) != 0;
             return Ok(hopeful && Matcher::new(self, input, scratch, interrupted).attempt(position)?);
         }
-        let Some(first) = self.start.candidate(input, position) else { return Ok(false) };
+        let mut landmark_end = 0;
+        let Some(first) = self.start.candidate(input, position, &mut landmark_end) else { return Ok(false) };
         position = first;
         let mut matcher = Matcher::new(self, input, scratch, interrupted);
         loop {
@@ -97,7 +111,7 @@ impl Regex {
                     (position, _) = self.program.classes[class as usize].span(input, position, UNBOUNDED);
                 }
             }
-            let Some(next) = self.start.candidate(input, position + 1) else { return Ok(false) };
+            let Some(next) = self.start.candidate(input, position + 1, &mut landmark_end) else { return Ok(false) };
             position = next;
         }
     }

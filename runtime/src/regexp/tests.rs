@@ -30,7 +30,7 @@ fn search<U: Unit>(regex: &Regex, input: &[U], start: usize) -> Option<Groups> {
 fn pattern() -> impl Strategy<Value = String> {
     const ATOMS: &[&str] = &[
         "a", "a", "b", "b", "c", "A", "é", "Ω", "1", " ", ".", "[ab]", "[^a]", "[a-cω]", r"\d", r"\w", r"\W", r"\s",
-        r"\S",
+        r"\S", "ab", "aab",
     ];
     const ASSERTIONS: &[&str] = &["^", "$", r"\b", r"\B", ""];
     const QUANTIFIERS: &[&str] =
@@ -107,12 +107,29 @@ fn finds_the_specified_match() {
         (r"\p{RGI_Emoji}", "v", "a👩🏽‍🚀", Some("👩🏽‍🚀")),
         (r"\p{RGI_Emoji_Flag_Sequence}", "v", "🇦🇦🇳🇴", Some("🇳🇴")),
         ("b", "y", "ab", None),
+        (r"(^|[^x])ab", "", "xabyab", Some("yab")),
+        (r".{1,2}ab", "u", "😀😀😀ab", Some("😀😀ab")),
+        (r"(?:(a)|b)c\1d", "", "acxbcd", Some("bcd")),
+        (r"(?<=a)b(?=c)c", "", "bcabc", Some("bc")),
     ];
     for (pattern, flags, input, expected) in cases {
         let input = units(input);
         let found = search(&compile(&units(pattern), flags).unwrap(), &input, 0);
         let text = found.and_then(|groups| groups[0].clone()).map(|range| input[range].to_vec());
         assert_eq!(text, expected.map(units), "/{pattern}/{flags}");
+    }
+}
+
+#[test]
+fn finds_a_match_at_any_distance() {
+    for pattern in [r"\d{1,3}ab", r"\d+ab", "12ab", "[12]+[ac]b", r"(?:^a|1)2\w\w"] {
+        let regex = compile(&units(pattern), "").unwrap();
+        for before in 0..100 {
+            let text = format!("{}12ab{}", &"-ab+".repeat(25)[..before], "-".repeat(100 - before));
+            let expected = Some(vec![Some(before..before + 4)]);
+            assert_eq!(search(&regex, text.as_bytes(), 0), expected, "/{pattern}/ on {text}");
+            assert_eq!(search(&regex, &units(&text), 0), expected, "/{pattern}/ on wide {text}");
+        }
     }
 }
 
@@ -149,7 +166,7 @@ fn runaway_matches_end() {
         let regex = compile(&units(pattern), "").unwrap();
         regex.search(input.as_bytes(), 0, false, &mut Scratch::default(), &|| interrupt)
     };
-    assert_eq!(abort(r"(a*)*\1b", &"a".repeat(60), true), Err(Abort::Interrupted));
-    assert_eq!(abort(r"(?:ab)*c", &"ab".repeat(100_000), true), Err(Abort::Interrupted));
+    assert_eq!(abort(r"(a*)*\1b", &("a".repeat(60) + "cb"), true), Err(Abort::Interrupted));
+    assert_eq!(abort(r"(?:ab)*c", &("ab".repeat(100_000) + "ac"), true), Err(Abort::Interrupted));
     assert_eq!(abort(r"(?:){4000000000}", "", false), Err(Abort::StackExhausted));
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use tiderace_frontend::text::Text;
 
-use super::JsString;
+use super::{JsString, short};
 use crate::heap::Gc;
 use crate::{JsResult, Vm};
 
@@ -103,7 +103,7 @@ impl PartialEq for Chars<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Chars::Latin1(left), Chars::Latin1(right)) => left == right,
+            (Chars::Latin1(left), Chars::Latin1(right)) => short::equal(left, right),
             (Chars::Wide(left), Chars::Wide(right)) => left == right,
             _ => self.len() == other.len() && self.iter().eq(other.iter()),
         }
@@ -173,11 +173,16 @@ impl StringBuilder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_chars(&mut self, chars: Chars<'_>) {
         match chars {
-            Chars::Latin1(&[unit]) => self.push(unit.into()),
-            Chars::Latin1(units) if self.wide.is_empty() => self.narrow.extend_from_slice(units),
+            Chars::Latin1(units) if self.wide.is_empty() => short::append(&mut self.narrow, units),
+            _ => self.push_wide(chars),
+        }
+    }
+
+    fn push_wide(&mut self, chars: Chars<'_>) {
+        match chars {
             Chars::Latin1(units) => self.wide.extend(units.iter().map(|&unit| u16::from(unit))),
             Chars::Wide(units) => self.widen().extend_from_slice(units),
         }

@@ -4,6 +4,8 @@
 mod atoms;
 mod chars;
 mod names;
+mod search;
+mod short;
 mod symbol;
 
 use std::cell::Cell;
@@ -13,6 +15,7 @@ use std::ops::Range;
 pub(crate) use atoms::Atoms;
 pub use chars::{Chars, StringBuilder};
 pub use names::{Name, WellKnown};
+pub use search::{find, find_last};
 use smallvec::SmallVec;
 pub use symbol::{Symbol, SymbolKind};
 
@@ -152,7 +155,7 @@ impl JsString {
     }
 
     /// Writes into a blank string that nothing has read yet.
-    #[inline]
+    #[inline(always)]
     fn fill(&self, at: usize, chars: Chars<'_>) {
         // SAFETY: the string is flat and owns its `length` code units.
         let (narrow, wide) = unsafe {
@@ -164,7 +167,7 @@ impl JsString {
         };
         let range = at..at + chars.len();
         match (chars, self.is_wide()) {
-            (Chars::Latin1(from), false) => narrow[range].copy_from_slice(from),
+            (Chars::Latin1(from), false) => short::copy(&mut narrow[range], from),
             (Chars::Wide(from), true) => wide[range].copy_from_slice(from),
             (Chars::Latin1(from), true) => wide[range].iter_mut().zip(from).for_each(|(to, &unit)| *to = unit.into()),
             (Chars::Wide(from), false) => narrow[range].iter_mut().zip(from).for_each(|(to, &unit)| *to = unit as u8),
@@ -241,7 +244,7 @@ impl Gc<JsString> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn equals(self, vm: &mut Vm, other: Gc<JsString>) -> bool {
         let may_differ_only_in_place = self.len() == other.len() && !(self.is_interned() && other.is_interned());
         self == other || (may_differ_only_in_place && self.chars(vm) == other.chars(vm))

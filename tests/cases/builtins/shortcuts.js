@@ -58,3 +58,28 @@ show("exec, replaced", [/a/.test("a"), "a".replace(/a/g, "b"), "a".match(/a/)]);
 const spread = [];
 for (let power = 0; power < 32; power++) spread[2 ** power] = power;
 show("doubling indices", [spread.length, Object.keys(spread).length]);
+
+// Each length is copied, compared and searched for in a way of its own.
+let faults = 0;
+const letters = Array.from({ length: 90 }, (_, index) => String.fromCharCode(33 + index));
+for (let length = 0; length <= 40; length++) {
+  const word = letters.slice(0, length).join("");
+  for (let at = 0; at < length; at++) {
+    const other = word.slice(0, at) + "~" + word.slice(at + 1);
+    if (word[at] !== letters[at] || word === other || [other, word].indexOf(word) !== 1) faults++;
+    for (const end of ["", "€"]) if ((other.repeat(12) + word + end).indexOf(word) !== 12 * length) faults++;
+  }
+}
+show("lengths", faults);
+
+// A long queue gives up the front of its storage, while collections come and go.
+const queue = Array.from({ length: 3000 }, (_, index) => ({ index }));
+let served = 0;
+for (let next = queue.length; queue.length > 0; served++) {
+  if (queue.shift().index !== served) break;
+  if (next < 40000) queue.push({ index: next++, load: new Array(20) });
+}
+show("queue", served);
+const numbers = Array.from({ length: 600 }, (_, index) => index + 0.5);
+delete numbers[1];
+show("shift", [numbers.shift(), numbers.shift(), numbers.unshift("a"), numbers[1], numbers.at(-1), numbers[599]]);

@@ -34,6 +34,9 @@ pub(super) fn pop(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 pub(super) fn shift(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    if let Some(first) = Plain::of(vm, args.this).and_then(|plain| plain.shift_in_place(vm)) {
+        return Ok(first);
+    }
     let (object, length) = array_like(vm, args)?;
     remove(vm, object, length, 0)
 }

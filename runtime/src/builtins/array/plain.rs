@@ -7,6 +7,9 @@ use crate::heap::{ElementKind, Gc, Values};
 use crate::object::{Array, MAX_DENSE_CAPACITY, Object};
 use crate::{JsResult, Value, Vm};
 
+/// Moving fewer elements is about as quick.
+const MIN_SHIFTED_IN_PLACE: usize = 256;
+
 /// An array with [plain storage](Gc::plain_storage). It stays one only until JavaScript runs.
 #[derive(Clone, Copy)]
 pub(super) struct Plain(Gc<Array>);
@@ -59,6 +62,16 @@ impl Plain {
         self.storage().cells()[last].set(Value::HOLE);
         self.0.length.set(last as u32);
         element
+    }
+
+    /// Removes the first element of a long array without moving the others, so that a queue takes linear time.
+    #[inline]
+    pub fn shift_in_place(self, vm: &mut Vm) -> Option<Value> {
+        let first = (self.len() >= MIN_SHIFTED_IN_PLACE).then(|| self.get(0))?;
+        self.0.base.elements.set(self.storage().without_first(&mut vm.heap)?);
+        vm.heap.write_barrier(self.0);
+        self.0.length.update(|length| length - 1);
+        Some(first)
     }
 
     /// Puts `items` in the place of `removed`.

@@ -1,9 +1,12 @@
 //! The methods that look for an element.
 
+use std::cell::Cell;
+use std::ops::Range;
+
 use super::plain::Plain;
 use super::{absolute_index, array_like, present_element};
 use crate::function::Args;
-use crate::heap::{ElementKind, Gc};
+use crate::heap::{ElementKind, Gc, Values};
 use crate::object::Object;
 use crate::{JsResult, Value, Vm};
 
@@ -16,7 +19,7 @@ pub(super) fn at(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 /// The indices that `indexOf` and `includes` look at.
-fn forward_range(vm: &mut Vm, args: &Args<'_>, length: u64) -> JsResult<std::ops::Range<u64>> {
+fn forward_range(vm: &mut Vm, args: &Args<'_>, length: u64) -> JsResult<Range<u64>> {
     Ok(if length == 0 { 0 } else { args.get(1).to_relative_index(vm, length, 0)? }..length)
 }
 
@@ -25,7 +28,7 @@ pub(super) fn includes(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let range = forward_range(vm, args, length)?;
     let plain = Plain::with_length(vm, object, length);
     if plain.is_some() && !wanted.is_undefined() && !wanted.as_number().is_some_and(f64::is_nan) {
-        return Ok((find(vm, object, range, wanted)? != NOT_FOUND).into());
+        return Ok((find(vm, object, range, false, wanted)? != NOT_FOUND).into());
     }
     for index in range {
         vm.poll()?;
@@ -40,40 +43,41 @@ pub(super) fn includes(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 pub(super) fn index_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (object, length) = array_like(vm, args)?;
     let range = forward_range(vm, args, length)?;
-    find(vm, object, range, args.get(0))
+    find(vm, object, range, false, args.get(0))
 }
 
 pub(super) fn last_index_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (object, length) = array_like(vm, args)?;
     let last = if length > 0 && args.values.len() > 1 { args.get(1).to_integer_or_infinity(vm)? } else { -1.0 };
     let end = if last < 0.0 { last + length as f64 } else { last } + 1.0;
-    find(vm, object, (0..length.min(end as u64)).rev(), args.get(0))
+    find(vm, object, 0..length.min(end as u64), true, args.get(0))
 }
 
-/// The first of `indices` whose element is strictly equal to `wanted`.
-#[inline]
-fn find(vm: &mut Vm, object: Gc<Object>, mut indices: impl Iterator<Item = u64>, wanted: Value) -> JsResult<Value> {
-    let Some(storage) = Plain::of(vm, object).map(Plain::storage) else {
-        for index in indices {
-            if present_element(vm, object, index)?.is_some_and(|element| element.strictly_equals(vm, wanted)) {
-                return Ok(index.into());
-            }
-        }
-        return Ok(NOT_FOUND);
-    };
-    let has_one_encoding = match wanted.is_number() {
+/// The first index of `range`, or the last if `backwards`, whose element is strictly equal to `wanted`.
+#[inline(always)]
+fn find(vm: &mut Vm, object: Gc<Object>, range: Range<u64>, backwards: bool, wanted: Value) -> JsResult<Value> {
+    let storage = Plain::of(vm, object).map(Plain::storage);
+    let has_one_encoding = |storage: &Gc<Values>| match wanted.is_number() {
         true => wanted.as_int().is_some() && storage.kind() == ElementKind::Int32,
         false => wanted.as_string().is_none() && wanted.as_bigint().is_none(),
     };
-    if has_one_encoding {
-        let cells = storage.cells();
-        let found = indices.find(|&index| cells.get(index as usize).is_some_and(|cell| cell.get() == wanted));
-        return Ok(found.map_or(NOT_FOUND, Value::from));
+    if let Some(cells) = storage.filter(has_one_encoding).map(Gc::<Values>::cells) {
+        let cells = cells.get(range.start as usize..cells.len().min(range.end as usize)).unwrap_or_default();
+        let is_wanted = |cell: &Cell<Value>| cell.get() == wanted;
+        let found = if backwards { cells.iter().rposition(is_wanted) } else { cells.iter().position(is_wanted) };
+        return Ok(found.map_or(NOT_FOUND, |offset| (range.start + offset as u64).into()));
     }
-    for index in indices {
-        vm.poll()?;
-        let element = storage.element(index as usize);
-        if !element.is_hole() && element.strictly_equals(vm, wanted) {
+    for step in range.clone() {
+        let index = if backwards { range.end - 1 - (step - range.start) } else { step };
+        let element = match storage {
+            Some(storage) => vm.poll().map(|()| Some(storage.element(index as usize)).filter(|it| !it.is_hole()))?,
+            None => present_element(vm, object, index)?,
+        };
+        let is_equal = element.is_some_and(|element| match wanted.as_string() {
+            Some(wanted) => element.as_string().is_some_and(|string| string.equals(vm, wanted)),
+            None => element.strictly_equals(vm, wanted),
+        });
+        if is_equal {
             return Ok(index.into());
         }
     }

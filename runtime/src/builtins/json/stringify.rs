@@ -87,8 +87,22 @@ impl Writer<'_> {
     }
 
     fn value(&mut self, vm: &mut Vm, value: Value) -> JsResult<()> {
+        if let Some(int) = value.as_int() {
+            self.ascii(itoa::Buffer::new().format(int));
+        } else if let Some(string) = value.as_string() {
+            let chars = string.chars(vm);
+            self.quote(vm, chars)?;
+        } else if value.as_cell().is_some_and(|cell| matches!(cell.kind, CellKind::Object | CellKind::Array)) {
+            let object = value.to_object(vm)?;
+            self.container(vm, object)?;
+        } else {
+            self.other_value(vm, value)?;
+        }
+        check_growth(vm, self.text.chars().len())
+    }
+
+    fn other_value(&mut self, vm: &mut Vm, value: Value) -> JsResult<()> {
         match unwrap_primitive(value).unpack() {
-            Unpacked::Number(_) if let Some(int) = value.as_int() => self.ascii(itoa::Buffer::new().format(int)),
             Unpacked::Undefined | Unpacked::Null => self.ascii("null"),
             Unpacked::Boolean(boolean) => self.ascii(if boolean { "true" } else { "false" }),
             Unpacked::Number(_) => self.number(value.to_number(vm)?),
@@ -105,7 +119,7 @@ impl Writer<'_> {
                 }
             },
         }
-        check_growth(vm, self.text.chars().len())
+        Ok(())
     }
 
     fn container(&mut self, vm: &mut Vm, object: Gc<Object>) -> JsResult<()> {
@@ -173,7 +187,7 @@ impl Writer<'_> {
     ) -> JsResult<()> {
         let Some(value) = self.resolve(vm, holder, key, value)? else { return vm.poll() };
         self.separate(vm, start)?;
-        let name = key.to_value(vm).to_js_string(vm)?.chars(vm);
+        let name = key.as_name().map_or_else(|| key.to_value(vm).to_js_string(vm), Ok)?.chars(vm);
         self.quote(vm, name)?;
         self.ascii(if self.gap.is_empty() { ":" } else { ": " });
         self.value(vm, value)
@@ -197,7 +211,7 @@ impl Writer<'_> {
         (0..self.open.len()).try_for_each(|_| append(vm, &mut self.text, self.gap))
     }
 
-    #[inline]
+    #[inline(always)]
     fn ascii(&mut self, text: &str) {
         self.text.push_chars(Chars::Latin1(text.as_bytes()));
     }

@@ -6,7 +6,7 @@ mod html;
 mod iterator;
 mod pad;
 mod pattern;
-pub(crate) mod search;
+mod search;
 pub(crate) mod substitution;
 mod unicode;
 

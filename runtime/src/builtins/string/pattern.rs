@@ -1,13 +1,12 @@
 //! The methods that take a pattern: an object with the matching symbol method, or else a string.
 
-use super::search::find;
 use super::substitution::{Found, Groups, Replacer};
 use super::{coercible_this, this_string};
 use crate::builtins::regexp;
 use crate::function::Args;
 use crate::object::Array;
 use crate::regexp::Captures;
-use crate::string::{Chars, JsString, Name, WellKnown};
+use crate::string::{Chars, JsString, Name, WellKnown, find};
 use crate::{JsResult, Value, Vm};
 
 /// Calls the pattern's method with the receiver and `extra`, if the pattern is an object that has one.

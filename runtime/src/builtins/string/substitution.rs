@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use super::search::find;
 use super::{append, append_value};
 use crate::heap::{Gc, List};
 use crate::regexp::Captures;
-use crate::string::{Chars, JsString, StringBuilder};
+use crate::string::{Chars, JsString, StringBuilder, find};
 use crate::{JsResult, Value, Vm};
 
 const DOLLAR: Chars<'static> = Chars::Latin1(b"$");

@@ -1,0 +1,84 @@
+//! Looking for one string in another, in linear time.
+
+use memchr::memmem;
+use smallvec::SmallVec;
+
+use super::Chars;
+
+/// Needles for which this many places look right and are not get a searcher that takes time to prepare.
+const MAX_FALSE_STARTS: usize = 8;
+const CHUNK: usize = 16;
+
+/// [StringIndexOf](https://tc39.es/ecma262/#sec-stringindexof)
+pub fn find(text: Chars<'_>, needle: Chars<'_>, from: usize) -> Option<usize> {
+    if from + needle.len() > text.len() {
+        return None;
+    }
+    let Some(first) = needle.get(0) else { return Some(from) };
+    let (mut position, distance) = (from, needle.len() - 1);
+    let last = needle.at(distance);
+    // Comparisons that fail may cost as much in all as the text that has been passed.
+    for false_starts in 0.. {
+        position += match text.slice(position..text.len()) {
+            Chars::Latin1(units) if distance == 0 && units.len() > 64 => memchr::memchr(first.try_into().ok()?, units),
+            Chars::Latin1(units) => find_ends(units, first.try_into().ok()?, last.try_into().ok()?, distance),
+            Chars::Wide(units) => find_ends(units, first, last, distance),
+        }?;
+        if distance < 2 || text.slice(position..position + needle.len()) == needle {
+            return Some(position);
+        }
+        position += 1;
+        if false_starts > MAX_FALSE_STARTS + (position - from) / (needle.len() + CHUNK) {
+            break;
+        }
+    }
+    let offset = match (text.slice(position..text.len()), needle) {
+        (Chars::Latin1(rest), Chars::Latin1(needle)) => memmem::find(rest, needle),
+        (rest, _) => knuth_morris_pratt(rest.iter(), needle.iter()),
+    };
+    Some(position + offset?)
+}
+
+/// The first place that has `first`, and `last` at `distance` from it.
+#[inline]
+fn find_ends<U: Copy + Eq>(units: &[U], first: U, last: U, distance: usize) -> Option<usize> {
+    let (firsts, lasts) = (units, units.get(distance..)?);
+    let is_place = |(&a, &b): (&U, &U)| (a == first) & (b == last);
+    // A test of a whole chunk, without an early exit, becomes vector instructions.
+    let chunks = firsts.as_chunks::<CHUNK>().0.iter().zip(lasts.as_chunks::<CHUNK>().0);
+    let misses = chunks.take_while(|(a, b)| !a.iter().zip(*b).fold(false, |found, pair| found | is_place(pair)));
+    let skipped = CHUNK * misses.count();
+    Some(skipped + firsts[skipped..].iter().zip(&lasts[skipped..]).position(is_place)?)
+}
+
+pub fn find_last(text: Chars<'_>, needle: Chars<'_>) -> Option<usize> {
+    match (text, needle) {
+        (Chars::Latin1(text), Chars::Latin1(needle)) => memmem::rfind(text, needle),
+        _ => knuth_morris_pratt(text.iter().rev(), needle.iter().rev()).map(|back| text.len() - needle.len() - back),
+    }
+}
+
+/// `memchr` searches only bytes.
+fn knuth_morris_pratt(mut text: impl Iterator<Item = u16>, needle: impl Iterator<Item = u16>) -> Option<usize> {
+    let needle: SmallVec<[u16; 32]> = needle.collect();
+    if needle.is_empty() {
+        return Some(0);
+    }
+    let advance = |borders: &[u32], mut matched: usize, unit| {
+        while matched > 0 && needle[matched] != unit {
+            matched = borders[matched - 1] as usize;
+        }
+        matched + usize::from(needle[matched] == unit)
+    };
+    // For each prefix, the length of the longest shorter prefix that it ends with.
+    let mut borders: SmallVec<[u32; 32]> = smallvec::smallvec![0; needle.len()];
+    for index in 1..needle.len() {
+        borders[index] = advance(&borders, borders[index - 1] as usize, needle[index]) as u32;
+    }
+    let mut matched = 0;
+    let last = text.position(|unit| {
+        matched = advance(&borders, matched, unit);
+        matched == needle.len()
+    });
+    Some(last? + 1 - needle.len())
+}
