@@ -29,6 +29,9 @@ programs! {
         catastrophic_regexp: r"/^(a*)*\1b$/.test('a'.repeat(200) + 'cb')",
         endless_microtasks: "(function again() { Promise.resolve().then(again) })()",
         index_of_on_a_vast_length: "Array.prototype.indexOf.call({ length: 2 ** 53 - 1 }, 1)",
+        sort_of_long_strings: "const text = 'a'.repeat(1e6); for (const list = Array(1e6).fill(text); ; ) list.sort()",
+        search_among_long_strings: "const text = 'a'.repeat(1e6); Array(1e6).fill(text).indexOf(text.slice(1) + 'b')",
+        collation_of_long_strings: "for (const text = 'é'.repeat(2e7); ; ) text.localeCompare(text)",
         endless_recursion_that_catches: "(function f() { try { f() } finally { f() } })()",
     }
     "--max-heap 64M", 5 => 3, "heap limit" {
@@ -36,6 +39,8 @@ programs! {
         endless_map_entries: "const map = new Map(); for (let i = 0; ; i++) map.set(i, i)",
         endless_array: "const list = []; for (;;) list.push(1.5)",
         doubling_flat_string: "let text = 'ab'; for (;;) (text += text).toUpperCase()",
+        long_join: "Array(2 ** 32 - 1).join('€'.repeat(1000))",
+        expanding_normalization: r"'\ufdfa'.repeat(1e7).normalize('NFKD')",
         large_typed_array: "new Uint8Array(2 ** 30)",
     }
     "", 2 => 1, "RangeError" {
