@@ -26,7 +26,7 @@ fn check_inputs(graph: &Graph, node: Node) -> Result<(), &'static str> {
     let data = &graph[node];
     let require = |holds: bool, fault| holds.then_some(()).ok_or(fault);
     let count = |edge| data.inputs(edge).len();
-    require(data.all_inputs().all(|input| graph[input].op != Op::Dead), "has a dead input")?;
+    require(data.all_inputs().all(|input| !graph[input].is_dead()), "has a dead input")?;
 
     let (mut reps, is_variadic) = data.op.value_reps();
     match data.op {

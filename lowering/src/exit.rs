@@ -1,14 +1,14 @@
 //! The ways from compiled code back to the interpreter.
 //!
 //! A guard jumps to a stub that names it, the stub to one block for each frame state that stores the live values
-//! unboxed, and that block to the one call of the deoptimizer. The first value is the result of a call, if the exit
-//! follows one.
+//! unboxed, that block to the one for its caller's state, and the last to the one call of the deoptimizer. So an exit
+//! deep in inlined code costs no more than any other. The first value is the result of a call, if the exit follows one.
 
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, Block, InstBuilder, SourceLoc, StackSlot};
 use rustc_hash::FxHashMap;
 use tiderace_frontend::tree::Reg;
-use tiderace_graph::ir::{ExitReason, Field, Node, Op, Origin, Place, Rep};
+use tiderace_graph::ir::{ExitReason, Field, Node, Op, Origin, Place, Rep, StateLayout};
 
 use crate::emit::Emitter;
 use crate::function::Lowering;
@@ -28,21 +28,17 @@ pub struct Exit {
     pub state: usize,
 }
 
-#[derive(Default)]
+/// One frame. Its values and cells are numbered on from those of its caller.
 pub struct ExitState {
-    /// The outermost first.
-    pub frames: Vec<ExitFrame>,
-    /// The innermost frame has been given a result or an exception.
+    pub caller: Option<usize>,
+    pub place: Place,
+    /// The frame is waiting for a result or an exception.
     pub is_in_call: bool,
+    pub registers: Box<[(Reg, Source)]>,
     /// Each after those that it holds.
     pub cells: Vec<ExitCell>,
-    /// How many values are stored.
+    /// How many values are stored, with those of its callers.
     pub value_count: usize,
-}
-
-pub struct ExitFrame {
-    pub place: Place,
-    pub registers: Box<[(Reg, Source)]>,
 }
 
 pub struct ExitCell {
@@ -61,6 +57,24 @@ pub enum Source {
 pub(crate) struct ExitBuilder {
     values: StackSlot,
     stubs: Vec<Stub>,
+    saved: FxHashMap<Node, SavedState>,
+    states: Vec<ExitState>,
+}
+
+/// A state whose block has been made.
+struct SavedState {
+    block: Block,
+    index: usize,
+    caller: Option<Node>,
+    sources: Vec<(Saved, Source)>,
+    value_count: u32,
+    cell_count: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Saved {
+    Value(Node),
+    Cell { identity: u32 },
 }
 
 struct Stub {
@@ -73,7 +87,7 @@ struct Stub {
 
 impl ExitBuilder {
     pub fn new(emit: &mut Emitter<'_>) -> ExitBuilder {
-        ExitBuilder { values: emit.new_slot(), stubs: Vec::new() }
+        ExitBuilder { values: emit.new_slot(), stubs: Vec::new(), saved: FxHashMap::default(), states: Vec::new() }
     }
 }
 
@@ -102,27 +116,18 @@ impl Lowering<'_> {
     }
 
     pub(crate) fn finish_exits(&mut self) -> Exits {
-        let (mut exits, mut blocks) = (Exits::default(), FxHashMap::default());
         if self.exits.stubs.is_empty() {
-            return exits;
+            return Exits::default();
         }
-        let (deoptimize, exit_number) = self.cold_join();
+        let ((deoptimize, exit_number), mut exits) = (self.cold_join(), Vec::new());
         for Stub { block, reason, node, state, result } in std::mem::take(&mut self.exits.stubs) {
             self.emit.set_srcloc(SourceLoc::new(node.index() as u32));
-            let (store, index) = *blocks.entry(state).or_insert_with(|| {
-                let (store, number) = self.cold_join();
-                self.emit.switch_to_block(store);
-                let mut description = ExitState { value_count: 1, ..ExitState::default() };
-                self.save_frames(state, &mut description, &mut FxHashMap::default());
-                self.emit.jump(deoptimize, &[number]);
-                exits.states.push(description);
-                (store, exits.states.len() - 1)
-            });
+            let (store, index) = self.save_state(state, deoptimize);
             self.emit.switch_to_block(block);
             result.into_iter().for_each(|result| self.emit.store_in(self.exits.values, 0, result));
-            let number = self.emit.word(exits.exits.len() as u64);
+            let number = self.emit.word(exits.len() as u64);
             self.emit.jump(store, &[number]);
-            exits.exits.push(Exit { reason, origin: self.graph[node].origin, state: index });
+            exits.push(Exit { reason, origin: self.graph[node].origin, state: index });
         }
         self.emit.set_srcloc(SourceLoc::default());
         self.emit.switch_to_block(deoptimize);
@@ -136,7 +141,7 @@ impl Lowering<'_> {
         let result = self.emit.call_at(self.addresses.deoptimize, &arguments, I64);
         self.unlink_frame();
         self.emit.ins().return_(&[result]);
-        exits
+        Exits { exits, states: std::mem::take(&mut self.exits.states) }
     }
 
     fn cold_join(&mut self) -> (Block, ir::Value) {
@@ -144,42 +149,57 @@ impl Lowering<'_> {
         (block, self.emit.append_block_param(block, I64))
     }
 
-    fn save_frames(&mut self, state: Node, into: &mut ExitState, saved: &mut FxHashMap<Node, Source>) {
+    /// The block that stores the values of `state`, and the index of its description.
+    fn save_state(&mut self, state: Node, deoptimize: Block) -> (Block, usize) {
+        if let Some(saved) = self.exits.saved.get(&state) {
+            return (saved.block, saved.index);
+        }
         let (graph, values) = (self.graph, self.graph[state].values());
         let Op::FrameState(layout) = graph[state].op else { unreachable!("a state edge leads to a frame state") };
-        let layout = &graph.tables[layout];
-        values.get(layout.registers.len()).into_iter().for_each(|&caller| self.save_frames(caller, into, saved));
+        let StateLayout { place, is_in_call, ref registers, .. } = graph.tables[layout];
+        let caller = values.get(registers.len()).copied();
+        let outer = caller.map(|caller| self.save_state(caller, deoptimize));
+        let counts = caller.map(|caller| &self.exits.saved[&caller]).map(|it| (it.value_count, it.cell_count));
+        let ((value_count, cell_count), (block, number)) = (counts.unwrap_or((1, 0)), self.cold_join());
+        let index = self.exits.states.len();
+        let (mut saved, mut cells) =
+            (SavedState { block, index, caller, sources: Vec::new(), value_count, cell_count }, Vec::new());
+        self.emit.switch_to_block(block);
         let registers =
-            layout.registers.iter().zip(values).map(|(&register, &value)| (register, self.save(value, into, saved)));
-        let frame = ExitFrame { place: layout.place, registers: registers.collect() };
-        into.frames.push(frame);
-        into.is_in_call = layout.is_in_call;
+            registers.iter().zip(values).map(|(&it, &value)| (it, self.save(value, &mut saved, &mut cells))).collect();
+        self.emit.jump(outer.map_or(deoptimize, |(block, _)| block), &[number]);
+        let (caller, value_count) = (outer.map(|(_, index)| index), saved.value_count as usize);
+        self.exits.states.push(ExitState { caller, place, is_in_call, registers, cells, value_count });
+        self.exits.saved.insert(state, saved);
+        (block, index)
     }
 
-    fn save(&mut self, node: Node, into: &mut ExitState, saved: &mut FxHashMap<Node, Source>) -> Source {
+    fn save(&mut self, node: Node, state: &mut SavedState, cells: &mut Vec<ExitCell>) -> Source {
         let (graph, rep) = (self.graph, self.graph[node].rep());
-        if let Some(source) =
-            self.constant_bits(node).map(|bits| Source::Constant(bits, rep)).or(saved.get(&node).copied())
-        {
+        if let Some(bits) = self.constant_bits(node) {
+            return Source::Constant(bits, rep);
+        }
+        let key = if let Op::VirtualCell(_, identity) = graph[node].op {
+            Saved::Cell { identity }
+        } else {
+            Saved::Value(node)
+        };
+        let states = std::iter::successors(Some(&*state), |inner| self.exits.saved.get(&inner.caller?));
+        if let Some(&(_, source)) = states.flat_map(|state| &state.sources).find(|(other, _)| *other == key) {
             return source;
         }
-        let source = if let Op::VirtualCell(layout, identity) = graph[node].op {
-            let is_same =
-                |&(&other, _): &(&Node, _)| matches!(graph[other].op, Op::VirtualCell(_, it) if it == identity);
-            if let Some((_, &source)) = saved.iter().find(is_same) {
-                return source;
-            }
+        let source = if let Op::VirtualCell(layout, _) = graph[node].op {
             let fields = graph.tables[layout].fields.iter().zip(graph[node].values());
-            let fields = fields.map(|(&field, &value)| (field, self.save(value, into, saved))).collect();
-            into.cells.push(ExitCell { size: graph.tables[layout].size, fields });
-            Source::Cell(into.cells.len() as u32 - 1)
+            let fields = fields.map(|(&field, &value)| (field, self.save(value, state, cells))).collect();
+            cells.push(ExitCell { size: graph.tables[layout].size, fields });
+            state.cell_count += 1;
+            Source::Cell(state.cell_count - 1)
         } else {
             let value = self.value(node);
-            self.emit.store_in(self.exits.values, into.value_count * size_of::<u64>(), value);
-            into.value_count += 1;
-            Source::Stored(into.value_count as u32 - 1, rep)
+            self.emit.store_in(self.exits.values, state.value_count as usize * size_of::<u64>(), value);
+            state.value_count += 1;
+            Source::Stored(state.value_count - 1, rep)
         };
-        saved.insert(node, source);
-        source
+        state.sources.push_mut((key, source)).1
     }
 }

@@ -118,7 +118,7 @@ impl Lowering<'_> {
     }
 
     fn store_any_element(&mut self, node: Node, elements: ir::Value, index: ir::Value, value: ir::Value) {
-        let [plain, narrow, doubles, next] = [(); 4].map(|()| self.emit.new_block());
+        let [plain, narrow, doubles, widen, next] = [(); 5].map(|()| self.emit.new_block());
         let (slow, kind) = (self.emit.cold_block(), self.load_field(Field::ElementKind, elements));
         let is_generic = self.emit.equals(kind, ElementKind::Generic as u64);
         self.emit.branch(is_generic, plain, narrow);
@@ -126,7 +126,14 @@ impl Lowering<'_> {
         self.emit.switch_to_block(narrow);
         let (is_int, has_doubles) = (self.is_int32(value), self.emit.equals(kind, ElementKind::Double as u64));
         self.emit.leave_if(has_doubles, doubles);
-        self.emit.branch(is_int, plain, slow);
+        self.emit.branch(is_int, plain, widen);
+
+        // Int32 elements are generic ones as they stand.
+        self.emit.switch_to_block(widen);
+        let (is_number, generic) = (self.is_number(value), self.emit.ins().iconst(I8, ElementKind::Generic as i64));
+        self.emit.leave_if(is_number, slow);
+        self.emit.store(generic, elements, Field::ElementKind.offset());
+        self.emit.jump(plain, &[]);
 
         self.emit.switch_to_block(doubles);
         let is_double = self.is_double(value);

@@ -14,6 +14,8 @@ use crate::ir::*;
 
 /// Larger storage is made by a helper.
 const MAX_INLINE_VALUES: usize = 32;
+/// An empty array is usually about to be filled, and its first growth would be a slow path.
+const FIRST_CAPACITY: usize = 4;
 
 impl Assembler<'_> {
     fn allocate(&mut self, kind: CellKind, size: usize, mut fields: Vec<(Field, Node)>) -> Node {
@@ -50,13 +52,15 @@ impl Assembler<'_> {
         self.allocate(CellKind::Object, size_of::<Object>() + shape.inline_capacity() * size_of::<Value>(), fields)
     }
 
-    fn new_array(&mut self, kind: ElementKind, values: &[Node]) -> Node {
+    pub fn new_array(&mut self, kind: ElementKind, values: &[Node]) -> Node {
         if values.len() > MAX_INLINE_VALUES {
             return self.emit(Op::Generic(Helper::CreateArray), values);
         }
         let stored: Nodes = values.iter().map(|&value| self.encode(value, kind)).collect();
-        let (elements, shape) = (self.new_elements(kind, &stored), self.vm.common_shape(CommonShape::Array));
-        let mut fields = self.object_fields(shape, elements);
+        let room = |asm: &mut Self| asm.new_storage(ElementKind::Int32, FIRST_CAPACITY, std::iter::empty());
+        let elements = self.new_elements(kind, &stored).unwrap_or_else(|| room(self));
+        let shape = self.vm.common_shape(CommonShape::Array);
+        let mut fields = self.object_fields(shape, Some(elements));
         fields.push((Field::ArrayLength, self.graph.int32(values.len() as i32)));
         self.allocate(CellKind::Array, size_of::<Array>(), fields)
     }

@@ -4,7 +4,7 @@ use tiderace_runtime::Value;
 use tiderace_runtime::builtins::function::BoundFunction;
 use tiderace_runtime::builtins::{Intrinsic, math};
 use tiderace_runtime::function::NativeFunction;
-use tiderace_runtime::heap::CellKind;
+use tiderace_runtime::heap::{CellKind, ElementKind};
 
 use super::splice::Replaced;
 use crate::build::{Assembler, Outcome};
@@ -28,14 +28,18 @@ pub(super) enum Builtin {
     Push,
     Pop,
     IsArray,
+    NewArray,
     TypedArrayLength,
 }
 
 impl Assembler<'_> {
     /// What `call` can be replaced by, where it calls `callee`.
     pub(super) fn builtin(&mut self, callee: Value, call: Node) -> Option<Builtin> {
-        let Op::JSCall(CallParameters { form: CallForm::Plain, site, .. }) = self.graph[call].op else { return None };
-        let values = Nodes::from(self.graph[call].values());
+        let values = Nodes::from_slice(self.graph[call].values());
+        let Op::JSCall(CallParameters { form: CallForm::Plain, site, .. }) = self.graph[call].op else {
+            let is_array = callee.cast::<NativeFunction>()?.origin == Some((Intrinsic::Array, ""));
+            return (is_array && values[..] == [values[0]; 2]).then_some(Builtin::NewArray);
+        };
         let (receiver, arguments) = (values[1], &values[2..]);
         // A call that is forwarded again and again, as `call.call.call` is, has to end.
         let may_forward = !self.graph.tables[site].is_forwarded && arguments.len() <= MAX_FORWARDED_ARGUMENTS;
@@ -126,6 +130,7 @@ impl Assembler<'_> {
             }
             Builtin::Push => self.push(receiver, arguments[0]),
             Builtin::Pop => self.pop(receiver),
+            Builtin::NewArray => self.new_array(ElementKind::Int32, &[]),
             Builtin::IsArray => self.is_array(arguments[0]),
             Builtin::TypedArrayLength => self.typed_array_length(receiver),
         };

@@ -155,7 +155,7 @@ impl Inliner<'_, '_> {
     fn live_node(&mut self, call: usize) -> Option<Node> {
         let node = self.calls[call].node;
         self.asm.graph.origin = self.asm.graph[node].origin;
-        (self.asm.graph[node].op != Op::Dead).then_some(node)
+        (!self.asm.graph[node].is_dead()).then_some(node)
     }
 
     fn screen(&mut self, candidate: Candidate) {

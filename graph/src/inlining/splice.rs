@@ -10,7 +10,6 @@ use super::target::Callee;
 use crate::CallFrequency;
 use crate::build::{Arm, Assembler, Caller, Catcher, Cursor, Invocation, Outcome};
 use crate::ir::*;
-use crate::passes::prune;
 
 /// How the code makes sure that it is this target that is called.
 #[derive(Clone, Copy)]
@@ -139,9 +138,6 @@ impl Assembler<'_> {
             self.graph.replace(success, Edge::Control, call);
         }
         self.lead_into(call, &outcome.returns);
-        if outcome.returns.is_empty() || (exception.is_some() && outcome.throws.is_empty()) {
-            prune(&mut self.graph);
-        }
     }
 
     /// Gives all that follows `node` to `arms` instead.
@@ -150,6 +146,27 @@ impl Assembler<'_> {
         let value = if arms.is_empty() { Node::DEAD } else { self.join(arms) };
         self.graph.replace_uses(node, Edge::Value, value);
         self.graph.replace_uses(node, Edge::Effect, self.at.effect);
+        if arms.is_empty() {
+            self.graph.cut_off_after(node);
+        }
         self.graph.replace(node, Edge::Control, self.at.control);
+    }
+}
+
+impl Graph {
+    /// Kills the control nodes that only `start` leads to, so that no budget is spent on the calls among them.
+    fn cut_off_after(&mut self, start: Node) {
+        let mut pending = vec![start];
+        while let Some(node) = pending.pop() {
+            let is_cut_off = |&next: &Node| {
+                // A loop is entered by its first control alone.
+                let entries = if self[next].op == Op::Loop { 1 } else { usize::MAX };
+                self[next].inputs(Edge::Control).iter().take(entries).all(|&from| from == node || self[from].is_dead())
+            };
+            pending.extend(
+                self.users(node, Edge::Control).filter(|&it| self[it].op.is_on_control_chain()).filter(is_cut_off),
+            );
+            self.kill(node);
+        }
     }
 }

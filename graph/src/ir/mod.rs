@@ -115,6 +115,10 @@ impl NodeData {
         self.inputs(Edge::Control)[0]
     }
 
+    pub fn is_dead(&self) -> bool {
+        matches!(self.op, Op::Dead)
+    }
+
     pub fn rep(&self) -> Rep {
         self.op.result()
     }
@@ -142,7 +146,7 @@ impl Graph {
     }
 
     pub fn live_nodes(&self) -> impl Iterator<Item = Node> + '_ {
-        (0..self.nodes.len() as u32).map(Node).filter(|&node| self[node].op != Op::Dead)
+        (0..self.nodes.len() as u32).map(Node).filter(|&node| !self[node].is_dead())
     }
 
     /// A new node, as it is.
@@ -158,14 +162,14 @@ impl Graph {
     pub fn pure(&mut self, op: Op, values: &[Node]) -> Node {
         self.fold(op, values).or_else(|| self.find_equal(op, values)).unwrap_or_else(|| {
             let node = self.add(op, values);
-            self.numbering.insert((op, values.into()), node);
+            self.numbering.insert((op, Nodes::from_slice(values)), node);
             node
         })
     }
 
     /// The same for a pure node whose inputs have changed. It may be its own answer.
     pub fn renumber(&mut self, node: Node) -> Node {
-        let (op, values) = (self[node].op, Nodes::from(self[node].values()));
+        let (op, values) = (self[node].op, Nodes::from_slice(self[node].values()));
         self.origin = self[node].origin;
         self.fold(op, &values).or_else(|| self.find_equal(op, &values)).unwrap_or_else(|| {
             self[node].ty = self.infer_type(op, &values);
@@ -175,7 +179,7 @@ impl Graph {
     }
 
     fn find_equal(&self, op: Op, values: &[Node]) -> Option<Node> {
-        let found = self.numbering.get(&(op, values.into())).copied();
+        let found = self.numbering.get(&(op, Nodes::from_slice(values))).copied();
         found.filter(|&node| self[node].op == op && self[node].values() == values)
     }
 
@@ -232,7 +236,7 @@ impl Graph {
     }
 
     pub fn set_inputs(&mut self, node: Node, edge: Edge, inputs: &[Node]) {
-        self[node].inputs[edge as usize] = inputs.into();
+        self[node].inputs[edge as usize] = Nodes::from_slice(inputs);
         inputs.iter().for_each(|&input| self[input].uses.push(node));
     }
 
@@ -308,21 +312,24 @@ impl Graph {
         let mut is_live = vec![false; self.nodes.len()];
         while let Some(node) = roots.pop() {
             if !std::mem::replace(&mut is_live[node.index()], true) {
-                roots.extend(self[node].all_inputs().filter(|input| !is_live[input.index()]));
+                self[node].inputs.iter().for_each(|inputs| roots.extend_from_slice(inputs));
             }
         }
-        self.nodes.iter_mut().for_each(|node| node.uses.clear());
-        for node in (0..self.nodes.len() as u32).map(Node) {
-            if !is_live[node.index()] {
-                self.kill(node);
+        for (data, &is_live) in self.nodes.iter_mut().zip(&is_live) {
+            data.uses.clear();
+            if !is_live && !data.is_dead() {
+                (data.op, data.inputs) = (Op::Dead, Default::default());
             }
-            let inputs = std::mem::take(&mut self[node].inputs);
-            for &input in inputs.iter().flatten() {
-                if self[input].uses.last() != Some(&node) {
-                    self[input].uses.push(node);
+        }
+        for node in (0..self.nodes.len() as u32).map(Node).filter(|node| is_live[node.index()]) {
+            for edge in Edge::ALL {
+                for index in 0..self[node].inputs(edge).len() {
+                    let input = self[node].inputs(edge)[index];
+                    if self[input].uses.last() != Some(&node) {
+                        self[input].uses.push(node);
+                    }
                 }
             }
-            self[node].inputs = inputs;
         }
     }
 }

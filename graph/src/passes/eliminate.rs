@@ -142,7 +142,7 @@ impl Sweep<'_> {
             let answer = self.graph.boolean(holds);
             self.graph.set_inputs(node, Edge::Value, &[answer]);
         }
-        match self.graph.weaken(self.graph[node].op, &Nodes::from(self.graph[node].values())) {
+        match self.graph.weaken(self.graph[node].op, &Nodes::from_slice(self.graph[node].values())) {
             Some(Weakened::Gone(value)) => return self.graph.remove(node, value),
             Some(Weakened::Guard(op, value)) => {
                 self.graph[node].op = op;
@@ -165,7 +165,7 @@ impl Sweep<'_> {
     }
 
     fn earlier_result(&mut self, node: Node) -> Option<Node> {
-        let (op, values) = (self.graph[node].op, Nodes::from(self.graph[node].values()));
+        let (op, values) = (self.graph[node].op, Nodes::from_slice(self.graph[node].values()));
         if !Self::is_repeatable(op) {
             return self.memory.get(Location::accessed_by(self.graph, node).filter(|_| op.class() == Class::Read)?);
         }
@@ -180,7 +180,7 @@ impl Sweep<'_> {
     }
 
     fn note_effects(&mut self, node: Node) {
-        let (op, values) = (self.graph[node].op, Nodes::from(self.graph[node].values()));
+        let (op, values) = (self.graph[node].op, Nodes::from_slice(self.graph[node].values()));
         match (op, Location::accessed_by(self.graph, node)) {
             _ if op.runs_javascript() => self.memory = Memory::default(),
             _ if Self::is_repeatable(op) => self.results.insert(self.block, (op, values), node),

@@ -74,7 +74,7 @@ impl Hoister<'_> {
     }
 
     fn is_movable(&mut self, node: Node) -> bool {
-        let (op, values) = (self.graph[node].op, Nodes::from(self.graph[node].values()));
+        let (op, values) = (self.graph[node].op, Nodes::from_slice(self.graph[node].values()));
         let is_safe = match (op.class(), Location::accessed_by(self.graph, node)) {
             (Class::Guard, None) => op != Op::HasInChain,
             (Class::Read, Some(Location { cell, field, index })) => {
@@ -97,7 +97,7 @@ impl Hoister<'_> {
             return self.cfg.home_of(node).is_none_or(|home| !self.cfg.is_in_loop(home, self.header));
         }
         self.invariants.get(&node).copied().unwrap_or_else(|| {
-            let values = Nodes::from(self.graph[node].values());
+            let values = Nodes::from_slice(self.graph[node].values());
             let is_invariant = recurse(|| values.into_iter().all(|value| self.is_invariant(value)));
             self.invariants.insert(node, is_invariant);
             is_invariant

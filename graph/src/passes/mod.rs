@@ -12,33 +12,45 @@ mod unbox;
 pub(crate) use prune::prune;
 
 use crate::Observer;
-use crate::ir::Graph;
+use crate::ir::{Graph, Op};
 use crate::verify::verify;
 
 pub struct Pass {
     pub name: &'static str,
     run: fn(&mut Graph),
+    /// It has nothing to do in a graph without such a node.
+    needs: fn(Op) -> bool,
 }
 
 pub const PASSES: [Pass; 7] = [
-    Pass { name: "eliminate", run: eliminate::run },
-    Pass { name: "escape", run: escape::run },
-    Pass { name: "unbox", run: unbox::run },
+    Pass { name: "eliminate", run: eliminate::run, needs: |_| true },
+    Pass { name: "escape", run: escape::run, needs: |op| matches!(op, Op::Allocate(_)) },
+    Pass { name: "unbox", run: unbox::run, needs: is_phi },
     // The checks on what is now unboxed fold away.
-    Pass { name: "propagate", run: eliminate::run },
-    Pass { name: "hoist", run: hoist::run },
+    Pass { name: "propagate", run: eliminate::run, needs: is_phi },
+    Pass { name: "hoist", run: hoist::run, needs: is_loop },
     // What was hoisted from one path through a loop serves the others too.
-    Pass { name: "deduplicate", run: eliminate::run },
-    Pass { name: "ranges", run: ranges::run },
+    Pass { name: "deduplicate", run: eliminate::run, needs: is_loop },
+    Pass { name: "ranges", run: ranges::run, needs: |op| matches!(op, Op::CheckedInt32(_) | Op::Int32(_)) },
 ];
+
+fn is_phi(op: Op) -> bool {
+    matches!(op, Op::Phi(_))
+}
+
+fn is_loop(op: Op) -> bool {
+    matches!(op, Op::Loop)
+}
 
 /// Runs each pass that `disabled` does not name.
 pub fn optimize(graph: &mut Graph, disabled: &[String], observe: Observer<'_>) {
     for pass in &PASSES {
-        if !disabled.iter().any(|name| name == pass.name) {
+        if disabled.iter().any(|name| name == pass.name) || !graph.live_nodes().any(|it| (pass.needs)(graph[it].op)) {
+            observe(pass.name, graph);
+        } else {
             (pass.run)(graph);
+            conclude(pass.name, graph, observe);
         }
-        conclude(pass.name, graph, observe);
     }
 }
 

@@ -5,7 +5,9 @@ use petgraph::visit::{Dfs, VisitMap, Walker};
 use crate::ir::{Edge, Graph, Node, Nodes, Op};
 
 pub(crate) fn prune(graph: &mut Graph) {
-    graph.live_nodes().collect::<Vec<_>>().into_iter().for_each(|node| fold_branch(graph, node));
+    let branches: Vec<Node> =
+        graph.live_nodes().filter(|&it| matches!(graph[it].op, Op::Branch(_) | Op::Switch(_))).collect();
+    branches.into_iter().for_each(|branch| fold_branch(graph, branch));
     let mut search = Dfs::new(&*graph, Node::START);
     let mut roots: Vec<Node> = (&mut search).iter(&*graph).collect();
     let mut phis = Vec::new();

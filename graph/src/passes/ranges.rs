@@ -96,7 +96,7 @@ impl Ranges<'_> {
     }
 
     fn compute(&mut self, node: Node) -> Range {
-        let values = Nodes::from(self.graph[node].values());
+        let values = Nodes::from_slice(self.graph[node].values());
         match self.graph[node].op {
             Op::Int32Constant(int) => Range::around([int.into()]),
             Op::Int32(op) => self.exact(op, values[0], values[1]).wrapped(),
@@ -189,7 +189,7 @@ impl Ranges<'_> {
     }
 
     fn decide(&mut self, condition: Node) -> Option<bool> {
-        let (op, values) = (self.graph[condition].op, Nodes::from(self.graph[condition].values()));
+        let (op, values) = (self.graph[condition].op, Nodes::from_slice(self.graph[condition].values()));
         let mut ranges = || (self.of(values[0]), self.of(values[1]));
         match op {
             Op::Not => self.decide(values[0]).map(|holds| !holds),

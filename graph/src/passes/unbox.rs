@@ -18,7 +18,7 @@ pub(super) fn run(graph: &mut Graph) {
     for &phi in &phis {
         if let rep @ (Rep::Int32 | Rep::Float64 | Rep::Bool) = reps[&phi] {
             graph.origin = graph[phi].origin;
-            let raw = graph.add(Op::Phi(rep), &Nodes::from(graph[phi].values()));
+            let raw = graph.add(Op::Phi(rep), &Nodes::from_slice(graph[phi].values()));
             graph.set_inputs(raw, Edge::Control, &[graph[phi].control()]);
             let tagged = graph.tag(raw);
             graph.replace(phi, Edge::Value, tagged);
@@ -29,7 +29,7 @@ pub(super) fn run(graph: &mut Graph) {
         let values: Nodes = (0..graph[phi].values().len()).map(|way| unbox_input(graph, phi, way)).collect();
         graph.set_inputs(phi, Edge::Value, &values);
     }
-    let phis: Vec<Node> = phis.into_iter().filter(|&phi| graph[phi].op != Op::Dead).collect();
+    let phis: Vec<Node> = phis.into_iter().filter(|&phi| !graph[phi].is_dead()).collect();
     let types = solve(graph, &phis, Type::NONE, |so_far, phi, way, known| {
         so_far | known.unwrap_or(graph[graph[phi].values()[way]].ty)
     });

@@ -40,10 +40,13 @@ pub(super) unsafe extern "C" fn deoptimize(
         return Value::THROWN;
     }
 
-    let cells = rebuild_cells(vm, state, stored);
+    let mut states: Vec<_> =
+        std::iter::successors(Some(state), |inner| installed.exits.states.get(inner.caller?)).collect();
+    states.reverse();
+    let cells = rebuild_cells(vm, &states, stored);
     // Nothing is allocated from here until the frames are on the interpreter's stack.
-    let mut registers: Vec<Vec<Value>> = Vec::with_capacity(state.frames.len());
-    for frame in &state.frames {
+    let mut registers: Vec<Vec<Value>> = Vec::with_capacity(states.len());
+    for frame in &states {
         let size = installed.tables[frame.place.frame].tree.frame_size;
         let values = registers.push_mut(vec![Value::UNDEFINED; size.into()]);
         frame
@@ -51,7 +54,7 @@ pub(super) unsafe extern "C" fn deoptimize(
             .iter()
             .for_each(|&(register, source)| values[register.index()] = value_of(source, stored, &cells));
     }
-    let mut places: Vec<Place> = state.frames.iter().map(|frame| frame.place).collect();
+    let mut places: Vec<Place> = states.iter().map(|frame| frame.place).collect();
     if let Some(result) = result.filter(|&result| result != Value::THROWN)
         && let Some((place, values)) = places.last_mut().zip(registers.last_mut())
         && let Node::Op(op) = installed.tables[place.frame].tree.node(place.operation)
@@ -93,9 +96,9 @@ fn value_of(source: Source, stored: &[u64], cells: &[Value]) -> Value {
 }
 
 /// The cells that escape analysis left out.
-fn rebuild_cells(vm: &mut Vm, state: &ExitState, stored: &[u64]) -> List {
+fn rebuild_cells(vm: &mut Vm, states: &[&ExitState], stored: &[u64]) -> List {
     let mut cells = List::new();
-    for cell in &state.cells {
+    for cell in states.iter().flat_map(|state| &state.cells) {
         let parts = cell.fields.iter().map(|&(field, source)| {
             let is_value = field.rep() == Rep::Tagged;
             let bits = if is_value { value_of(source, stored, &cells).bits() } else { raw(source, stored, &cells).0 };

@@ -36,7 +36,7 @@ use tiderace_runtime::object::Watch;
 use tiderace_runtime::tiering::{CodeSite, NativeCode};
 
 /// About as long as the compile thread takes for a node.
-const TICKS_PER_NODE: u64 = 40;
+const TICKS_PER_NODE: u64 = 30;
 
 pub(crate) struct Jit {
     options: JitOptions,
@@ -113,10 +113,8 @@ impl Jit {
             return self.finish(vm, compilation, job.run());
         }
         Heat::of(vm, closure.data).is_being_compiled.set(true);
-        let mut pending = self.pending.borrow_mut();
-        let start = pending.back().map_or(0, |previous| previous.due).max(self.now.get());
-        let due = start + TICKS_PER_NODE * job.graph.live_nodes().count() as u64;
-        pending.push_back(Pending { compilation, due, result: backend.run_in_background(job) });
+        let due = self.now.get() + self.backlog() + TICKS_PER_NODE * job.graph.live_nodes().count() as u64;
+        self.pending.borrow_mut().push_back(Pending { compilation, due, result: backend.run_in_background(job) });
         Ok(())
     }
 
@@ -160,6 +158,11 @@ impl Jit {
         let compilation = Started { code, loop_header, number, inlined: graph.tables.frames.len() - 1 };
         let disabled_passes = self.options.disabled_passes.clone();
         Ok((compilation, Job { graph, addresses, disabled_passes, target: backend.target.clone() }))
+    }
+
+    /// The ticks until all that has been started is installed.
+    fn backlog(&self) -> u64 {
+        self.pending.borrow().back().map_or(0, |last| last.due.saturating_sub(self.now.get()))
     }
 
     /// Advances the clock, and installs what is due.

@@ -11,6 +11,9 @@ use super::heat::{Heat, HeatCell};
 
 /// The interpreter reports at least this often, which is the grain of the clock.
 const MAX_COUNTDOWN: u32 = 99;
+/// While the compile thread has more ticks of work than this, functions wait. Each asks again at its next report, so the
+/// hottest gets its turn first, and with fresh feedback.
+const MAX_BACKLOG: u64 = 20_000;
 
 impl Jit {
     fn countdown(&self) -> u32 {
@@ -32,6 +35,7 @@ impl Jit {
 
     fn may_start(&self, function: &FunctionData, heat: &Heat) -> bool {
         self.options.auto_optimize
+            && self.backlog() <= MAX_BACKLOG
             && !(heat.is_being_compiled.get() || heat.is_refused.get() || function.is_never_optimized.get())
     }
 
