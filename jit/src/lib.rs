@@ -20,7 +20,9 @@ pub mod report;
 mod source;
 mod values;
 
-pub use engine::{Context, Engine, EngineBuilder, FileLoader, InlinePolicy, InterruptHandle, ModuleLoader};
+pub use engine::{
+    Advice, Candidate, Context, Engine, EngineBuilder, FileLoader, InlinePolicy, InterruptHandle, ModuleLoader,
+};
 pub use error::{Error, ErrorKind, Frame, Result};
 pub use source::{Position, Source};
 #[cfg(feature = "serde")]

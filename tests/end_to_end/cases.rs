@@ -38,6 +38,9 @@ fn check(flags: &str) {
         let (name, expected) = (script.to_str().unwrap(), fs::read_to_string(script.with_extension("out")).unwrap());
         let words = ["--timeout", "5m", "--stats", "stats.json", name];
         let outcome = sandbox.run_words(flags.split_whitespace().chain(words));
+        let is_about_jit =
+            ["core", "modern", "programs"].iter().any(|folder| script.parent().unwrap().ends_with(folder));
+        let must_compile = is_about_jit && flags != "--no-jit";
         if outcome.code != Some(0) {
             failures.push(format!("{name} ended with {:?}:\n{}", outcome.code, outcome.stderr));
         } else if outcome.stdout != expected {
@@ -45,6 +48,8 @@ fn check(flags: &str) {
             failures.push(format!("{name} printed something else; expected and actual: {difference:?}"));
         } else if sandbox.json("stats.json")["bailouts"] != 0 {
             failures.push(format!("{name} had a compilation refused"));
+        } else if must_compile && sandbox.json("stats.json")["compiled"] == 0 {
+            failures.push(format!("{name} was never compiled"));
         }
     }
     assert!(failures.is_empty(), "with the flags `{flags}`:\n{}", failures.join("\n"));

@@ -3,10 +3,12 @@
 mod api;
 mod cases;
 mod command;
+mod expectations;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]
 mod memory;
+mod reports;
 mod sources;
 
 use std::ffi::OsStr;

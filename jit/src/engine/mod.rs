@@ -1,5 +1,6 @@
 //! The engine, and the one way into it.
 
+mod advice;
 mod builder;
 mod context;
 mod host;
@@ -9,6 +10,7 @@ mod ownership;
 mod tiering;
 mod tuning;
 
+pub use advice::{Advice, Candidate};
 pub use builder::EngineBuilder;
 pub(crate) use host::Host;
 pub use limits::InterruptHandle;

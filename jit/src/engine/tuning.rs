@@ -56,6 +56,12 @@ impl EngineBuilder {
         self
     }
 
+    /// Names each compiled function in `/tmp/perf-PID.map`, for Linux perf.
+    pub fn perf_map(mut self, is_on: bool) -> Self {
+        self.jit.perf_map = is_on;
+        self
+    }
+
     /// How the inliner chooses.
     pub fn inline_policy(mut self, policy: InlinePolicy) -> Self {
         self.jit.inlining.policy = match policy {

@@ -1,8 +1,7 @@
 //! The counts that the interpreter has gathered for one function.
 
 use serde::Serialize;
-use tiderace_frontend::tree::{Node, Op};
-use tiderace_graph::CallFrequency;
+use tiderace_graph::{CallFrequency, inlining};
 use tiderace_runtime::Vm;
 use tiderace_runtime::feedback::{CallSlot, CallTarget};
 use tiderace_runtime::function::Closure;
@@ -75,17 +74,9 @@ impl Function {
             let (tree, vector) = (&data.tree, data.linked().feedback.get());
             let invocations = vector.invocation_count.get();
             let sites = tree.iter().filter_map(|(operation, node)| {
-                let (kind, slot) = match node {
-                    Node::Op(Op::Call { slot, .. } | Op::CallMethod { slot, .. } | Op::CallSpread { slot, .. }) => {
-                        (SiteKind::Call, slot)
-                    }
-                    Node::Op(Op::Construct { slot, .. } | Op::ConstructSpread { slot, .. }) => {
-                        (SiteKind::Construct, slot)
-                    }
-                    _ => return None,
-                };
+                let (kind, slot) = inlining::SiteKind::of(node)?;
                 let position = Position::of_operation(tree, operation);
-                Some(SiteProfile::new(vm, kind, position, &vector.calls[slot.index()], invocations))
+                Some(SiteProfile::new(vm, SiteKind::new(kind), position, &vector.calls[slot.index()], invocations))
             });
             Ok(Profile {
                 function: tree.display_name.clone(),

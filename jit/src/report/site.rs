@@ -61,6 +61,17 @@ pub enum SiteKind {
     Setter,
 }
 
+impl SiteKind {
+    pub(crate) fn new(kind: internal::SiteKind) -> SiteKind {
+        match kind {
+            internal::SiteKind::Call => SiteKind::Call,
+            internal::SiteKind::Construct => SiteKind::Construct,
+            internal::SiteKind::Getter => SiteKind::Getter,
+            internal::SiteKind::Setter => SiteKind::Setter,
+        }
+    }
+}
+
 impl Site {
     /// Whether `pattern`, which is `callee`, `root>caller>callee` or `FILE:LINE[:COLUMN]`, names this site.
     pub fn matches(&self, pattern: &str) -> bool {
@@ -82,12 +93,7 @@ impl Site {
 
     pub(crate) fn new(decision: &Decision) -> Site {
         Site {
-            kind: match decision.kind {
-                internal::SiteKind::Call => SiteKind::Call,
-                internal::SiteKind::Construct => SiteKind::Construct,
-                internal::SiteKind::Getter => SiteKind::Getter,
-                internal::SiteKind::Setter => SiteKind::Setter,
-            },
+            kind: SiteKind::new(decision.kind),
             path: decision.path.clone(),
             callee: decision.callee.clone(),
             position: Position::of_operation(&decision.function, decision.operation),

@@ -35,6 +35,9 @@ pub struct EngineFlags {
     /// Print a line on standard error for each compilation and deoptimization
     #[arg(long, help_heading = "JIT")]
     trace_jit: bool,
+    /// Name each compiled function in /tmp/perf-PID.map, for Linux perf
+    #[arg(long, help_heading = "JIT")]
+    perf_map: bool,
     /// Collect garbage at every Nth allocation
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = "JIT")]
     stress_gc: Option<u64>,
@@ -104,6 +107,7 @@ impl EngineFlags {
             auto_optimize: self.no_auto_optimize.then_some(false),
             allow_natives_syntax: self.allow_natives_syntax.then_some(true),
             trace_jit: self.trace_jit.then_some(true),
+            perf_map: self.perf_map.then_some(true),
             stress_gc: self.stress_gc,
             stress_deopt: self.stress_deopt,
             inline_policy: policy,
