@@ -1,13 +1,10 @@
-//! A graph as text, in scheduled order. Nodes keep their numbers from phase to phase, and no address is shown.
-
-use std::fmt::Write;
+//! Nodes as text. They keep their numbers from phase to phase, and no address is shown.
 
 use tiderace_runtime::Vm;
 use tiderace_runtime::object::ShapeId;
 
 use crate::cfg::{BlockId, Cfg};
 use crate::ir::*;
-use crate::schedule::schedule;
 
 /// It looks into the cells that the graph names, so they must still be alive.
 pub struct Printer<'a> {
@@ -16,27 +13,6 @@ pub struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    /// `remark` gives what is to stand beside a node.
-    pub fn text(&self, remark: impl Fn(Node) -> Option<String>) -> String {
-        let (cfg, mut text) = (schedule(self.graph), String::new());
-        for id in cfg.ids() {
-            _ = writeln!(text, "{}", self.heading(&cfg, id));
-            for node in self.rows(&cfg, id) {
-                let remark = remark(node).map(|remark| format!("  ; {remark}")).unwrap_or_default();
-                _ = writeln!(text, "  {}{remark}", self.row(node));
-            }
-            if !cfg[id].successors.is_empty() {
-                _ = writeln!(text, "  -> {}", block_list(&cfg[id].successors));
-            }
-        }
-        text
-    }
-
-    pub fn heading(&self, cfg: &Cfg, id: BlockId) -> String {
-        let from = if id.0 == 0 { String::new() } else { format!(" <- {}", block_list(&cfg[id].predecessors)) };
-        format!("b{}: {}{from}", id.0, self.label(cfg[id].head))
-    }
-
     /// The nodes of a block that get a line.
     pub fn rows<'a>(&self, cfg: &'a Cfg, id: BlockId) -> impl Iterator<Item = Node> + use<'a> {
         let exception = Some(cfg[id].head).filter(|&head| self.graph[head].op == Op::IfException);
@@ -120,8 +96,4 @@ impl Printer<'_> {
         let class = if shape.class == tiderace_runtime::object::Class::Array { "array" } else { "" };
         format!("{class}{{{}}}", keys.join(","))
     }
-}
-
-fn block_list(blocks: &[BlockId]) -> String {
-    blocks.iter().map(|block| format!("b{}", block.0)).collect::<Vec<_>>().join(", ")
 }

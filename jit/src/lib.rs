@@ -6,6 +6,7 @@
 //! | pass values and functions both ways | [`Value`], [`Object`], [`Function`], [`FromJs`], [`IntoJs`] |
 //! | use promises and modules | [`Promise`], [`Context::run_jobs`], [`ModuleLoader`] |
 //! | see what the JIT knows and does | [`Function::profile`], [`Function::compile`], [`Context::report`] |
+//! | see its graphs and its machine code | [`dump`] |
 //! | guard its decisions in tests | [`expectations`], [`Report::diff`](report::Report::diff) |
 //!
 //! The default feature `cli` builds the `tiderace` command, and a library needs none of it. The feature `serde` adds
@@ -13,6 +14,7 @@
 #![warn(missing_docs)]
 
 mod compiler;
+pub mod dump;
 mod engine;
 mod error;
 pub mod expectations;

@@ -7,6 +7,7 @@ use std::{fmt, fs};
 use serde::{Deserialize, Serialize};
 use tiderace_frontend::source as internal;
 use tiderace_frontend::tree::{FunctionTree, NodeId};
+use tiderace_frontend::{ParseOptions, compile_module, compile_script};
 
 use crate::{Error, ErrorKind, Result};
 
@@ -61,6 +62,16 @@ impl Source {
     /// The text of a line, without its terminator. The first is line 1.
     pub fn line(&self, line: u32) -> Option<&str> {
         self.0.line(line)
+    }
+
+    /// The trees of the code outside any function, without running it. Natives are allowed.
+    pub(crate) fn top_levels(&self, is_module: bool) -> Result<Vec<Arc<FunctionTree>>> {
+        let options = ParseOptions { allow_natives: true };
+        let trees = match is_module {
+            true => compile_module(self.0.clone(), options).map(|module| vec![module.instantiate, module.evaluate]),
+            false => compile_script(self.0.clone(), options).map(|script| vec![script]),
+        };
+        trees.map_err(|error| Error::syntax(self, error))
     }
 }
 

@@ -3,7 +3,7 @@
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use cranelift_codegen::{Context, ir};
+use cranelift_codegen::{CodegenError, Context, ir};
 use target_lexicon::{Architecture, Triple};
 
 #[derive(Clone)]
@@ -14,7 +14,6 @@ pub struct Target {
 pub struct MachineCode {
     pub bytes: Vec<u8>,
     pub alignment: u64,
-    pub assembly: Option<String>,
 }
 
 impl Target {
@@ -57,14 +56,38 @@ impl Target {
         builder.finish(settings::Flags::new(flags)).map(|isa| Target { isa }).map_err(|error| error.to_string())
     }
 
-    pub fn assemble(&self, function: ir::Function, wants_assembly: bool) -> Result<MachineCode, String> {
+    pub fn assemble(&self, function: ir::Function) -> Result<MachineCode, String> {
         let mut context = Context::for_function(function);
-        context.set_disasm(wants_assembly);
-        let code =
-            context.compile(&*self.isa, &mut ControlPlane::default()).map_err(|error| format!("{:?}", error.inner))?;
+        let code = context.compile(&*self.isa, &mut ControlPlane::default()).map_err(|error| describe(error.inner))?;
         if !code.buffer.relocs().is_empty() {
             return Err("the processor lacks an instruction that the code needs".to_owned());
         }
-        Ok(MachineCode { bytes: code.code_buffer().to_vec(), alignment: 64, assembly: code.vcode.clone() })
+        Ok(MachineCode { bytes: code.code_buffer().to_vec(), alignment: 64 })
     }
+
+    /// The same code as lines of assembly, each with the source location of the instruction that it came from.
+    pub fn listing(&self, function: ir::Function) -> Result<Vec<(String, Option<u32>)>, String> {
+        let (mut context, control) = (Context::for_function(function), &mut ControlPlane::default());
+        context.optimize(&*self.isa, control).map_err(describe)?;
+        // Cranelift's text shows debug tags but no locations. Its verifier allows tags on calls only, so they come last.
+        let Context { mut func, domtree, .. } = context;
+        let instructions: Vec<_> = func.layout.blocks().flat_map(|block| func.layout.block_insts(block)).collect();
+        for instruction in instructions {
+            let location = Some(func.srcloc(instruction)).filter(|location| !location.is_default());
+            func.debug_tags.set(instruction, location.map(|location| ir::DebugTag::User(location.bits())));
+        }
+        let code = self.isa.compile_function(&func, &domtree, &mut Default::default(), true, control);
+        let mut lines: Vec<(String, Option<u32>)> = Vec::new();
+        for line in code.map_err(describe)?.vcode.unwrap_or_default().lines() {
+            match line.split_once("[User(").zip(lines.last_mut()) {
+                Some(((_, tag), (_, location))) => *location = tag.trim_end_matches(")]").parse().ok(),
+                None => lines.push((line.to_owned(), None)),
+            }
+        }
+        Ok(lines)
+    }
+}
+
+fn describe(error: CodegenError) -> String {
+    format!("{error:?}")
 }

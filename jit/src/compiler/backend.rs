@@ -43,7 +43,7 @@ pub(super) struct Finished {
 impl Backend {
     pub fn new(vm: usize) -> Result<Backend, String> {
         let target = Target::host()?;
-        let thunk = with_stack(|| target.assemble(slow_path_thunk(vm, &target), false))?;
+        let thunk = with_stack(|| target.assemble(slow_path_thunk(vm, &target)))?;
         Ok(Backend { slow_path_thunk: CodeMemory::new(&target, &thunk)?, target, jobs: OnceCell::new() })
     }
 
@@ -63,7 +63,7 @@ impl Backend {
     }
 }
 
-fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(COMPILER_STACK / 16, COMPILER_STACK, work)
 }
 
@@ -77,7 +77,7 @@ impl Job {
             stopwatch.lap("schedule");
             let Lowered { function, exits } = lower(&graph, &blocks, addresses, &target);
             stopwatch.lap("lower");
-            let memory = CodeMemory::new(&target, &target.assemble(function, false)?)?;
+            let memory = CodeMemory::new(&target, &target.assemble(function)?)?;
             stopwatch.lap("cranelift");
             let Tables { frames, places, .. } = graph.tables;
             Ok(Finished { memory, exits, tables: Tables { frames, places, ..Tables::default() }, stopwatch })

@@ -3,7 +3,7 @@
 //! Time is counted in the interpreter's ticks. A compilation is installed at a tick that is fixed when it starts, and
 //! the engine waits there if the compile thread is late, so a program gets the same decisions on every run.
 
-mod backend;
+pub(crate) mod backend;
 mod code;
 mod deoptimize;
 mod heat;
@@ -39,7 +39,7 @@ use tiderace_runtime::tiering::{CodeSite, NativeCode};
 const TICKS_PER_NODE: u64 = 30;
 
 pub(crate) struct Jit {
-    options: JitOptions,
+    pub options: JitOptions,
     log: RefCell<Log>,
     stats: RefCell<JitStats>,
     /// Made at the first compilation.

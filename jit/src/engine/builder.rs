@@ -31,7 +31,7 @@ pub struct EngineBuilder {
     allow_natives: bool,
     stress_gc: Option<u64>,
     pub(super) is_interpreted: bool,
-    pub(super) jit: JitOptions,
+    pub(crate) jit: JitOptions,
 }
 
 impl EngineBuilder {

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use claim::Claim;
 use tiderace_frontend::source as internal;
 use tiderace_frontend::tree::{FunctionTree, Node, Op};
-use tiderace_frontend::{ParseOptions, compile_module, compile_script, line_comments};
+use tiderace_frontend::{ParseOptions, line_comments};
 
 use crate::report::{Compilation, Report, Site};
 use crate::{Error, Position, Result, Source};
@@ -80,10 +80,7 @@ impl Expectations {
     /// Reads the comments of a script or a module, which may use natives. Only a syntax error fails here.
     pub fn parse(source: &Source, is_module: bool) -> Result<Expectations> {
         let (options, syntax) = (ParseOptions { allow_natives: true }, |error| Error::syntax(source, error));
-        let top_levels = match is_module {
-            true => compile_module(source.0.clone(), options).map(|module| vec![module.instantiate, module.evaluate]),
-            false => compile_script(source.0.clone(), options).map(|script| vec![script]),
-        };
+        let top_levels = source.top_levels(is_module)?;
         let (mut flags, mut comments) = (Vec::new(), Vec::new());
         for span in line_comments(source.text(), is_module, options).map_err(syntax)? {
             let text = &source.text()[span.clone()];
@@ -93,7 +90,7 @@ impl Expectations {
                 comments.extend(Comment::parse(source, span));
             }
         }
-        Ok(Expectations { source: source.clone(), top_levels: top_levels.map_err(syntax)?, flags, comments })
+        Ok(Expectations { source: source.clone(), top_levels, flags, comments })
     }
 
     /// The words of the `//@ flags:` lines.

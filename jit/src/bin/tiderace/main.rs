@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod diff;
+mod dump;
 mod explain;
 mod flags;
 mod program;
@@ -37,6 +38,8 @@ enum Command {
     Run(program::Run),
     /// Run a program, and report each inlining decision
     Explain(explain::Explain),
+    /// Run a program, and show the graph or the code of one function
+    Dump(dump::Dump),
     /// Check the inlining expectations in the comments of files
     Test(test::Test),
     /// List the decisions that differ between two reports of `explain --format json`
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         let outcome: Result<ExitCode> = match command.unwrap_or(Command::Run(run)) {
             Command::Run(run) => run.execute(),
             Command::Explain(explain) => explain.execute(),
+            Command::Dump(dump) => dump.execute(),
             Command::Test(test) => test.execute(),
             Command::Diff(diff) => diff.execute(),
         };

@@ -28,7 +28,7 @@ pub struct Program {
     eval: Option<String>,
     /// Run everything as modules, not only .mjs files
     #[arg(long)]
-    module: bool,
+    pub module: bool,
     /// Print the value of the last statement
     #[arg(short, long)]
     print: bool,
@@ -63,7 +63,7 @@ impl Program {
         Ok((engine, error.as_ref().map_or(ExitCode::SUCCESS, crate::exit_code)))
     }
 
-    fn sources(&self) -> Result<Vec<Source>> {
+    pub fn sources(&self) -> Result<Vec<Source>> {
         if self.files.is_empty() && self.eval.is_none() {
             return Ok(vec![read_input()?]);
         }

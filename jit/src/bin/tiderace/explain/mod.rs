@@ -11,6 +11,7 @@ use clap::{Args, ValueEnum};
 use tiderace::report::{Report, Site};
 use tiderace::{Engine, Error, Result};
 
+use crate::flags::EngineFlags;
 use crate::program::{Program, write_output};
 
 #[derive(Args)]
@@ -54,7 +55,7 @@ impl Explain {
         let text = match self.format {
             Format::Json => report.to_json(),
             Format::Text if report.compilations.is_empty() && report.bailouts.is_empty() => {
-                format!("Nothing was compiled: {}.\n", self.why_nothing())
+                format!("Nothing was compiled: {}.\n", why_nothing(&self.program.flags))
             }
             Format::Text => {
                 let wants_trees = self.all || self.function.is_some() || self.site.is_some();
@@ -73,7 +74,7 @@ impl Explain {
         if let Some(name) = &self.function {
             let is_refused = report.bailouts.iter().any(|it| it.function == *name);
             if !is_refused && report.compilations.iter().all(|it| it.function != *name) {
-                return Err(Error::new(format!("`{name}` was not compiled: {}", self.why_not(name, report))));
+                return Err(not_compiled(name, report, &self.program.flags));
             }
             report.compilations.retain(|it| it.function == *name);
             report.deoptimizations.retain(|it| it.root == *name);
@@ -89,31 +90,37 @@ impl Explain {
         }
         Ok(())
     }
+}
 
-    fn why_not(&self, name: &str, report: &Report) -> String {
-        let is_host = |sites: &[Site]| sites.iter().any(|site| site.inlined && site.callee.as_deref() == Some(name));
-        let list = |names: BTreeSet<&str>| {
-            let rest = if names.len() > 10 { ", …" } else { "" };
-            Vec::from_iter(names.into_iter().take(10)).join(", ") + rest
-        };
-        let hosts: BTreeSet<_> = report.latest().filter(|it| is_host(&it.sites)).map(|it| &*it.function).collect();
-        if !hosts.is_empty() {
-            format!("it was only inlined, into {}; try --site {name}", list(hosts))
-        } else if report.compilations.is_empty() {
-            self.why_nothing().to_owned()
-        } else {
-            format!("the compiled functions are {}", list(report.latest().map(|it| &*it.function).collect()))
-        }
+pub fn not_compiled(name: &str, report: &Report, flags: &EngineFlags) -> Error {
+    Error::new(format!("`{name}` was not compiled: {}", why_not(name, report, flags)))
+}
+
+fn why_not(name: &str, report: &Report, flags: &EngineFlags) -> String {
+    let is_host = |sites: &[Site]| sites.iter().any(|site| site.inlined && site.callee.as_deref() == Some(name));
+    let list = |names: BTreeSet<&str>| {
+        let rest = if names.len() > 10 { ", …" } else { "" };
+        Vec::from_iter(names.into_iter().take(10)).join(", ") + rest
+    };
+    let hosts: BTreeSet<_> = report.latest().filter(|it| is_host(&it.sites)).map(|it| &*it.function).collect();
+    if let Some(bailout) = report.bailouts.iter().find(|it| it.function == name) {
+        bailout.reason.clone()
+    } else if !hosts.is_empty() {
+        format!("it was only inlined, into {}; try explain --site {name}", list(hosts))
+    } else if report.compilations.is_empty() {
+        why_nothing(flags).to_owned()
+    } else {
+        format!("the compiled functions are {}", list(report.latest().map(|it| &*it.function).collect()))
     }
+}
 
-    fn why_nothing(&self) -> &'static str {
-        if self.program.flags.no_jit {
-            "--no-jit turns the compiler off"
-        } else if self.program.flags.no_auto_optimize {
-            "with --no-auto-optimize only a native such as %OptimizeFunctionOnNextCall(f) compiles, and none did"
-        } else {
-            "no function was called or looped often enough. Run it longer, lower --jit-threshold, or ask with \
-             %OptimizeFunctionOnNextCall(f) and --allow-natives-syntax"
-        }
+fn why_nothing(flags: &EngineFlags) -> &'static str {
+    if flags.no_jit {
+        "--no-jit turns the compiler off"
+    } else if flags.no_auto_optimize {
+        "with --no-auto-optimize only a native such as %OptimizeFunctionOnNextCall(f) compiles, and none did"
+    } else {
+        "no function was called or looped often enough. Run it longer, lower --jit-threshold, or ask with \
+         %OptimizeFunctionOnNextCall(f) and --allow-natives-syntax"
     }
 }

@@ -1,0 +1,76 @@
+//! Code holds absolute addresses, which differ from run to run. A dump has numbers of the same width in their place.
+
+use cranelift_codegen::ir::{Function, InstructionData};
+use rustc_hash::FxHashMap;
+use tiderace_graph::ir::Op;
+use tiderace_graph::print::Printer;
+use tiderace_lowering::Addresses;
+use tiderace_runtime::Vm;
+
+use super::one_line;
+
+const FIRST: u64 = 0x7a7a_0001_0000;
+/// Leaves room for an offset into the engine.
+const STEP: u64 = 0x1_0000;
+/// The runtime's functions are all within this distance of one of them.
+const PROGRAM_SIZE: usize = 1 << 28;
+
+const _: () = assert!(size_of::<Vm>() as u64 <= STEP);
+
+#[derive(Clone)]
+pub(super) struct StandIns {
+    pub real: Addresses,
+    meanings: FxHashMap<usize, String>,
+}
+
+impl StandIns {
+    pub fn new(printer: &Printer<'_>, real: Addresses) -> StandIns {
+        let Addresses { vm, interrupt, code, validity, slow_path, deoptimize, stress_countdown } = real;
+        let fixed = [
+            (vm, "the engine"),
+            (interrupt, "the interrupt flag"),
+            (code, "this code's description"),
+            (validity, "this code's validity flag"),
+            (slow_path, "the way to the slow paths"),
+            (deoptimize, "the deoptimizer"),
+        ];
+        let fixed = fixed.into_iter().chain(stress_countdown.map(|address| (address, "the guards' countdown")));
+        let named = printer.graph.live_nodes().filter_map(|node| match printer.graph[node].op {
+            Op::Constant(value, _) => Some((value.as_cell()?.address(), one_line(&printer.operand(node)))),
+            Op::Address(address) => Some((address, format!("the address n{}", node.index()))),
+            _ => None,
+        });
+        StandIns {
+            real,
+            meanings: fixed.map(|(address, meaning)| (address, meaning.to_owned())).chain(named).collect(),
+        }
+    }
+
+    /// Gives the stand-ins, which are numbered in the order in which the code has them.
+    pub fn substitute(&self, function: &mut Function) -> Vec<(u64, String)> {
+        let (mut legend, mut chosen) = (Vec::new(), FxHashMap::default());
+        let Function { stencil, .. } = function;
+        for instruction in stencil.layout.blocks().flat_map(|block| stencil.layout.block_insts(block)) {
+            if let InstructionData::UnaryImm { imm, .. } = &mut stencil.dfg.insts[instruction]
+                && let address = imm.bits() as usize
+                && let Some((base, meaning)) = self.identify(address)
+            {
+                let stand_in = *chosen.entry(base).or_insert_with(|| {
+                    let stand_in = FIRST + STEP * legend.len() as u64;
+                    legend.push((stand_in, meaning.to_owned()));
+                    stand_in
+                });
+                *imm = (stand_in as i64 + (address - base) as i64).into();
+            }
+        }
+        legend
+    }
+
+    /// The start of what an address points into, and what that is. A number under 2^32 is taken for a number.
+    fn identify(&self, address: usize) -> Option<(usize, &str)> {
+        let base = if address.wrapping_sub(self.real.vm) < size_of::<Vm>() { self.real.vm } else { address };
+        let function = (address.abs_diff(self.real.deoptimize) < PROGRAM_SIZE).then_some("a function of the runtime");
+        let meaning = self.meanings.get(&base).map(String::as_str).or(function)?;
+        u32::try_from(address).is_err().then_some((base, meaning))
+    }
+}

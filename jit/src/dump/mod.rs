@@ -1,0 +1,140 @@
+//! One function's compilation, step by step: its graph after each phase, and its code for any target.
+//!
+//! A [`Dump`] holds no address, so equal runs give equal text.
+//!
+//! ```
+//! # use tiderace::{Engine, Function};
+//! let mut engine = Engine::builder().dump_function("twice").build();
+//! let twice: Function = engine.eval(
+//!     "function leaf(x) { return x + 1 }
+//!      function twice(x) { for (let i = 0; i < 2; i++) x = leaf(x); return x }
+//!      twice(1); twice",
+//! )?;
+//! twice.compile(&mut engine)?;
+//! let dump = engine.dump()?;
+//! assert!(dump.text(dump.phase("built")?).contains("JSCall[3, 2]"));
+//! assert!(dump.phase("final")?.nodes.iter().all(|node| node.operator != "JSCall"));
+//! # Ok::<(), tiderace::Error>(())
+//! ```
+
+mod addresses;
+mod code;
+mod dot;
+mod html;
+mod origins;
+mod phase;
+mod text;
+mod turbolizer;
+
+use std::fmt;
+
+use addresses::StandIns;
+pub use code::{Code, Line, Target};
+pub use origins::{Body, Origin};
+pub use phase::{Block, EdgeKind, Node, Phase};
+use tiderace_frontend::print_bytecode;
+use tiderace_graph::ir::Graph;
+use tiderace_graph::passes::{PASSES, optimize};
+use tiderace_graph::print::Printer;
+
+use crate::compiler::Jit;
+use crate::compiler::backend::with_stack;
+use crate::report::Compilation;
+use crate::{Context, EngineBuilder, Error, ErrorKind, Position, Result, Source};
+
+/// The last compilation of a function, from [`Context::dump`].
+#[derive(Clone)]
+pub struct Dump {
+    /// The function and the decisions.
+    pub compilation: Compilation,
+    /// The compiled function, and then each copy of an inlined one.
+    pub bodies: Vec<Body>,
+    /// The operations that nodes come from.
+    pub origins: Vec<Origin>,
+    /// The graph after each phase, in their order.
+    pub phases: Vec<Phase>,
+    /// That of the last phase. Its cells may be dead by now, and lowering needs only their bits.
+    graph: Graph,
+    stand_ins: StandIns,
+}
+
+impl EngineBuilder {
+    /// Keeps the graphs of the functions with this name, for [`Context::dump`].
+    pub fn dump_function(mut self, name: impl Into<String>) -> Self {
+        self.jit.inspected = Some(name.into());
+        self
+    }
+}
+
+impl Context {
+    /// The last compilation of the function that [`EngineBuilder::dump_function`] named. If there has been none, the
+    /// error is of kind [`ErrorKind::NotCompiled`].
+    pub fn dump(&self) -> Result<Dump> {
+        let refusal = |cause: String| Error::of_kind(ErrorKind::NotCompiled, cause);
+        let vm = self.vm();
+        let jit = Jit::of(vm).ok_or_else(|| refusal("the JIT is off".to_owned()))?;
+        let unnamed = || Error::of_kind(ErrorKind::Invalid, "the engine was built without `dump_function`".to_owned());
+        let (name, log) = (jit.options.inspected.as_ref().ok_or_else(unnamed)?, jit.log());
+        let last = log.compilations.iter().rev().find_map(|record| Some((record, record.snapshots.as_ref()?)));
+        let (record, snapshots) = last.ok_or_else(|| refusal(format!("`{name}` was not compiled")))?;
+
+        let mut graph = snapshots.graphs.last().expect("every compilation has a first phase").1.clone();
+        let mut phases = Vec::new();
+        with_stack(|| {
+            let mut describe = |name, graph: &Graph| phases.push(Phase::new(name, &Printer { graph, vm }));
+            snapshots.graphs.iter().for_each(|(name, graph)| describe(name, graph));
+            optimize(&mut graph, &jit.options.disabled_passes, &mut describe);
+        });
+        let (bodies, origins) = origins::find(&graph.tables, &record.decisions);
+        let stand_ins = StandIns::new(&Printer { graph: &graph, vm }, snapshots.addresses);
+        Ok(Dump { compilation: Compilation::new(record), bodies, origins, phases, graph, stand_ins })
+    }
+}
+
+impl Dump {
+    /// The names that [`phase`](Dump::phase) takes: `built`, `inlined`, each later pass, and `final`.
+    pub fn phase_names() -> impl Iterator<Item = &'static str> {
+        ["built", "inlined"].into_iter().chain(PASSES.iter().map(|pass| pass.name)).chain(["final"])
+    }
+
+    /// The graph after a phase. `final` is the last one.
+    pub fn phase(&self, name: &str) -> Result<&Phase> {
+        let found = if name == "final" { self.phases.last() } else { self.phases.iter().find(|it| it.name == name) };
+        found.ok_or_else(|| {
+            let names = Vec::from_iter(Dump::phase_names()).join(", ");
+            Error::of_kind(ErrorKind::Invalid, format!("`{name}` is no phase; they are {names}"))
+        })
+    }
+}
+
+impl fmt::Debug for Dump {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Dump").field("compilation", &self.compilation).finish_non_exhaustive()
+    }
+}
+
+/// The bytecode of each function with this name in a script or a module, in the order of the text. Nothing is run.
+pub fn bytecode(source: &Source, is_module: bool, function: &str) -> Result<Vec<(Position, String)>> {
+    let (mut pending, mut listings) = (source.top_levels(is_module)?, Vec::new());
+    while let Some(tree) = pending.pop() {
+        listings.extend((tree.display_name == function).then(|| (Position::of_function(&tree), print_bytecode(&tree))));
+        pending.extend_from_slice(&tree.functions);
+    }
+    listings.sort();
+    Ok(listings)
+}
+
+/// A program's names must neither break a line nor drive a terminal.
+fn one_line(text: &str) -> String {
+    let shown = |it: char| if it.is_control() { it.escape_default().to_string() } else { it.to_string() };
+    if text.contains(char::is_control) { text.chars().map(shown).collect() } else { text.to_owned() }
+}
+
+fn escape_html(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+/// From 0 to 5: one step for each power of ten that a frequency reaches, from 0.1 on.
+fn heat(frequency: f32) -> usize {
+    [0.1, 1.0, 10.0, 100.0, 1000.0].partition_point(|&step| step <= frequency)
+}
