@@ -7,7 +7,8 @@ use std::ops::Range;
 use super::cell::{CellKind, Gc, Header};
 
 pub const BLOCK_SIZE: usize = 16 * 1024;
-const CHUNK_SIZE: usize = 64 * BLOCK_SIZE;
+/// The size of a huge page.
+const CHUNK_SIZE: usize = 2 << 20;
 const GRANULE: usize = 8;
 const FIRST_CELL: usize = size_of::<BlockHeader>().next_multiple_of(64);
 
@@ -102,7 +103,7 @@ pub struct Chunks {
 }
 
 impl Chunks {
-    const LAYOUT: Layout = match Layout::from_size_align(CHUNK_SIZE, BLOCK_SIZE) {
+    const LAYOUT: Layout = match Layout::from_size_align(CHUNK_SIZE, CHUNK_SIZE) {
         Ok(layout) => layout,
         Err(_) => panic!("blocks have a size that is a power of two"),
     };
@@ -124,6 +125,10 @@ impl Chunks {
             let start = unsafe { alloc::alloc(Chunks::LAYOUT) } as usize;
             if start == 0 {
                 alloc::handle_alloc_error(Chunks::LAYOUT);
+            }
+            // A small program should touch only the few pages that it needs.
+            if !self.starts.is_empty() {
+                prefer_huge_pages(start..start + CHUNK_SIZE);
             }
             self.starts.insert(self.starts.partition_point(|&other| other < start), start);
             self.untouched = start..start + CHUNK_SIZE;
@@ -151,6 +156,17 @@ impl Drop for Chunks {
             unsafe { alloc::dealloc(start as *mut u8, Chunks::LAYOUT) };
         }
     }
+}
+
+/// A huge page takes one fault and one entry of the TLB, in place of 512. It is only advice, and may be refused.
+fn prefer_huge_pages(memory: Range<usize>) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the memory is ours, and this advice does not change its contents.
+    unsafe {
+        libc::madvise(memory.start as *mut _, memory.len(), libc::MADV_HUGEPAGE)
+    };
+    #[cfg(not(target_os = "linux"))]
+    drop(memory);
 }
 
 /// A cell too large for a block.

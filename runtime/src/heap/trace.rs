@@ -1,5 +1,6 @@
 //! Marking: what each kind of cell refers to.
 
+use std::arch::asm;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
 
@@ -13,6 +14,8 @@ use crate::bigint::JsBigInt;
 use crate::function::{Closure, Coroutine, NativeFunction};
 use crate::object::{Instance, Object, ShapeId, Shapes, TypedArray};
 use crate::string::{JsString, Symbol};
+
+const PREFETCH_DISTANCE: usize = 8;
 
 /// Data that may refer to cells. Use [`trace_fields!`](crate::trace_fields) to implement it.
 pub trait Trace {
@@ -52,6 +55,9 @@ pub struct Tracer<'a> {
     shapes: &'a Shapes,
     /// Marked cells whose contents are still to be traced.
     pending: Vec<Gc<Header>>,
+    /// Cells that are on their way into the cache, and will be marked once others take their places.
+    arriving: [Option<Gc<Header>>; PREFETCH_DISTANCE],
+    oldest: usize,
     /// The values that wait for each unmarked key.
     ephemerons: FxHashMap<Gc<Header>, SmallVec<[Value; 1]>>,
     wants_sweep: bool,
@@ -67,6 +73,8 @@ impl<'a> Tracer<'a> {
             survivors: Survivors { color },
             shapes,
             pending: Vec::new(),
+            arriving: [None; _],
+            oldest: 0,
             ephemerons: FxHashMap::default(),
             wants_sweep: false,
             weak_holders: Vec::new(),
@@ -113,8 +121,25 @@ impl<'a> Tracer<'a> {
         }
     }
 
+    /// Marking waits for memory most of the time, so it asks for each cell a while before it looks at it.
+    #[inline]
+    fn mark_soon(&mut self, cell: Gc<Header>) {
+        prefetch(cell.address());
+        self.oldest = (self.oldest + 1) % PREFETCH_DISTANCE;
+        if let Some(arrived) = self.arriving[self.oldest].replace(cell) {
+            self.mark(arrived);
+        }
+    }
+
+    fn next_to_visit(&mut self) -> Option<Gc<Header>> {
+        if self.pending.is_empty() {
+            std::mem::take(&mut self.arriving).into_iter().flatten().for_each(|cell| self.mark(cell));
+        }
+        self.pending.pop()
+    }
+
     pub(super) fn finish(mut self) -> (Survivors, usize) {
-        while let Some(cell) = self.pending.pop() {
+        while let Some(cell) = self.next_to_visit() {
             self.visit(cell);
             if !self.ephemerons.is_empty()
                 && let Some(values) = self.ephemerons.remove(&cell)
@@ -177,11 +202,22 @@ impl<'a> Tracer<'a> {
     }
 }
 
+#[inline(always)]
+fn prefetch(address: usize) {
+    // SAFETY: a prefetch never faults, and changes nothing that a program can see.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!("prefetcht0 [{}]", in(reg) address, options(readonly, nostack, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        asm!("prfm pstl1keep, [{}]", in(reg) address, options(readonly, nostack, preserves_flags));
+    }
+}
+
 impl Trace for Value {
     #[inline]
     fn trace(&self, tracer: &mut Tracer<'_>) {
         if let Some(cell) = self.as_cell() {
-            tracer.mark(cell);
+            tracer.mark_soon(cell);
         }
     }
 }

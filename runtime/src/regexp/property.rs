@@ -1,7 +1,5 @@
 //! The members of Unicode properties, whose names oxc has already checked.
 
-use std::iter;
-
 use icu_properties::props::{BasicEmoji, GeneralCategory, GeneralCategoryGroup, Script};
 use icu_properties::script::ScriptWithExtensions;
 use icu_properties::{CodePointMapData, CodePointSetData, EmojiSetData, PropertyParser};
@@ -42,9 +40,8 @@ pub(super) fn strings(name: &str) -> Vec<Vec<u32>> {
         members.extend(basic.strings().iter().map(String::from));
     }
     // ICU4X has no list of emoji sequences.
-    let every_emoji =
-        emojis::iter().flat_map(|emoji| iter::once(emoji).chain(emoji.skin_tones().into_iter().flatten()));
-    let sequences = every_emoji.map(emojis::Emoji::as_str).filter(|emoji| sequence_property(emoji).is_some_and(wanted));
+    let every_emoji = include_str!(concat!(env!("OUT_DIR"), "/emojis.txt")).lines();
+    let sequences = every_emoji.filter(|emoji| sequence_property(emoji).is_some_and(wanted));
     members.extend(sequences.map(String::from));
     members.iter().map(|member| member.chars().map(u32::from).collect()).collect()
 }
