@@ -31,13 +31,14 @@ fn too_deep_at(text: &[u8]) -> Option<usize> {
     // For each open bracket, the depth just inside it, and how often the text around it is read again.
     let mut brackets: Vec<(usize, usize)> = Vec::new();
     let (mut rereads, mut reread, mut counted_to) = (0_usize, 0, 0);
-    let (mut depth, mut expects_operand) = (0, false);
+    let (mut depth, mut after_operator) = (0, None);
     let mut bytes = text.iter().copied().enumerate();
-    while let Some((position, byte)) = bytes.next() {
+    while let Some((position, byte)) = bytes.find(|&(_, byte)| IS_PUNCTUATION[usize::from(byte)]) {
         match byte {
-            b' ' | b'\t' | b'\r' => continue,
-            b'\n' if expects_operand => continue,
-            b'\n' | b';' | b',' => depth = brackets.last().map_or(0, |&(depth, _)| depth),
+            b'\n' if after_operator.is_some_and(|start| text[start..position].trim_ascii_start().is_empty()) => {
+                after_operator = Some(position);
+            }
+            b'\n' | b';' | b',' => (depth, after_operator) = (brackets.last().map_or(0, |&(depth, _)| depth), None),
             b'(' | b'[' | b'{' => {
                 depth += 1;
                 brackets.push((depth, rereads));
@@ -51,9 +52,8 @@ fn too_deep_at(text: &[u8]) -> Option<usize> {
                     }
                 }
             }
-            _ => depth += usize::from(is_operator(byte)),
+            _ => (depth, after_operator) = (depth + 1, Some(position + 1)),
         }
-        expects_operand = is_operator(byte);
         reread += rereads.saturating_sub(FREE_REREADS) * (position - std::mem::replace(&mut counted_to, position));
         if depth > MAX_LEVELS || brackets.len() > MAX_BRACKETS || reread > MAX_REREAD {
             return Some(position);
@@ -75,6 +75,11 @@ fn may_be_parameters(rest: &[u8]) -> bool {
     }
 }
 
-fn is_operator(byte: u8) -> bool {
-    matches!(byte, b'!' | b'%' | b'&' | b'*' | b'+' | b'-' | b'.' | b'/' | b':' | b'<'..=b'?' | b'^' | b'|' | b'~')
-}
+/// The operators, and the bytes that open, close or end something.
+static IS_PUNCTUATION: [bool; 256] = {
+    let (mut table, mut rest) = ([false; 256], b"!%&*+-./:<=>?^|~()[]{}'\";,\n".as_slice());
+    while let [byte, others @ ..] = rest {
+        (table[*byte as usize], rest) = (true, others);
+    }
+    table
+};

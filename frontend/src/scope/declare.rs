@@ -4,7 +4,7 @@ use oxc_allocator::Allocator;
 use oxc_span::Span;
 use rustc_hash::FxHashSet;
 
-use super::{Scope, ScopeId, ScopeKind, Scopes, Variable, VariableId, VariableKind, hidden};
+use super::{Scope, ScopeId, ScopeKind, Scopes, Variable, VariableId, VariableKind, hidden, name_bit};
 use crate::parse::SyntaxError;
 
 impl<'a> Scopes<'a> {
@@ -31,6 +31,7 @@ impl<'a> Scopes<'a> {
             is_strict: around.is_some_and(|around| around.is_strict),
             variables: Vec::new(),
             names: Default::default(),
+            name_bits: 0,
             holder: None,
             functions: Vec::new(),
             context_size: 0,
@@ -54,6 +55,7 @@ impl<'a> Scopes<'a> {
         let id = *self[scope].names.entry(name).or_insert(new);
         if id == new {
             self[scope].variables.push(id);
+            self[scope].name_bits |= name_bit(name);
             self.variables.push(Variable {
                 name,
                 kind,

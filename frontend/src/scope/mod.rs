@@ -99,6 +99,8 @@ pub(crate) struct Scope<'a> {
     pub is_strict: bool,
     pub variables: Vec<VariableId>,
     names: FxHashMap<&'a str, VariableId>,
+    /// The [`name_bit`]s of the names, which spare most lookups the hashing.
+    name_bits: u64,
     /// An object that may bind any name, which is asked after the scope's own variables.
     pub holder: Option<VariableId>,
     /// Declarations that are instantiated on entry.
@@ -185,7 +187,8 @@ impl<'a> Scopes<'a> {
     }
 
     pub fn own(&self, scope: ScopeId, name: &str) -> Option<VariableId> {
-        self[scope].names.get(name).copied()
+        let scope = &self[scope];
+        if scope.name_bits & name_bit(name) == 0 { None } else { scope.names.get(name).copied() }
     }
 
     /// Looks up a name that no `with` or `eval` can shadow.
@@ -286,6 +289,11 @@ impl Variable<'_> {
     fn count_writes(&mut self, count: u8) {
         self.write_count = (self.write_count + count).min(2);
     }
+}
+
+fn name_bit(name: &str) -> u64 {
+    let [first, last] = [name.bytes().next(), name.bytes().next_back()].map(|byte| usize::from(byte.unwrap_or(0)));
+    1 << ((first * 5 + last * 2 + name.len() * 11) % 64)
 }
 
 fn has_position_in(positions: &[u32], span: Span) -> bool {
