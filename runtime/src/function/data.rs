@@ -10,7 +10,7 @@ use tiderace_frontend::tree::{Constant, ConstantId, Descriptor, FunctionId, Func
 use super::Entry;
 use crate::bigint::JsBigInt;
 use crate::feedback::{Failures, FeedbackVector};
-use crate::heap::{Managed, Values};
+use crate::heap::{Managed, Trace, Tracer, Values};
 use crate::interpreter::interpret;
 use crate::object::Watch;
 use crate::tiering::NativeCode;
@@ -41,7 +41,18 @@ pub struct FunctionData {
     pub is_never_optimized: Cell<bool>,
 }
 
-trace_fields!(FunctionData { code, linked, jit_state });
+impl Trace for FunctionData {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        self.code.trace(tracer);
+        self.linked.trace(tracer);
+        self.jit_state.trace(tracer);
+        // The functions that `eval` makes can outweigh all else, and must count toward the heap limit.
+        tracer.external_bytes(size_of::<FunctionTree>() + self.tree.nodes.len() * BYTES_PER_NODE);
+    }
+}
+
+/// Roughly, with its instruction and its feedback.
+const BYTES_PER_NODE: usize = 64;
 
 /// What a function gets at its first call.
 pub struct Linked {
@@ -141,7 +152,7 @@ impl Managed<FunctionData> {
             let constants: Box<[Value]> = tree.constants.iter().map(|constant| materialize(vm, constant)).collect();
             let feedback = Cell::new(FeedbackVector::new(vm, tree, &constants));
             let functions = vec![Cell::new(None); tree.functions.len()].into();
-            vm.heap.note_external_bytes(tree.nodes.len() * 64);
+            vm.heap.note_external_bytes(tree.nodes.len() * BYTES_PER_NODE);
             self.linked.get_or_init(|| Linked { bytecode: Bytecode::generate(tree), constants, feedback, functions });
             vm.heap.write_barrier(self);
         });

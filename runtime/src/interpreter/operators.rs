@@ -16,7 +16,7 @@ pub(super) fn note(slot: &Cell<Hints>, hints: Hints) {
 #[inline(always)]
 pub(super) fn quick_binary(op: BinaryOp, left: Value, right: Value, slot: &Cell<Hints>) -> Option<Value> {
     let Some((left, right)) = left.as_int().zip(right.as_int()) else {
-        if !matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide) {
+        if !matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::BitOr) {
             return None;
         }
         let result = ops::number_binary(op, left.as_number()?, right.as_number()?);

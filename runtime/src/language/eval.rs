@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use tiderace_frontend::source::Source;
-use tiderace_frontend::tree::{Descriptor, Flavor};
+use tiderace_frontend::tree::{Descriptor, Flavor, FunctionTree};
 use tiderace_frontend::{OuterScope, compile_eval, compile_function};
 
 use super::descriptor;
@@ -36,6 +36,7 @@ fn perform_eval(
     let Some(text) = source.as_string() else { return Ok(source) };
     let source = Arc::new(Source::new("<eval>", source_text(vm, text)).with_referrer(referrer(vm)));
     let tree = compile_eval(source, caller, vm.parse_options).map_err(|error| vm.syntax_error(error.message))?;
+    note_compiled(vm, &tree);
     vm.run_top_level(tree, context, this)
 }
 
@@ -52,11 +53,18 @@ pub fn create_dynamic_function(vm: &mut Vm, args: &Args<'_>, flavor: Flavor) -> 
     let body = parameters.pop().unwrap_or_default();
     let compiled = compile_function(keyword, &parameters.join(","), &body, referrer(vm), vm.parse_options);
     let tree = compiled.map_err(|error| vm.syntax_error(error.message))?;
+    note_compiled(vm, &tree);
     let prototype = args.new_prototype(vm, default_prototype)?;
     let data = FunctionData::new(vm, tree);
     let function = Closure::new(vm, data, Value::UNDEFINED).object();
     function.set_prototype_of(vm, Some(prototype))?;
     Ok(function.into())
+}
+
+/// Trees live in Rust's heap, so a program that compiles much and allocates little must bring on collections too.
+fn note_compiled(vm: &mut Vm, tree: &FunctionTree) {
+    const TREE_BYTES_PER_SOURCE_BYTE: usize = 8;
+    vm.heap.note_external_bytes(tree.source.text.len() * TREE_BYTES_PER_SOURCE_BYTE);
 }
 
 /// That of the running script or module.

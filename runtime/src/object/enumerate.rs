@@ -1,10 +1,13 @@
 //! The keys that `for-in` and `Object.keys` list.
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::{Array, Object, Property, PropertyKey};
 use crate::heap::{Gc, List};
 use crate::{JsResult, Vm};
+
+const MAX_PLAIN_CHAIN: usize = 8;
 
 impl Gc<Object> {
     /// The own enumerable string keys, if the shape alone tells them. The array is shared: never let a program have it.
@@ -61,6 +64,9 @@ impl Gc<Object> {
         if self.exotic(vm).is_none() && self.inherits_no_enumerable(vm) {
             return self.cached_enumerable_keys(vm).map_or_else(|| self.enumerable_keys(vm), Ok);
         }
+        if let Some(keys) = self.keys_of_plain_chain(vm) {
+            return Ok(keys);
+        }
         let (keys, mut seen, mut alive) = (Array::new(vm), FxHashSet::default(), List::<PropertyKey>::new());
         let mut next = Some(self);
         while let Some(object) = next {
@@ -78,6 +84,31 @@ impl Gc<Object> {
             next = object.get_prototype_of(vm)?;
         }
         Ok(keys)
+    }
+
+    /// The keys for `for-in`, if the shapes of a short chain tell them all.
+    fn keys_of_plain_chain(self, vm: &mut Vm) -> Option<Gc<Array>> {
+        let mut chain = SmallVec::<[Gc<Object>; MAX_PLAIN_CHAIN]>::new();
+        let mut next = Some(self);
+        while let Some(object) = next {
+            let has_length = object.as_array().is_some();
+            if chain.len() == MAX_PLAIN_CHAIN || has_length || !object.lists_only_its_shape(vm) {
+                return None;
+            }
+            object.materialize(vm);
+            chain.push(object);
+            next = object.shape(vm).prototype;
+        }
+        let keys = Array::new(vm);
+        for (depth, object) in chain.iter().enumerate() {
+            let shape = object.shape(vm);
+            for entry in shape.table.borrow().entries[..shape.slot_count()].iter().filter(|entry| entry.is_listed()) {
+                if chain[..depth].iter().all(|nearer| nearer.shape(vm).find(entry.key).is_none()) {
+                    keys.push(vm, entry.key.into());
+                }
+            }
+        }
+        Some(keys)
     }
 
     fn lists_only_its_shape(self, vm: &Vm) -> bool {
