@@ -168,7 +168,8 @@ impl Builder<'_, '_> {
         let properties = [self.asm.constant(values.len()), callee, self.asm.constant(iterator)];
         let elements = self.asm.new_elements(ElementKind::Generic, &values);
         let arguments = self.asm.new_object(shape, &properties, elements);
-        *self.asm.argument_objects.push_mut(arguments)
+        self.asm.argument_objects.insert(arguments);
+        arguments
     }
 
     pub(super) fn create_rest(&mut self) -> Node {

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tiderace_frontend::analysis::Liveness;
 use tiderace_runtime::function::FunctionData;
 use tiderace_runtime::heap::Managed;
-use tiderace_runtime::object::Watch;
+use tiderace_runtime::object::{ShapeId, Watch};
 use tiderace_runtime::{Value, Vm};
 
 use crate::ir::*;
@@ -43,7 +43,9 @@ pub(crate) struct Assembler<'a> {
     pub assumptions: Assumptions,
     /// The `JSCall`s and `JSConstruct`s that the inliner has not seen yet.
     pub new_calls: Vec<Node>,
-    pub argument_objects: Vec<Node>,
+    pub argument_objects: FxHashSet<Node>,
+    pub(super) keys: FxHashMap<Value, KeyId>,
+    pub(super) shape_sets: FxHashMap<Vec<ShapeId>, ShapesId>,
     livenesses: FxHashMap<Managed<FunctionData>, Rc<Liveness>>,
 }
 
@@ -67,7 +69,9 @@ impl<'a> Assembler<'a> {
             speculation,
             assumptions: Assumptions::default(),
             new_calls: Vec::new(),
-            argument_objects: Vec::new(),
+            argument_objects: FxHashSet::default(),
+            keys: FxHashMap::default(),
+            shape_sets: FxHashMap::default(),
             livenesses: FxHashMap::default(),
         }
     }

@@ -38,9 +38,9 @@ impl Assembler<'_> {
         }
         self.check_type(value, Type::CELL);
         shapes.iter().for_each(|&shape| self.keep_alive(self.vm.shape(shape)));
-        let (shapes, tables) = (Shapes { ids: shapes.into(), ty }, &mut self.graph.tables);
-        let known = tables.shape_sets.iter().position(|other| *other == shapes);
-        let shapes = known.map_or_else(|| tables.add(shapes), |index| ShapesId(index as u32));
+        let tables = &mut self.graph.tables;
+        let shapes =
+            *self.shape_sets.entry(shapes.into()).or_insert_with(|| tables.add(Shapes { ids: shapes.into(), ty }));
         let shape = self.load(Field::Shape, value);
         self.pure(Op::IsShape(shapes), &[shape])
     }
@@ -83,8 +83,7 @@ impl Assembler<'_> {
 
     pub fn property_field(&mut self, key: PropertyKey, location: Location) -> Field {
         let (key, tables) = (Value::from(key), &mut self.graph.tables);
-        let key =
-            tables.keys.iter().position(|&other| other == key).map_or_else(|| tables.add(key), |at| KeyId(at as u32));
+        let key = *self.keys.entry(key).or_insert_with(|| tables.add(key));
         match location {
             Location::Inline(index) => Field::Inline(index, key),
             Location::Overflow(index) => Field::Overflow(index, key),

@@ -137,6 +137,12 @@ impl Jit {
                 code.watch.fire();
             }
         }
+        if !matches!(reason, ExitReason::Invalidated | ExitReason::Stress) {
+            let tables = &installed.tables;
+            let frames =
+                std::iter::successors(Some(&tables[place.frame]), |inner| Some(&tables[tables[inner.caller?].frame]));
+            frames.for_each(|frame| frame.feedback().reopen());
+        }
         self.stats.borrow_mut().deopts += 1;
         self.trace(vm, || {
             let root = &code.function.tree.display_name;

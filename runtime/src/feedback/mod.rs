@@ -39,6 +39,7 @@ pub struct FeedbackVector {
     pub literals: Box<[LiteralSlot]>,
     /// Set if one call site owns it.
     pub privacy: Option<Privacy>,
+    calls_to_fill: Cell<u32>,
     /// The invocation count when one of its loops was last found hot.
     pub(crate) last_hot_invocation: Cell<u32>,
 }

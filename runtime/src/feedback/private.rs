@@ -14,6 +14,8 @@ pub const MAX_PRIVATE_BYTES: usize = 16 << 20;
 const MAX_DEPTH: u8 = 4;
 /// With fewer, too much has never run, and the shared vector is the better guess.
 const MIN_INVOCATIONS: u32 = 32;
+/// Filling a vector means interpreting a callee that may have compiled code, so it ends after this many calls.
+const CALLS_TO_FILL: u32 = 500;
 
 #[derive(Default)]
 pub struct PrivateProfiles {
@@ -38,6 +40,11 @@ impl FeedbackVector {
         self.privacy.map_or(0, |privacy| privacy.number)
     }
 
+    /// Lets calls fill a private vector again, since code that was built from it has met something new.
+    pub fn reopen(&self) {
+        self.calls_to_fill.set(CALLS_TO_FILL);
+    }
+
     /// Whether different callers could leave different marks in it.
     fn may_mix_callers(&self) -> bool {
         !self.calls.is_empty() || self.properties.iter().any(|slot| slot.shapes().is_none_or(|shapes| shapes.len() > 1))
@@ -50,9 +57,16 @@ impl FeedbackVector {
 }
 
 impl CallSlot {
-    /// The vector that calls of `function` from this site fill.
+    /// The private vector that this call of `function` is to fill.
     #[inline(always)]
-    pub(crate) fn private_vector(&self, function: Managed<FunctionData>) -> Option<Managed<FeedbackVector>> {
+    pub(crate) fn vector_to_fill(&self, function: Managed<FunctionData>) -> Option<Managed<FeedbackVector>> {
+        let vector = self.private_vector(function)?;
+        vector.calls_to_fill.set(vector.calls_to_fill.get().checked_sub(1)?);
+        Some(vector)
+    }
+
+    #[inline(always)]
+    fn private_vector(&self, function: Managed<FunctionData>) -> Option<Managed<FeedbackVector>> {
         self.private.get().filter(|vector| vector.privacy.is_some_and(|privacy| privacy.function == function))
     }
 
@@ -82,6 +96,7 @@ impl CallSlot {
                 privacy,
                 ..FeedbackVector::blank(&function.tree, &function.linked().constants)
             });
+            vector.reopen();
             self.private.set(Some(vector));
             vm.heap.write_barrier(outer);
         }

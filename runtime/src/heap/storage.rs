@@ -124,7 +124,9 @@ impl Gc<Values> {
     /// A copy with room for `capacity` values.
     pub fn resized(self, vm: &mut Vm, capacity: usize) -> Gc<Values> {
         let copy = Values::with_kind(vm, capacity, self.kind());
-        copy.cells().iter().zip(self.cells()).for_each(|(to, from)| to.set(from.get()));
+        let (to, from) = (copy.cells(), self.cells());
+        // SAFETY: both have that many values, and cells may be written through a shared reference.
+        unsafe { to.as_ptr().cast_mut().copy_from_nonoverlapping(from.as_ptr(), to.len().min(from.len())) };
         copy
     }
 }

@@ -80,10 +80,10 @@ pub(crate) unsafe extern "C" fn interpret(
 }
 
 /// The vector with which to interpret a call from `site`, unless compiled code is to run. A private vector is filled even
-/// if the callee has such code, until the caller has its own.
+/// if the callee has such code.
 #[inline(always)]
 fn vector_for(vm: &mut Vm, site: &CallSlot, callee: Gc<Closure>) -> JsResult<Option<Managed<FeedbackVector>>> {
-    match site.private_vector(callee.data) {
+    match site.vector_to_fill(callee.data) {
         Some(private) => vm.poll().map(|()| Some(private)),
         None => shared_vector(vm, callee),
     }

@@ -127,7 +127,8 @@ impl Gc<Object> {
             return None;
         }
         if index >= capacity {
-            self.grow_elements(vm, (index + 1).max(capacity + capacity / 2 + 4));
+            // Most arrays stay very small, and one that has not is likely to go on growing.
+            self.grow_elements(vm, (index + 1).max(capacity + capacity / 2 + if capacity < 4 { 4 } else { 12 }));
         }
         Some(self.elements.get())
     }
