@@ -18,7 +18,7 @@ function element(tag, className, attributes, ...children) {
   const made = document.createElement(tag);
   if (className) made.className = className;
   for (const [name, value] of Object.entries(attributes)) {
-    if (name === 'depth') made.style.setProperty('--depth', value);
+    if (name === 'depth' || name === 'height') made.style.setProperty(`--${name}`, value);
     else if (value !== undefined) made.dataset[name] = value;
   }
   made.append(...children);
@@ -29,6 +29,15 @@ function fill(pane, children) {
   const fragment = new DocumentFragment();
   for (const child of children) fragment.append(child);
   pane.replaceChildren(fragment);
+}
+
+// The browser lays out only the chunks in view, which keeps a large function quick.
+function chunks(rows) {
+  const size = 100;
+  return Array.from({ length: Math.ceil(rows.length / size) }, (_, index) => {
+    const own = rows.slice(index * size, (index + 1) * size);
+    return element('div', 'chunk', { height: own.length }, ...own);
+  });
 }
 
 function nodesOf(phase) {
@@ -108,9 +117,8 @@ function drawGraph() {
     const { id, text } = data.rows[block.head];
     const head = element('div', 'row head', { node: id },
       `b${number}: ${text.replace(/\(\)$/, '')}`, ...links('←', block.from), ...links('→', block.to));
-    const drawn = element('div', block.depth > 0 ? 'block loop' : 'block', { depth: block.depth }, head);
-    for (const index of block.rows) drawn.append(drawNode(data.rows[index]));
-    return drawn;
+    const rows = [head, ...block.rows.map(index => drawNode(data.rows[index]))];
+    return element('div', block.depth > 0 ? 'block loop' : 'block', { depth: block.depth }, ...chunks(rows));
   }));
 }
 
@@ -124,7 +132,7 @@ function drawNode({ id, text, origin, heat }) {
 
 function drawCode() {
   const lines = [...data.code[byId('language').value], ...data.addresses.map(text => [`; ${text}`, null])];
-  fill(byId('code'), lines.map(([text, node]) => element('div', 'row', { node: node ?? undefined }, text || ' ')));
+  fill(byId('code'), chunks(lines.map(([text, node]) => element('div', 'row', { node: node ?? undefined }, text || ' '))));
 }
 
 // A selection has sets of `lines`, `sites` and `related` sites, a function that gives a node's class, and `details`.
@@ -214,14 +222,14 @@ function showSelection(clicked) {
 function reveal(pane, row) {
   if (!row) return;
   const [inner, outer] = [row, pane].map(it => it.getBoundingClientRect());
-  if (inner.top < outer.top || inner.bottom > outer.bottom) pane.scrollTop += inner.top - outer.top - outer.height / 3;
+  if (inner.top < outer.top || inner.bottom > outer.bottom) row.scrollIntoView({ block: 'center' });
 }
 
 function onClick({ target }) {
   const { block, sites: indices, node, key } = target.closest('[data-block], [data-sites], [data-node], [data-key]')?.dataset ?? {};
   let pane = target.closest('.pane');
   if (block) {
-    const head = Number(byId('graph').children[block].firstChild.dataset.node);
+    const head = Number(byId('graph').children[block].querySelector('.head').dataset.node);
     [selection, pane] = [() => selectNode(head), null];
   } else if (indices) selection = () => selectSites(indices.split(',').map(Number));
   else if (node) selection = () => selectNode(Number(node));

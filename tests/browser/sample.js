@@ -1,0 +1,20 @@
+// Its names and strings would end a script element, a string or a label if they were not escaped.
+const traps = {
+  '</script><img src=x>"\\&amp;$DATA$'(x) { return x + 1; },
+};
+const trap = Object.values(traps)[0];
+function leaf(x) { return (x * 1001) & 255; }
+function opaque(x) { return x; }
+function middle(x) {
+  for (let i = 0; i < 3; i++) x = leaf(x);
+  return x;
+}
+function outer(x) {
+  for (let i = 0; i < 10; i++) x = middle(x);
+  const text = '😀</script><!-- "'; x = opaque(x);
+  return text + trap(x & 7);
+}
+%NeverOptimizeFunction(opaque);
+for (let i = 0; i < 4; i++) outer(i);
+%OptimizeFunctionOnNextCall(outer);
+outer(1);
