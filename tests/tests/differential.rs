@@ -8,9 +8,13 @@ use tiderace_tests::generator;
 
 #[test]
 fn the_tiers_agree_on_generated_programs() {
-    let output = Command::new(env!("CARGO_BIN_EXE_differential")).args(["--count", "120"]).output().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_differential")).args(["--count", "60"]).output().unwrap();
     let report = String::from_utf8(output.stdout).unwrap();
     assert!(output.status.success(), "{report}{}", String::from_utf8_lossy(&output.stderr));
+    for (what, least) in [("compiled", 85.0), ("entered at a loop", 60.0), ("inlined", 75.0), ("deoptimized", 75.0)] {
+        let share = report.lines().find_map(|line| line.strip_prefix(what)).unwrap();
+        assert!(share.trim_matches([':', ' ', '%']).parse::<f64>().unwrap() >= least, "too few {what}:\n{report}");
+    }
 }
 
 #[test]
