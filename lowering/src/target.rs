@@ -1,6 +1,8 @@
 //! The machines that code is generated for, and Cranelift's settings.
 
 use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CodegenError, Context, ir};
@@ -66,18 +68,34 @@ impl Target {
     }
 
     /// The same code as lines of assembly, each with the source location of the instruction that it came from.
-    pub fn listing(&self, function: ir::Function) -> Result<Vec<(String, Option<u32>)>, String> {
-        let (mut context, control) = (Context::for_function(function), &mut ControlPlane::default());
-        context.optimize(&*self.isa, control).map_err(describe)?;
-        // Cranelift's text shows debug tags but no locations. Its verifier allows tags on calls only, so they come last.
-        let Context { mut func, domtree, .. } = context;
-        let instructions: Vec<_> = func.layout.blocks().flat_map(|block| func.layout.block_insts(block)).collect();
-        for instruction in instructions {
-            let location = Some(func.srcloc(instruction)).filter(|location| !location.is_default());
-            func.debug_tags.set(instruction, location.map(|location| ir::DebugTag::User(location.bits())));
+    pub fn listing(&self, function: ir::Function) -> Result<Vec<Line>, String> {
+        let mut context = Context::for_function(function);
+        context.optimize(&*self.isa, &mut ControlPlane::default()).map_err(describe)?;
+        let layout = &context.func.layout;
+        let instructions: Vec<_> = layout.blocks().flat_map(|block| layout.block_insts(block)).collect();
+        let branches: Vec<_> = layout.blocks().filter_map(|block| layout.last_inst(block)).collect();
+        // Cranelift's text shows debug tags but no locations. Its verifier allows few tags, so they come after it.
+        instructions.into_iter().for_each(|instruction| tag(&mut context.func, instruction, instruction));
+        let mut lines = self.tagged_lines(&context)?;
+
+        // A branch loses its tag. A marker before it keeps one but may change the code, so it goes in a second listing.
+        context.func.debug_tags.clear();
+        for branch in branches {
+            let marker = FuncCursor::new(&mut context.func).at_inst(branch).ins().sequence_point();
+            tag(&mut context.func, marker, branch);
         }
-        let code = self.isa.compile_function(&func, &domtree, &mut Default::default(), true, control);
-        let mut lines: Vec<(String, Option<u32>)> = Vec::new();
+        let (marked, is_one_block) = (self.tagged_lines(&context)?, |_: &Line, next: &Line| next.0.starts_with(' '));
+        for (block, marked) in lines.chunk_by_mut(is_one_block).zip(marked.chunk_by(is_one_block)) {
+            let tail = block.iter_mut().skip(1).rev().take_while(|(_, location)| location.is_none());
+            let branch = marked.iter().find_map(|&(_, location)| location);
+            tail.for_each(|(_, location)| *location = branch);
+        }
+        Ok(lines)
+    }
+
+    fn tagged_lines(&self, Context { func, domtree, .. }: &Context) -> Result<Vec<Line>, String> {
+        let code = self.isa.compile_function(func, domtree, &mut Default::default(), true, &mut Default::default());
+        let mut lines: Vec<Line> = Vec::new();
         for line in code.map_err(describe)?.vcode.unwrap_or_default().lines() {
             match line.split_once("[User(").zip(lines.last_mut()) {
                 Some(((_, tag), (_, location))) => *location = tag.trim_end_matches(")]").parse().ok(),
@@ -86,6 +104,13 @@ impl Target {
         }
         Ok(lines)
     }
+}
+
+type Line = (String, Option<u32>);
+
+fn tag(function: &mut ir::Function, instruction: ir::Inst, located: ir::Inst) {
+    let location = Some(function.srcloc(located)).filter(|location| !location.is_default());
+    function.debug_tags.set(instruction, location.map(|location| ir::DebugTag::User(location.bits())));
 }
 
 fn describe(error: CodegenError) -> String {

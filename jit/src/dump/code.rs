@@ -33,7 +33,7 @@ pub struct Code {
 pub struct Line {
     /// An instruction, a label or a declaration.
     pub text: String,
-    /// The id of the node that it came from. Labels, moves, spills and branches in assembly have none.
+    /// The id of the node that it came from. Labels have none, nor do most moves, spills and constants.
     pub node: Option<usize>,
 }
 

@@ -134,7 +134,7 @@ fn escape_html(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
-/// From 0 to 5: one step for each power of ten that a frequency reaches, from 0.1 on.
+/// From 0 to 5: the nearest power of ten, from 0.01 to 1000.
 fn heat(frequency: f32) -> usize {
-    [0.1, 1.0, 10.0, 100.0, 1000.0].partition_point(|&step| step <= frequency)
+    [0.03, 0.3, 3.0, 30.0, 300.0].partition_point(|&step| step <= frequency)
 }

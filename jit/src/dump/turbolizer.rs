@@ -1,5 +1,6 @@
 //! The JSON that V8's Turbolizer loads.
 
+use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
 use super::{Code, Dump, EdgeKind, Node, Phase, escape_html};
@@ -15,10 +16,11 @@ impl Dump {
             let offset = if ascii[origin.body] { before.len() } else { before.encode_utf16().count() };
             json!({ "scriptOffset": offset, "inliningId": origin.body as i64 - 1 })
         }));
-        let (mut sources, mut inlinings) = (Map::new(), Map::new());
-        for (id, body) in (-1..).zip(&self.bodies) {
-            let first_copy = self.bodies.iter().position(|other| other.contains(body) && body.contains(other));
-            let source_id = first_copy.map_or(id, |index| index as i64 - 1);
+        let (mut sources, mut inlinings, mut source_ids) = (Map::new(), Map::new(), FxHashMap::default());
+        for (id, body) in (-1_i64..).zip(&self.bodies) {
+            // Copies of a function share a source, and the ids must have no gap.
+            let next_id = sources.len() as i64 - 1;
+            let source_id = *source_ids.entry((body.text().as_ptr(), body.span.len())).or_insert(next_id);
             // It takes the two names for markup.
             sources.entry(source_id.to_string()).or_insert_with(|| {
                 json!({
