@@ -73,7 +73,7 @@ pub static SYMBOLS: &[Symbol] = &[
         &["var r = $array; const t = new $typed(8).fill(3), map = new Map(), view = new DataView(t.buffer);"],
     ),
     statement("arguments", &["var A = $small, B = $literal, O = $instance, P = O, R = $array;"]),
-    statement("functions", &["$leaves$generator$low$middle$high"]),
+    statement("functions", &["$leaves$generator$low$middle$high$probe"]),
     statement("leaves", &["$first$second"]),
     statement("first", &["function h0(a, b) {$leaf}"]),
     statement(
@@ -94,6 +94,31 @@ pub static SYMBOLS: &[Symbol] = &[
     statement("low", &["function f0(a, b, o, r) {$lowbody}"]),
     statement("middle", &["function f1(a, b, o, r) {$middlebody}"]),
     statement("high", &["function f2(a, b, o, r) {$highbody}"]),
+    // Deep in an expression, a stale value seldom reaches the output. Here each one is printed.
+    statement("probe", &["function probe(a, b, o, r, i) { return [$probed, $probed, $probed, $probed, $probed]; }"]),
+    expression(
+        "probed",
+        &[
+            "t[i]",
+            "t.length",
+            "r[i]",
+            "r[i - 2]",
+            "[1, , 3][i]",
+            "r.length",
+            "o.$field",
+            "q.$field",
+            "o.m(a, b)",
+            "$callee(a, b)",
+            "$scalar",
+            "(a $arithmetic b)",
+            "(a $bitwise b)",
+            "(a $compare b)",
+            "Math.$function(a)",
+            "(o instanceof $class)",
+            "new $class(a, b).$field",
+            "(tick(), $scalar)",
+        ],
+    ),
     statement("leaf", &["$return", "$simple$return", "$locals$statement$return"])
         .within(|_| Some(Scope { statement_depth: 1, ..Scope::default() })),
     statement("method", &["$receiver$leaf"]),
@@ -109,11 +134,12 @@ pub static SYMBOLS: &[Symbol] = &[
     statement(
         "runner",
         &["function run(turns, f) { for (let i = 0; i < turns; i++) \
-           try { console.log(f(i & 1 ? i : A, B, i & 2 ? P : O, R)); } catch (e) { console.log(e?.name ?? e); } }"],
+           try { console.log(f(i & 1 ? i : A, B, i & 2 ? P : O, R, i & 7)); } catch (e) { console.log(e?.name ?? e); } }"],
     ),
     statement("interpreted", &["%NeverOptimizeFunction(run);"]),
-    statement("warm", &["run(30, f2);"]),
-    statement("round", &["$event$run$state", "$event$event$run$state"]),
+    statement("warm", &["run(30, f2); run(32, probe);"]),
+    statement("round", &["$event$run$look$state", "$event$event$run$look$state"]),
+    statement("look", &["run(8, probe);"]),
     statement(
         "event",
         &["try {$change} catch {}", "try {$input} catch {}", "fuse = $turns; pending = () => {$change};"],
