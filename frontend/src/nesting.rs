@@ -42,7 +42,9 @@ fn too_deep_at(text: &[u8]) -> Option<usize> {
             b'(' | b'[' | b'{' => {
                 depth += 1;
                 brackets.push((depth, rereads));
-                rereads += usize::from(byte == b'(' && may_be_parameters(&text[position + 1..]));
+                rereads += usize::from(
+                    byte == b'(' && !ends_with_callee(&text[..position]) && may_be_parameters(&text[position + 1..]),
+                );
             }
             b')' | b']' | b'}' => (depth, rereads) = brackets.pop().unwrap_or((depth, 0)),
             b'"' | b'\'' => {
@@ -62,15 +64,28 @@ fn too_deep_at(text: &[u8]) -> Option<usize> {
     None
 }
 
-/// Whether what follows a parenthesis starts with a pattern, or with a name and then `=` or `,`.
+/// Whether a parenthesis after `before` certainly holds arguments.
+fn ends_with_callee(before: &[u8]) -> bool {
+    const KEYWORDS: [&str; 9] = ["async", "case", "do", "else", "in", "of", "return", "throw", "yield"];
+    let before = before.trim_ascii_end();
+    let word = &before[before.iter().rposition(|byte| !is_in_name(&byte)).map_or(0, |last| last + 1)..];
+    matches!(before, [.., b')' | b']']) || !(word.is_empty() || KEYWORDS.iter().any(|it| it.as_bytes() == word))
+}
+
+fn is_in_name(byte: &&u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'\\')
+}
+
+/// Whether what follows a parenthesis may start with a pattern, or with a name and then `=` or `,`.
 fn may_be_parameters(rest: &[u8]) -> bool {
-    let rest = rest.trim_ascii_start();
-    let name =
-        rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)).count();
-    match rest[name..].trim_ascii_start() {
-        [b'[' | b'{', ..] => name == 0,
+    let is_blank = |byte: &&u8| matches!(byte, b'\t'..=b'\r' | b' ' | 0x80..);
+    let start = rest.iter().take_while(is_blank).count();
+    let end = start + rest[start..].iter().take_while(|byte| is_in_name(byte) || is_blank(byte)).count();
+    match rest[end..] {
+        [b'[' | b'.', ..] => start == end,
         [b'=', b'=' | b'>', ..] => false,
-        [b'=' | b',', ..] => true,
+        // A brace may be part of an escape, and a comment may hide anything.
+        [b'=' | b',' | b'{', ..] | [b'/', b'/' | b'*', ..] => true,
         _ => false,
     }
 }

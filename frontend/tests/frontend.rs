@@ -86,12 +86,15 @@ fn a_byte_order_mark_and_a_hashbang_are_accepted() {
 #[test]
 fn deep_nesting_is_compiled_or_refused() {
     let nested = |open: &str, close: &str| compile(&format!("{}1{}", open.repeat(20_000), close.repeat(20_000)));
-    for (open, close) in [("(", ")"), ("[", "]"), ("!", ""), ("", "+a"), ("", "?.a()"), ("if(a);else ", ""), ("{", "}")]
+    for (open, close) in
+        [("(", ")"), ("f(a,", ")"), ("[", "]"), ("!", ""), ("", "+a"), ("", "?.a()"), ("if(a);else ", ""), ("{", "}")]
     {
         assert!(nested(open, close).is_ok(), "{open}{close}");
     }
     assert!(compile(&"[".repeat(2_000_000)).unwrap_err().message.contains("nested"));
-    for (open, close) in [("(a=", ")"), ("([", "])"), ("({a:", "})"), ("( a , b = ", ")")] {
+    for (open, close) in
+        [("(a=", ")"), ("([", "])"), ("({a:", "})"), ("( a , b = ", ")"), ("(/**/a=", ")"), ("(\\u{61}=", ")")]
+    {
         assert!(nested(open, close).unwrap_err().message.contains("nested"), "{open}{close}");
         assert!(compile(&format!("{}1{}", open.repeat(200), close.repeat(200))).is_ok(), "{open}{close}");
     }

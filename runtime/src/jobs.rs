@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::builtins::promise::{Outcome, Promise, PromiseState, Reaction};
 use crate::heap::{Trace, Tracer};
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Limit, Value, Vm, trace_fields};
 
 impl Vm {
     /// Runs jobs until none is left. No JavaScript may be running. If one throws, the later ones stay in the queue.
@@ -40,7 +40,10 @@ impl Vm {
     }
 
     pub(crate) fn enqueue(&mut self, job: Job) {
-        self.heap.note_external_bytes(size_of::<Job>());
+        // The queue doubles as it grows, and no collection sees its memory.
+        if self.jobs.queue.len() * 2 * size_of::<Job>() > self.heap.max_bytes {
+            self.interrupt.request(Limit::Heap);
+        }
         self.jobs.queue.push_back(job);
     }
 

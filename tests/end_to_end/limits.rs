@@ -41,6 +41,8 @@ programs! {
         doubling_flat_string: "let text = 'ab'; for (;;) (text += text).toUpperCase()",
         long_join: "Array(2 ** 32 - 1).join('€'.repeat(1000))",
         expanding_normalization: r"'\ufdfa'.repeat(1e7).normalize('NFKD')",
+        multiplying_microtasks: "(function twice() { queueMicrotask(twice); queueMicrotask(twice) })()",
+        vast_eval: "eval('1;'.repeat(2e7))",
         large_typed_array: "new Uint8Array(2 ** 30)",
     }
     "", 2 => 1, "RangeError" {
@@ -49,6 +51,7 @@ programs! {
     }
     "", 2 => 1, "RangeError: Maximum call stack size exceeded" {
         recursion: "(function f() { return f() + 1 })()",
+        recursion_through_generators: "(function* g() { yield* g() })().next()",
         recursion_through_map: "(function f() { return [1].map(f) })()",
         deeply_nested_json: "JSON.stringify(JSON.parse('['.repeat(500000) + ']'.repeat(500000)))",
     }

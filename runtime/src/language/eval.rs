@@ -34,7 +34,7 @@ fn perform_eval(
     this: Value,
 ) -> JsResult<Value> {
     let Some(text) = source.as_string() else { return Ok(source) };
-    let source = Arc::new(Source::new("<eval>", source_text(vm, text)).with_referrer(referrer(vm)));
+    let source = Arc::new(Source::new("<eval>", source_text(vm, text)?).with_referrer(referrer(vm)));
     let tree = compile_eval(source, caller, vm.parse_options).map_err(|error| vm.syntax_error(error.message))?;
     note_compiled(vm, &tree);
     vm.run_top_level(tree, context, this)
@@ -48,7 +48,7 @@ pub fn create_dynamic_function(vm: &mut Vm, args: &Args<'_>, flavor: Flavor) -> 
         Flavor::Async => ("async function", Intrinsic::AsyncFunctionPrototype),
         Flavor::AsyncGenerator => ("async function*", Intrinsic::AsyncGeneratorFunctionPrototype),
     };
-    let texts = args.values.iter().map(|value| value.to_js_string(vm).map(|text| source_text(vm, text)));
+    let texts = args.values.iter().map(|value| value.to_js_string(vm).and_then(|text| source_text(vm, text)));
     let mut parameters = texts.collect::<JsResult<Vec<_>>>()?;
     let body = parameters.pop().unwrap_or_default();
     let compiled = compile_function(keyword, &parameters.join(","), &body, referrer(vm), vm.parse_options);
@@ -74,7 +74,10 @@ fn referrer(vm: &Vm) -> String {
 }
 
 /// The parser takes UTF-8, so a lone surrogate becomes the escape that means it in strings and patterns.
-fn source_text(vm: &mut Vm, string: Gc<JsString>) -> String {
+fn source_text(vm: &mut Vm, string: Gc<JsString>) -> JsResult<String> {
+    // Compiling cannot be interrupted, so the heap limit must bound it beforehand.
+    const COMPILING_BYTES_PER_SOURCE_BYTE: usize = 32;
+    vm.check_allocation(string.len() * COMPILING_BYTES_PER_SOURCE_BYTE)?;
     let mut text = String::with_capacity(string.len());
     for decoded in char::decode_utf16(string.chars(vm).iter()) {
         match decoded {
@@ -85,5 +88,5 @@ fn source_text(vm: &mut Vm, string: Gc<JsString>) -> String {
             }
         }
     }
-    text
+    Ok(text)
 }
