@@ -2,10 +2,10 @@
 
 use std::ops::{Deref, DerefMut};
 
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind,
+    AbiParam, Block, BlockArg, InstBuilder, InstructionData, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind,
     Type, Value,
 };
 use cranelift_codegen::isa::CallConv;
@@ -19,6 +19,8 @@ pub(crate) struct Emitter<'a> {
     builder: FunctionBuilder<'a>,
     convention: CallConv,
     signatures: FxHashMap<Signature, SigRef>,
+    /// The block that is best laid out right after the current one.
+    pub preferred: Option<Block>,
 }
 
 impl<'a> Deref for Emitter<'a> {
@@ -47,7 +49,7 @@ pub(crate) fn signature(
 
 impl<'a> Emitter<'a> {
     pub fn new(builder: FunctionBuilder<'a>, convention: CallConv) -> Emitter<'a> {
-        Emitter { builder, convention, signatures: FxHashMap::default() }
+        Emitter { builder, convention, signatures: FxHashMap::default(), preferred: None }
     }
 
     pub fn finish(mut self, target: &Target) {
@@ -167,8 +169,22 @@ impl<'a> Emitter<'a> {
         self.ins().jump(block, &values);
     }
 
+    /// Cranelift lays out the second successor first, so a branch to `preferred` is turned around.
     pub fn branch(&mut self, condition: Value, yes: Block, no: Block) {
+        if self.preferred == Some(yes)
+            && let Some(opposite) = self.opposite(condition)
+        {
+            self.ins().brif(opposite, no, &[], yes, &[]);
+            return;
+        }
         self.ins().brif(condition, yes, &[], no, &[]);
+    }
+
+    fn opposite(&mut self, condition: Value) -> Option<Value> {
+        match self.func.dfg.insts[self.func.dfg.value_def(condition).inst()?] {
+            InstructionData::IntCompare { cond, args, .. } => Some(self.ins().icmp(cond.complement(), args[0], args[1])),
+            _ => None,
+        }
     }
 
     /// Goes to `block` if `condition` is not zero, and otherwise on.

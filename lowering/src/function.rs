@@ -192,6 +192,10 @@ impl<'a> Lowering<'a> {
     fn lower_end(&mut self, node: Node) {
         match self.graph[node].op {
             Op::Branch(_) => {
+                // The way that stays in the loop, so that a turn takes one jump.
+                let depth = |next: &&BlockId| self.cfg.loops_around(**next).count();
+                let deepest = self.cfg[self.block].successors.iter().rev().max_by_key(depth);
+                self.emit.preferred = deepest.map(|next| self.blocks[next.index()]);
                 self.branch_on(self.graph[node].operand(), self.successor(Op::IfTrue), self.successor(Op::IfFalse));
             }
             Op::Switch(table) => {

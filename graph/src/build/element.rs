@@ -185,6 +185,7 @@ impl Assembler<'_> {
                 let stored = self.encode(value, kind);
                 self.emit(Op::StoreElement, &[elements, index, stored])
             }
+            None if seen.intersects(Seen::dense(ElementKind::Double)) => self.store_mixed(elements, index, value, seen),
             None => self.emit(Op::StoreAnyElement, &[elements, index, value]),
         };
         if may_add {
@@ -193,6 +194,20 @@ impl Assembler<'_> {
             self.store(Field::ArrayLength, object, length);
         }
         value
+    }
+
+    /// An array of doubles has usually begun as one of integers, so most sites that write one have seen both.
+    fn store_mixed(&mut self, elements: Node, index: Node, value: Node, seen: Seen) -> Node {
+        if seen.intersects(Seen::dense(ElementKind::Generic)) && !self.graph[value].ty.is(Type::NUMBER) {
+            return self.emit(Op::StoreAnyElement, &[elements, index, value]);
+        }
+        let kind = self.load(Field::ElementKind, elements);
+        let has_doubles = self.compare_int(kind, Comparison::Equal, ElementKind::Double as i32);
+        let (other, stored) = (self.split(has_doubles, Bias::Even), self.encode(value, ElementKind::Double));
+        self.emit(Op::StoreElement, &[elements, index, stored]);
+        let doubles = std::mem::replace(&mut self.at, other);
+        self.emit(Op::StoreAnyElement, &[elements, index, value]);
+        self.join(&[(doubles, value), (self.at, value)])
     }
 
     /// `value` as elements of this kind hold it.

@@ -2,6 +2,7 @@
 //!
 //! Only canonically equivalent strings are equal.
 
+use std::char::DecodeUtf16Error;
 use std::cmp::Ordering;
 
 use icu_normalizer::DecomposingNormalizer;
@@ -17,9 +18,12 @@ use crate::{JsResult, Value, Vm};
 const SYMBOLS: &str = "\t\n\x0B\x0C\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
 
 /// It ends early if the program is to be stopped.
+fn decoded(vm: &Vm, chars: Chars<'_>) -> impl Iterator<Item = Result<char, DecodeUtf16Error>> {
+    char::decode_utf16(chars.iter().take_while(|_| !vm.interrupt.is_requested()))
+}
+
 fn decomposed(vm: &Vm, chars: Chars<'_>) -> impl Iterator<Item = char> {
-    let units = chars.iter().take_while(|_| !vm.interrupt.is_requested());
-    let characters = char::decode_utf16(units).map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER));
+    let characters = decoded(vm, chars).map(|each| each.unwrap_or(char::REPLACEMENT_CHARACTER));
     DecomposingNormalizer::new_nfd().normalize_iter(characters)
 }
 
@@ -52,9 +56,8 @@ pub(super) fn locale_compare(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     }
     let accents = |chars| decomposed(vm, chars).map(|character| is_accent(character).then_some(character));
     let cases = |chars| decomposed(vm, chars).map(char::is_uppercase);
-    let lone_surrogates = |chars: Chars<'static>| {
-        char::decode_utf16(chars.iter()).filter_map(|each| Some(each.err()?.unpaired_surrogate()))
-    };
+    let lone_surrogates =
+        |chars: Chars<'static>| decoded(vm, chars).filter_map(|each| Some(each.err()?.unpaired_surrogate()));
     let order = (base_letters(vm, a).cmp(base_letters(vm, b)))
         .then_with(|| accents(a).cmp(accents(b)))
         .then_with(|| cases(a).cmp(cases(b)))
