@@ -5,8 +5,8 @@ use std::ops::{Deref, DerefMut};
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, InstBuilder, InstructionData, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind,
-    Type, Value,
+    AbiParam, Block, BlockArg, InstBuilder, InstructionData, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData,
+    StackSlotKind, Type, Value,
 };
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::FunctionBuilder;
@@ -182,7 +182,9 @@ impl<'a> Emitter<'a> {
 
     fn opposite(&mut self, condition: Value) -> Option<Value> {
         match self.func.dfg.insts[self.func.dfg.value_def(condition).inst()?] {
-            InstructionData::IntCompare { cond, args, .. } => Some(self.ins().icmp(cond.complement(), args[0], args[1])),
+            InstructionData::IntCompare { cond, args, .. } => {
+                Some(self.ins().icmp(cond.complement(), args[0], args[1]))
+            }
             _ => None,
         }
     }

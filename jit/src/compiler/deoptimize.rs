@@ -6,14 +6,14 @@ use std::sync::Arc;
 use tiderace_frontend::tree::Node;
 use tiderace_graph::ir::{ExitReason, Place, Rep};
 use tiderace_lowering::exit::{Exit, ExitState, Source};
-use tiderace_runtime::heap::{List, Managed};
+use tiderace_runtime::function::Closure;
+use tiderace_runtime::heap::{Gc, List, Managed};
 use tiderace_runtime::interpreter::{RebuiltFrame, resume};
 use tiderace_runtime::native::{CellPart, rebuild_cell};
 use tiderace_runtime::tiering::NativeCode;
 use tiderace_runtime::{Value, Vm};
 
 use super::code::InstalledCode;
-use super::heat::Heat;
 use super::log::DeoptimizationRecord;
 use super::{Jit, place_name};
 
@@ -33,7 +33,6 @@ pub(super) unsafe extern "C" fn deoptimize(
     // SAFETY: the caller promises it.
     let stored = unsafe { std::slice::from_raw_parts(stored, state.value_count) };
     let result = state.is_in_call.then(|| boxed(stored[0], Rep::Tagged));
-    Jit::of(vm).into_iter().for_each(|jit| jit.note_exit(vm, code, exit));
     // A function without calls checks no stack, and could otherwise leave and be called again without end.
     if vm.is_far_out_of_stack() {
         vm.stack_overflow();
@@ -43,6 +42,10 @@ pub(super) unsafe extern "C" fn deoptimize(
     let mut states: Vec<_> =
         std::iter::successors(Some(state), |inner| installed.exits.states.get(inner.caller?)).collect();
     states.reverse();
+    let callee = states[0].registers.first().and_then(|&(_, callee)| value_of(callee, stored, &[]).cast());
+    if let Some(jit) = Jit::of(vm) {
+        jit.note_exit(vm, code, callee.expect("a state begins with its callee"), exit);
+    }
     let cells = rebuild_cells(vm, &states, stored);
     // Nothing is allocated from here until the frames are on the interpreter's stack.
     let mut registers: Vec<Vec<Value>> = Vec::with_capacity(states.len());
@@ -114,7 +117,7 @@ fn rebuild_cells(vm: &mut Vm, states: &[&ExitState], stored: &[u64]) -> List {
 impl Jit {
     /// A failed guard changes what the next compilation will assume: the interpreter widens the feedback as it does the
     /// operation again, and the count of failures covers what feedback cannot tell.
-    fn note_exit(&self, vm: &mut Vm, code: Managed<NativeCode>, exit: Exit) {
+    fn note_exit(&self, vm: &mut Vm, code: Managed<NativeCode>, root: Gc<Closure>, exit: Exit) {
         let installed = InstalledCode::of(&code);
         let place = installed.tables[exit.origin];
         let (function, feedback) = (installed.tables[place.frame].function(), installed.tables[place.frame].feedback());
@@ -125,13 +128,7 @@ impl Jit {
         match reason {
             ExitReason::Invalidated => {}
             ExitReason::Stress => self.stress_countdown.set(self.options.stress_deopt.unwrap_or(0)),
-            ExitReason::NeverRan | ExitReason::FirstCatch => {
-                installed.cold_exits.update(|exits| exits + 1);
-                if code.watch.holds() && Heat::of(vm, code.function).has_too_many_cold_exits(installed.cold_exits.get())
-                {
-                    code.watch.fire();
-                }
-            }
+            ExitReason::NeverRan | ExitReason::FirstCatch => self.note_cold_exit(vm, code, root),
             _ => {
                 function.failures.note(&feedback, place.operation, installed.number, self.started.get());
                 code.watch.fire();

@@ -14,9 +14,10 @@ use super::options::JitOptions;
 
 /// After so many of its compilations have been thrown away, a function is compiled with generic operations.
 const MAX_LOSSES: u32 = 30;
-/// After so many that were for exits to code that had never run, such code is compiled generically.
+/// After it has been compiled again so often for exits to code that had never run, such code is compiled generically.
 const MAX_COLD_LOSSES: u32 = 8;
 const FIRST_COLD_EXIT_LIMIT: u32 = 16;
+const BYTES_PER_COLD_EXIT: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Heat {
@@ -33,7 +34,7 @@ pub(super) struct Heat {
     pub wants_code: Cell<bool>,
     pub wants_loop_code: Cell<bool>,
     losses: Cell<u32>,
-    cold_losses: Cell<u32>,
+    pub cold_losses: Cell<u32>,
     loops: RefCell<Vec<(NodeId, Managed<NativeCode>)>>,
 }
 
@@ -57,6 +58,7 @@ impl std::ops::Deref for HeatCell {
 
 impl HeatCell {
     pub fn add_loop_code(self, vm: &mut Vm, header: NodeId, code: Managed<NativeCode>) {
+        self.loops.borrow_mut().retain(|&(other, _)| other != header);
         self.loops.borrow_mut().push((header, code));
         vm.heap.write_barrier(self.0);
     }
@@ -105,12 +107,10 @@ impl Heat {
         }
     }
 
-    /// Whether code that has now left this often for what had never run is to be thrown away. Compiling is dear, so the
-    /// limit doubles each time.
-    pub fn has_too_many_cold_exits(&self, exits: u32) -> bool {
-        let is_too_many = exits >= FIRST_COLD_EXIT_LIMIT << self.cold_losses.get().min(MAX_COLD_LOSSES);
-        self.cold_losses.update(|losses| losses + u32::from(is_too_many));
-        is_too_many
+    /// Whether exits to what had never run have cost about as much as compiling again would. The limit doubles each time.
+    pub fn has_too_many_cold_exits(&self, code: &InstalledCode) -> bool {
+        let limit = FIRST_COLD_EXIT_LIMIT + (code.memory.size / BYTES_PER_COLD_EXIT) as u32;
+        code.cold_exits.get() >= limit << self.cold_losses.get().min(MAX_COLD_LOSSES)
     }
 
     pub fn loop_entry(&self, header: NodeId) -> Option<Entry> {

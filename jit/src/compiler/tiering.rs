@@ -3,10 +3,11 @@
 use tiderace_frontend::tree::{NodeId, RuntimeFunction};
 use tiderace_runtime::function::{Closure, Entry, FunctionData};
 use tiderace_runtime::heap::{Gc, Managed};
-use tiderace_runtime::tiering::Tiering;
+use tiderace_runtime::tiering::{NativeCode, Tiering};
 use tiderace_runtime::{JsResult, Value, Vm};
 
 use super::Jit;
+use super::code::InstalledCode;
 use super::heat::{Heat, HeatCell};
 
 /// The interpreter reports at least this often, which is the grain of the clock.
@@ -14,6 +15,10 @@ const MAX_COUNTDOWN: u32 = 99;
 /// While the compile thread has more ticks of work than this, functions wait. Each asks again at its next report, so the
 /// hottest gets its turn first, and with fresh feedback.
 const MAX_BACKLOG: u64 = 20_000;
+const OPERATIONS_PER_TICK: u32 = 48;
+const MAX_TICK_WEIGHT: u32 = 8;
+/// What an exit and the rest of its call take.
+const TICKS_PER_EXIT: u32 = 16;
 
 impl Jit {
     fn countdown(&self) -> u32 {
@@ -21,12 +26,13 @@ impl Jit {
     }
 
     /// Counts the ticks since the function's last report, and gives their number.
-    fn take_report(&self, vm: &mut Vm, function: Managed<FunctionData>) -> (HeatCell, u32) {
+    /// A tick of many `operations` takes longer on the clock.
+    fn take_report(&self, vm: &mut Vm, function: Managed<FunctionData>, operations: u32) -> (HeatCell, u32) {
         let heat = Heat::of(vm, function);
         let ticks = heat.granted.get() + 1;
         heat.notice_losses(&function);
         heat.ticks.update(|before| before.saturating_add(ticks));
-        self.pass_time(vm, ticks);
+        self.pass_time(vm, ticks * (1 + operations / OPERATIONS_PER_TICK).min(MAX_TICK_WEIGHT));
         // A wish for the next call must outlast the loop turns before it, and the other way round.
         let has_wish = heat.wants_code.get() || heat.wants_loop_code.get();
         grant(&function, &heat, if has_wish { 0 } else { self.countdown() });
@@ -37,6 +43,18 @@ impl Jit {
         self.options.auto_optimize
             && self.backlog() <= MAX_BACKLOG
             && !(heat.is_being_compiled.get() || heat.is_refused.get() || function.is_never_optimized.get())
+    }
+
+    /// Code that leaves for what had never run is still right, so it stays until its replacement is installed.
+    pub(super) fn note_cold_exit(&self, vm: &mut Vm, code: Managed<NativeCode>, closure: Gc<Closure>) {
+        let (installed, heat) = (InstalledCode::of(&code), Heat::of(vm, code.function));
+        installed.cold_exits.update(|exits| exits.saturating_add(1));
+        self.pass_time(vm, TICKS_PER_EXIT);
+        if code.watch.holds() && heat.has_too_many_cold_exits(installed) && self.may_start(&code.function, &heat) {
+            installed.cold_exits.set(0);
+            heat.cold_losses.update(|losses| losses + 1);
+            _ = self.compile(vm, closure, installed.loop_header, false);
+        }
     }
 
     fn compile_if_hot(&self, vm: &mut Vm, closure: Gc<Closure>, heat: &Heat) {
@@ -61,7 +79,7 @@ impl Tiering for Jit {
             function.jit_state.set(self.countdown().into());
             return function.countdown.set(self.countdown() as i32);
         }
-        let (heat, _) = self.take_report(vm, function);
+        let (heat, _) = self.take_report(vm, function, function.tree.size);
         if heat.wants_code.take() && !function.is_never_optimized.get() {
             _ = self.compile(vm, closure, None, true);
         }
@@ -71,7 +89,7 @@ impl Tiering for Jit {
     /// Code for a loop is worth having only if one invocation runs for long. Otherwise the next will be compiled.
     fn loop_is_hot(&self, vm: &mut Vm, closure: Gc<Closure>, header: NodeId) -> Option<Entry> {
         let function = closure.data;
-        let (heat, ticks) = self.take_report(vm, function);
+        let (heat, ticks) = self.take_report(vm, function, function.tree.end_of(header).0 - header.0);
         let (invocations, (turns, counted)) =
             (function.linked().feedback.get().invocation_count.get(), heat.turns.get());
         let turns = if invocations == counted || turns == 0 { turns.saturating_add(ticks) } else { ticks };
