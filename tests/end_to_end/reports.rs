@@ -30,8 +30,20 @@ fn the_json_has_the_documented_fields() {
         "kind": "call", "path": ["outer", "middle"], "callee": "leaf", "file": "a.js", "line": 10, "column": 12,
         "call_count": 600, "invocation_count": 200, "caller_frequency": 10.0, "frequency": 30.0,
         "size": 4, "inlined": true, "reason": "small", "detail": "size 4 <= 10", "flag": null,
+        "share": 1.0, "profile_owner": null,
     });
     assert_eq!(leaf, expected);
+}
+
+#[test]
+fn the_text_names_shares_and_the_owners_of_profiles() {
+    let sandbox = Sandbox::new();
+    sandbox.write("helper.js", include_str!("../cases/context/shared-helper.js"));
+    sandbox.write("skewed.js", include_str!("../cases/context/skewed-targets.js"));
+    let explain = |words: &str| sandbox.run(&format!("explain {words} {ON_REQUEST}"));
+    explain("helper.js --function seldom").ends(0, &["frequency 1 =", "in the profile for seldom"]);
+    explain("helper.js --function seldom --no-caller-profiles").ends(0, &["2000 calls / 102000 runs"]);
+    explain("skewed.js").ends(0, &["75% of the site", "5% of the site"]);
 }
 
 #[test]

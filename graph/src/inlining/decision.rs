@@ -40,6 +40,12 @@ impl Decision {
         (self.reason, self.detail, self.flag) = (reason, detail.into(), flag);
     }
 
+    /// This target's part of the site's calls.
+    pub fn share(&self) -> Option<f32> {
+        let (own, all) = self.call_count.zip(self.site_count.filter(|&all| all > 0))?;
+        Some((f64::from(own) / f64::from(all)) as f32)
+    }
+
     pub fn location(&self) -> Location {
         self.function.source.location(self.function.position(self.operation))
     }

@@ -26,6 +26,8 @@ pub(super) struct Backend {
 type Reply = Sender<Result<Finished, String>>;
 
 pub(super) struct Job {
+    /// What a profiler is to call the code, if it is to be told.
+    pub perf_name: Option<String>,
     pub graph: Graph,
     pub addresses: Addresses,
     pub disabled_passes: Vec<String>,
@@ -44,7 +46,7 @@ impl Backend {
     pub fn new(vm: usize) -> Result<Backend, String> {
         let target = Target::host()?;
         let thunk = with_stack(|| target.assemble(slow_path_thunk(vm, &target)))?;
-        Ok(Backend { slow_path_thunk: CodeMemory::new(&target, &thunk)?, target, jobs: OnceCell::new() })
+        Ok(Backend { slow_path_thunk: CodeMemory::new(&target, &thunk, "slow paths")?, target, jobs: OnceCell::new() })
     }
 
     pub fn run_in_background(&self, job: Job) -> Receiver<Result<Finished, String>> {
@@ -69,7 +71,7 @@ pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
 
 impl Job {
     pub fn run(self) -> Result<Finished, String> {
-        let Job { mut graph, addresses, disabled_passes, target } = self;
+        let Job { perf_name, mut graph, addresses, disabled_passes, target } = self;
         with_stack(|| {
             let mut stopwatch = Stopwatch::start();
             optimize(&mut graph, &disabled_passes, &mut |pass, _| stopwatch.lap(pass));
@@ -77,7 +79,9 @@ impl Job {
             stopwatch.lap("schedule");
             let Lowered { function, exits } = lower(&graph, &blocks, addresses, &target);
             stopwatch.lap("lower");
-            let memory = CodeMemory::new(&target, &target.assemble(function)?)?;
+            let memory =
+                CodeMemory::new(&target, &target.assemble(function)?, perf_name.as_deref().unwrap_or("JavaScript"))?;
+            perf_name.iter().for_each(|name| memory.announce_to_perf(name));
             stopwatch.lap("cranelift");
             let Tables { frames, places, .. } = graph.tables;
             Ok(Finished { memory, exits, tables: Tables { frames, places, ..Tables::default() }, stopwatch })

@@ -7,7 +7,7 @@ use std::io::Write;
 
 use cranelift_codegen::ir::Signature;
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module, ModuleError, default_libcall_names};
+use cranelift_module::{Linkage, Module, ModuleError, default_libcall_names};
 use tiderace_frontend::tree::NodeId;
 use tiderace_graph::ir::Tables;
 use tiderace_lowering::exit::Exits;
@@ -41,13 +41,15 @@ pub(super) struct CodeMemory {
 }
 
 impl CodeMemory {
-    pub fn new(target: &Target, code: &MachineCode) -> Result<CodeMemory, String> {
+    /// Under `perf record`, cranelift-jit announces `name` itself.
+    pub fn new(target: &Target, code: &MachineCode, name: &str) -> Result<CodeMemory, String> {
         let mut memory = CodeMemory { module: None, address: 0, size: code.bytes.len() };
         let module =
             memory.module.insert(JITModule::new(JITBuilder::with_isa(target.isa.clone(), default_libcall_names())));
         let describe = |error: ModuleError| error.to_string();
-        let id =
-            module.declare_anonymous_function(&Signature::new(target.isa.default_call_conv())).map_err(describe)?;
+        let id = module
+            .declare_function(name, Linkage::Local, &Signature::new(target.isa.default_call_conv()))
+            .map_err(describe)?;
         module.define_function_bytes(id, code.alignment, &code.bytes, &[]).map_err(describe)?;
         module.finalize_definitions().map_err(describe)?;
         memory.address = module.get_finalized_function(id) as usize;

@@ -157,7 +157,8 @@ impl Jit {
         });
         let compilation = Started { code, loop_header, number, inlined: graph.tables.frames.len() - 1 };
         let disabled_passes = self.options.disabled_passes.clone();
-        Ok((compilation, Job { graph, addresses, disabled_passes, target: backend.target.clone() }))
+        let perf_name = self.options.perf_map.then(|| code_name(tree, loop_header));
+        Ok((compilation, Job { perf_name, graph, addresses, disabled_passes, target: backend.target.clone() }))
     }
 
     /// The ticks until all that has been started is installed.
@@ -186,21 +187,14 @@ impl Jit {
         let Finished { memory, exits, tables, stopwatch } =
             result.inspect_err(|cause| self.refuse(vm, function, cause))?;
         let (entry, size) = (memory.entry(), memory.size);
-        let what = format!(
-            "{}{}",
-            place_name(&function.tree, loop_header),
-            if loop_header.is_some() { " at a loop" } else { "" }
-        );
-        if self.options.perf_map {
-            memory.announce_to_perf(&what);
-        }
+        let what = || code_name(&function.tree, loop_header);
         vm.heap.note_external_bytes(size);
         let installed = InstalledCode { memory, exits, tables, number, loop_header, cold_exits: Cell::new(0) };
         code.machine_code.get_or_init(|| Box::new(installed));
         self.stats.borrow_mut().add_times(&stopwatch);
         if !code.watch.holds() {
             heat.note_loss();
-            self.trace(vm, || format!("discarded {what}: an assumption failed while it was compiled"));
+            self.trace(vm, || format!("discarded {}: an assumption failed while it was compiled", what()));
             return Ok(());
         }
         match loop_header {
@@ -210,7 +204,7 @@ impl Jit {
                 heat.has_code.set(true);
             }
         }
-        self.trace(vm, || format!("compiled {what}: {inlined} inlined, {size} bytes"));
+        self.trace(vm, || format!("compiled {}: {inlined} inlined, {size} bytes", what()));
         let mut stats = self.stats.borrow_mut();
         stats.compiled += 1;
         stats.osr += u64::from(loop_header.is_some());
@@ -232,6 +226,10 @@ impl Jit {
             _ = writeln!(vm.error_output, "[jit] {}", message());
         }
     }
+}
+
+fn code_name(tree: &FunctionTree, loop_header: Option<NodeId>) -> String {
+    place_name(tree, loop_header) + if loop_header.is_some() { " at a loop" } else { "" }
 }
 
 /// A function's name, with the position of an operation or of its start.

@@ -114,6 +114,13 @@ impl EngineBuilder {
         self
     }
 
+    /// Whether a busy call site gives its callee a profile of its own, to be used when it is inlined there. It is on by
+    /// default.
+    pub fn caller_profiles(mut self, is_on: bool) -> Self {
+        self.jit.has_per_caller_profiles = is_on;
+        self
+    }
+
     /// Inlines a site whatever its size and frequency. `site` is `callee`, `root>caller>callee` or
     /// `FILE:LINE[:COLUMN]`; [`Site::matches`](crate::report::Site::matches) tells whether it named anything.
     pub fn force_inline(mut self, site: &str) -> Self {

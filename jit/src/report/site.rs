@@ -42,6 +42,10 @@ pub struct Site {
     pub detail: String,
     /// The flag that would change a refusal.
     pub flag: Option<String>,
+    /// This target's part of the site's calls, from 0 to 1, if it made any.
+    pub share: Option<f32>,
+    /// The caller whose own profile of the containing function gave the counts. Without one, they are of all callers.
+    pub profile_owner: Option<String>,
     #[serde(skip)]
     source: Option<Source>,
 }
@@ -106,6 +110,8 @@ impl Site {
             reason: Reason::new(decision.reason),
             detail: decision.detail.clone(),
             flag: decision.flag.map(str::to_owned),
+            share: decision.share(),
+            profile_owner: decision.path.iter().nth_back(1).filter(|_| decision.is_per_caller).cloned(),
             source: Some(Source(decision.function.source.clone())),
         }
     }

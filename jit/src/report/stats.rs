@@ -30,6 +30,10 @@ pub struct Stats {
     pub compile_ms: f64,
     /// The same, for each phase.
     pub phase_ms: BTreeMap<String, f64>,
+    /// Milliseconds that the engine waited for the compile thread.
+    pub wait_ms: f64,
+    /// Profiles that call sites gave their callees.
+    pub caller_profiles: u64,
     /// Garbage collections.
     pub collections: u64,
     /// Milliseconds of collecting.
@@ -54,6 +58,8 @@ impl Stats {
             code_bytes: jit.code_bytes,
             compile_ms: milliseconds(jit.phase_times.iter().map(|&(_, time)| time).sum()),
             phase_ms: jit.phase_times.iter().map(|&(name, time)| (name.to_owned(), milliseconds(time))).collect(),
+            wait_ms: milliseconds(jit.time_waiting),
+            caller_profiles: vm.private_profiles.count.into(),
             collections: vm.heap.collections,
             gc_ms: milliseconds(vm.heap.time_collecting),
         }

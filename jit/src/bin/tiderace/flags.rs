@@ -69,6 +69,9 @@ pub struct EngineFlags {
     /// Stop after N inlined functions in each compilation, to bisect
     #[arg(long, value_name = "N", help_heading = "Inlining")]
     max_inlines: Option<u32>,
+    /// Keep one profile for each function, whoever calls it
+    #[arg(long, help_heading = "Inlining")]
+    no_caller_profiles: bool,
     /// Inline SITE, which is callee, root>caller>callee or FILE:LINE[:COLUMN] (repeatable)
     #[arg(long, value_name = "SITE", help_heading = "Inlining")]
     force_inline: Vec<String>,
@@ -118,6 +121,7 @@ impl EngineFlags {
             max_inline_depth: self.max_inline_depth,
             max_recursive_inlines: self.max_recursive_inlines,
             max_inlines: self.max_inlines,
+            caller_profiles: self.no_caller_profiles.then_some(false),
             force_inline: self.force_inline.iter().map(String::as_str),
             deny_inline: self.deny_inline.iter().map(String::as_str),
         }

@@ -156,9 +156,11 @@ function selectSites(indices) {
 function describe(site) {
   const product = site.call_count === null ? '' :
     ` = ${site.call_count} calls / ${site.invocation_count} runs × ${figure(site.caller_frequency)}`;
+  const share = site.share !== null && site.share < 1 ? `, ${Math.round(site.share * 100)}% of the site` : '';
+  const owner = site.profile_owner === null ? '' : `, in the profile for ${site.profile_owner}`;
   return `${[...site.path, calleeOf(site)].join(' > ')} at ${site.file}:${site.line}:${site.column}: ` +
     `${site.inlined ? 'inlined' : 'not inlined'}, ${site.reason} (${site.detail}${site.flag ? `; see ${site.flag}` : ''}). ` +
-    `Frequency ${figure(site.frequency)}${product}.`;
+    `Frequency ${figure(site.frequency)}${product}${share}${owner}.`;
 }
 
 function selectLine(key) {

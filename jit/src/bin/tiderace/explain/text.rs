@@ -136,7 +136,14 @@ fn product(site: &Site) -> String {
         return format!("frequency {}: the site has no call count", style::frequency(site.frequency));
     };
     let (frequency, outer) = (style::frequency(site.frequency), style::frequency(site.caller_frequency));
-    format!("frequency {frequency} = {} / {} × {outer}", count(calls as usize, "call"), count(runs as usize, "run"))
+    let (calls, runs) = (count(calls as usize, "call"), count(runs as usize, "run"));
+    let share = site.share.filter(|&share| share < 1.0).map(|share| format!(", {:.0}% of the site", share * 100.0));
+    let owner = site.profile_owner.as_ref().map(|owner| format!(", in the profile for {}", printable(owner)));
+    format!(
+        "frequency {frequency} = {calls} / {runs} × {outer}{}{}",
+        share.unwrap_or_default(),
+        owner.unwrap_or_default()
+    )
 }
 
 /// The site's line, or of a long one the part around the site.
