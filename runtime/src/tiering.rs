@@ -8,9 +8,9 @@ use std::sync::Arc;
 use tiderace_frontend::tree::{FunctionTree, NodeId, RuntimeFunction};
 
 use crate::function::{Closure, Entry, FunctionData};
-use crate::heap::{Gc, Managed};
+use crate::heap::{Gc, Managed, Trace, Tracer};
 use crate::object::Watch;
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 /// Each call and each loop turn in the interpreter counts a function's `countdown` down. When it runs out the JIT is
 /// told, and sets it again.
@@ -40,7 +40,18 @@ pub struct NativeCode {
     pub machine_code: OnceCell<Box<dyn Any>>,
 }
 
-trace_fields!(NativeCode { function, references });
+impl NativeCode {
+    /// What a compilation takes beside its instructions: it has pages and a module of its own.
+    pub const OVERHEAD_BYTES: usize = 8 << 10;
+}
+
+impl Trace for NativeCode {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        self.function.trace(tracer);
+        self.references.trace(tracer);
+        tracer.external_bytes(NativeCode::OVERHEAD_BYTES);
+    }
+}
 
 /// A place in a function, which may have been inlined at another site.
 pub struct CodeSite {

@@ -29,6 +29,15 @@ fn with_frequent_collections() {
     check("--stress-gc 1009");
 }
 
+#[test]
+fn no_pass_is_needed_for_the_right_result() {
+    let script = tiderace_tests::root().join("cases/programs/interpreter.js");
+    let expected = fs::read_to_string(script.with_extension("out")).unwrap();
+    for pass in tiderace::EngineBuilder::passes() {
+        Sandbox::new().run_words([script.to_str().unwrap(), "--disable-pass", pass]).prints(&expected);
+    }
+}
+
 fn check(flags: &str) {
     let (sandbox, mut failures) = (Sandbox::new(), Vec::new());
     let scripts = tiderace_tests::scripts(&tiderace_tests::root().join("cases")).unwrap();

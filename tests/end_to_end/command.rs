@@ -70,7 +70,14 @@ fn a_missing_file_is_one_line_and_nothing_runs() {
 
 #[test]
 fn wrong_usage_exits_2() {
-    for flag in ["--timeout 5", "--max-heap 1X", "--jit-threshold 0", "--min-inline-frequency nan", "--frobnicate"] {
+    for flag in [
+        "--timeout 5",
+        "--max-heap 1X",
+        "--jit-threshold 0",
+        "--min-inline-frequency nan",
+        "--disable-pass x",
+        "--frobnicate",
+    ] {
         Sandbox::new().run(&format!("{flag} -e 1")).ends(2, &[flag.split(' ').next().unwrap()]);
     }
     Sandbox::new().run("--deny-inline nobody -e 1").ends(2, &["`--deny-inline nobody` matches no call site"]);

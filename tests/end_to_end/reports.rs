@@ -25,7 +25,10 @@ fn the_json_has_the_documented_fields() {
     let mut report: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
     let leaf = report["compilations"][0]["sites"].take()[1].take();
     let root = json!({"function": "outer", "file": "a.js", "line": 15, "column": 1, "osr": false, "sites": null});
-    assert_eq!(report, json!({"version": 1, "compilations": [root], "deoptimizations": [], "bailouts": []}));
+    assert_eq!(
+        report,
+        json!({"version": 1, "compilations": [root], "deoptimizations": [], "bailouts": [], "forgotten": 0})
+    );
     let expected = json!({
         "kind": "call", "path": ["outer", "middle"], "callee": "leaf", "file": "a.js", "line": 10, "column": 12,
         "call_count": 600, "invocation_count": 200, "caller_frequency": 10.0, "frequency": 30.0,
@@ -179,4 +182,18 @@ fn an_advisors_panic_leaves_the_decision_to_the_heuristic() -> Result<()> {
 fn the_perf_map_names_compiled_functions() {
     let line = format!("\"$0\" a.js {ON_REQUEST} --perf-map & wait; cat /tmp/perf-$!.map && rm /tmp/perf-$!.map");
     nested().shell(&line).ends(0, &["outer (a.js:15:1)"]);
+}
+
+#[test]
+fn the_log_forgets_a_functions_oldest_compilations() -> Result<()> {
+    let engine = &mut Engine::new();
+    let (once, often): (Function, Function) = (engine.eval("function once() {} once")?, engine.eval("() => {}")?);
+    once.compile(engine)?;
+    (0..70).try_for_each(|_| often.compile(engine).map(drop))?;
+    let report = engine.report();
+    assert_eq!(
+        (report.compilations[0].function.as_str(), report.compilations.len(), report.forgotten),
+        ("once", 65, 6)
+    );
+    Ok(())
 }

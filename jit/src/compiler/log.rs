@@ -10,6 +10,10 @@ use tiderace_graph::ir::{ExitReason, Graph};
 use tiderace_lowering::Addresses;
 use tiderace_runtime::heap::Root;
 
+/// The log keeps trees alive, so an engine that compiles for ever must forget.
+const MAX_COMPILATIONS: usize = 20_000;
+const MAX_COMPILATIONS_OF_ONE_FUNCTION: usize = 64;
+
 #[derive(Default)]
 pub(crate) struct Log {
     /// In the order in which they were started.
@@ -20,6 +24,22 @@ pub(crate) struct Log {
     pub(super) deoptimization_indices: FxHashMap<(usize, usize, NodeId, ExitReason), usize>,
     /// The functions that were refused, and why.
     pub bailouts: Vec<(Arc<FunctionTree>, String)>,
+    /// How many compilations have been dropped from the log.
+    pub forgotten: usize,
+}
+
+impl Log {
+    pub(super) fn add_compilation(&mut self, record: CompilationRecord) {
+        let is_same = |other: &CompilationRecord| Arc::ptr_eq(&other.function, &record.function);
+        let mut earlier = (0..self.compilations.len()).rev().filter(|&index| is_same(&self.compilations[index]));
+        if let Some(oldest) = earlier.nth(MAX_COMPILATIONS_OF_ONE_FUNCTION - 1) {
+            self.compilations.remove(oldest);
+            self.forgotten += 1;
+        } else if self.compilations.len() == MAX_COMPILATIONS {
+            *self = Log { forgotten: self.forgotten + MAX_COMPILATIONS, ..Log::default() };
+        }
+        self.compilations.push(record);
+    }
 }
 
 pub(crate) struct CompilationRecord {

@@ -149,7 +149,7 @@ impl Jit {
         };
         let (code, number) = (vm.heap.root(code.into()), self.started.replace(self.started.get() + 1));
         let snapshots = is_inspected.then(|| Snapshots { graphs, addresses, _cells: code.clone() });
-        self.log.borrow_mut().compilations.push(CompilationRecord {
+        self.log.borrow_mut().add_compilation(CompilationRecord {
             function: tree.clone(),
             osr: loop_header,
             decisions,

@@ -1,6 +1,7 @@
 //! The options that steer the JIT. Each has the name of the command's flag.
 
 use tiderace_graph::inlining::{self as internal, SitePattern};
+use tiderace_graph::passes::PASSES;
 
 use crate::EngineBuilder;
 
@@ -60,6 +61,17 @@ impl EngineBuilder {
     pub fn perf_map(mut self, is_on: bool) -> Self {
         self.jit.perf_map = is_on;
         self
+    }
+
+    /// Skips one of the optimizing [`passes`](Self::passes), to find the one at fault or to measure what it gains.
+    pub fn disable_pass(mut self, name: &str) -> Self {
+        self.jit.disabled_passes.push(name.to_owned());
+        self
+    }
+
+    /// The names of the optimizing passes, in their order.
+    pub fn passes() -> impl Iterator<Item = &'static str> {
+        PASSES.iter().map(|pass| pass.name)
     }
 
     /// How the inliner chooses.

@@ -33,6 +33,10 @@ pub struct Report {
     /// The functions that the JIT refused to compile, and that stay interpreted.
     #[serde(default)]
     pub bailouts: Vec<Bailout>,
+    /// How many compilations are missing. An engine remembers the last 64 of each function, and starts afresh after
+    /// 20,000 in all.
+    #[serde(default)]
+    pub forgotten: usize,
 }
 
 /// One compilation of one function.
@@ -136,6 +140,7 @@ impl Report {
             compilations: log.compilations.iter().map(Compilation::new).collect(),
             deoptimizations: deoptimizations.collect(),
             bailouts: bailouts.collect(),
+            forgotten: log.forgotten,
         }
     }
 }

@@ -96,10 +96,16 @@ impl Site {
     }
 
     pub(crate) fn new(decision: &Decision) -> Site {
+        // An accessor goes by its property, which a native one's name has a word before.
+        let prefix = match decision.kind {
+            internal::SiteKind::Getter => "get ",
+            internal::SiteKind::Setter => "set ",
+            internal::SiteKind::Call | internal::SiteKind::Construct => "",
+        };
         Site {
             kind: SiteKind::new(decision.kind),
             path: decision.path.clone(),
-            callee: decision.callee.clone(),
+            callee: decision.callee.as_deref().map(|name| name.strip_prefix(prefix).unwrap_or(name).to_owned()),
             position: Position::of_operation(&decision.function, decision.operation),
             call_count: decision.call_count,
             invocation_count: decision.invocation_count,

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum, value_parser};
 use tiderace::{Context, EngineBuilder, Error, InlinePolicy, Result};
 
@@ -38,6 +39,9 @@ pub struct EngineFlags {
     /// Name each compiled function in /tmp/perf-PID.map, for Linux perf
     #[arg(long, help_heading = "JIT")]
     perf_map: bool,
+    /// Skip an optimizing pass (repeatable)
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(EngineBuilder::passes()), help_heading = "JIT")]
+    disable_pass: Vec<String>,
     /// Collect garbage at every Nth allocation
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), help_heading = "JIT")]
     stress_gc: Option<u64>,
@@ -111,6 +115,7 @@ impl EngineFlags {
             allow_natives_syntax: self.allow_natives_syntax.then_some(true),
             trace_jit: self.trace_jit.then_some(true),
             perf_map: self.perf_map.then_some(true),
+            disable_pass: self.disable_pass.iter().map(String::as_str),
             stress_gc: self.stress_gc,
             stress_deopt: self.stress_deopt,
             inline_policy: policy,

@@ -41,6 +41,9 @@ pub fn render(report: &Report, wants_trees: bool, shows: &dyn Fn(&Site) -> bool)
     page.section("Not compiled", &report.bailouts, limit, |it| {
         printable(&format!("  {} ({}): {}", it.function, it.position, it.reason))
     });
+    if report.forgotten > 0 {
+        page.lines.push(format!("The log has dropped {}.", count(report.forgotten, "older compilation")));
+    }
     if !has_trees {
         page.lines.push("For inline trees, add --function NAME, --site FILE:LINE or --all.".to_owned());
     }
