@@ -32,6 +32,7 @@ programs! {
         sort_of_long_strings: "const text = 'a'.repeat(1e6); for (const list = Array(1e6).fill(text); ; ) list.sort()",
         search_among_long_strings: "const text = 'a'.repeat(1e6); Array(1e6).fill(text).indexOf(text.slice(1) + 'b')",
         collation_of_long_strings: "for (const text = 'é'.repeat(2e7); ; ) text.localeCompare(text)",
+        endless_bigint_arithmetic: "const x = 3n ** 300000n; for (;;) (x * x / (x + 1n)).toString()",
         endless_recursion_that_catches: "(function f() { try { f() } finally { f() } })()",
     }
     "--max-heap 64M", 5 => 3, "heap limit" {
@@ -56,7 +57,9 @@ programs! {
         deeply_nested_json: "JSON.stringify(JSON.parse('['.repeat(500000) + ']'.repeat(500000)))",
     }
     "", 2 => 1, "nested" {
+        deeply_nested_brackets: "[".repeat(200_000) + &"]".repeat(200_000),
         deeply_nested_arrows: "a=>".repeat(200_000) + "a",
+        deeply_nested_assignments: "(a=".repeat(20_000) + "1" + &")".repeat(20_000),
     }
 }
 
