@@ -3,7 +3,9 @@
 mod api;
 mod cases;
 mod command;
+mod dump;
 mod expectations;
+mod graphs;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]

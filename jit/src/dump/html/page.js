@@ -99,12 +99,19 @@ function drawLine(row, characters, firstColumn, marks) {
   row.append(characters.slice(done).join(''));
 }
 
+// A target's share where the site has others, and whose counts these are where they are one caller's.
+function profileNotes({ share, profile_owner: owner }) {
+  const part = share !== null && share < 1 && `${Math.round(share * 100)}% of the site`;
+  return [part, owner !== null && `in the profile for ${owner}`].filter(Boolean);
+}
+
 function drawTree() {
   const rows = sites.map((site, index) => element('div', 'row', { sites: index, depth: site.path.length - 1 },
     element('span', '', { heat: data.heats[index] }, ` ${figure(site.frequency)} `),
     ' ', element('b', '', {}, calleeOf(site)),
     ' ', element('span', site.inlined ? 'inlined' : 'refused', {}, site.inlined ? 'inlined' : 'not inlined'),
-    element('small', '', {}, `${site.line}:${site.column} ${site.reason}: ${site.detail}`)));
+    element('small', '', {}, `${site.line}:${site.column} ${site.reason}: ${site.detail}`),
+    element('small', '', {}, profileNotes(site).join('; '))));
   fill(byId('tree'), rows.length > 0 ? rows : [element('p', '', {}, 'The function has no call site.')]);
 }
 
@@ -156,11 +163,9 @@ function selectSites(indices) {
 function describe(site) {
   const product = site.call_count === null ? '' :
     ` = ${site.call_count} calls / ${site.invocation_count} runs × ${figure(site.caller_frequency)}`;
-  const share = site.share !== null && site.share < 1 ? `, ${Math.round(site.share * 100)}% of the site` : '';
-  const owner = site.profile_owner === null ? '' : `, in the profile for ${site.profile_owner}`;
   return `${[...site.path, calleeOf(site)].join(' > ')} at ${site.file}:${site.line}:${site.column}: ` +
     `${site.inlined ? 'inlined' : 'not inlined'}, ${site.reason} (${site.detail}${site.flag ? `; see ${site.flag}` : ''}). ` +
-    `Frequency ${figure(site.frequency)}${product}${share}${owner}.`;
+    `${[`Frequency ${figure(site.frequency)}${product}`, ...profileNotes(site)].join('; ')}.`;
 }
 
 function selectLine(key) {

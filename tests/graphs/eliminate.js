@@ -1,0 +1,6 @@
+// phases: inlined eliminate
+function get(point) { return point.x; }
+function f(point) { return get(point) + get(point); }
+for (let i = 0; i < 4; i++) f({ x: 1 });
+%OptimizeFunctionOnNextCall(f);
+print(f({ x: 1 }));

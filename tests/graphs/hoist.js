@@ -1,0 +1,9 @@
+// phases: propagate hoist
+function f(options) {
+  let bits = 0;
+  for (let i = 0; i < 3; i++) bits ^= options.step;
+  return bits;
+}
+for (let i = 0; i < 4; i++) f({ step: 2 });
+%OptimizeFunctionOnNextCall(f);
+print(f({ step: 2 }));
