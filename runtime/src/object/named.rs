@@ -13,6 +13,8 @@ use crate::{Value, Vm, builtins};
 
 /// Past either limit an object becomes a dictionary, so that shapes take bounded memory.
 const MAX_SHARED_PROPERTIES: usize = 128;
+/// A constructor makes many objects alike, however large, while a large plain object is likely to be a table.
+const MAX_SHARED_INSTANCE_PROPERTIES: usize = 1024;
 const MAX_TRANSITIONS: usize = 256;
 /// Set-up code may write a property this often before it stops counting as a constant.
 const MAX_STABLE_WRITES: u8 = 2;
@@ -57,7 +59,9 @@ impl Shape {
 impl Managed<Shape> {
     /// The shared shape with one more property, unless the object is better off as a dictionary.
     pub(crate) fn extended(self, vm: &mut Vm, key: PropertyKey, attributes: Attributes) -> Option<Managed<Shape>> {
-        let limit = if self.slot_count() < MAX_SHARED_PROPERTIES { MAX_TRANSITIONS } else { 0 };
+        let is_instance = self.prototype.is_some_and(|prototype| !vm.is_array_or_object_prototype(prototype));
+        let most = if is_instance { MAX_SHARED_INSTANCE_PROPERTIES } else { MAX_SHARED_PROPERTIES };
+        let limit = if self.slot_count() < most { MAX_TRANSITIONS } else { 0 };
         if self.is_unique() { None } else { self.follow(vm, Transition::Add(key, attributes), limit) }
     }
 
