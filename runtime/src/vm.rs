@@ -145,6 +145,8 @@ impl Vm {
         let available = stacker::remaining_stack().unwrap_or(0).saturating_sub(STACK_RESERVE);
         self.stack_limit = stack_pointer() - available.min(MAX_NATIVE_STACK);
         (self.heap.stack_base, self.termination) = (Some(stack_pointer()), None);
+        // The host and the JIT allocate while nothing may be collected, and a program may allocate nothing itself.
+        self.collect_if_due();
         let result = below_the_base(self, work);
         if self.termination == Some(Limit::Heap) {
             // No frame is left to scan, and a stale word on the stack could keep all that the program made.

@@ -38,3 +38,16 @@ fn over_engines_made_and_dropped() {
         assert_eq!(engine.eval::<usize>("new Map([[1, /a+/.exec('caa')]]).get(1).index + size()").unwrap(), 4097);
     });
 }
+
+#[test]
+fn over_rounds_of_compiling_and_invalidating() {
+    let mut engine = Engine::builder().auto_optimize(false).allow_natives_syntax(true).build();
+    let run: Function =
+        engine.eval("function leaf(x) { return x + 1 } function run(x) { return leaf(x) } run(1); run").unwrap();
+    let invalidate: Function = engine.eval("() => %DeoptimizeFunction(run)").unwrap();
+    assert_flat(|| {
+        assert_eq!(run.compile(&mut engine).unwrap().inlined().count(), 1);
+        assert_eq!(run.call::<i32>(&mut engine, (1,)).unwrap(), 2);
+        invalidate.call::<()>(&mut engine, ()).unwrap();
+    });
+}

@@ -266,7 +266,7 @@ impl Vm {
         self.heap.allocate_slowly(size)
     }
 
-    fn collect_if_due(&mut self) {
+    pub(crate) fn collect_if_due(&mut self) {
         let heap = &self.heap;
         let is_stressed = heap.stress_interval.is_some_and(|interval| heap.allocations >= interval);
         if heap.young_bytes >= heap.nursery_size || is_stressed {
