@@ -176,6 +176,8 @@ impl<'a, U: Unit> Matcher<'a, U> {
                     continue;
                 }
                 Instruction::Increment(counter) => {
+                    // A required turn may match nothing, so the distance does not bound these.
+                    self.charge(1)?;
                     self.assign(counter, self.registers[counter as usize] + 1)?;
                     continue;
                 }

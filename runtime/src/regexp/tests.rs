@@ -169,5 +169,5 @@ fn runaway_matches_end() {
     assert_eq!(abort(r"(a*)*\1b", &("a".repeat(60) + "cb"), true), Err(Abort::Interrupted));
     assert_eq!(abort(r"(?:ab)*c", &("ab".repeat(100_000) + "ac"), true), Err(Abort::Interrupted));
     assert_eq!(abort(r"(?:){4000000000}", "", true), Err(Abort::Interrupted));
-    assert_eq!(abort(r"(?:|a){4000000000}", "", false), Err(Abort::StackExhausted));
+    assert_eq!(abort(r"(?:a??){4000000000}", "", false), Err(Abort::StackExhausted));
 }
