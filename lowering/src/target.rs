@@ -3,14 +3,18 @@
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::InstBuilder;
-use cranelift_codegen::isa::{self, OwnedTargetIsa};
+use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CodegenError, Context, ir};
 use target_lexicon::{Architecture, Triple};
 
+/// Cranelift's own optimizer takes a fifth of the compile time. After the graph's passes it pays only in a tight loop.
+const MAX_OPTIMIZED_INSTRUCTIONS: usize = 1000;
+
 #[derive(Clone)]
 pub struct Target {
     pub isa: OwnedTargetIsa,
+    optimizing_isa: OwnedTargetIsa,
 }
 
 pub struct MachineCode {
@@ -42,9 +46,13 @@ impl Target {
     }
 
     fn finish(builder: isa::Builder) -> Result<Target, String> {
+        Ok(Target { isa: Target::configure(&builder, "none")?, optimizing_isa: Target::configure(&builder, "speed")? })
+    }
+
+    fn configure(builder: &isa::Builder, opt_level: &str) -> Result<OwnedTargetIsa, String> {
         let mut flags = settings::builder();
         for (name, value) in [
-            ("opt_level", "speed"),
+            ("opt_level", opt_level),
             ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
             ("unwind_info", "false"),
             ("preserve_frame_pointers", "true"),
@@ -55,12 +63,16 @@ impl Target {
         ] {
             flags.set(name, value).map_err(|error| error.to_string())?;
         }
-        builder.finish(settings::Flags::new(flags)).map(|isa| Target { isa }).map_err(|error| error.to_string())
+        builder.finish(settings::Flags::new(flags)).map_err(|error| error.to_string())
+    }
+
+    fn isa_for(&self, function: &ir::Function) -> &dyn TargetIsa {
+        if function.dfg.num_insts() <= MAX_OPTIMIZED_INSTRUCTIONS { &*self.optimizing_isa } else { &*self.isa }
     }
 
     pub fn assemble(&self, function: ir::Function) -> Result<MachineCode, String> {
-        let mut context = Context::for_function(function);
-        let code = context.compile(&*self.isa, &mut ControlPlane::default()).map_err(|error| describe(error.inner))?;
+        let (isa, mut context) = (self.isa_for(&function), Context::for_function(function));
+        let code = context.compile(isa, &mut ControlPlane::default()).map_err(|error| describe(error.inner))?;
         if !code.buffer.relocs().is_empty() {
             return Err("the processor lacks an instruction that the code needs".to_owned());
         }
@@ -69,14 +81,14 @@ impl Target {
 
     /// The same code as lines of assembly, each with the source location of the instruction that it came from.
     pub fn listing(&self, function: ir::Function) -> Result<Vec<Line>, String> {
-        let mut context = Context::for_function(function);
-        context.optimize(&*self.isa, &mut ControlPlane::default()).map_err(describe)?;
+        let (isa, mut context) = (self.isa_for(&function), Context::for_function(function));
+        context.optimize(isa, &mut ControlPlane::default()).map_err(describe)?;
         let layout = &context.func.layout;
         let instructions: Vec<_> = layout.blocks().flat_map(|block| layout.block_insts(block)).collect();
         let branches: Vec<_> = layout.blocks().filter_map(|block| layout.last_inst(block)).collect();
         // Cranelift's text shows debug tags but no locations. Its verifier allows few tags, so they come after it.
         instructions.into_iter().for_each(|instruction| tag(&mut context.func, instruction, instruction));
-        let mut lines = self.tagged_lines(&context)?;
+        let mut lines = tagged_lines(isa, &context)?;
 
         // A branch loses its tag. A marker before it keeps one but may change the code, so it goes in a second listing.
         context.func.debug_tags.clear();
@@ -84,7 +96,7 @@ impl Target {
             let marker = FuncCursor::new(&mut context.func).at_inst(branch).ins().sequence_point();
             tag(&mut context.func, marker, branch);
         }
-        let (marked, is_one_block) = (self.tagged_lines(&context)?, |_: &Line, next: &Line| next.0.starts_with(' '));
+        let (marked, is_one_block) = (tagged_lines(isa, &context)?, |_: &Line, next: &Line| next.0.starts_with(' '));
         for (block, marked) in lines.chunk_by_mut(is_one_block).zip(marked.chunk_by(is_one_block)) {
             let tail = block.iter_mut().skip(1).rev().take_while(|(_, location)| location.is_none());
             let branch = marked.iter().find_map(|&(_, location)| location);
@@ -92,21 +104,21 @@ impl Target {
         }
         Ok(lines)
     }
-
-    fn tagged_lines(&self, Context { func, domtree, .. }: &Context) -> Result<Vec<Line>, String> {
-        let code = self.isa.compile_function(func, domtree, &mut Default::default(), true, &mut Default::default());
-        let mut lines: Vec<Line> = Vec::new();
-        for line in code.map_err(describe)?.vcode.unwrap_or_default().lines() {
-            match line.split_once("[User(").zip(lines.last_mut()) {
-                Some(((_, tag), (_, location))) => *location = tag.trim_end_matches(")]").parse().ok(),
-                None => lines.push((line.to_owned(), None)),
-            }
-        }
-        Ok(lines)
-    }
 }
 
 type Line = (String, Option<u32>);
+
+fn tagged_lines(isa: &dyn TargetIsa, Context { func, domtree, .. }: &Context) -> Result<Vec<Line>, String> {
+    let code = isa.compile_function(func, domtree, &mut Default::default(), true, &mut Default::default());
+    let mut lines: Vec<Line> = Vec::new();
+    for line in code.map_err(describe)?.vcode.unwrap_or_default().lines() {
+        match line.split_once("[User(").zip(lines.last_mut()) {
+            Some(((_, tag), (_, location))) => *location = tag.trim_end_matches(")]").parse().ok(),
+            None => lines.push((line.to_owned(), None)),
+        }
+    }
+    Ok(lines)
+}
 
 fn tag(function: &mut ir::Function, instruction: ir::Inst, located: ir::Inst) {
     let location = Some(function.srcloc(located)).filter(|location| !location.is_default());
