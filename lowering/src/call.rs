@@ -2,8 +2,9 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir;
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
+use cranelift_codegen::ir::{self, InstBuilder};
 use tiderace_graph::ir::{CallForm, Class, ExitReason, Field, Node, Op, Parameter, Type};
 use tiderace_runtime::Value;
 use tiderace_runtime::function::FunctionData;
@@ -102,25 +103,24 @@ impl Lowering<'_> {
     }
 
     fn after_call(&mut self, node: Node, result: ir::Value) {
-        let (graph, has_thrown) = (self.graph, self.emit.equals(result, Value::THROWN.bits()));
-        let is_in_try =
-            matches!(graph[graph[node].state_in_call()].op, Op::FrameState(it) if graph.tables[it].is_in_try);
+        let graph = self.graph;
+        let has_returned = self.emit.compare(result, IntCC::NotEqual, Value::THROWN.bits());
+        let is_valid = graph[node].op.runs_javascript().then(|| self.emit.load_at(I8, self.addresses.validity));
         if self.cfg[self.block].end == Some(node) {
             // A handler must not run in invalid code either.
-            self.check_validity(node, result);
-            self.emit.leave_if(has_thrown, self.successor(Op::IfException));
-        } else {
-            let thrown = if is_in_try { self.exit_after(node, ExitReason::FirstCatch, result) } else { self.unwind() };
-            self.emit.leave_if(has_thrown, thrown);
-            self.check_validity(node, result);
+            if let Some(is_valid) = is_valid {
+                let exit = self.exit_after(node, ExitReason::Invalidated, result);
+                self.emit.leave_unless(is_valid, exit);
+            }
+            return self.emit.leave_unless(has_returned, self.successor(Op::IfException));
         }
-    }
-
-    fn check_validity(&mut self, call: Node, result: ir::Value) {
-        if self.graph[call].op.runs_javascript() {
-            let exit = self.exit_after(call, ExitReason::Invalidated, result);
-            let is_valid = self.emit.load_at(I8, self.addresses.validity);
-            self.emit.leave_unless(is_valid, exit);
-        }
+        // One branch serves for both, and the deoptimizer passes on a throw that it has no business with.
+        let may_go_on = is_valid.map_or(has_returned, |is_valid| self.emit.ins().band(has_returned, is_valid));
+        let exit = match graph[graph[node].state_in_call()].op {
+            Op::FrameState(it) if graph.tables[it].is_in_try => self.exit_after(node, ExitReason::FirstCatch, result),
+            _ if is_valid.is_some() => self.exit_after(node, ExitReason::Invalidated, result),
+            _ => self.unwind(),
+        };
+        self.emit.leave_unless(may_go_on, exit);
     }
 }

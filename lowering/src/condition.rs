@@ -28,15 +28,9 @@ impl Lowering<'_> {
 
     pub fn materialize(&mut self, condition: Node) -> ir::Value {
         self.without_branching(condition).unwrap_or_else(|| {
-            let ((join, answer), yes, no) = (self.emit.join_block(I8), self.emit.new_block(), self.emit.new_block());
+            let (yes, no) = (self.emit.new_block(), self.emit.new_block());
             self.branch_on(condition, yes, no);
-            for (block, holds) in [(yes, 1), (no, 0)] {
-                self.emit.switch_to_block(block);
-                let holds = self.emit.ins().iconst(I8, holds);
-                self.emit.jump(join, &[holds]);
-            }
-            self.emit.switch_to_block(join);
-            answer
+            self.emit.answer(yes, no)
         })
     }
 

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
-use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{
     AbiParam, Block, BlockArg, InstBuilder, InstructionData, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData,
     StackSlotKind, Type, Value,
@@ -200,6 +200,17 @@ impl<'a> Emitter<'a> {
         let next = self.new_block();
         self.branch(condition, next, block);
         self.switch_to_block(next);
+    }
+
+    /// Goes on where `yes` and `no` meet, with which of them was taken.
+    pub fn answer(&mut self, yes: Block, no: Block) -> Value {
+        self.switch_to_block(yes);
+        let (join, answer) = self.join_block(I8);
+        for (holds, next) in [(1, no), (0, join)] {
+            let holds = self.ins().iconst(I8, holds);
+            self.hand_over(holds, join, next);
+        }
+        answer
     }
 
     /// Ends a way into a join, and goes on with another block.

@@ -235,7 +235,7 @@ impl Lowering<'_> {
     }
 
     fn has_in_chain(&mut self, node: Node, value: ir::Value, prototype: ir::Value) -> ir::Value {
-        let ((join, answer), (step, object)) = (self.emit.join_block(I8), self.emit.join_block(I64));
+        let (step, object) = self.emit.join_block(I64);
         let ([start, end, yes, no], exotic) = ([(); 4].map(|()| self.emit.new_block()), self.emit.cold_block());
         self.branch_on_type(value, self.type_of(self.graph[node].operand()), Type::OBJECT, start, no);
         self.emit.switch_to_block(start);
@@ -257,12 +257,6 @@ impl Lowering<'_> {
         self.emit.switch_to_block(exotic);
         let (is_exotic, exit) = (self.slow_path(SlowPath::IsExotic, &[object]), self.exit_of(node));
         self.emit.branch(is_exotic, exit, no);
-        for (block, holds) in [(yes, 1), (no, 0)] {
-            self.emit.switch_to_block(block);
-            let holds = self.emit.ins().iconst(I8, holds);
-            self.emit.jump(join, &[holds]);
-        }
-        self.emit.switch_to_block(join);
-        answer
+        self.emit.answer(yes, no)
     }
 }

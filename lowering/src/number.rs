@@ -4,13 +4,12 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
 use tiderace_graph::ir::{Accepts, CheckedOp, FloatOp, FloatUnaryOp, IntOp, Node, Op, Rep};
+use tiderace_runtime::value::ROUNDING_BIAS;
 use tiderace_runtime::value::{DOUBLE_OFFSET, INT32_TAG};
 use tiderace_runtime::{Value, native};
 
 use crate::function::Lowering;
 
-/// Adding this leaves a small integer in the low half of the sum's bits, which is cheaper than a saturating conversion.
-const ROUNDING_BIAS: f64 = 6_755_399_441_055_744.0;
 const TWO_TO_32: f64 = 4_294_967_296.0;
 
 impl Lowering<'_> {

@@ -24,6 +24,8 @@ const CONSTANT_TAG: u64 = 0b10;
 pub const NOT_CELL_MASK: u64 = INT32_TAG | CONSTANT_TAG;
 /// The bit in which `undefined` differs from `null`.
 pub const UNDEFINED_BIT: u64 = 0b1000;
+/// Adding this leaves an int32 in the low half of the sum's bits, which is cheaper than a saturating conversion.
+pub const ROUNDING_BIAS: f64 = 6_755_399_441_055_744.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -74,8 +76,7 @@ impl Value {
 
     #[inline]
     pub fn number(value: f64) -> Value {
-        // The low half of the sum holds the value if it is an int32, which is cheaper than a saturating cast.
-        let int = (value + 6_755_399_441_055_744.0).to_bits() as i32;
+        let int = (value + ROUNDING_BIAS).to_bits() as i32;
         if f64::from(int).to_bits() == value.to_bits() { Value::int(int) } else { Value::raw_double(value) }
     }
 

@@ -48,7 +48,7 @@ fn check(flags: &str) {
         let words = ["--timeout", "5m", "--stats", "stats.json", name];
         let outcome = sandbox.run_words(flags.split_whitespace().chain(words));
         let is_about_jit =
-            ["core", "modern", "programs"].iter().any(|folder| script.parent().unwrap().ends_with(folder));
+            ["compiler", "core", "modern", "programs"].iter().any(|folder| script.parent().unwrap().ends_with(folder));
         let must_compile = is_about_jit && flags != "--no-jit";
         if outcome.code != Some(0) {
             failures.push(format!("{name} ended with {:?}:\n{}", outcome.code, outcome.stderr));

@@ -32,6 +32,7 @@ programs! {
         sort_of_long_strings: "const text = 'a'.repeat(1e6); for (const list = Array(1e6).fill(text); ; ) list.sort()",
         search_among_long_strings: "const text = 'a'.repeat(1e6); Array(1e6).fill(text).indexOf(text.slice(1) + 'b')",
         collation_of_long_strings: "for (const text = 'é'.repeat(2e7); ; ) text.localeCompare(text)",
+        decoding_of_long_strings: "for (const text = '00'.repeat(1e8); ; ) Uint8Array.fromHex(text)",
         endless_bigint_arithmetic: "const x = 3n ** 300000n; for (;;) (x * x / (x + 1n)).toString()",
         endless_recursion_that_catches: "(function f() { try { f() } finally { f() } })()",
     }

@@ -51,3 +51,12 @@ fn over_rounds_of_compiling_and_invalidating() {
         invalidate.call::<()>(&mut engine, ()).unwrap();
     });
 }
+
+/// Together the arrays are five times the limit, and each is seen by a call site of its own.
+#[test]
+fn a_call_site_holds_no_closure_once_it_has_seen_two() {
+    let mut engine = Engine::builder().max_heap(32 << 20).build();
+    engine.eval::<()>("var sites = [], holding = (array) => () => array.length").unwrap();
+    let program = "sites.push((length) => holding(Array(length).fill(0.5))()); [1e6, 1].map(sites.at(-1)).join()";
+    (0..20).for_each(|_| assert_eq!(engine.eval::<String>(program).unwrap(), "1000000,1"));
+}

@@ -42,6 +42,10 @@ pub struct Builder {
     is_left: Vec<bool>,
     /// The furthest node at which a compound node ends.
     last_end: usize,
+    /// Counts the places where control can branch or join.
+    boundaries: u32,
+    /// The latest slot that loads each global, with the count of boundaries before it.
+    global_slots: FxHashMap<ConstantId, (u32, PropertySlot)>,
     is_dead: bool,
     position: Position,
 }
@@ -90,6 +94,7 @@ impl Builder {
 
     fn append(&mut self, node: Node) -> NodeId {
         let id = self.here();
+        self.boundaries += u32::from(!matches!(node, Node::Op(_)));
         self.nodes.push(node);
         self.positions.push(self.position);
         self.is_left.push(false);
@@ -115,6 +120,7 @@ impl Builder {
 
     pub fn end(&mut self, label: Label) {
         let Label(Some(id)) = label else { return };
+        self.boundaries += 1;
         match self.nodes[id.index()] {
             Node::Block { .. } => self.is_dead &= !self.is_left[id.index()],
             Node::Loop { .. } => {
@@ -156,6 +162,7 @@ impl Builder {
     /// Makes the next node a target of `table`.
     pub fn case(&mut self, table: Table, value: i32) {
         self.add_case(table, value, self.here());
+        self.boundaries += 1;
         self.is_dead &= table.0.is_none();
     }
 
@@ -235,6 +242,18 @@ impl Builder {
             self.constants.push(Constant::Number(number));
             ConstantId(self.constants.len() as u32 - 1)
         })
+    }
+
+    /// Loads of one global that always run together would all learn the same, and so share a slot.
+    pub fn global_slot(&mut self, name: ConstantId) -> PropertySlot {
+        match self.global_slots.get(&name) {
+            Some(&(boundaries, slot)) if boundaries == self.boundaries => slot,
+            _ => {
+                let slot = self.property_slot();
+                self.global_slots.insert(name, (self.boundaries, slot));
+                slot
+            }
+        }
     }
 
     slot_allocators! {

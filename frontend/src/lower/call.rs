@@ -4,7 +4,7 @@ use oxc_ast::ast::*;
 use oxc_span::{GetSpan, Span};
 
 use super::Lowerer;
-use super::emit::{Arguments, Key, one};
+use super::emit::{Arguments, Key, NO_REGISTERS, one};
 use super::literal::Item;
 use crate::scope::hidden;
 use crate::syntax;
@@ -17,9 +17,11 @@ impl<'a> Lowerer<'a> {
         }
         let (callee, receiver) = self.callee(&it.callee, it.span.end, dst);
         self.cut_chain_if_nullish(it.optional, callee);
-        let arguments = self.arguments(&it.arguments);
+        let may_be_eval = syntax::may_be_direct_eval(it);
+        let arguments =
+            if may_be_eval { self.evaluated_arguments(&it.arguments) } else { self.arguments(&it.arguments) };
         self.code.at(self.call_position(&it.callee));
-        if syntax::may_be_direct_eval(it) {
+        if may_be_eval {
             let is_eval = self.code.runtime_value(RuntimeFunction::IsEval, &[callee.into()]);
             self.either(
                 is_eval,
@@ -76,7 +78,24 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// An array that is all the arguments is not copied: the call reads it.
     fn arguments(&mut self, arguments: &'a [Argument<'a>]) -> Arguments {
+        let [Argument::SpreadElement(spread)] = arguments else { return self.evaluated_arguments(arguments) };
+        let list = self.code.temporary();
+        self.expression(&spread.argument, list);
+        self.with_temporaries(|this| {
+            let (is_array, slot) = (this.code.temporary(), this.code.hint_slot());
+            this.code.emit(Op::IteratesAsArray { dst: Dst(is_array), src: list, slot });
+            let needs_copy = this.code.begin_if(is_array, false);
+            let iterable = this.code.copy(list);
+            this.code.create_array(list, NO_REGISTERS);
+            this.code.run(RuntimeFunction::AppendSpread, &[list.into(), iterable.into()]);
+            this.code.end(needs_copy);
+        });
+        Arguments::List(list)
+    }
+
+    fn evaluated_arguments(&mut self, arguments: &'a [Argument<'a>]) -> Arguments {
         if !arguments.iter().any(Argument::is_spread) {
             return Arguments::Registers(self.plain_arguments(arguments));
         }

@@ -85,11 +85,20 @@ impl<'a> Lowerer<'a> {
             keys.push(key);
             prefix.push(&**property);
         }
-        let rest = &it.properties[prefix.len()..];
+        let spread = match it.properties.first() {
+            Some(ObjectPropertyKind::SpreadProperty(spread)) => Some(spread),
+            _ => None,
+        };
+        let rest = &it.properties[prefix.len() + usize::from(spread.is_some())..];
         let has_scope = self.scopes.opened_at(it.span.start, ScopeKind::Members).is_some();
         let object = if rest.is_empty() { dst } else { self.scratch(dst) };
         self.in_scope(ScopeKind::Members, it.span.start, |this| {
             this.with_temporaries(|this| {
+                if let Some(spread) = spread {
+                    let source = this.operand(&spread.argument);
+                    this.code.at(spread.span.start);
+                    return this.code.call_runtime(object, RuntimeFunction::SpreadObject, &[source.into()]);
+                }
                 let values = this.code.temporaries(keys.len());
                 for ((value, property), key) in values.iter().zip(prefix).zip(&keys) {
                     this.property_value(property, value, || Name::of_key(key, ""));

@@ -210,7 +210,8 @@ impl<'a> Lowerer<'a> {
             }
             Reference::Binding { variable: Some(variable), position, .. } => self.checked_read(variable, position, dst),
             Reference::Binding { name, position, .. } => {
-                let (name, slot) = (self.code.string(name), self.code.property_slot());
+                let name = self.code.string(name);
+                let slot = self.code.global_slot(name);
                 self.code.at(position).emit(Op::LoadGlobal { dst: Dst(dst), name, for_typeof, slot });
             }
             Reference::Declaration { .. } => {}

@@ -54,6 +54,8 @@ struct Collector<'a> {
     pending: Pending<'a>,
     scope: ScopeId,
     loop_depth: u32,
+    /// That of the innermost statement.
+    statement_start: u32,
     /// How many expressions have been seen.
     expression_count: usize,
     flavor: Flavor,
@@ -70,6 +72,7 @@ impl<'a> Collector<'a> {
             pending: Pending::default(),
             scope: top,
             loop_depth: 0,
+            statement_start: 0,
             expression_count: 0,
             error: None,
         };
@@ -224,7 +227,7 @@ impl<'a> Collector<'a> {
         for variable in self.scopes[body].variables.clone() {
             let name = self.scopes[variable].name;
             if name == "arguments" && callable.kind != FunctionKind::Arrow {
-                self.note(name, callable.span, UseKind::Read);
+                self.note(name, callable.span, UseKind::Read { done_before: 0 });
             } else if self.scopes.own(self.scope, name).is_none() {
                 continue;
             }
@@ -329,7 +332,9 @@ impl<'a> Collector<'a> {
 
 impl<'a> Visit<'a> for Collector<'a> {
     fn visit_statement(&mut self, it: &Statement<'a>) {
+        let around = std::mem::replace(&mut self.statement_start, it.span().start);
         recurse(|| walk::walk_statement(self, it));
+        self.statement_start = around;
     }
 
     fn visit_binding_pattern(&mut self, it: &BindingPattern<'a>) {
@@ -357,7 +362,9 @@ impl<'a> Visit<'a> for Collector<'a> {
     }
 
     fn visit_identifier_reference(&mut self, it: &IdentifierReference<'a>) {
-        self.note(it.name.as_str(), it.span, UseKind::Read);
+        let is_in_loop = self.loop_depth > self.scopes[self.scopes[self.scope].function].loop_depth;
+        let done_before = if is_in_loop { 0 } else { self.statement_start };
+        self.note(it.name.as_str(), it.span, UseKind::Read { done_before });
     }
 
     fn visit_private_identifier(&mut self, it: &PrivateIdentifier<'a>) {

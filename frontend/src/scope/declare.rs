@@ -65,6 +65,7 @@ impl<'a> Scopes<'a> {
                 needs_hole: false,
                 initialized_at: 0,
                 is_captured: false,
+                used_until: 0,
                 write_count: 0,
                 assignments: Vec::new(),
             });

@@ -162,6 +162,8 @@ pub(crate) struct Variable<'a> {
     /// Where the dead zone ends.
     initialized_at: u32,
     is_captured: bool,
+    /// Where its last use ends.
+    used_until: u32,
     /// How often it may be written in one instance of its scope, where 2 stands for any greater number too.
     write_count: u8,
     /// The positions of assignments, in ascending order.

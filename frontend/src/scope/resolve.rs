@@ -1,9 +1,9 @@
 //! Matches the uses that `collect` found with their declarations, and gives the captured variables their slots.
 
 use oxc_span::Span;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
-use super::{ScopeId, ScopeKind, Scopes, VariableId, VariableKind, hidden};
+use super::{ScopeId, ScopeKind, Scopes, Variable, VariableId, VariableKind, hidden};
 use crate::parse::SyntaxError;
 use crate::tree::FunctionKind;
 
@@ -31,7 +31,10 @@ pub(super) struct Use<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum UseKind {
-    Read,
+    /// No code of its function before the position `done_before` can run after it.
+    Read {
+        done_before: u32,
+    },
     /// Reads only a property of the value, which so does not escape.
     Peek,
     Write {
@@ -56,11 +59,13 @@ impl<'a> Scopes<'a> {
             }
         }
         pending.evals.iter().for_each(|&scope| self.expose_to_eval(scope));
-        let mut escaped_arguments = FxHashSet::default();
+        let mut escaped_arguments = FxHashMap::default();
         for used in &pending.uses {
             let variable = self.resolve_use(used)?;
-            if used.name == "arguments" && used.kind != UseKind::Peek {
-                escaped_arguments.extend(variable);
+            if let Some(arguments) = variable.filter(|_| used.name == "arguments" && used.kind != UseKind::Peek) {
+                let from = if let UseKind::Read { done_before } = used.kind { done_before } else { 0 };
+                let earliest = escaped_arguments.entry(arguments).or_insert(from);
+                *earliest = from.min(*earliest);
             }
         }
         for &function in &pending.mappable {
@@ -131,7 +136,7 @@ impl<'a> Scopes<'a> {
                     used.span,
                 )
             })?,
-            UseKind::Read | UseKind::Peek | UseKind::Write { .. } => {
+            UseKind::Read { .. } | UseKind::Peek | UseKind::Write { .. } => {
                 if used.name == "arguments" {
                     let function = self.this_scope(used.scope);
                     if matches!(self[function].kind, ScopeKind::Initializer { .. }) {
@@ -159,16 +164,21 @@ impl<'a> Scopes<'a> {
 
     fn note_use(&mut self, variable: VariableId, used: &Use<'a>) {
         self[variable].is_captured |= self[self[variable].scope].function != self[used.scope].function;
+        self[variable].used_until = self[variable].used_until.max(used.span.end);
         self[variable].needs_hole |= self.may_be_uninitialized(variable, used.scope, used.span.start);
     }
 
-    fn map_arguments_if_observable(&mut self, function: ScopeId, escaped: &FxHashSet<VariableId>) {
+    /// `escaped` has the position from which code may run after each `arguments` has got out.
+    fn map_arguments_if_observable(&mut self, function: ScopeId, escaped: &FxHashMap<VariableId, u32>) {
         let Some(arguments) = self.own(function, "arguments") else { return };
         let mut parameters = self[function].variables.clone();
         parameters.retain(|&variable| self[variable].kind == VariableKind::Parameter);
+        let escapes_from = escaped.get(&arguments).map(|&from| if self[arguments].is_captured { 0 } else { from });
+        let may_see_a_write = |parameter: &Variable<'_>| {
+            escapes_from.is_some_and(|from| parameter.is_captured || parameter.used_until > from)
+        };
         let is_observable = self[function].is_visible_to_eval
-            || escaped.contains(&arguments)
-            || parameters.iter().any(|&parameter| !self[parameter].is_written_once());
+            || parameters.iter().any(|&it| !self[it].is_written_once() || may_see_a_write(&self[it]));
         if self[arguments].kind == VariableKind::Arguments && is_observable && !parameters.is_empty() {
             self[function].has_mapped_arguments = true;
             for parameter in parameters {

@@ -130,7 +130,7 @@ pub enum Flavor {
     AsyncGenerator,
 }
 
-/// How many feedback slots of each kind a function has. Each kind is numbered from 0, and no two operations share one.
+/// How many feedback slots of each kind a function has. Each kind is numbered from 0. Only loads of a global share one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SlotCounts {
     pub hints: u32,

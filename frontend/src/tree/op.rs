@@ -152,7 +152,7 @@ operations! {
         /// A call with `undefined` as its receiver.
         Call { dst: Dst, callee: Reg, arguments: Regs, slot: CallSlot }
         CallMethod { dst: Dst, callee: Reg, receiver: Reg, arguments: Regs, slot: CallSlot }
-        /// `list` is an array without holes that the program cannot reach.
+        /// `list` is an array, whose `length` is read again before each index.
         CallSpread { dst: Dst, callee: Reg, receiver: Reg, list: Reg, slot: CallSlot }
         Construct { dst: Dst, callee: Reg, new_target: Reg, arguments: Regs, slot: CallSlot }
         ConstructSpread { dst: Dst, callee: Reg, new_target: Reg, list: Reg, slot: CallSlot }

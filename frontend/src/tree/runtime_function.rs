@@ -78,6 +78,8 @@ runtime_functions! {
         AppendElements,
         /// `(array, iterable)`: adds what `iterable` yields to a literal or an argument list under construction.
         AppendSpread,
+        /// `(source)`: `{ ...source }`.
+        SpreadObject,
         /// `(target, source, ...excluded)`: CopyDataProperties. The excluded are results of `ToPropertyKey`.
         CopyDataProperties,
         /// `(object, value)`: `__proto__: value` in a literal.

@@ -85,14 +85,14 @@ impl Assembler<'_> {
     }
 
     /// The values of an array or an arguments object that was made here and that only `reader` can have looked at.
-    pub fn untouched_elements(&self, list: Node, reader: Option<Node>) -> Option<Nodes> {
+    pub fn untouched_elements(&self, list: Node, reader: Node) -> Option<Nodes> {
         let graph = &self.graph;
         let only_looks = |user: Node| match graph[user].op {
             Op::FrameState(_) | Op::Is(_) => true,
             Op::Load(Field::Elements) => {
                 graph.users(user, Edge::Value).all(|user| matches!(graph[user].op, Op::Load(_) | Op::LoadElement))
             }
-            op => matches!(op, Op::Load(_)) || Some(user) == reader,
+            op => matches!(op, Op::Load(_)) || user == reader,
         };
         let elements = graph.initial_value(list, Field::Elements)?;
         let is_list = graph.initial_value(list, Field::ArrayLength).is_some() || self.argument_objects.contains(&list);

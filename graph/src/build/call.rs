@@ -19,14 +19,12 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn call_spread(&mut self, operator: Operator, slot: CallSlot, fixed: [Node; 2], list: Node) -> Node {
-        match self.asm.untouched_elements(list, None) {
-            Some(arguments) => self.call(operator, slot, fixed, &arguments),
-            None => self.call_at_slot(operator, slot, CallForm::Spread, &[fixed[0], fixed[1], list]),
-        }
+        self.call_at_slot(operator, slot, CallForm::Spread, &[fixed[0], fixed[1], list])
     }
 
     fn call_at_slot(&mut self, operator: Operator, slot: CallSlot, form: CallForm, values: &[Node]) -> Node {
-        let (calls, invocations) = (self.feedback.calls[slot.index()].count(), self.feedback.invocation_count.get());
+        let counts = self.invocation.profile.counts;
+        let (calls, invocations) = (counts.calls[slot.index()].count(), counts.invocation_count.get());
         let frequency = self.invocation.frequency.at_site(calls, invocations);
         let kind = SiteKind::of(self.tree.node(self.operation)).map_or(SiteKind::Call, |(kind, _)| kind);
         let site = self.site(kind, Some(slot));

@@ -24,7 +24,7 @@ use rustc_hash::FxHashMap;
 use tiderace_frontend::analysis::Liveness;
 use tiderace_frontend::tree::{FunctionKind, FunctionTree, NodeId, Reg};
 use tiderace_runtime::Value;
-use tiderace_runtime::feedback::FeedbackVector;
+use tiderace_runtime::feedback::{FeedbackVector, Profile};
 use tiderace_runtime::function::{Closure, FunctionData};
 use tiderace_runtime::heap::{Gc, Managed};
 use tiderace_runtime::stack::FrameKind;
@@ -35,7 +35,7 @@ use crate::ir::*;
 /// One run of a function, to be built at the assembler's cursor.
 pub(crate) struct Invocation {
     pub function: Managed<FunctionData>,
-    pub feedback: Managed<FeedbackVector>,
+    pub profile: Profile,
     pub frequency: CallFrequency,
     pub kind: FrameKind,
     /// The callee, `this` and `new.target`.
@@ -102,7 +102,7 @@ impl Assembler<'_> {
         let count = if loop_header.is_some() { 0 } else { function.tree.parameter_count };
         let invocation = Invocation {
             function,
-            feedback: function.linked().feedback.get(),
+            profile: Profile::shared(&function),
             frequency: CallFrequency::ONCE,
             kind: FrameKind::Call,
             fixed: [callee, this, self.parameter(Parameter::NewTarget)],
@@ -127,7 +127,7 @@ impl Assembler<'_> {
 
 impl<'a, 'vm> Builder<'a, 'vm> {
     fn new(asm: &'a mut Assembler<'vm>, invocation: Invocation) -> Builder<'a, 'vm> {
-        let Invocation { function, feedback, kind, .. } = invocation;
+        let Invocation { function, profile: Profile { types: feedback, .. }, kind, .. } = invocation;
         let tree = &function.get_ref().tree;
         asm.keep_alive(function);
         asm.keep_alive(feedback);

@@ -189,8 +189,8 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn instance_of(&mut self, value: Node, constructor: Node, slot: &CallSlot) -> Node {
-        let mut seen = slot.targets().filter(|target| target.count == slot.count() && target.literal.is_none());
-        let expected = self.asm.graph.as_constant(constructor).or_else(|| Some(seen.next()?.callee));
+        let mut seen = slot.targets().filter(|target| target.count == slot.count());
+        let expected = self.asm.graph.as_constant(constructor).or_else(|| seen.next()?.callee.as_value());
         let expected = expected.filter(|_| self.asm.failures() < 2);
         match expected.and_then(|expected| Some((expected, self.prototype_for_instance_of(expected)?))) {
             Some((expected, prototype)) => {

@@ -2,9 +2,12 @@
 
 use tiderace_runtime::Value;
 use tiderace_runtime::builtins::function::BoundFunction;
+use tiderace_runtime::builtins::keyed::{Map, Set, WeakMap};
 use tiderace_runtime::builtins::{Intrinsic, math};
 use tiderace_runtime::function::NativeFunction;
 use tiderace_runtime::heap::{CellKind, ElementKind};
+use tiderace_runtime::native::Helper;
+use tiderace_runtime::object::ShapeId;
 
 use super::splice::Replaced;
 use crate::build::{Assembler, Outcome};
@@ -30,6 +33,9 @@ pub(super) enum Builtin {
     IsArray,
     NewArray,
     TypedArrayLength,
+    /// A helper that only reads a collection, which must have this shape.
+    Lookup(Helper, ShapeId),
+    IsInteger,
 }
 
 impl Assembler<'_> {
@@ -62,7 +68,7 @@ impl Assembler<'_> {
             (Intrinsic::FunctionPrototype, "apply", &[this, list])
                 if may_forward && list != this && list != receiver =>
             {
-                forward(this, &self.untouched_elements(list, Some(call))?)
+                forward(this, &self.untouched_elements(list, call)?)
             }
             (Intrinsic::Math, "abs", [_]) => Builtin::Unary(FloatUnaryOp::Abs),
             (Intrinsic::Math, "sqrt", [_]) => Builtin::Unary(FloatUnaryOp::Sqrt),
@@ -88,8 +94,19 @@ impl Assembler<'_> {
                 self.assume(&self.vm.protectors.no_detached_buffers.clone())?;
                 Builtin::TypedArrayLength
             }
+            (Intrinsic::MapPrototype, "get", [_]) => Builtin::Lookup(Helper::MapGet, Map::original_shape(self.vm)),
+            (Intrinsic::MapPrototype, "has", [_]) => Builtin::Lookup(Helper::MapHas, Map::original_shape(self.vm)),
+            (Intrinsic::MapPrototype, "size", []) => Builtin::Lookup(Helper::MapSize, Map::original_shape(self.vm)),
+            (Intrinsic::SetPrototype, "has", [_]) => Builtin::Lookup(Helper::SetHas, Set::original_shape(self.vm)),
+            (Intrinsic::SetPrototype, "size", []) => Builtin::Lookup(Helper::SetSize, Set::original_shape(self.vm)),
+            (Intrinsic::WeakMapPrototype, "get", [_]) => {
+                Builtin::Lookup(Helper::WeakMapGet, WeakMap::original_shape(self.vm))
+            }
+            (Intrinsic::Number, "isInteger", [_]) => Builtin::IsInteger,
             _ => return None,
         })
+        // A subclass has another shape, and is no passing accident.
+        .filter(|builtin| self.failures() == 0 || !matches!(builtin, Builtin::Lookup(..)))
     }
 
     pub(super) fn build_builtin(&mut self, builtin: Builtin, call: &Replaced) -> Outcome {
@@ -133,6 +150,11 @@ impl Assembler<'_> {
             Builtin::NewArray => self.new_array(ElementKind::Int32, &[]),
             Builtin::IsArray => self.is_array(arguments[0]),
             Builtin::TypedArrayLength => self.typed_array_length(receiver),
+            Builtin::Lookup(helper, shape) => {
+                self.check_shape(receiver, &[shape]);
+                self.emit(Op::Generic(helper), &call.values[1..])
+            }
+            Builtin::IsInteger => self.is_integer(arguments[0]),
         };
         Outcome { returns: vec![(self.at, self.graph.tag(result))], throws: Vec::new() }
     }
@@ -203,6 +225,18 @@ impl Assembler<'_> {
             is_array
         };
         self.value_if(may_be_proxy, rule_out_proxy, is_array)
+    }
+
+    /// An infinity less itself is not 0.
+    fn is_integer(&mut self, value: Node) -> Node {
+        let (is_double, is_int) = (self.is(value, Type::DOUBLE), self.is(value, Type::INT32));
+        let has_no_fraction = |asm: &mut Self| {
+            let number = asm.emit(Op::CheckedToFloat64(Accepts::Numbers), &[value]);
+            let whole = asm.pure(Op::Float64Unary(FloatUnaryOp::Trunc), &[number]);
+            let operands = [asm.pure(Op::Float64(FloatOp::Subtract), &[number, whole]), asm.graph.float64(0.0)];
+            asm.pure(Op::CompareFloat64(Comparison::Equal), &operands)
+        };
+        self.value_if(is_double, has_no_fraction, is_int)
     }
 
     fn typed_array_length(&mut self, array: Node) -> Node {

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tiderace_frontend::tree::{self, Flavor, NodeId};
-use tiderace_runtime::feedback::{CallSlot, FeedbackVector};
+use tiderace_runtime::feedback::{Callee, FeedbackVector, Profile};
 use tiderace_runtime::function::{Closure, FunctionData};
 use tiderace_runtime::heap::{Gc, Managed};
 
 use super::policy::{Circumstances, Policy, Rank, Screening};
 use super::size::size_that_ran;
 use super::splice::{Replaced, Test};
-use super::target::{Callee, Coverage, Target};
+use super::target::{Coverage, SiteProfile, Target};
 use super::{Decision, InlineOptions, Reason, SiteKind};
 use crate::build::{Assembler, Outcome, Speculation};
 use crate::ir::*;
@@ -26,7 +26,7 @@ pub(crate) fn inline(asm: &mut Assembler<'_>, root: Gc<Closure>, options: &Inlin
     let body = Body {
         callee: Callee::Exactly(root.into()),
         function: root.data,
-        feedback: root.data.linked().feedback.get(),
+        profile: Profile::shared(&root.data),
         frequency: CallFrequency::ONCE,
         caller: None,
         path: vec![root.data.tree.display_name.clone()],
@@ -66,7 +66,7 @@ struct Inliner<'a, 'vm> {
 struct Body {
     callee: Callee,
     function: Managed<FunctionData>,
-    feedback: Managed<FeedbackVector>,
+    profile: Profile,
     frequency: CallFrequency,
     caller: Option<FrameId>,
     path: Vec<String>,
@@ -100,7 +100,7 @@ impl Inliner<'_, '_> {
     /// Adds a decision that is still to be settled, and gives its index.
     fn record(&mut self, place: Place, kind: SiteKind, callee: Option<Callee>, count: Option<u32>) -> usize {
         let body = &self.bodies[place.frame.0 as usize];
-        let invocations = body.feedback.invocation_count.get();
+        let invocations = body.profile.counts.invocation_count.get();
         let decision = Decision {
             kind,
             path: body.path.clone(),
@@ -110,8 +110,8 @@ impl Inliner<'_, '_> {
             call_count: count,
             invocation_count: count.map(|_| invocations),
             site_count: SiteKind::of(body.function.tree.node(place.operation))
-                .map(|(_, slot)| body.feedback.calls[slot.index()].count()),
-            is_per_caller: body.feedback.privacy.is_some(),
+                .map(|(_, slot)| body.profile.counts.calls[slot.index()].count()),
+            is_per_caller: body.profile.counts.privacy.is_some(),
             caller_frequency: body.frequency,
             frequency: count.map_or(CallFrequency::UNKNOWN, |count| body.frequency.at_site(count, invocations)),
             size: None,
@@ -126,10 +126,10 @@ impl Inliner<'_, '_> {
     }
 
     fn open(&mut self, node: Node) {
+        let node = self.asm.spell_out_spread(node).unwrap_or(node);
         let Some(parameters) = self.asm.graph[node].op.call_parameters() else { return };
         let Site { place, kind, slot, is_forwarded } = self.asm.graph.tables[parameters.site];
-        let feedback = self.bodies[place.frame.0 as usize].feedback.get_ref();
-        let seen = slot.map(|slot| &feedback.calls[slot.index()]);
+        let seen = slot.map(|slot| SiteProfile::new(self.bodies[place.frame.0 as usize].profile, slot));
         let targets = self.asm.targets(self.asm.graph[node].operand(), seen, is_forwarded);
         let (call, mut candidates) = (self.calls.len(), Vec::new());
         for &Target { callee, count } in &targets.list {
@@ -162,7 +162,7 @@ impl Inliner<'_, '_> {
         let Some(node) = self.live_node(candidate.call) else { return };
         let Some(function) = candidate.callee.function() else { return self.replace_native(candidate, node) };
         function.link(self.asm.vm);
-        let feedback = self.feedback_for(candidate, function);
+        let feedback = self.profile_of(candidate, function).types;
         let size = match self.asm.speculation {
             Speculation::Full => {
                 *self.sizes.entry((function, feedback)).or_insert_with(|| size_that_ran(&function, &feedback))
@@ -179,11 +179,9 @@ impl Inliner<'_, '_> {
         }
     }
 
-    fn feedback_for(&self, candidate: Candidate, function: Managed<FunctionData>) -> Managed<FeedbackVector> {
-        let slot = self.calls[candidate.call]
-            .slot
-            .map(|slot| &self.bodies[candidate.frame.0 as usize].feedback.get_ref().calls[slot.index()]);
-        slot.map_or_else(|| function.linked().feedback.get(), |slot| slot.profile_of(function))
+    fn profile_of(&self, candidate: Candidate, function: Managed<FunctionData>) -> Profile {
+        let (caller, slot) = (self.bodies[candidate.frame.0 as usize].profile, self.calls[candidate.call].slot);
+        slot.map_or_else(|| Profile::shared(&function), |slot| caller.of_callee(slot.index(), function))
     }
 
     fn obstacle(&self, node: Node, function: Managed<FunctionData>) -> Option<&'static str> {
@@ -213,8 +211,7 @@ impl Inliner<'_, '_> {
     }
 
     fn replace_native(&mut self, candidate: Candidate, node: Node) {
-        let builtin =
-            if let Callee::Exactly(native) = candidate.callee { self.asm.builtin(native, node) } else { None };
+        let builtin = candidate.callee.as_value().and_then(|native| self.asm.builtin(native, node));
         let decision = &mut self.decisions[candidate.decision].1;
         let Some(builtin) = builtin else { return decision.settle(Reason::Native, "not written in JavaScript", None) };
         decision.settle(Reason::Builtin, "replaced by graph nodes", None);
@@ -235,9 +232,9 @@ impl Inliner<'_, '_> {
         }
         let (frequency, order) = (decision.frequency, order.clone());
         let path = [&decision.path[..], std::slice::from_ref(&function.tree.display_name)].concat();
-        let (feedback, caller) = (self.feedback_for(candidate, function), Some(candidate.frame));
-        self.bodies.push(Body { callee: candidate.callee, function, feedback, frequency, caller, path, order });
-        self.replace(candidate, |asm, call| asm.build_callee(call, function, feedback, frequency));
+        let (profile, caller) = (self.profile_of(candidate, function), Some(candidate.frame));
+        self.bodies.push(Body { callee: candidate.callee, function, profile, frequency, caller, path, order });
+        self.replace(candidate, |asm, call| asm.build_callee(call, function, profile, frequency));
     }
 
     fn replace(&mut self, candidate: Candidate, build: impl FnOnce(&mut Assembler<'_>, &Replaced) -> Outcome) {
@@ -283,10 +280,10 @@ impl Inliner<'_, '_> {
     fn finish(mut self) -> Vec<Decision> {
         (0..self.calls.len()).for_each(|call| _ = self.allocate_receiver(call));
         for frame in (0..self.bodies.len() as u32).map(FrameId) {
-            let Body { function, feedback, .. } = self.bodies[frame.0 as usize];
+            let Body { function, profile, .. } = self.bodies[frame.0 as usize];
             for (operation, node) in function.tree.iter() {
                 SiteKind::of(node).into_iter().for_each(|(kind, slot)| {
-                    self.record_unbuilt(frame, operation, kind, &feedback.calls[slot.index()]);
+                    self.record_unbuilt(frame, operation, kind, SiteProfile::new(profile, slot));
                 });
             }
         }
@@ -295,16 +292,16 @@ impl Inliner<'_, '_> {
     }
 
     /// Sites come from the tree, so one that never became a node has a decision too.
-    fn record_unbuilt(&mut self, frame: FrameId, operation: NodeId, kind: SiteKind, slot: &CallSlot) {
+    fn record_unbuilt(&mut self, frame: FrameId, operation: NodeId, kind: SiteKind, site: SiteProfile) {
         let place = Place { frame, operation };
         if self.visited.contains(&place) {
             return;
         }
-        for Target { callee, count } in slot.targets().map(Target::from) {
+        for Target { callee, count } in site.targets() {
             self.record(place, kind, Some(callee), count);
         }
         if !self.visited.contains(&place) {
-            self.record(place, kind, None, Some(slot.count()));
+            self.record(place, kind, None, Some(site.count));
         }
     }
 }

@@ -1,12 +1,11 @@
 //! The surgery: putting other nodes in the place of a call, for one of its targets.
 
-use tiderace_runtime::feedback::FeedbackVector;
+use tiderace_runtime::feedback::{Callee, Profile};
 use tiderace_runtime::function::FunctionData;
 use tiderace_runtime::heap::Managed;
 use tiderace_runtime::stack::FrameKind;
 
 use super::SiteKind;
-use super::target::Callee;
 use crate::CallFrequency;
 use crate::build::{Arm, Assembler, Caller, Catcher, Cursor, Invocation, Outcome};
 use crate::ir::*;
@@ -29,6 +28,23 @@ pub(super) struct Replaced {
     caller: Caller,
 }
 
+impl Replaced {
+    fn of(graph: &Graph, call: Node) -> Replaced {
+        let (data, state) = (&graph[call], graph[call].state_in_call());
+        let catcher = match graph[state].op {
+            _ if graph.projection(call, Op::IfException).is_some() => Catcher::Graph,
+            Op::FrameState(layout) if graph.tables[layout].is_in_try => Catcher::Interpreter,
+            _ => Catcher::Nobody,
+        };
+        Replaced {
+            parameters: data.op.call_parameters().expect("only calls are replaced"),
+            is_construct: matches!(data.op, Op::JSConstruct(_)),
+            values: data.values().into(),
+            caller: Caller { origin: data.origin, state, catcher },
+        }
+    }
+}
+
 impl Assembler<'_> {
     /// Replaces `call` by what `build` makes. It gives the call that remains for other targets.
     pub(super) fn splice(
@@ -38,16 +54,20 @@ impl Assembler<'_> {
         test: Test,
         build: impl FnOnce(&mut Self, &Replaced) -> Outcome,
     ) -> Option<Node> {
-        let mut replaced = self.move_before(call);
+        self.move_before(call, self.graph.cursor_before(call));
+        let mut replaced = Replaced::of(&self.graph, call);
         let (values, target) = (replaced.values.clone(), self.graph[call].operand());
-        let is_callee = self.is_callee(target, callee);
         let other = match test {
             Test::Needless => None,
             Test::Guard => {
+                let is_callee = self.is_callee(target, callee);
                 self.check(is_callee, ExitReason::WrongTarget);
                 None
             }
-            Test::Branch(bias) => Some(self.split(is_callee, bias)),
+            Test::Branch(bias) => {
+                let is_callee = self.is_callee(target, callee);
+                Some(self.split(is_callee, bias))
+            }
         };
         if let Callee::Exactly(value) = callee {
             let constant = self.constant(value);
@@ -55,33 +75,33 @@ impl Assembler<'_> {
         }
         let mut outcome = build(self, &replaced);
         let remaining = other.map(|other| {
-            self.move_before(call);
-            self.at = other;
+            self.move_before(call, other);
             self.reissue(&replaced, replaced.parameters, &values, &mut outcome)
         });
         self.rewire(call, &outcome);
         remaining
     }
 
-    fn move_before(&mut self, call: Node) -> Replaced {
-        let (graph, data) = (&self.graph, &self.graph[call]);
-        let state = data.state_in_call();
-        let catcher = match graph[state].op {
-            _ if graph.projection(call, Op::IfException).is_some() => Catcher::Graph,
-            Op::FrameState(layout) if graph.tables[layout].is_in_try => Catcher::Interpreter,
-            _ => Catcher::Nobody,
-        };
-        let replaced = Replaced {
-            parameters: data.op.call_parameters().expect("only calls are replaced"),
-            is_construct: matches!(data.op, Op::JSConstruct(_)),
-            values: data.values().into(),
-            caller: Caller { origin: data.origin, state, catcher },
-        };
-        self.at = Cursor { effect: data.effect(), control: data.control() };
+    /// Replaces a call that spreads a list of known values by one that passes them.
+    pub(super) fn spell_out_spread(&mut self, call: Node) -> Option<Node> {
+        self.graph[call].op.call_parameters().filter(|parameters| parameters.form == CallForm::Spread)?;
+        let [target, second, list] = self.graph[call].operands();
+        let arguments = self.untouched_elements(list, call).filter(|_| list != target && list != second)?;
+        self.move_before(call, self.graph.cursor_before(call));
+        let (replaced, values) = (Replaced::of(&self.graph, call), [&[target, second], &arguments[..]].concat());
+        let parameters = CallParameters { arity: values.len() as u16, form: CallForm::Plain, ..replaced.parameters };
+        let mut outcome = Outcome::default();
+        let plain = self.reissue(&replaced, parameters, &values, &mut outcome);
+        self.rewire(call, &outcome);
+        Some(plain)
+    }
+
+    /// Goes on at `place`, as if `call` were about to be made.
+    fn move_before(&mut self, call: Node, place: Cursor) {
+        self.at = place;
         // Until the callee has written something, a failed guard can simply have the call made again.
-        (self.checkpoint, self.has_written) = (Some(data.state_before()), false);
-        self.graph.origin = replaced.caller.origin;
-        replaced
+        (self.checkpoint, self.has_written) = (Some(self.graph[call].state_before()), false);
+        self.graph.origin = self.graph[call].origin;
     }
 
     /// Makes a call whose result and exceptions are those of the replaced one.
@@ -105,7 +125,7 @@ impl Assembler<'_> {
         &mut self,
         call: &Replaced,
         function: Managed<FunctionData>,
-        feedback: Managed<FeedbackVector>,
+        profile: Profile,
         frequency: CallFrequency,
     ) -> Outcome {
         let (target, second, arguments) = (call.values[0], call.values[1], call.values[2..].to_vec());
@@ -117,7 +137,7 @@ impl Assembler<'_> {
         };
         let caller = Some(call.caller);
         let mut outcome =
-            self.build_inlined(Invocation { function, feedback, frequency, kind, fixed, arguments, caller });
+            self.build_inlined(Invocation { function, profile, frequency, kind, fixed, arguments, caller });
         self.graph.origin = call.caller.origin;
         // A derived constructor checks its own result.
         if kind == FrameKind::Construct && self.graph[fixed[1]].ty != Type::HOLE {
@@ -154,6 +174,10 @@ impl Assembler<'_> {
 }
 
 impl Graph {
+    fn cursor_before(&self, node: Node) -> Cursor {
+        Cursor { effect: self[node].effect(), control: self[node].control() }
+    }
+
     /// Kills the control nodes that only `start` leads to, so that no budget is spent on the calls among them.
     fn cut_off_after(&mut self, start: Node) {
         let mut pending = vec![start];

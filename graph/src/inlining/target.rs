@@ -1,21 +1,13 @@
 //! What a call node may call: from the graph where it tells, and otherwise from feedback.
 
-use tiderace_runtime::Value;
-use tiderace_runtime::feedback::{CallSlot, CallTarget};
-use tiderace_runtime::function::{Closure, FunctionData, display_name};
-use tiderace_runtime::heap::Managed;
+use tiderace_frontend::tree;
+use tiderace_runtime::feedback::{CallSlot, Callee, Profile};
 use tiderace_runtime::native::Helper;
 
 use crate::build::Assembler;
 use crate::ir::*;
 
 const MAX_TARGETS: usize = 4;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Callee {
-    Exactly(Value),
-    AnyClosureOf(Managed<FunctionData>),
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Target {
@@ -39,51 +31,48 @@ pub(super) enum Coverage {
     Partial(u32),
 }
 
-impl Callee {
-    pub fn function(self) -> Option<Managed<FunctionData>> {
-        match self {
-            Callee::Exactly(value) => value.cast::<Closure>().map(|closure| closure.data),
-            Callee::AnyClosureOf(function) => Some(function),
-        }
-    }
-
-    pub fn name(self) -> Option<String> {
-        match self {
-            Callee::Exactly(value) => display_name(value).or_else(|| value.is_callable().then(|| "<anonymous>".into())),
-            Callee::AnyClosureOf(function) => Some(function.tree.display_name.clone()),
-        }
-    }
+/// What feedback says of one call site.
+#[derive(Clone, Copy)]
+pub(super) struct SiteProfile {
+    pub count: u32,
+    /// It gives the targets and their shares, and may have counted more callers than `count` has.
+    seen: &'static CallSlot,
 }
 
-impl From<CallTarget> for Target {
-    fn from(seen: CallTarget) -> Target {
-        Target {
-            callee: seen.literal.map_or(Callee::Exactly(seen.callee), Callee::AnyClosureOf),
-            count: Some(seen.count),
-        }
+impl SiteProfile {
+    pub fn new(profile: Profile, slot: tree::CallSlot) -> SiteProfile {
+        let [seen, counted] = [profile.types, profile.counts].map(|vector| &vector.get_ref().calls[slot.index()]);
+        SiteProfile { count: counted.count(), seen }
+    }
+
+    pub fn targets(self) -> impl Iterator<Item = Target> {
+        self.seen.targets().map(move |seen| Target {
+            callee: seen.callee,
+            count: Some((u64::from(seen.count) * u64::from(self.count)).div_ceil(self.seen.count().into()) as u32),
+        })
     }
 }
 
 impl Assembler<'_> {
-    /// `slot` gives the counts. With `is_forwarded`, its targets are those of another call.
-    pub(super) fn targets(&self, target: Node, slot: Option<&CallSlot>, is_forwarded: bool) -> Targets {
-        let count = slot.map(CallSlot::count);
+    /// `site` gives the counts. With `is_forwarded`, its targets are those of another call.
+    pub(super) fn targets(&self, target: Node, site: Option<SiteProfile>, is_forwarded: bool) -> Targets {
+        let count = site.map(|site| site.count);
         if let Some(callee) = self.evident_callee(target) {
             return Targets { list: vec![Target { callee, count }], coverage: Coverage::Certain };
         }
         let total = count.unwrap_or(0);
-        let seen = slot.filter(|_| !is_forwarded);
-        if let Some(slot) = seen.filter(|slot| !slot.is_megamorphic()) {
-            return Targets { list: slot.targets().map(Target::from).collect(), coverage: Coverage::AllSeen };
+        let seen = site.filter(|_| !is_forwarded);
+        if let Some(site) = seen.filter(|site| !site.seen.is_megamorphic()) {
+            return Targets { list: site.targets().collect(), coverage: Coverage::AllSeen };
         }
         if let Some(callees) = self.merged_callees(target) {
             let count = count.map(|count| count.div_ceil(callees.len() as u32));
             let list = callees.into_iter().map(|callee| Target { callee, count }).collect();
             return Targets { list, coverage: Coverage::Certain };
         }
-        let dominant = seen.and_then(|slot| slot.targets().find(|target| target.count > total / 2));
-        let others = total - dominant.map_or(0, |target| target.count);
-        Targets { list: dominant.into_iter().map(Target::from).collect(), coverage: Coverage::Partial(others) }
+        let dominant = seen.and_then(|site| site.targets().find(|target| target.count > Some(total / 2)));
+        let others = total - dominant.and_then(|target| target.count).unwrap_or(0);
+        Targets { list: dominant.into_iter().collect(), coverage: Coverage::Partial(others) }
     }
 
     fn evident_callee(&self, target: Node) -> Option<Callee> {

@@ -33,6 +33,10 @@ pub(super) unsafe extern "C" fn deoptimize(
     // SAFETY: the caller promises it.
     let stored = unsafe { std::slice::from_raw_parts(stored, state.value_count) };
     let result = state.is_in_call.then(|| boxed(stored[0], Rep::Tagged));
+    if exit.reason == ExitReason::Invalidated && code.watch.holds() {
+        // Then the call has thrown, and no frame here has a handler.
+        return Value::THROWN;
+    }
     // A function without calls checks no stack, and could otherwise leave and be called again without end.
     if vm.is_far_out_of_stack() {
         vm.stack_overflow();

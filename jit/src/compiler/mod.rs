@@ -188,7 +188,7 @@ impl Jit {
             result.inspect_err(|cause| self.refuse(vm, function, cause))?;
         let (entry, size) = (memory.entry(), memory.size);
         let what = || code_name(&function.tree, loop_header);
-        vm.heap.note_external_bytes(size);
+        vm.heap.note_external_bytes(size + NativeCode::OVERHEAD_BYTES);
         let installed = InstalledCode { memory, exits, tables, number, loop_header, cold_exits: Cell::new(0) };
         code.machine_code.get_or_init(|| Box::new(installed));
         self.stats.borrow_mut().add_times(&stopwatch);

@@ -94,15 +94,15 @@ impl Tiering for Jit {
             (function.linked().feedback.get().invocation_count.get(), heat.turns.get());
         let turns = if invocations == counted || turns == 0 { turns.saturating_add(ticks) } else { ticks };
         heat.turns.set((turns, invocations));
-        if heat.loop_entry(header).is_none() {
+        let entry = heat.loop_entry(header).or_else(|| {
             let is_wanted = heat.wants_loop_code.take() && !function.is_never_optimized.get();
             if is_wanted || (turns >= heat.needed_ticks(&self.options) && self.may_start(&function, &heat)) {
                 _ = self.compile(vm, closure, Some(header), is_wanted);
             } else if invocations > 1 && turns == ticks {
                 self.compile_if_hot(vm, closure, &heat);
             }
-        }
-        let entry = heat.loop_entry(header)?;
+            heat.loop_entry(header)
+        })?;
         // After an exit, the next turn or the next call is to find its way back at once.
         heat.turns.set((0, invocations));
         grant(&function, &heat, 0);

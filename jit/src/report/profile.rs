@@ -4,7 +4,6 @@ use serde::Serialize;
 use tiderace_graph::{CallFrequency, inlining};
 use tiderace_runtime::Vm;
 use tiderace_runtime::feedback::{CallSlot, CallTarget};
-use tiderace_runtime::function::Closure;
 
 use super::SiteKind;
 use crate::error::peek;
@@ -103,10 +102,9 @@ impl SiteProfile {
 
 impl TargetProfile {
     fn new(vm: &mut Vm, target: CallTarget) -> TargetProfile {
-        let name = match target.callee.cast::<Closure>() {
-            Some(closure) => Some(closure.data.tree.display_name.clone()),
-            None => peek(vm, target.callee, "name").and_then(|name| Some(name.as_string()?.to_string())),
-        };
+        let own_name = |vm, native| Some(peek(vm, native, "name")?.as_string()?.to_string());
+        let literal_name = target.callee.function().map(|function| function.tree.display_name.clone());
+        let name = literal_name.or_else(|| own_name(vm, target.callee.as_value()?));
         let callee = name.filter(|name| !name.is_empty()).unwrap_or_else(|| "<anonymous>".to_owned());
         TargetProfile { callee, call_count: target.count }
     }

@@ -3,10 +3,8 @@
 use std::cell::{Cell, OnceCell};
 
 use super::FeedbackVector;
-use super::private::CALLS_BETWEEN_LOOKS;
-use crate::function::{Closure, FunctionData};
-use crate::heap::{Gc, Managed, Trace, Tracer};
-use crate::object::Object;
+use crate::function::{Closure, FunctionData, display_name};
+use crate::heap::{Gc, Header, Managed, Trace, Tracer};
 use crate::{Value, Vm};
 
 const MAX_TARGETS: usize = 4;
@@ -23,11 +21,16 @@ pub struct CallSlot {
 
 #[derive(Default)]
 struct Tally {
-    /// The first function that was seen.
-    callee: Cell<Option<Gc<Object>>>,
-    /// Other closures of the same literal have been seen as well.
-    has_siblings: Cell<bool>,
+    /// The function, or its literal once a second closure of that has been seen. A closure can hold a great deal.
+    callee: Cell<Option<Gc<Header>>>,
     count: Cell<u32>,
+}
+
+impl Tally {
+    fn callee(&self) -> Option<Callee> {
+        let cell = self.callee.get()?;
+        Some(cell.cast().map_or(Callee::Exactly(cell.into()), Callee::AnyClosureOf))
+    }
 }
 
 impl Trace for CallSlot {
@@ -39,14 +42,36 @@ impl Trace for CallSlot {
 
 #[derive(Clone, Copy)]
 pub struct CallTarget {
-    pub callee: Value,
-    /// Set if the calls went to several closures of this literal, of which `callee` is one.
-    pub literal: Option<Managed<FunctionData>>,
+    pub callee: Callee,
     pub count: u32,
 }
 
-fn literal_of(function: Value) -> Option<Managed<FunctionData>> {
-    function.cast::<Closure>().map(|closure| closure.data)
+#[derive(Clone, Copy, PartialEq)]
+pub enum Callee {
+    Exactly(Value),
+    AnyClosureOf(Managed<FunctionData>),
+}
+
+impl Callee {
+    /// None unless it is written in JavaScript.
+    #[inline]
+    pub fn function(self) -> Option<Managed<FunctionData>> {
+        match self {
+            Callee::Exactly(value) => value.cast::<Closure>().map(|closure| closure.data),
+            Callee::AnyClosureOf(function) => Some(function),
+        }
+    }
+
+    pub fn as_value(self) -> Option<Value> {
+        if let Callee::Exactly(value) = self { Some(value) } else { None }
+    }
+
+    pub fn name(self) -> Option<String> {
+        match self {
+            Callee::Exactly(value) => display_name(value).or_else(|| value.is_callable().then(|| "<anonymous>".into())),
+            Callee::AnyClosureOf(function) => Some(function.tree.display_name.clone()),
+        }
+    }
 }
 
 impl CallSlot {
@@ -61,15 +86,16 @@ impl CallSlot {
 
     /// In the order in which they were first seen.
     pub fn targets(&self) -> impl Iterator<Item = CallTarget> {
-        self.tallies().filter_map(|tally| {
-            let callee = tally.callee.get()?.into();
-            let literal = literal_of(callee).filter(|_| tally.has_siblings.get());
-            Some(CallTarget { callee, literal, count: tally.count.get() })
-        })
+        self.tallies().filter_map(|tally| Some(CallTarget { callee: tally.callee()?, count: tally.count.get() }))
+    }
+
+    /// How many targets a call would have to tell apart.
+    pub(super) fn variety(&self) -> usize {
+        if self.is_megamorphic() { usize::MAX } else { self.targets().count() }
     }
 
     pub(super) fn only_function(&self) -> Option<Managed<FunctionData>> {
-        literal_of(self.first.callee.get().filter(|_| self.others.get().is_none())?.into())
+        self.first.callee().filter(|_| self.others.get().is_none())?.function()
     }
 
     fn tallies(&self) -> impl Iterator<Item = &Tally> {
@@ -84,23 +110,25 @@ impl CallSlot {
         } else {
             self.record_other(vm, callee);
         }
-        if self.count.get().is_multiple_of(CALLS_BETWEEN_LOOKS) {
+        if self.is_time_to_look() {
             self.consider_private_vector(vm);
         }
     }
 
     #[inline(never)]
     fn record_other(&self, vm: &mut Vm, callee: Value) {
+        let function = Callee::Exactly(callee).function();
         let mut count_in = |tally: &Tally| {
             match tally.callee.get().map(Value::from) {
                 None => {
-                    tally.callee.set(callee.as_object());
+                    tally.callee.set(callee.as_cell());
                     vm.heap.promote(callee);
-                    literal_of(callee).into_iter().for_each(|it| it.callers.update(|count| count.saturating_add(1)));
+                    function.into_iter().for_each(|it| it.callers.update(|count| count.saturating_add(1)));
                 }
-                Some(known) if known == callee => {}
-                Some(known) if literal_of(known).is_some_and(|literal| Some(literal) == literal_of(callee)) => {
-                    tally.has_siblings.set(true);
+                Some(known) if known == callee || Some(known) == function.map(Value::from) => {}
+                Some(known) if function.is_some() && Callee::Exactly(known).function() == function => {
+                    tally.callee.set(function.map(Gc::erase));
+                    function.into_iter().for_each(|it| vm.heap.promote(it));
                 }
                 Some(_) => return false,
             }

@@ -5,7 +5,7 @@ use std::ops::BitOr;
 
 use super::{AccessMode, Handler, PropertySlot};
 use crate::heap::{ElementKind, Gc};
-use crate::object::{Attributes, ElementType, Object, PropertyKey, TypedArray};
+use crate::object::{Array, ElementType, Location, Object, PropertyKey, TypedArray};
 use crate::realm::CommonShape;
 use crate::string::JsString;
 use crate::{JsResult, Value, Vm, trace_fields};
@@ -97,7 +97,19 @@ impl ElementSlot {
             let array = target.cast::<TypedArray>()?;
             array.fixed_number(vm, key.as_int()? as usize).inspect(|_| self.note(Seen::typed(array.element_type)))
         };
-        typed().or_else(|| self.get_dense(target, key)).map_or_else(|| self.get_other(vm, target, key), Ok)
+        if let Some(element) = typed().or_else(|| self.get_dense(target, key)) {
+            return Ok(element);
+        }
+        match self.field_by_any_key(vm, target, key) {
+            Some((object, location)) => Ok(object.load(location)),
+            None => self.get_other(vm, target, key),
+        }
+    }
+
+    /// A site whose keys vary has nothing more to learn.
+    #[inline(always)]
+    fn field_by_any_key(&self, vm: &mut Vm, target: Value, key: Value) -> Option<(Gc<Object>, Location)> {
+        if self.seen().intersects(Seen::OTHER) { vm.own_field(target, key, self.mode) } else { None }
     }
 
     #[inline(never)]
@@ -115,11 +127,20 @@ impl ElementSlot {
                 self.note_missing(vm, object);
                 return Ok(Value::UNDEFINED);
             }
+            // A frozen array has sparse elements.
+            let own = target.cast::<Array>().and_then(|array| array.object().own_element(index as u32));
+            if let Some(own) = own.filter(|own| !own.is_accessor()) {
+                self.note(Seen::OTHER);
+                return Ok(own.value);
+            }
         }
         let (key, slot) = self.convert_key(vm, target, key)?;
         match slot {
             Some(slot) => slot.get(vm, target, target),
-            None => vm.get_by_handler(self.own_field(vm, target, key), target, key, target),
+            None if let Some((object, location)) = vm.own_field(target, key.into(), self.mode) => {
+                Ok(object.load(location))
+            }
+            None => vm.get_value(target, key, target),
         }
     }
 
@@ -154,7 +175,12 @@ impl ElementSlot {
             self.note(Seen::typed(array.element_type));
             return Ok(());
         }
-        if self.put_dense(vm, target, key, value) { Ok(()) } else { self.put_other(vm, target, key, value) }
+        if let Some((object, location)) = self.field_by_any_key(vm, target, key) {
+            object.store(vm, location, value);
+        } else if !self.put_dense(vm, target, key, value) {
+            self.put_other(vm, target, key, value)?;
+        }
+        Ok(())
     }
 
     #[inline(never)]
@@ -179,7 +205,10 @@ impl ElementSlot {
         let (key, slot) = self.convert_key(vm, target, key)?;
         match slot {
             Some(slot) => slot.put(vm, target, value),
-            None => vm.put_by_handler(self.own_field(vm, target, key), target, key, value, self.mode),
+            None => {
+                let field = vm.own_field(target, key.into(), self.mode).map(|(_, location)| Handler::Field(location));
+                vm.put_by_handler(field, target, key, value, self.mode)
+            }
         }
     }
 
@@ -219,17 +248,9 @@ impl ElementSlot {
                 Box::new(PropertySlot::new(converted, self.mode))
             })
         });
+        slot.iter().filter(|slot| slot.key != converted).for_each(|slot| slot.give_up());
         let slot = slot.map(Box::as_ref).filter(|slot| slot.key == converted);
         self.note(if slot.is_some() && Value::from(converted) == key { Seen::NAMED } else { Seen::OTHER });
         Ok((converted, slot))
-    }
-
-    /// Keys that vary are not cached: a shape finds its own fields as quickly, and needs no watch for each miss.
-    fn own_field(&self, vm: &Vm, target: Value, key: PropertyKey) -> Option<Handler> {
-        let shape = target.as_object().filter(|_| key.as_index().is_none())?.shape(vm);
-        let found = shape.lookup(key)?;
-        let is_plain = found.attributes == Attributes::ALL && shape.class.exotic().is_none();
-        let may_write = (found.is_mutable || !shape.is_unique()) && self.mode != AccessMode::Define;
-        (is_plain && (self.mode == AccessMode::Get || may_write)).then_some(Handler::Field(found.location))
     }
 }

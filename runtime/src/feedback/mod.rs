@@ -10,18 +10,19 @@ mod hints;
 mod private;
 mod property;
 mod resolve;
+mod shared;
 
 use std::cell::Cell;
 
-pub use call::{CallSlot, CallTarget};
+pub use call::{CallSlot, CallTarget, Callee};
 pub use element::{ElementSlot, Seen};
 pub use failures::Failures;
 pub use global::resolve_global;
 pub use hints::Hints;
-pub use private::{MAX_PRIVATE_BYTES, Privacy, PrivateProfiles};
-pub(crate) use property::SharedCache;
+pub use private::{MAX_PRIVATE_BYTES, Privacy, PrivateProfiles, Profile};
 pub use property::{PropertySlot, shape_of};
 pub use resolve::{AccessMode, Handler, Resolution, resolve, resolve_inherited};
+pub(crate) use shared::SharedCache;
 use tiderace_frontend::tree::{self, ConstantId, FunctionTree, Node, Op, SlotCounts};
 
 use crate::heap::{ElementKind, Gc, Managed, Values};
@@ -39,7 +40,6 @@ pub struct FeedbackVector {
     pub literals: Box<[LiteralSlot]>,
     /// Set if one call site owns it.
     pub privacy: Option<Privacy>,
-    calls_to_fill: Cell<u32>,
     /// The invocation count when one of its loops was last found hot.
     pub(crate) last_hot_invocation: Cell<u32>,
 }

@@ -1,4 +1,4 @@
-//! Inline caches for named properties, and the one cache that all megamorphic sites share.
+//! Inline caches for named properties.
 
 use std::cell::{Cell, RefCell};
 
@@ -11,7 +11,7 @@ use crate::object::{Array, Location, Object, PropertyKey, ShapeId};
 use crate::{JsResult, Value, Vm};
 
 const MAX_SHAPES: usize = 4;
-const SHARED_ENTRIES: usize = 2048;
+const NO_FIELD: (ShapeId, Location) = (ShapeId::NONE, Location::Inline(0));
 
 pub struct PropertySlot {
     /// The commonest case, an own field, to be tested before all else.
@@ -52,8 +52,13 @@ pub fn shape_of(value: Value) -> ShapeId {
 
 impl PropertySlot {
     pub(super) fn new(key: PropertyKey, mode: AccessMode) -> PropertySlot {
-        let field = Cell::new((ShapeId::NONE, Location::Inline(0)));
-        PropertySlot { field, key, mode, is_megamorphic: Cell::new(false), entries: RefCell::default() }
+        PropertySlot {
+            field: Cell::new(NO_FIELD),
+            key,
+            mode,
+            is_megamorphic: Cell::new(false),
+            entries: RefCell::default(),
+        }
     }
 
     pub fn has_run(&self) -> bool {
@@ -63,6 +68,14 @@ impl PropertySlot {
     /// In the order in which they were first seen. None if there were too many.
     pub fn shapes(&self) -> Option<Vec<ShapeId>> {
         (!self.is_megamorphic.get()).then(|| self.entries.borrow().iter().map(|&(shape, _)| shape).collect())
+    }
+
+    /// How many ways an access would have to tell apart. Shapes that have the property in one place count once.
+    pub(super) fn variety(&self) -> usize {
+        let entries = self.entries.borrow();
+        let handler = |index: usize| entries[index].1.as_ref().map(|resolution| resolution.handler);
+        let is_new = |&index: &usize| (0..index).all(|earlier| handler(earlier) != handler(index));
+        if self.is_megamorphic.get() { usize::MAX } else { (0..entries.len()).filter(is_new).count() }
     }
 
     /// The object and the location, if `value` is of the commonest case.
@@ -136,9 +149,16 @@ impl PropertySlot {
         entries.retain(|entry| entry.0 == ShapeId::NONE || !vm.shape(entry.0).is_obsolete());
         entries.push((shape, resolution));
         if entries.len() > MAX_SHAPES {
-            self.is_megamorphic.set(true);
-            *entries = SmallVec::new();
+            drop(entries);
+            self.give_up();
         }
+    }
+
+    /// Leaves all to the shared cache. The shape of a dictionary would keep it alive, and all that it holds.
+    pub(super) fn give_up(&self) {
+        self.is_megamorphic.set(true);
+        self.field.set(NO_FIELD);
+        self.entries.take();
     }
 }
 
@@ -154,33 +174,13 @@ fn read_by_handler(handler: Handler, target: Value) -> Option<Value> {
     }
 }
 
-#[derive(Clone)]
-struct SharedEntry {
-    access: (ShapeId, PropertyKey, AccessMode),
-    resolution: Resolution,
-}
-
-/// It holds nothing alive, and each collection empties it.
-#[derive(Default)]
-pub(crate) struct SharedCache {
-    entries: Vec<Option<SharedEntry>>,
-    filled: Vec<usize>,
-}
-
-impl SharedCache {
-    pub(crate) fn clear(&mut self) {
-        self.filled.drain(..).for_each(|index| self.entries[index] = None);
-    }
-
-    #[inline]
-    fn index(shape: ShapeId, key: PropertyKey, mode: AccessMode) -> usize {
-        let key = (Value::from(key).bits() >> 3) as usize + usize::from(mode != AccessMode::Get);
-        (key ^ (shape.0 as usize).wrapping_mul(0x9e5)) % SHARED_ENTRIES
-    }
-}
-
 impl Vm {
-    fn resolve_for(&mut self, target: Value, key: PropertyKey, mode: AccessMode) -> (ShapeId, Option<Resolution>) {
+    pub(super) fn resolve_for(
+        &mut self,
+        target: Value,
+        key: PropertyKey,
+        mode: AccessMode,
+    ) -> (ShapeId, Option<Resolution>) {
         if let Some(function) =
             target.as_object().filter(|_| mode != AccessMode::Get || function::is_own_key(self, key))
         {
@@ -190,40 +190,6 @@ impl Vm {
             ShapeId::NONE => (ShapeId::NONE, None),
             shape => (shape, resolve(self, self.shape(shape), key, mode)),
         }
-    }
-
-    #[inline(always)]
-    pub(crate) fn shared_handler(&mut self, target: Value, key: PropertyKey, mode: AccessMode) -> Option<Handler> {
-        let shape = shape_of(target);
-        let entry = self.shared_cache.entries.get(SharedCache::index(shape, key, mode)).and_then(Option::as_ref);
-        let cached = entry.filter(|entry| entry.access == (shape, key, mode));
-        cached.and_then(|entry| entry.resolution.valid_handler()).or_else(|| self.learn_shared(target, key, mode))
-    }
-
-    /// Assigns or defines a property through the shared cache, which a dictionary would only flood.
-    #[inline]
-    pub(crate) fn put_cached(
-        &mut self,
-        object: Gc<Object>,
-        key: PropertyKey,
-        value: Value,
-        mode: AccessMode,
-    ) -> JsResult<()> {
-        let is_cached = key.as_index().is_none() && !object.shape(self).is_unique();
-        let handler = if is_cached { self.shared_handler(object.into(), key, mode) } else { None };
-        self.put_by_handler(handler, object.into(), key, value, mode)
-    }
-
-    #[inline(never)]
-    fn learn_shared(&mut self, target: Value, key: PropertyKey, mode: AccessMode) -> Option<Handler> {
-        let (shape, resolution) = self.resolve_for(target, key, mode);
-        let (resolution, index) = (resolution?, SharedCache::index(shape, key, mode));
-        let (cache, handler) = (&mut self.shared_cache, resolution.handler);
-        cache.entries.resize(SHARED_ENTRIES, None);
-        if cache.entries[index].replace(SharedEntry { access: (shape, key, mode), resolution }).is_none() {
-            cache.filled.push(index);
-        }
-        Some(handler)
     }
 
     #[inline(always)]

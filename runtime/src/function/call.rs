@@ -6,7 +6,7 @@ use tiderace_frontend::tree::FunctionTree;
 
 use super::{Args, Closure, FunctionData, NativeFunction};
 use crate::heap::{Gc, List};
-use crate::object::Object;
+use crate::object::{Array, Object};
 use crate::{JsResult, Throw, Value, Vm};
 
 /// The most arguments that `apply` or a spread may pass.
@@ -73,7 +73,7 @@ impl Vm {
         unsafe { callee.data.entry.get()(self, callee, this, new_target, values.len(), values.as_ptr()) }.into_result()
     }
 
-    #[inline]
+    #[inline(always)]
     fn call_native(&mut self, args: &Args<'_>) -> JsResult<Value> {
         self.check_stack()?;
         if let Some(native) = args.callee.cast::<NativeFunction>() {
@@ -86,8 +86,11 @@ impl Vm {
     }
 
     /// A call that the source text spells out.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn call_at_site(&mut self, callee: Value, this: Value, values: &[Value]) -> JsResult<Value> {
+        if let Some(native) = callee.cast::<NativeFunction>() {
+            return self.call_native(&Args { callee: native.object(), this, new_target: Value::UNDEFINED, values });
+        }
         if callee.is_callable() { self.call(callee, this, values) } else { Err(self.bad_callee(callee, "function")) }
     }
 
@@ -111,14 +114,33 @@ impl Vm {
             Some(array) => array.length.get().into(),
             None => value.get(self, crate::string::Name::length)?.to_length(self)?,
         };
-        if length > MAX_ARGUMENTS {
-            return Err(self.range_error(format!("Too many arguments: {length}, and the limit is {MAX_ARGUMENTS}")));
-        }
+        self.check_argument_count(length)?;
         let mut list = List::with_capacity(self, length as usize);
         for index in 0..length {
-            let element = object.get(self, index)?;
+            let element = object.dense_element(index as u32).map_or_else(|| object.get(self, index), Ok)?;
             list.push(self, element);
         }
         Ok(list)
+    }
+
+    /// The arguments that spreading an array gives. Unlike with `apply`, a getter can change how many there are.
+    pub(crate) fn spread_arguments(&mut self, list: Value) -> JsResult<List> {
+        let array: Gc<Array> = list.cast().expect("the tree spreads only arrays");
+        self.check_argument_count(array.length.get().into())?;
+        let mut arguments = List::with_capacity(self, array.length.get() as usize);
+        for index in (0..).take_while(|&index| index < array.length.get()) {
+            self.check_argument_count(u64::from(index) + 1)?;
+            let element = array.iterated_element(self, index)?;
+            arguments.push(self, element);
+        }
+        Ok(arguments)
+    }
+
+    #[inline]
+    fn check_argument_count(&mut self, count: u64) -> JsResult<()> {
+        if count > MAX_ARGUMENTS {
+            return Err(self.range_error(format!("Too many arguments: {count}, and the limit is {MAX_ARGUMENTS}")));
+        }
+        Ok(())
     }
 }

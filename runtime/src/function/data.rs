@@ -184,7 +184,6 @@ impl Managed<FunctionData> {
         code.watch.guarded.set(Some(self));
         self.code.set(Some(code));
         self.entry.set(entry);
-        vm.heap.note_external_bytes(NativeCode::OVERHEAD_BYTES);
         vm.heap.write_barrier(self);
     }
 }

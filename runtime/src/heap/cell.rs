@@ -9,9 +9,19 @@ use std::ptr::NonNull;
 use super::trace::{Survivors, Trace, Tracer};
 use crate::Vm;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[repr(u8)]
-pub enum CellKind {
+macro_rules! cell_kinds {
+    ($($(#[$doc:meta])* $kind:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[repr(u8)]
+        pub enum CellKind { $($(#[$doc])* $kind),* }
+
+        impl CellKind {
+            pub const ALL: [CellKind; [$(CellKind::$kind),*].len()] = [$(CellKind::$kind),*];
+        }
+    };
+}
+
+cell_kinds! {
     /// Zeroed memory.
     Free,
     Values,
@@ -30,29 +40,6 @@ pub enum CellKind {
     Closure,
     NativeFunction,
     CallableInstance,
-}
-
-impl CellKind {
-    pub const ALL: [CellKind; CellKind::CallableInstance as usize + 1] = {
-        use CellKind::*;
-        [
-            Free,
-            Values,
-            Bytes,
-            Boxed,
-            String,
-            Symbol,
-            BigInt,
-            Object,
-            Array,
-            TypedArray,
-            Coroutine,
-            Instance,
-            Closure,
-            NativeFunction,
-            CallableInstance,
-        ]
-    };
 }
 
 #[repr(C)]

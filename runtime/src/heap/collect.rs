@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use super::trace::{Survivors, Trace, Tracer};
-use super::{Bump, Gc, Header, Heap, MAX_NURSERY, MIN_FULL_THRESHOLD, MIN_NURSERY};
+use super::{Bump, CellKind, Gc, Header, Heap, MAX_DOUBLING, MAX_NURSERY, MIN_FULL_THRESHOLD, MIN_NURSERY};
 use crate::{Limit, Vm};
 
 impl Vm {
@@ -53,13 +53,15 @@ impl Vm {
 }
 
 impl Heap {
-    /// Takes each word in `words` for a pointer into a cell, or to just past its end.
+    /// Takes each word in `words` for a pointer into a cell. A loop over a slice may hold only a pointer to its end, but
+    /// that is also the start of the next cell, so it counts only for the kinds that are walked as slices.
     fn find_cells(&self, words: Range<usize>, found: &mut Vec<Gc<Header>>) {
+        let is_slice = |cell: &Gc<Header>| matches!(cell.kind, CellKind::Values | CellKind::Bytes | CellKind::String);
         for address in words.step_by(size_of::<usize>()) {
             // SAFETY: the range is mapped and aligned. The read is volatile because Rust may think it uninitialized.
             let word = unsafe { (address as *const usize).read_volatile() };
             if (1 << 12..1 << 48).contains(&word) {
-                found.extend([word, word - 1].into_iter().filter_map(|pointer| self.live_cell_at(pointer)));
+                found.extend(self.live_cell_at(word).into_iter().chain(self.live_cell_at(word - 1).filter(is_slice)));
             }
         }
     }
@@ -101,7 +103,8 @@ impl Heap {
         // A larger nursery gives cells longer to die, a smaller one stays in the cache.
         let survived = live.saturating_sub(self.old_bytes);
         if is_full {
-            self.full_threshold = (live * 2).max(MIN_FULL_THRESHOLD).min(self.max_bytes);
+            self.full_threshold =
+                (live + live.min(MAX_DOUBLING).max(live / 2)).max(MIN_FULL_THRESHOLD).min(self.max_bytes);
         } else {
             let wanted = (survived * 32).max(live / 8).max(self.nursery_size - self.nursery_size / 8);
             self.nursery_size =

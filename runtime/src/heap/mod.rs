@@ -34,6 +34,8 @@ pub const MAX_SMALL_CELL: usize = CELL_SIZES[CELL_SIZES.len() - 1];
 const MIN_NURSERY: usize = 2 << 20;
 const MAX_NURSERY: usize = 32 << 20;
 const MIN_FULL_THRESHOLD: usize = 24 << 20;
+/// The old cells may double between full collections up to this size, and beyond it grow by half.
+const MAX_DOUBLING: usize = 48 << 20;
 const LARGE: u8 = 0x80;
 
 /// For each size in words, the smallest class that holds it.

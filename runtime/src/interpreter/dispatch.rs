@@ -326,12 +326,12 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
             }
             Instruction::CallSpread { dst, callee, receiver, list, slot } => {
                 slowly!(slot!(calls, slot).record(vm, registers.get(callee)));
-                let arguments = vm.list_from_array_like(registers.get(list))?;
+                let arguments = vm.spread_arguments(registers.get(list))?;
                 registers.set(dst.0, vm.call_at_site(registers.get(callee), registers.get(receiver), &arguments)?);
             }
             Instruction::ConstructSpread { dst, callee, new_target, list, slot } => {
                 slowly!(slot!(calls, slot).record(vm, registers.get(callee)));
-                let arguments = vm.list_from_array_like(registers.get(list))?;
+                let arguments = vm.spread_arguments(registers.get(list))?;
                 registers
                     .set(dst.0, vm.construct_at_site(registers.get(callee), registers.get(new_target), &arguments)?);
             }

@@ -12,7 +12,7 @@ use crate::builtins::{Intrinsic, Spec};
 use crate::error::STACK_TRACE_LIMIT;
 use crate::function::{Args, Closure, FunctionData};
 use crate::heap::Gc;
-use crate::string::JsString;
+use crate::string::{Chars, JsString};
 use crate::{JsResult, Value, Vm};
 
 pub(crate) static EVAL: Spec = Spec::function("eval", 1, |vm, args| {
@@ -78,6 +78,9 @@ fn source_text(vm: &mut Vm, string: Gc<JsString>) -> JsResult<String> {
     // Compiling cannot be interrupted, so the heap limit must bound it beforehand.
     const COMPILING_BYTES_PER_SOURCE_BYTE: usize = 32;
     vm.check_allocation(string.len() * COMPILING_BYTES_PER_SOURCE_BYTE)?;
+    if let Chars::Latin1(bytes) = string.chars(vm) {
+        return Ok(bytes.iter().map(|&byte| char::from(byte)).collect());
+    }
     let mut text = String::with_capacity(string.len());
     for decoded in char::decode_utf16(string.chars(vm).iter()) {
         match decoded {

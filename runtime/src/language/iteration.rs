@@ -1,7 +1,8 @@
 //! What `for-in`, `for-of` and array patterns need besides ordinary operations.
 
 use crate::builtins::Intrinsic;
-use crate::heap::{CellKind, Gc};
+use crate::feedback::AccessMode;
+use crate::heap::Gc;
 use crate::object::{Array, Object};
 use crate::{JsResult, Value, Vm, ops};
 
@@ -10,13 +11,10 @@ pub fn for_in_keys(vm: &mut Vm, subject: Value) -> JsResult<Value> {
 }
 
 pub fn for_in_has(vm: &mut Vm, subject: Value, key: Value) -> JsResult<bool> {
-    let key = key.to_property_key(vm)?;
-    if subject
-        .as_object()
-        .is_some_and(|object| object.header.kind == CellKind::Object && object.shape(vm).lookup(key).is_some())
-    {
+    if vm.own_field(subject, key, AccessMode::Get).is_some() {
         return Ok(true);
     }
+    let key = key.to_property_key(vm)?;
     let mut next = Some(subject.to_object(vm)?);
     // Enumeration does not use [[HasProperty]], which a proxy would see.
     while let Some(object) = next {

@@ -7,9 +7,12 @@ use crate::builtins::object::for_each_enumerable;
 use crate::feedback::AccessMode;
 use crate::function::DescriptorCell;
 use crate::heap::{Gc, List, Managed};
-use crate::object::{Array, Attributes, IntegrityLevel, Object, PropertyKey};
+use crate::object::{Array, Attributes, IntegrityLevel, MAX_DENSE_CAPACITY, Object, PropertyKey};
 use crate::ops::IteratorRecord;
 use crate::{JsResult, Value, Vm};
+
+/// `[...list, item]` is the usual way to add to a list.
+const ROOM_AFTER_SPREAD: usize = 1;
 
 pub fn append_elements(vm: &mut Vm, array: Gc<Array>, values: &[Value]) -> JsResult<()> {
     values.iter().try_for_each(|&value| append(vm, array, value))
@@ -29,12 +32,25 @@ pub fn append_spread(vm: &mut Vm, array: Gc<Array>, iterable: Value) -> JsResult
     let Some(source) = iterable.cast::<Array>().filter(|_| vm.iterates_as_array(iterable)) else {
         return IteratorRecord::of(vm, iterable)?.for_each(vm, |vm, value| append(vm, array, value));
     };
+    if source.plain_storage(vm).is_some() && array.plain_storage(vm).is_some() {
+        let room = array.length.get() as usize + source.length.get() as usize + ROOM_AFTER_SPREAD;
+        array.reserve(vm, room.min(MAX_DENSE_CAPACITY))?;
+    }
     for index in (0..).take_while(|&index| index < source.length.get()) {
         vm.poll()?;
-        let element = source.object().get(vm, index)?;
+        let element = source.iterated_element(vm, index)?;
         append(vm, array, element)?;
     }
     Ok(())
+}
+
+/// `{ ...source }`
+pub fn spread_object(vm: &mut Vm, source: Value) -> JsResult<Value> {
+    if let Some(copy) = source.as_object().and_then(|source| source.copy_with_same_shape(vm)) {
+        return Ok(copy.into());
+    }
+    let copy = Object::new(vm);
+    copy_data_properties(vm, copy, source, &[]).map(|()| copy.into())
 }
 
 /// [CopyDataProperties](https://tc39.es/ecma262/#sec-copydataproperties)

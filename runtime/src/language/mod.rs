@@ -61,6 +61,7 @@ pub fn call_runtime(vm: &mut Vm, function: RuntimeFunction, arguments: &[Value])
 
         AppendElements => literal::append_elements(vm, expect(at(0)), &arguments[1..]).map(nothing),
         AppendSpread => literal::append_spread(vm, expect(at(0)), at(1)).map(nothing),
+        SpreadObject => literal::spread_object(vm, at(0)),
         CopyDataProperties => literal::copy_data_properties(vm, object(0), at(1), &arguments[2..]).map(nothing),
         SetLiteralPrototype => literal::set_prototype(vm, object(0), at(1)).map(nothing),
         CreateRegExp => crate::builtins::regexp::create(vm, at(0), at(1)),

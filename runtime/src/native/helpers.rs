@@ -2,6 +2,7 @@
 
 use tiderace_frontend::tree::{BinaryOp, CompareOp, RuntimeFunction, UnaryOp};
 
+use crate::builtins::keyed::{Map, Set, WeakMap};
 use crate::feedback::{ElementSlot, PropertySlot};
 use crate::function::{Closure, FunctionData};
 use crate::heap::{Gc, Managed, Values};
@@ -94,14 +95,20 @@ helpers! { vm;
     InstanceOf Anything (value: Value, constructor: Value) => ops::instance_of(vm, value, constructor).map(Value::from);
     GetPrototype Allocates (object: Gc<Object>) => Ok(object.shape(vm).prototype.map_or(Value::NULL, Value::from));
     IteratesAsArray Allocates (value: Value) => Ok(vm.iterates_as_array(value).into());
+    MapGet Allocates (map: Map, key: Value) => Ok(map.lookup(vm, key).unwrap_or_default());
+    MapHas Allocates (map: Map, key: Value) => Ok(map.contains(vm, key).into());
+    MapSize Allocates (map: Map) => Ok(map.size().into());
+    SetHas Allocates (set: Set, key: Value) => Ok(set.contains(vm, key).into());
+    SetSize Allocates (set: Set) => Ok(set.size().into());
+    WeakMapGet Allocates (map: WeakMap, key: Value) => Ok(map.lookup(vm, key).unwrap_or_default());
 
     Call Anything (callee: Value, this: Value; arguments) => vm.call_at_site(callee, this, arguments);
     Construct Anything (callee: Value, new_target: Value; arguments)
         => vm.construct_at_site(callee, new_target, arguments);
     CallSpread Anything (callee: Value, this: Value, list: Value)
-        => vm.list_from_array_like(list).and_then(|arguments| vm.call_at_site(callee, this, &arguments));
+        => vm.spread_arguments(list).and_then(|arguments| vm.call_at_site(callee, this, &arguments));
     ConstructSpread Anything (callee: Value, new_target: Value, list: Value)
-        => vm.list_from_array_like(list).and_then(|arguments| vm.construct_at_site(callee, new_target, &arguments));
+        => vm.spread_arguments(list).and_then(|arguments| vm.construct_at_site(callee, new_target, &arguments));
     Runtime<function: RuntimeFunction> Anything (; arguments) => language::call_runtime(vm, function, arguments);
 
     // A second closure ends the assumption that its literal has only one.

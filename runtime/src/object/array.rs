@@ -81,6 +81,12 @@ impl Gc<Array> {
         }
     }
 
+    /// What an iterator would give for `index`.
+    #[inline]
+    pub(crate) fn iterated_element(self, vm: &mut Vm, index: u32) -> JsResult<Value> {
+        self.object().dense_element(index).map_or_else(|| vm.poll().and_then(|()| self.object().get(vm, index)), Ok)
+    }
+
     /// The storage, if the array has plain elements and its whole length lies within it. A built-in may then move
     /// its cells about freely, so long as it leaves only holes past the length and uses `set_element` for new values.
     #[inline]

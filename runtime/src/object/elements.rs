@@ -91,7 +91,7 @@ impl Gc<Object> {
         self.shape(vm).has_plain_elements && vm.protectors.no_inherited_elements.holds() && self.sparse().is_none()
     }
 
-    pub(super) fn own_element(self, index: u32) -> Option<Property> {
+    pub(crate) fn own_element(self, index: u32) -> Option<Property> {
         let dense = self.dense_element(index).map(|value| Property::data(value, Attributes::ALL));
         dense.or_else(|| self.sparse()?.0.borrow().get(&index).copied())
     }

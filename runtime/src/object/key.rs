@@ -26,6 +26,13 @@ impl PropertyKey {
         PropertyKey(atom.into())
     }
 
+    /// A symbol or an interned string as it stands. One that spells an index is wrong, but no shape has it either.
+    #[inline(always)]
+    pub(crate) fn for_lookup(value: Value) -> Option<PropertyKey> {
+        (value.as_string().is_some_and(|string| string.is_interned()) || value.as_symbol().is_some())
+            .then_some(PropertyKey(value))
+    }
+
     #[inline]
     pub fn as_index(self) -> Option<u32> {
         self.0.as_int().map(|index| index as u32)

@@ -29,6 +29,7 @@ pub use shape::{Class, Location, Shape, ShapeId};
 pub use typed_array::{ArrayBuffer, ElementType, TypedArray};
 pub use watch::Watch;
 
+use crate::builtins::Intrinsic;
 use crate::heap::{CellKind, CellType, Gc, Header, Managed, Values};
 use crate::{Value, Vm};
 
@@ -96,10 +97,11 @@ impl Object {
     }
 
     /// An object with one value for each property of `shape`, which holds them all inline.
-    #[inline]
+    #[inline(always)]
     pub fn with_values(vm: &mut Vm, shape: Managed<Shape>, values: &[Value]) -> Gc<Object> {
         let object = Object::with_shape(vm, shape);
-        object.inline_slots(shape.inline_capacity()).iter().zip(values).for_each(|(slot, &value)| slot.set(value));
+        let slots = &object.inline_slots(shape.inline_capacity())[..values.len()];
+        slots.iter().zip(values).for_each(|(slot, &value)| slot.set(value));
         object
     }
 
@@ -140,6 +142,26 @@ impl Gc<Object> {
     pub(crate) fn inline_slots<'a>(self, capacity: usize) -> &'a [Cell<Value>] {
         // SAFETY: an object is allocated with at least the inline capacity of any shape that it will have.
         unsafe { std::slice::from_raw_parts((self.address() + size_of::<Object>()) as *const _, capacity) }
+    }
+
+    /// A copy, if this is an object that a literal could have made: it has nothing but ordinary named properties.
+    pub(crate) fn copy_with_same_shape(self, vm: &mut Vm) -> Option<Gc<Object>> {
+        let shape = self.shape(vm);
+        let is_plain = shape.class == Class::Plain && shape.is_extensible && !shape.is_unique();
+        let is_ordinary = |entry: &table::Entry| entry.attributes == Attributes::ALL && !entry.key.is_private();
+        if !is_plain
+            || self.may_have_elements()
+            || shape.prototype != Some(vm.intrinsic(Intrinsic::ObjectPrototype))
+            || !shape.table.borrow().entries[..shape.slot_count()].iter().all(is_ordinary)
+        {
+            return None;
+        }
+        let slots = self.slots.get();
+        let slots = if slots.capacity() == 0 { slots } else { slots.resized(vm, slots.capacity()) };
+        let (copy, capacity) = (Object::with_shape(vm, shape), shape.inline_capacity());
+        copy.inline_slots(capacity).iter().zip(self.inline_slots(capacity)).for_each(|(to, from)| to.set(from.get()));
+        copy.slots.set(slots);
+        Some(copy)
     }
 
     #[inline]

@@ -31,6 +31,15 @@ impl Value {
     }
 }
 
+impl Gc<Object> {
+    /// [HasOwnProperty](https://tc39.es/ecma262/#sec-hasownproperty)
+    #[inline]
+    pub fn has_own(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
+        Ok(vm.own_field(self.into(), key.into(), AccessMode::Get).is_some()
+            || self.get_own_property(vm, key)?.is_some())
+    }
+}
+
 impl Vm {
     fn get_cached(&mut self, target: Value, key: PropertyKey) -> JsResult<Value> {
         let handler = if key.as_index().is_none() { self.shared_handler(target, key, AccessMode::Get) } else { None };
@@ -78,6 +87,9 @@ impl Vm {
 
     /// The `in` operator.
     pub fn has_in(&mut self, key: Value, target: Value) -> JsResult<bool> {
+        if self.own_field(target, key, AccessMode::Get).is_some() {
+            return Ok(true);
+        }
         let Some(object) = target.as_object() else {
             return Err(self.type_error(format!("Cannot use 'in' operator to search for {key:?} in {target:?}")));
         };

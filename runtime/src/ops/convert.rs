@@ -75,7 +75,12 @@ impl Value {
         self.to_integer_or_infinity(vm).map(|integer| integer.min(MAX_SAFE_INTEGER) as u64)
     }
 
+    #[inline(always)]
     pub fn to_index(self, vm: &mut Vm) -> JsResult<u64> {
+        if let Some(index @ 0..) = self.as_int() { Ok(index as u64) } else { self.convert_to_index(vm) }
+    }
+
+    fn convert_to_index(self, vm: &mut Vm) -> JsResult<u64> {
         match self.to_integer_or_infinity(vm)? {
             index @ 0.0..=MAX_SAFE_INTEGER => Ok(index as u64),
             index => Err(vm.range_error(format!("Invalid index or length: {:?}", Value::number(index)))),

@@ -13,6 +13,7 @@ pub use table::{Collection, Table};
 use super::array::IterationKind::{Entries, Keys, Values};
 use super::{Intrinsic, Member, Spec};
 use crate::function::Args;
+use crate::object::{Instance, ShapeId};
 use crate::{JsResult, Value, Vm};
 use iterator::iterate;
 
@@ -112,6 +113,12 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
     pub fn empty(vm: &mut Vm) -> Self {
         let prototype = vm.intrinsic(Self::KIND.1);
         Table::create(vm, Some(prototype))
+    }
+
+    /// That of an empty collection, which it keeps unless it is given properties.
+    pub fn original_shape(vm: &mut Vm) -> ShapeId {
+        let prototype = vm.intrinsic(Self::KIND.1);
+        Instance::<Table<IS_MAP, IS_WEAK>>::root_shape(vm, Some(prototype)).id
     }
 
     #[inline]

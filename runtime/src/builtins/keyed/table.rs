@@ -11,6 +11,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
+use crate::bigint::JsBigInt;
 use crate::heap::{ElementKind, Gc, Survivors, Trace, Tracer, Values};
 use crate::object::{Instance, Object, Payload};
 use crate::{JsResult, Value, Vm};
@@ -64,12 +65,12 @@ pub(super) fn canonical(key: Value) -> Value {
 }
 
 impl Key {
-    #[inline]
+    #[inline(always)]
     fn new(vm: &mut Vm, value: Value) -> Key {
         let value = canonical(value);
         let contents = match value.as_string() {
             Some(string) => Some(string.content_hash(vm).into()),
-            None => value.as_bigint().map(|bigint| FxBuildHasher.hash_one(&bigint.value)),
+            None => value.as_bigint().map(hash_bigint),
         };
         let bits = contents.unwrap_or(value.bits());
         let hash = ((bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
@@ -77,11 +78,16 @@ impl Key {
     }
 
     /// Hashing has flattened both, so this does not allocate.
-    #[inline]
+    #[inline(always)]
     fn is(self, vm: &mut Vm, other: Value) -> bool {
         self.value == other
             || self.has_contents && Key::new(vm, other).hash == self.hash && self.value.same_value(vm, other)
     }
+}
+
+#[inline(never)]
+fn hash_bigint(bigint: Gc<JsBigInt>) -> u64 {
+    FxBuildHasher.hash_one(&bigint.value)
 }
 
 #[derive(Clone, Copy)]
@@ -109,7 +115,7 @@ impl<'a> View<'a> {
     }
 
     /// The entry for `key`, and the link that leads to it.
-    #[inline]
+    #[inline(always)]
     fn find(self, vm: &mut Vm, key: Key) -> Option<(&'a Entry, &'a Cell<Value>)> {
         let mut link = self.bucket(key)?;
         loop {
@@ -166,7 +172,7 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
         View::of(self.data().storage)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn lookup(self, vm: &mut Vm, key: Value) -> Option<Value> {
         let key = Key::new(vm, key);
         self.view().find(vm, key).map(|(entry, _)| entry[VALUE].get())

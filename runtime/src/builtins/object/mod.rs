@@ -127,7 +127,7 @@ fn get_own_property_descriptors(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value>
 
 fn has_own(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (object, key) = (args.get(0).to_object(vm)?, args.get(1).to_property_key(vm)?);
-    Ok(object.get_own_property(vm, key)?.is_some().into())
+    object.has_own(vm, key).map(Value::from)
 }
 
 fn is_extensible(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

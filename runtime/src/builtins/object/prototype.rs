@@ -34,7 +34,7 @@ pub(in crate::builtins) static PROTOTYPE: Spec = Spec::object(&[
 
 fn has_own_property(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let key = args.get(0).to_property_key(vm)?;
-    Ok(args.this.to_object(vm)?.get_own_property(vm, key)?.is_some().into())
+    args.this.to_object(vm)?.has_own(vm, key).map(Value::from)
 }
 
 fn property_is_enumerable(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

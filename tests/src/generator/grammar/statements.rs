@@ -105,6 +105,7 @@ pub static SYMBOLS: &[Symbol] = &[
             "if (r.length > 4) x = r.pop();",
             "$r.forEach((a, i) => { x $assign $inner; });",
             "map.set($i, $n);",
+            "set.add($i);",
             "view.set$word($i, $n, $b);",
             "if (a === 27) console.log(new Error().stack);",
             "delete q.$field;",
