@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
-use cranelift_codegen::ir::{self, InstBuilder};
+use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
 use tiderace_graph::ir::{Field, LayoutId, Node, Op, Rep, Type};
 use tiderace_runtime::heap::{Boxed, Bump, ElementKind, Header, size_class};
 use tiderace_runtime::native::SlowPath;
@@ -26,6 +26,10 @@ fn stored_type(element: ElementType) -> ir::Type {
     }
 }
 
+fn unaligned() -> MemFlagsData {
+    MemFlagsData::new().with_notrap()
+}
+
 impl Lowering<'_> {
     pub fn lower_access(&mut self, node: Node) -> Option<ir::Value> {
         let (op, nodes) = (self.graph[node].op, self.graph[node].values());
@@ -40,6 +44,13 @@ impl Lowering<'_> {
                 return Some(self.load_field(FIRST_ELEMENT, address));
             }
             (Op::LoadTyped(element), &[data, index]) => return Some(self.load_typed(element, data, index)),
+            (Op::LoadBytes(element), &[data, offset, is_little_endian]) => {
+                let (address, ty) = (self.emit.item(data, offset, 1), stored_type(element));
+                let bits = self.emit.ins().load(ty.as_int(), unaligned(), address, 0);
+                let bits = self.reorder(bits, is_little_endian);
+                let stored = self.emit.reinterpret(ty, bits);
+                return Some(self.extend(element, stored));
+            }
             (Op::CodeUnitAt, &[string, index]) => return Some(self.code_unit(string, index)),
             (Op::StringOfUnit, &[unit]) => return Some(self.string_of_unit(unit)),
             (Op::HasInChain, &[value, prototype]) => return Some(self.has_in_chain(node, value, prototype)),
@@ -55,13 +66,14 @@ impl Lowering<'_> {
             (Op::StoreElement, &[elements, index, value]) => self.store_element(node, elements, index, value),
             (Op::StoreAnyElement, &[elements, index, value]) => self.store_any_element(node, elements, index, value),
             (Op::StoreTyped(element), &[data, index, value]) => {
-                let value = match stored_type(element) {
-                    F32 => self.emit.ins().fdemote(F32, value),
-                    ty @ (I8 | I16) => self.emit.ins().ireduce(ty, value),
-                    _ => value,
-                };
-                let address = self.emit.item(data, index, element.size());
-                self.emit.store(value, address, 0);
+                let (stored, address) = (self.narrow(element, value), self.emit.item(data, index, element.size()));
+                self.emit.store(stored, address, 0);
+            }
+            (Op::StoreBytes(element), &[data, offset, is_little_endian, value]) => {
+                let (stored, address) = (self.narrow(element, value), self.emit.item(data, offset, 1));
+                let bits = self.emit.reinterpret(stored_type(element).as_int(), stored);
+                let bits = self.reorder(bits, is_little_endian);
+                self.emit.ins().store(unaligned(), bits, address, 0);
             }
             _ => unreachable!("{op:?} does not access memory"),
         }
@@ -81,6 +93,27 @@ impl Lowering<'_> {
     fn load_typed(&mut self, element: ElementType, data: ir::Value, index: ir::Value) -> ir::Value {
         let address = self.emit.item(data, index, element.size());
         let stored = self.emit.load(stored_type(element), address, 0);
+        self.extend(element, stored)
+    }
+
+    fn narrow(&mut self, element: ElementType, value: ir::Value) -> ir::Value {
+        match stored_type(element) {
+            F32 => self.emit.ins().fdemote(F32, value),
+            ty @ (I8 | I16) => self.emit.ins().ireduce(ty, value),
+            _ => value,
+        }
+    }
+
+    /// Between the machine's order and the one asked for. Both targets are little-endian.
+    fn reorder(&mut self, bits: ir::Value, is_little_endian: ir::Value) -> ir::Value {
+        if self.emit.func.dfg.value_type(bits) == I8 {
+            return bits;
+        }
+        let swapped = self.emit.ins().bswap(bits);
+        self.emit.ins().select(is_little_endian, bits, swapped)
+    }
+
+    fn extend(&mut self, element: ElementType, stored: ir::Value) -> ir::Value {
         match (element, stored_type(element)) {
             (ElementType::Int8 | ElementType::Int16, _) => self.emit.ins().sextend(I32, stored),
             (_, I8 | I16) => self.emit.ins().uextend(I32, stored),

@@ -58,8 +58,8 @@ impl Builder<'_, '_> {
 
     fn storages(&mut self, seen: Seen) -> Option<Vec<Storage>> {
         let typed = ElementType::ALL.into_iter().filter(|&element| seen.intersects(Seen::typed(element)));
-        let is_unusual = |element: ElementType| element.is_bigint() || element == ElementType::Float16;
-        if seen == Seen::NOTHING || seen.intersects(Seen::NAMED | Seen::OTHER) || typed.clone().any(is_unusual) {
+        if seen == Seen::NOTHING || seen.intersects(Seen::NAMED | Seen::OTHER) || !typed.clone().all(Rep::holds_element)
+        {
             return None;
         }
         let protectors = &self.asm.vm.protectors;
@@ -247,7 +247,7 @@ impl Assembler<'_> {
     }
 
     /// The address of the elements, after checking that `index` is among them.
-    fn typed_data(&mut self, array: Node, index: Node) -> Node {
+    pub fn typed_data(&mut self, array: Node, index: Node) -> Node {
         let constant = self.graph.as_constant(array).and_then(Value::cast::<TypedArray>);
         let [length, data] = match constant.and_then(|it| Some((i32::try_from(it.fixed_length).ok()?, it.data))) {
             Some((length, data)) => [self.graph.int32(length), self.pure(Op::Address(data), &[])],
@@ -259,13 +259,22 @@ impl Assembler<'_> {
 
     fn load_typed(&mut self, element: ElementType, array: Node, index: Node) -> Node {
         let data = self.typed_data(array, index);
-        let value = self.emit(Op::LoadTyped(element), &[data, index]);
-        if element == ElementType::Uint32 { self.pure(Op::Uint32ToFloat64, &[value]) } else { value }
+        let loaded = self.emit(Op::LoadTyped(element), &[data, index]);
+        self.number_of_element(element, loaded)
     }
 
     fn store_typed(&mut self, element: ElementType, array: Node, index: Node, value: Node) -> Node {
-        let data = self.typed_data(array, index);
-        let number = match (element, Rep::of_element(element)) {
+        let (data, number) = (self.typed_data(array, index), self.element_of_number(element, value));
+        self.emit(Op::StoreTyped(element), &[data, index, number]);
+        value
+    }
+
+    pub fn number_of_element(&mut self, element: ElementType, loaded: Node) -> Node {
+        if element == ElementType::Uint32 { self.pure(Op::Uint32ToFloat64, &[loaded]) } else { loaded }
+    }
+
+    pub fn element_of_number(&mut self, element: ElementType, value: Node) -> Node {
+        match (element, Rep::of_element(element)) {
             (ElementType::Uint8Clamped, _) => {
                 let mut float = self.emit(Op::CheckedToFloat64(Accepts::Numbers), &[value]);
                 for (extreme, limit) in [(FloatOp::Max, 0.0), (FloatOp::Min, 255.0)] {
@@ -277,8 +286,6 @@ impl Assembler<'_> {
             }
             (_, Rep::Float64) => self.emit(Op::CheckedToFloat64(Accepts::Numbers), &[value]),
             _ => self.emit(Op::CheckedTruncate(Accepts::Numbers), &[value]),
-        };
-        self.emit(Op::StoreTyped(element), &[data, index, number]);
-        value
+        }
     }
 }

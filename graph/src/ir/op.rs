@@ -159,6 +159,8 @@ operators! {
     /// An element as it is stored: perhaps the hole, or an encoded double.
     LoadElement: Read, [Tagged, Int32], Tagged;
     LoadTyped(element: ElementType): Read, [Word, Int32], Rep::of_element(element);
+    /// Takes an address, an offset in bytes, and whether the order is little-endian.
+    LoadBytes(element: ElementType): Read, [Word, Int32, Bool], Rep::of_element(element);
     CodeUnitAt: Read, [Tagged, Int32], Int32;
     Store(field: Field): Write, [Tagged, field.rep()], Nothing;
     /// The value is already as the kind of the elements wants it.
@@ -166,6 +168,7 @@ operators! {
     /// Widens the kind of the elements if need be.
     StoreAnyElement: Write, [Tagged, Int32, Tagged], Nothing;
     StoreTyped(element: ElementType): Write, [Word, Int32, Rep::of_element(element)], Nothing;
+    StoreBytes(element: ElementType): Write, [Word, Int32, Bool, Rep::of_element(element)], Nothing;
     /// Takes a value for each field of its layout.
     Allocate(layout: LayoutId): Quiet, [; any], Tagged;
     /// Gives the overflow slots of an object, grown to have this one.

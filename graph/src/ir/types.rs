@@ -26,6 +26,11 @@ pub enum Rep {
 }
 
 impl Rep {
+    /// Whether an element of this type is a number that the processor can load and store.
+    pub fn holds_element(element: ElementType) -> bool {
+        !element.is_bigint() && element != ElementType::Float16
+    }
+
     pub fn of_element(element: ElementType) -> Rep {
         if matches!(element, ElementType::Float32 | ElementType::Float64) { Rep::Float64 } else { Rep::Int32 }
     }

@@ -29,6 +29,7 @@ mod uri;
 pub mod weak;
 mod wrapper;
 
+pub use binary::DataView;
 pub(crate) use function::{bound_target, require_realm};
 pub(crate) use json::parse_json;
 pub use table::{Member, Spec};

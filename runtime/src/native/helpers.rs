@@ -2,11 +2,12 @@
 
 use tiderace_frontend::tree::{BinaryOp, CompareOp, RuntimeFunction, UnaryOp};
 
+use crate::builtins::DataView;
 use crate::builtins::keyed::{Map, Set, WeakMap};
 use crate::feedback::{ElementSlot, PropertySlot};
 use crate::function::{Closure, FunctionData};
 use crate::heap::{Gc, Managed, Values};
-use crate::object::{Array, Object, ShapeId};
+use crate::object::{Array, Instance, Object, ShapeId};
 use crate::{JsResult, Value, Vm, language, ops};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,6 +102,7 @@ helpers! { vm;
     SetHas Allocates (set: Set, key: Value) => Ok(set.contains(vm, key).into());
     SetSize Allocates (set: Set) => Ok(set.size().into());
     WeakMapGet Allocates (map: WeakMap, key: Value) => Ok(map.lookup(vm, key).unwrap_or_default());
+    ViewWindow Allocates (view: Gc<Instance<DataView>>) => Ok(view.data().window.into());
 
     Call Anything (callee: Value, this: Value; arguments) => vm.call_at_site(callee, this, arguments);
     Construct Anything (callee: Value, new_target: Value; arguments)

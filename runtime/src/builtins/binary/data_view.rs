@@ -6,7 +6,8 @@ use super::Buffer;
 use super::buffer::require_attached;
 use crate::builtins::{Intrinsic, Member, Spec};
 use crate::function::Args;
-use crate::object::{ElementType, Instance, Payload};
+use crate::heap::Gc;
+use crate::object::{ElementType, Instance, Payload, ShapeId, TypedArray};
 use crate::{JsResult, Value, Vm, trace_fields};
 
 pub static CONSTRUCTOR: Spec = Spec::constructor("DataView", 1, construct, Intrinsic::DataViewPrototype, &[]);
@@ -15,7 +16,7 @@ macro_rules! prototype {
     ($($type:ident)*) => {
         Spec::object(&[
             Member::intrinsic("constructor", Intrinsic::DataView),
-            Member::getter("buffer", |vm, args| Ok(this(vm, args)?.buffer.into())),
+            Member::getter("buffer", |vm, args| Ok(this(vm, args)?.window.buffer.into())),
             Member::getter("byteLength", |vm, args| Ok(this(vm, args)?.bytes(vm)?.len().into())),
             Member::getter("byteOffset", byte_offset),
             $(
@@ -31,28 +32,25 @@ pub static PROTOTYPE: Spec =
     prototype!(Int8 Uint8 Int16 Uint16 Int32 Uint32 Float16 Float32 Float64 BigInt64 BigUint64);
 
 #[derive(Clone, Copy)]
-pub(super) struct DataView {
-    buffer: Buffer,
-    byte_offset: usize,
-    /// None if the view follows the length of its buffer.
-    declared_length: Option<usize>,
+pub struct DataView {
+    /// A `Uint8Array` of the same bytes, which no program sees. Compiled code knows how to reach into one.
+    pub window: Gc<TypedArray>,
 }
 
-trace_fields!(DataView { buffer });
+trace_fields!(DataView { window });
 
 impl Payload for DataView {}
 
 impl DataView {
-    #[inline]
-    fn bytes_in_bounds<'a>(self) -> Option<&'a [Cell<u8>]> {
-        let buffer = self.buffer.data();
-        let rest = buffer.bytes?.cells().get(self.byte_offset..buffer.byte_length)?;
-        rest.get(..self.declared_length.unwrap_or(rest.len()))
+    /// That of a new view, which it keeps unless it is given properties.
+    pub fn original_shape(vm: &mut Vm) -> ShapeId {
+        let prototype = vm.intrinsic(Intrinsic::DataViewPrototype);
+        Instance::<DataView>::root_shape(vm, Some(prototype)).id
     }
 
     #[inline]
     fn bytes<'a>(self, vm: &mut Vm) -> JsResult<&'a [Cell<u8>]> {
-        self.bytes_in_bounds().ok_or_else(|| vm.type_error("The DataView is detached or out of bounds"))
+        self.window.bytes().ok_or_else(|| vm.type_error("The DataView is detached or out of bounds"))
     }
 
     #[inline]
@@ -60,12 +58,13 @@ impl DataView {
         let bytes = self.bytes(vm)?.get(index as usize..index as usize + element_type.size());
         bytes.ok_or_else(|| vm.range_error("Offset is outside the bounds of the DataView"))
     }
+}
 
-    /// The constructor's check, which it makes whenever a program may have changed the buffer.
-    fn require_within_buffer(self, vm: &mut Vm) -> JsResult<()> {
-        require_attached(vm, self.buffer)?;
-        self.bytes_in_bounds().map(|_| ()).ok_or_else(|| vm.range_error("The DataView does not fit in its buffer"))
-    }
+/// How many bytes follow `offset`. The constructor asks again whenever a program may have changed the buffer.
+fn room(vm: &mut Vm, buffer: Buffer, offset: usize) -> JsResult<usize> {
+    require_attached(vm, buffer)?;
+    let room = buffer.data().byte_length.checked_sub(offset);
+    room.ok_or_else(|| vm.range_error("The DataView does not fit in its buffer"))
 }
 
 #[inline]
@@ -77,24 +76,25 @@ fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     args.require_new(vm, "DataView")?;
     let buffer: Buffer =
         args.get(0).as_instance().ok_or_else(|| vm.type_error(format!("{:?} is not an ArrayBuffer", args.get(0))))?;
-    let mut view = DataView { buffer, byte_offset: args.get(1).to_index(vm)? as usize, declared_length: None };
-    view.require_within_buffer(vm)?;
-    if !args.get(2).is_undefined() {
-        let available = view.bytes(vm)?.len();
-        let length = args.get(2).to_index(vm)? as usize;
-        if length > available {
-            return Err(vm.range_error(format!("Invalid DataView length {length}")));
-        }
-        view.declared_length = Some(length);
+    let offset = args.get(1).to_index(vm)? as usize;
+    let (available, is_resizable) = (room(vm, buffer, offset)?, buffer.data().max_byte_length.is_some());
+    let length = if args.get(2).is_undefined() {
+        (!is_resizable).then_some(available)
+    } else {
+        Some(args.get(2).to_index(vm)? as usize)
+    };
+    if let Some(length) = length.filter(|&length| length > available) {
+        return Err(vm.range_error(format!("Invalid DataView length {length}")));
     }
     let prototype = args.new_prototype(vm, Intrinsic::DataViewPrototype)?;
-    view.require_within_buffer(vm)?;
-    Ok(Instance::new(vm, Some(prototype), view).into())
+    room(vm, buffer, offset + length.unwrap_or(0))?;
+    let window = TypedArray::new(vm, prototype, ElementType::Uint8, buffer, offset, length);
+    Ok(Instance::new(vm, Some(prototype), DataView { window }).into())
 }
 
 fn byte_offset(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let view = this(vm, args)?;
-    view.bytes(vm).map(|_| view.byte_offset.into())
+    view.bytes(vm).map(|_| view.window.byte_offset.into())
 }
 
 /// Between little-endian order and the one asked for, in either direction.

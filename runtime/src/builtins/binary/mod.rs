@@ -5,6 +5,7 @@ pub(super) mod data_view;
 mod encoding;
 pub(crate) mod typed_array;
 
+pub use data_view::DataView;
 pub(super) use typed_array::kinds;
 
 use crate::heap::Gc;

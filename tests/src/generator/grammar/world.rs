@@ -248,6 +248,7 @@ pub static SYMBOLS: &[Symbol] = &[
             "[1, , 3, 4, , 6, 7, 8]",
             "[1, $odd, 3, 4, 5]",
             "new Array(8).fill($literal)",
+            "new Array(3)",
             "new $typed([1, -2, 3.5, 4, 300, 6, $edge, 8])",
             "$hollow",
         ],

@@ -1,20 +1,29 @@
 //! Built-ins that become graph nodes. They expect their usual arguments, and stay calls at a site that proves otherwise.
 
+mod array;
+mod binary;
+mod number;
+mod string;
+
 use tiderace_runtime::Value;
 use tiderace_runtime::builtins::function::BoundFunction;
 use tiderace_runtime::builtins::keyed::{Map, Set, WeakMap};
 use tiderace_runtime::builtins::{Intrinsic, math};
 use tiderace_runtime::function::NativeFunction;
-use tiderace_runtime::heap::{CellKind, ElementKind};
+use tiderace_runtime::heap::ElementKind;
 use tiderace_runtime::native::Helper;
-use tiderace_runtime::object::ShapeId;
+use tiderace_runtime::object::{ElementType, ShapeId};
 
+use self::number::NumberTest;
+use self::string::Reading;
 use super::splice::Replaced;
 use crate::build::{Assembler, Outcome};
 use crate::ir::*;
 
 const MAX_FAILURES: u32 = 3;
 const MAX_FORWARDED_ARGUMENTS: usize = 64;
+/// A longer array is left to the constructor.
+const MAX_NEW_LENGTH: usize = 16;
 
 pub(super) enum Builtin {
     /// Another call, with these values.
@@ -25,17 +34,24 @@ pub(super) enum Builtin {
     Binary(FloatOp),
     Imul,
     Clz32,
-    CharCodeAt,
-    CharAt,
+    Round,
+    /// Of any value, as the methods of `Number` do it.
+    TestValue(NumberTest),
+    /// Of what is expected to be a number already.
+    TestNumber(NumberTest),
+    ReadString(Reading),
     FromCharCode,
     Push,
     Pop,
     IsArray,
-    NewArray,
+    ElementAt,
+    /// Of so many holes.
+    NewArray(usize),
     TypedArrayLength,
+    ReadView(ElementType),
+    WriteView(ElementType),
     /// A helper that only reads a collection, which must have this shape.
     Lookup(Helper, ShapeId),
-    IsInteger,
 }
 
 impl Assembler<'_> {
@@ -43,8 +59,7 @@ impl Assembler<'_> {
     pub(super) fn builtin(&mut self, callee: Value, call: Node) -> Option<Builtin> {
         let values = Nodes::from_slice(self.graph[call].values());
         let Op::JSCall(CallParameters { form: CallForm::Plain, site, .. }) = self.graph[call].op else {
-            let is_array = callee.cast::<NativeFunction>()?.origin == Some((Intrinsic::Array, ""));
-            return (is_array && values[..] == [values[0]; 2]).then_some(Builtin::NewArray);
+            return self.constructor(callee, call);
         };
         let (receiver, arguments) = (values[1], &values[2..]);
         // A call that is forwarded again and again, as `call.call.call` is, has to end.
@@ -76,23 +91,27 @@ impl Assembler<'_> {
             (Intrinsic::Math, "ceil", [_]) => Builtin::Unary(FloatUnaryOp::Ceil),
             (Intrinsic::Math, "trunc", [_]) => Builtin::Unary(FloatUnaryOp::Trunc),
             (Intrinsic::Math, "fround", [_]) => Builtin::Unary(FloatUnaryOp::RoundToFloat32),
+            (Intrinsic::Math, "round", [_]) => Builtin::Round,
             (Intrinsic::Math, "min", [_, _, ..]) => Builtin::Binary(FloatOp::Min),
             (Intrinsic::Math, "max", [_, _, ..]) => Builtin::Binary(FloatOp::Max),
             (Intrinsic::Math, "pow", [_, _]) => Builtin::Binary(FloatOp::Power),
             (Intrinsic::Math, "imul", [_, _]) => Builtin::Imul,
             (Intrinsic::Math, "clz32", [_]) => Builtin::Clz32,
             (Intrinsic::Math, _, [_]) => Builtin::Function(math::unary_function(name)?),
-            (Intrinsic::StringPrototype, "charCodeAt", [_]) => Builtin::CharCodeAt,
-            (Intrinsic::StringPrototype, "charAt", [_]) => Builtin::CharAt,
+            (Intrinsic::StringPrototype, "charCodeAt", [_]) => Builtin::ReadString(Reading::CharCode),
+            (Intrinsic::StringPrototype, "codePointAt", [_]) => Builtin::ReadString(Reading::CodePoint),
+            (Intrinsic::StringPrototype, "charAt", [_]) => Builtin::ReadString(Reading::Char),
             (Intrinsic::String, "fromCharCode", [_]) => Builtin::FromCharCode,
             (Intrinsic::Array, "isArray", [_]) => Builtin::IsArray,
-            (Intrinsic::ArrayPrototype, "push", [_]) | (Intrinsic::ArrayPrototype, "pop", []) => {
-                self.assume(&self.vm.protectors.no_inherited_elements.clone())?;
-                if arguments.is_empty() { Builtin::Pop } else { Builtin::Push }
+            (Intrinsic::ArrayPrototype, "push", [_]) => self.for_plain_arrays(Builtin::Push)?,
+            (Intrinsic::ArrayPrototype, "pop", []) => self.for_plain_arrays(Builtin::Pop)?,
+            (Intrinsic::ArrayPrototype, "at", [_]) => self.for_plain_arrays(Builtin::ElementAt)?,
+            (Intrinsic::TypedArrayPrototype, "length", []) => self.for_attached_buffers(Builtin::TypedArrayLength)?,
+            (Intrinsic::DataViewPrototype, _, [_, ..]) if let Some(element) = binary::viewed_type(name, "get") => {
+                self.for_attached_buffers(Builtin::ReadView(element))?
             }
-            (Intrinsic::TypedArrayPrototype, "length", []) => {
-                self.assume(&self.vm.protectors.no_detached_buffers.clone())?;
-                Builtin::TypedArrayLength
+            (Intrinsic::DataViewPrototype, _, [_, _, ..]) => {
+                self.for_attached_buffers(Builtin::WriteView(binary::viewed_type(name, "set")?))?
             }
             (Intrinsic::MapPrototype, "get", [_]) => Builtin::Lookup(Helper::MapGet, Map::original_shape(self.vm)),
             (Intrinsic::MapPrototype, "has", [_]) => Builtin::Lookup(Helper::MapHas, Map::original_shape(self.vm)),
@@ -102,11 +121,35 @@ impl Assembler<'_> {
             (Intrinsic::WeakMapPrototype, "get", [_]) => {
                 Builtin::Lookup(Helper::WeakMapGet, WeakMap::original_shape(self.vm))
             }
-            (Intrinsic::Number, "isInteger", [_]) => Builtin::IsInteger,
+            (Intrinsic::Number, "isInteger", [_]) => Builtin::TestValue(NumberTest::Integer),
+            (Intrinsic::Number, "isFinite", [_]) => Builtin::TestValue(NumberTest::Finite),
+            (Intrinsic::Number, "isNaN", [_]) => Builtin::TestValue(NumberTest::Nan),
+            (Intrinsic::Global, "isFinite", [_]) => Builtin::TestNumber(NumberTest::Finite),
+            (Intrinsic::Global, "isNaN", [_]) => Builtin::TestNumber(NumberTest::Nan),
             _ => return None,
         })
-        // A subclass has another shape, and is no passing accident.
-        .filter(|builtin| self.failures() == 0 || !matches!(builtin, Builtin::Lookup(..)))
+        // A subclass has another shape, and a string is converted: neither is a passing accident.
+        .filter(|builtin| self.failures() == 0 || !matches!(builtin, Builtin::Lookup(..) | Builtin::TestNumber(_)))
+    }
+
+    fn for_plain_arrays(&mut self, builtin: Builtin) -> Option<Builtin> {
+        self.assume(&self.vm.protectors.no_inherited_elements.clone()).map(|()| builtin)
+    }
+
+    fn for_attached_buffers(&mut self, builtin: Builtin) -> Option<Builtin> {
+        self.assume(&self.vm.protectors.no_detached_buffers.clone()).map(|()| builtin)
+    }
+
+    fn constructor(&self, callee: Value, call: Node) -> Option<Builtin> {
+        let Op::JSConstruct(CallParameters { form: CallForm::Plain, .. }) = self.graph[call].op else { return None };
+        let [target, new_target, arguments @ ..] = self.graph[call].values() else { return None };
+        let length = match *arguments {
+            [] => 0,
+            [length] => usize::try_from(self.graph.as_constant(length)?.as_int()?).ok()?,
+            _ => return None,
+        };
+        let is_array = callee.cast::<NativeFunction>()?.origin == Some((Intrinsic::Array, ""));
+        (is_array && target == new_target && length <= MAX_NEW_LENGTH).then_some(Builtin::NewArray(length))
     }
 
     pub(super) fn build_builtin(&mut self, builtin: Builtin, call: &Replaced) -> Outcome {
@@ -135,11 +178,13 @@ impl Assembler<'_> {
                 let bits = int(self, arguments[0]);
                 self.pure(Op::CountLeadingZeros, &[bits])
             }
-            Builtin::CharCodeAt => self.at_index(receiver, arguments[0], Value::NAN, Op::Tag(Rep::Int32)),
-            Builtin::CharAt => {
-                let empty = self.vm.string(tiderace_runtime::string::Name::empty).into();
-                self.at_index(receiver, arguments[0], empty, Op::StringOfUnit)
+            Builtin::Round => {
+                let number = float(self, arguments[0]);
+                self.round(number)
             }
+            Builtin::TestValue(test) => self.test_value(test, arguments[0]),
+            Builtin::TestNumber(test) => self.test_number(test, arguments[0]),
+            Builtin::ReadString(reading) => self.read_string(reading, receiver, arguments[0]),
             Builtin::FromCharCode => {
                 let code = int(self, arguments[0]);
                 let unit = self.int_op(IntOp::And, code, 0xffff);
@@ -147,14 +192,19 @@ impl Assembler<'_> {
             }
             Builtin::Push => self.push(receiver, arguments[0]),
             Builtin::Pop => self.pop(receiver),
-            Builtin::NewArray => self.new_array(ElementKind::Int32, &[]),
+            Builtin::ElementAt => self.element_at(receiver, arguments[0]),
+            Builtin::NewArray(length) => {
+                let hole = self.constant(Value::HOLE);
+                self.new_array(ElementKind::Int32, &vec![hole; length])
+            }
             Builtin::IsArray => self.is_array(arguments[0]),
             Builtin::TypedArrayLength => self.typed_array_length(receiver),
             Builtin::Lookup(helper, shape) => {
                 self.check_shape(receiver, &[shape]);
                 self.emit(Op::Generic(helper), &call.values[1..])
             }
-            Builtin::IsInteger => self.is_integer(arguments[0]),
+            Builtin::ReadView(element) => self.read_view(element, receiver, arguments),
+            Builtin::WriteView(element) => self.write_view(element, receiver, arguments),
         };
         Outcome { returns: vec![(self.at, self.graph.tag(result))], throws: Vec::new() }
     }
@@ -168,83 +218,5 @@ impl Assembler<'_> {
         let node = self.reissue(call, parameters, values, &mut outcome);
         self.new_calls.push(node);
         outcome
-    }
-
-    /// `wrap` of a code unit. Only after a failure is there code for an index past the end.
-    fn at_index(&mut self, string: Node, index: Node, beyond: Value, wrap: Op) -> Node {
-        self.check_type(string, Type::STRING);
-        let index = self.emit(Op::CheckedToInt32, &[index]);
-        if self.failures() == 0 {
-            let unit = self.checked_code_unit(string, index);
-            return self.pure(wrap, &[unit]);
-        }
-        let (length, beyond) = (self.string_length(string), self.constant(beyond));
-        let is_within = self.pure(Op::InBounds(Rep::Int32), &[index, length]);
-        let read = |asm: &mut Self| {
-            let unit = asm.emit(Op::CodeUnitAt, &[string, index]);
-            asm.pure(wrap, &[unit])
-        };
-        self.value_if(is_within, read, beyond)
-    }
-
-    fn push(&mut self, array: Node, value: Node) -> Node {
-        self.check_plain_array(array);
-        let index = self.load(Field::ArrayLength, array);
-        let elements = self.emit(Op::ReserveElement, &[array, index]);
-        self.emit(Op::StoreAnyElement, &[elements, index, value]);
-        let length = self.int_op(IntOp::Add, index, 1);
-        self.store(Field::ArrayLength, array, length);
-        length
-    }
-
-    fn pop(&mut self, array: Node) -> Node {
-        self.check_plain_array(array);
-        // Popping nothing still writes the length, which throws if it is read-only. Such an array is sparse.
-        let elements = self.load(Field::Elements, array);
-        self.check_dense(elements);
-        let (length, undefined) = (self.load(Field::ArrayLength, array), self.constant(Value::UNDEFINED));
-        let is_empty = self.compare_int(length, Comparison::Equal, 0);
-        let has_elements = self.not(is_empty);
-        let take_last = |asm: &mut Self| {
-            let (last, hole) = (asm.int_op(IntOp::Subtract, length, 1), asm.constant(Value::HOLE));
-            let (elements, stored) = asm.existing_element(array, last);
-            asm.emit(Op::StoreElement, &[elements, last, hole]);
-            asm.store(Field::ArrayLength, array, last);
-            asm.pure(Op::DecodeElement, &[stored])
-        };
-        self.value_if(has_elements, take_last, undefined)
-    }
-
-    fn is_array(&mut self, value: Node) -> Node {
-        let (may_be_proxy, is_array) = (self.is(value, Type::OTHER_OBJECT), self.is(value, Type::ARRAY));
-        let rule_out_proxy = |asm: &mut Self| {
-            let kind = asm.load(Field::CellKind, value);
-            let is_instance = asm.compare_int(kind, Comparison::Equal, CellKind::Instance as i32);
-            let is_ordinary = asm.not(is_instance);
-            asm.check(is_ordinary, ExitReason::WrongType);
-            is_array
-        };
-        self.value_if(may_be_proxy, rule_out_proxy, is_array)
-    }
-
-    /// An infinity less itself is not 0.
-    fn is_integer(&mut self, value: Node) -> Node {
-        let (is_double, is_int) = (self.is(value, Type::DOUBLE), self.is(value, Type::INT32));
-        let has_no_fraction = |asm: &mut Self| {
-            let number = asm.emit(Op::CheckedToFloat64(Accepts::Numbers), &[value]);
-            let whole = asm.pure(Op::Float64Unary(FloatUnaryOp::Trunc), &[number]);
-            let operands = [asm.pure(Op::Float64(FloatOp::Subtract), &[number, whole]), asm.graph.float64(0.0)];
-            asm.pure(Op::CompareFloat64(Comparison::Equal), &operands)
-        };
-        self.value_if(is_double, has_no_fraction, is_int)
-    }
-
-    fn typed_array_length(&mut self, array: Node) -> Node {
-        self.check_type(array, Type::OBJECT);
-        let kind = self.load(Field::CellKind, array);
-        let is_typed = self.compare_int(kind, Comparison::Equal, CellKind::TypedArray as i32);
-        self.check(is_typed, ExitReason::WrongType);
-        let length = self.load(Field::TypedLength, array);
-        self.emit(Op::CheckedTypedLength, &[length])
     }
 }
