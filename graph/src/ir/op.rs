@@ -33,6 +33,16 @@ pub enum Class {
     Call,
 }
 
+impl Class {
+    fn of_helper(helper: Helper) -> Class {
+        match helper.effects() {
+            HelperEffects::Allocates => Class::Quiet,
+            HelperEffects::Advances => Class::Write,
+            HelperEffects::Throws | HelperEffects::Anything => Class::Call,
+        }
+    }
+}
+
 /// A row is `Name(parameters): class, [values], result`. Values that end in `; any` go on with any number of any kind.
 macro_rules! operators {
     ($(
@@ -183,7 +193,7 @@ operators! {
     /// Takes the target, `new.target` and the arguments.
     JSConstruct(call: CallParameters): Call, [Tagged, Tagged; any], Tagged;
     /// The interpreter's own definition of an operation.
-    Generic(helper: Helper): if helper.effects() == HelperEffects::Allocates { Quiet } else { Call }, [; any], Tagged;
+    Generic(helper: Helper): Class::of_helper(helper), [; any], Tagged;
 }
 
 const _: () = assert!(size_of::<Op>() == 16);

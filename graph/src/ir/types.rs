@@ -192,13 +192,13 @@ fn result_of(helper: Helper) -> Type {
         Helper::Unary(UnaryOp::ToPropertyKey) => Type::VALUE - Type::OBJECT,
         Helper::Binary(BinaryOp::Add) => Type::NUMBER | Type::BIGINT | Type::STRING,
         Helper::Binary(_) | Helper::Unary(_) => Type::NUMBER | Type::BIGINT,
-        Helper::MapHas | Helper::SetHas => Type::BOOLEAN,
+        Helper::MapHas | Helper::SetHas | Helper::StepsPlainly(_) => Type::BOOLEAN,
         Helper::MapSize | Helper::SetSize => Type::INT32,
         Helper::SloppyThis => Type::OBJECT,
         Helper::CreateReceiver | Helper::CreateArguments => Type::OTHER_OBJECT,
         Helper::CreateArray | Helper::CreateRest => Type::ARRAY,
         Helper::CreateClosure => Type::CLOSURE,
-        Helper::Runtime(_) => Type::ANY,
+        Helper::Runtime(_) | Helper::StepPlainly(_) => Type::ANY,
         _ => Type::VALUE,
     }
 }

@@ -2,8 +2,8 @@
 
 use tiderace_frontend::tree::{BinaryOp, CompareOp, RuntimeFunction, UnaryOp};
 
-use crate::builtins::DataView;
 use crate::builtins::keyed::{Map, Set, WeakMap};
+use crate::builtins::{DataView, NativeIterator};
 use crate::feedback::{ElementSlot, PropertySlot};
 use crate::function::{Closure, FunctionData};
 use crate::heap::{Gc, Managed, Values};
@@ -14,6 +14,8 @@ use crate::{JsResult, Value, Vm, language, ops};
 pub enum HelperEffects {
     /// It does not throw, and changes nothing that exists.
     Allocates,
+    /// It does not throw, and changes only what compiled code never reads.
+    Advances,
     /// It changes nothing that exists.
     Throws,
     /// It may run JavaScript, throw, and invalidate the code that called it.
@@ -102,6 +104,10 @@ helpers! { vm;
     SetHas Allocates (set: Set, key: Value) => Ok(set.contains(vm, key).into());
     SetSize Allocates (set: Set) => Ok(set.size().into());
     WeakMapGet Allocates (map: WeakMap, key: Value) => Ok(map.lookup(vm, key).unwrap_or_default());
+    StepsPlainly<kind: NativeIterator> Allocates (iterator: Value) => Ok(kind.steps_plainly(iterator).into());
+    // The hole stands for the end.
+    StepPlainly<kind: NativeIterator> Advances (iterator: Value)
+        => kind.step(vm, iterator).map(|value| value.unwrap_or(Value::HOLE));
     ViewWindow Allocates (view: Gc<Instance<DataView>>) => Ok(view.data().window.into());
 
     Call Anything (callee: Value, this: Value; arguments) => vm.call_at_site(callee, this, arguments);

@@ -1,7 +1,6 @@
 //! [Operations on iterator objects](https://tc39.es/ecma262/#sec-operations-on-iterator-objects), for built-ins.
 
-use crate::builtins::{Intrinsic, array, keyed};
-use crate::function::NativeFunction;
+use crate::builtins::NativeIterator;
 use crate::heap::{Gc, List};
 use crate::object::{Array, Object};
 use crate::realm::CommonShape;
@@ -43,15 +42,11 @@ impl IteratorRecord {
 
     /// [IteratorStepValue](https://tc39.es/ecma262/#sec-iteratorstepvalue)
     pub fn step_value(self, vm: &mut Vm) -> JsResult<Option<Value>> {
-        // These make a result object that nothing else would see.
-        let step = match self.next.cast::<NativeFunction>().and_then(|next| next.origin) {
-            Some((Intrinsic::ArrayIteratorPrototype, _)) => array::step_iterator,
-            Some((Intrinsic::MapIteratorPrototype, _)) => keyed::step_iterator::<true>,
-            Some((Intrinsic::SetIteratorPrototype, _)) => keyed::step_iterator::<false>,
-            _ => return self.step(vm)?.map(|result| result.get(vm, Name::value)).transpose(),
+        let Some(native) = NativeIterator::with_next(self.next) else {
+            return self.step(vm)?.map(|result| result.get(vm, Name::value)).transpose();
         };
         vm.poll()?;
-        step(vm, self.iterator.into())
+        native.step(vm, self.iterator.into())
     }
 
     /// Visits each value, and closes the iterator if `visit` throws.

@@ -19,6 +19,17 @@ warmed('(a, i) => a.at(i)', [[1, 2, 3], -1], ...[0, 3, -3, -4, -(2 ** 31), 1.5].
 warmed('(s, i) => s.codePointAt(i)', ['abc', 1], ['a😀', 1], ['a😀', 2], ['\ud83d', 0], ['abc', 3], ['abc', -1]);
 warmed('x => { const a = new Array(3); a[1] = x; return [a.length, 0 in a, a[1], a[2]]; }', [1], [0.5], ['x']);
 
+const shrinking = new Uint8Array(new ArrayBuffer(4, { maxByteLength: 4 }), 0, 4), growing = new Set([1]);
+const gotten = Object.defineProperty([1, 2, 3], 1, { get: () => 'got' }), nothing = () => {};
+const collect = '(make, step) => { const seen = []; for (const x of make()) { seen.push(x); step(x); } return seen.join("|"); }';
+warmed(collect, [() => [1, 2.5].values(), nothing], ...[[1, , 3].values(), gotten.entries(), Array(2).keys(), BigInt64Array.of(-1n),
+  [].values.call('ab'), Object.create([].values())].map((it) => [() => it, nothing]), [() => shrinking, () => shrinking.buffer.resize(1)]);
+warmed(collect, [() => new Set([1, undefined]), nothing], [() => growing, (x) => x < 3 && growing.add(x + 1)],
+  [() => Object.setPrototypeOf(new Map().keys(), Object.getPrototypeOf(growing.keys())), nothing]);
+warmed(collect, [() => new Map([[1, 2]]), nothing], [() => new Map(), nothing]);
+warmed(collect, [() => 'ab', nothing], [() => '😀é', nothing], [() => '', nothing]);
+warmed('s => { const it = s.values(); it.next(); return JSON.stringify([it.next(), it.next()]); }', [new Set([1, 2])], [new Set()]);
+
 const bytes = () => Uint8Array.from({ length: 16 }, (_, i) => 0xf1 - 13 * i).buffer;
 const view = new DataView(bytes(), 2, 12), resizable = new DataView(new ArrayBuffer(8, { maxByteLength: 16 }));
 for (const type of ['Int8', 'Uint16', 'Int16', 'Uint32', 'Float32', 'Float64']) {

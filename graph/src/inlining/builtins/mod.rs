@@ -2,13 +2,14 @@
 
 mod array;
 mod binary;
+mod iterator;
 mod number;
 mod string;
 
 use tiderace_runtime::Value;
 use tiderace_runtime::builtins::function::BoundFunction;
 use tiderace_runtime::builtins::keyed::{Map, Set, WeakMap};
-use tiderace_runtime::builtins::{Intrinsic, math};
+use tiderace_runtime::builtins::{Intrinsic, NativeIterator, math};
 use tiderace_runtime::function::NativeFunction;
 use tiderace_runtime::heap::ElementKind;
 use tiderace_runtime::native::Helper;
@@ -52,6 +53,7 @@ pub(super) enum Builtin {
     WriteView(ElementType),
     /// A helper that only reads a collection, which must have this shape.
     Lookup(Helper, ShapeId),
+    Next(NativeIterator),
 }
 
 impl Assembler<'_> {
@@ -126,10 +128,13 @@ impl Assembler<'_> {
             (Intrinsic::Number, "isNaN", [_]) => Builtin::TestValue(NumberTest::Nan),
             (Intrinsic::Global, "isFinite", [_]) => Builtin::TestNumber(NumberTest::Finite),
             (Intrinsic::Global, "isNaN", [_]) => Builtin::TestNumber(NumberTest::Nan),
+            (_, "next", _) => Builtin::Next(NativeIterator::with_next(callee)?),
             _ => return None,
         })
-        // A subclass has another shape, and a string is converted: neither is a passing accident.
-        .filter(|builtin| self.failures() == 0 || !matches!(builtin, Builtin::Lookup(..) | Builtin::TestNumber(_)))
+        // A subclass, a string for a number or an array-like is no passing accident.
+        .filter(|builtin| {
+            self.failures() == 0 || !matches!(builtin, Builtin::Lookup(..) | Builtin::TestNumber(_) | Builtin::Next(_))
+        })
     }
 
     fn for_plain_arrays(&mut self, builtin: Builtin) -> Option<Builtin> {
@@ -203,6 +208,7 @@ impl Assembler<'_> {
                 self.check_shape(receiver, &[shape]);
                 self.emit(Op::Generic(helper), &call.values[1..])
             }
+            Builtin::Next(kind) => self.next_of(kind, receiver),
             Builtin::ReadView(element) => self.read_view(element, receiver, arguments),
             Builtin::WriteView(element) => self.write_view(element, receiver, arguments),
         };

@@ -53,6 +53,28 @@ pub(super) fn iterate(vm: &mut Vm, args: &Args<'_>, kind: IterationKind) -> JsRe
     Ok(create_iterator(vm, array, kind).into())
 }
 
+pub(crate) fn steps_plainly(iterator: Value) -> bool {
+    let Some(ArrayIterator { array, next_index, kind }) = iterator.as_instance().map(|it| *it.data()) else {
+        return false;
+    };
+    array.is_none_or(|object| match object.as_array() {
+        Some(array) => {
+            let reads_nothing = kind == IterationKind::Keys || next_index >= array.length.get().into();
+            reads_nothing || object.dense_element(next_index as u32).is_some()
+        }
+        None => object.cast::<TypedArray>().is_some_and(|typed| typed.length().is_some()),
+    })
+}
+
+#[inline]
+fn element(vm: &mut Vm, array: Gc<Object>, index: u64) -> JsResult<Value> {
+    let plain = match array.cast::<TypedArray>() {
+        Some(typed) => typed.element(vm, index as usize),
+        None => array.as_array().and_then(|_| array.dense_element(index as u32)),
+    };
+    plain.map_or_else(|| array.get(vm, index), Ok)
+}
+
 pub(crate) fn step(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
     let Some(iterator) = iterator.as_instance::<ArrayIterator>() else {
         return Err(vm.type_error(format!("{iterator:?} is not an array iterator")));
@@ -72,9 +94,9 @@ pub(crate) fn step(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
     iterator.data_mut(vm).next_index = index + 1;
     let value = match kind {
         IterationKind::Keys => index.into(),
-        IterationKind::Values => array.get(vm, index)?,
+        IterationKind::Values => element(vm, array, index)?,
         IterationKind::Entries => {
-            let element = array.get(vm, index)?;
+            let element = element(vm, array, index)?;
             Array::from_values(vm, &[index.into(), element]).into()
         }
     };

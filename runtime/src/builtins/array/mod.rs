@@ -3,7 +3,7 @@
 
 mod copy;
 mod create;
-mod iterator;
+pub(super) mod iterator;
 mod join;
 mod mutate;
 mod plain;
@@ -13,7 +13,6 @@ pub(crate) mod steps;
 
 pub use create::is_array;
 pub(super) use iterator::ITERATOR_PROTOTYPE;
-pub(crate) use iterator::step as step_iterator;
 pub use iterator::{IterationKind, create_array_iterator, create_iterator};
 pub use join::{join_elements, join_locale_strings};
 pub(crate) use plain::copy_of;

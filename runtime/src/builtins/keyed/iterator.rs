@@ -43,6 +43,10 @@ pub(super) fn iterate<const IS_MAP: bool>(vm: &mut Vm, args: &Args<'_>, kind: It
     Ok(Instance::new(vm, Some(prototype), KeyedIterator { collection, cursor: Cursor::default(), kind }).into())
 }
 
+pub(crate) fn is_iterator<const IS_MAP: bool>(value: Value) -> bool {
+    value.as_instance::<KeyedIterator<IS_MAP>>().is_some()
+}
+
 #[inline]
 pub(crate) fn step<const IS_MAP: bool>(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
     let Some(iterator) = iterator.as_instance::<KeyedIterator<IS_MAP>>() else {

@@ -1,12 +1,11 @@
 //! [Keyed collections](https://tc39.es/ecma262/#sec-keyed-collections): the tables of `Map`, `Set`, `WeakMap` and
 //! `WeakSet`. The four are one type, told apart by whether keys have values and whether they are held weakly.
 
-mod iterator;
+pub(super) mod iterator;
 mod methods;
 mod set_algebra;
 mod table;
 
-pub(crate) use iterator::step as step_iterator;
 pub(super) use iterator::{MAP_ITERATOR_PROTOTYPE, SET_ITERATOR_PROTOTYPE, remaining};
 pub use table::{Collection, Table};
 

@@ -8,8 +8,11 @@ use crate::object::{Instance, Payload};
 use crate::string::JsString;
 use crate::{JsResult, Value, Vm, trace_fields};
 
-pub(crate) static PROTOTYPE: Spec = Spec::object(&[Member::method("next", 0, next), Member::tag("String Iterator")])
-    .inherits(Some(Intrinsic::IteratorPrototype));
+pub(crate) static PROTOTYPE: Spec = Spec::object(&[
+    Member::method("next", 0, |vm, args| vm.step_result(args.this, step)),
+    Member::tag("String Iterator"),
+])
+.inherits(Some(Intrinsic::IteratorPrototype));
 
 struct StringIterator {
     string: Gc<JsString>,
@@ -26,13 +29,16 @@ pub(super) fn create(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     Ok(Instance::new(vm, Some(prototype), StringIterator { string, position: 0 }).into())
 }
 
-fn next(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let iterator = args.this_instance::<StringIterator>(vm, "string iterator")?;
-    let StringIterator { string, position } = *iterator.data();
-    let Some((_, end)) = code_point_at(string.chars(vm), position) else {
-        return Ok(vm.iterator_result(Value::UNDEFINED, true));
+pub(crate) fn is_iterator(value: Value) -> bool {
+    value.as_instance::<StringIterator>().is_some()
+}
+
+pub(crate) fn step(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
+    let Some(iterator) = iterator.as_instance::<StringIterator>() else {
+        return Err(vm.type_error(format!("{iterator:?} is not a string iterator")));
     };
+    let StringIterator { string, position } = *iterator.data();
+    let Some((_, end)) = code_point_at(string.chars(vm), position) else { return Ok(None) };
     iterator.data_mut(vm).position = end;
-    let character = string.substring(vm, position..end);
-    Ok(vm.iterator_result(character.into(), false))
+    Ok(Some(string.substring(vm, position..end).into()))
 }

@@ -3,7 +3,7 @@
 mod collate;
 mod extract;
 mod html;
-mod iterator;
+pub(super) mod iterator;
 mod pad;
 mod pattern;
 mod search;

@@ -183,6 +183,8 @@ pub static SYMBOLS: &[Symbol] = &[
     fragment("function", &["abs", "floor", "ceil", "round", "trunc", "sqrt", "sign", "fround", "clz32", "sin", "log"]),
     fragment("binary", &["min", "max", "imul", "pow", "atan2"]),
     fragment("test", &["isInteger", "isNaN", "isFinite", "isSafeInteger"]),
+    fragment("iterable", &["t", "s", "new Set([a, b])", "$r.keys()", "$r.values()"]),
+    fragment("entries", &["$r.entries()", "t.entries()", "new Map([[a, b], [2, x]])"]),
     fragment("quantifier", &["some", "every"]),
     fragment("type", &["number", "string", "object", "undefined", "boolean", "function"]),
     fragment("word", &["Uint8", "Int16", "Uint32", "Float32", "Float64"]),
