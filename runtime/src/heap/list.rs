@@ -33,7 +33,7 @@ impl<T: Item> List<T> {
     }
 
     pub fn with_capacity(vm: &mut Vm, capacity: usize) -> List<T> {
-        List { storage: Some(Values::new(vm, Values::round_up(capacity))), ..List::new() }
+        List { storage: (capacity > 0).then(|| Values::new(vm, Values::round_up(capacity))), ..List::new() }
     }
 
     /// `items` may be in Rust's heap.

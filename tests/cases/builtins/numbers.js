@@ -15,3 +15,6 @@ console.log(BigInt(2 ** 70), Number(2n ** 53n + 1n), attempt(() => BigInt(0.5)),
 console.log(attempt(() => 2n ** 2n ** 40n), attempt(() => 1n << 2n ** 40n), attempt(() => BigInt.asUintN(2 ** 40, -1n)));
 const nines = "9".repeat(1e7);
 console.log(1n == nines, 1n < nines, -1n > "-" + nines, BigInt("0".repeat(1e7) + "7"), Number("0x" + nines));
+
+const truncated = [0, -0, -0.5, 7.9, 1e-6, 9.9e-7, 2 ** 53 + 2, 999999999999999900000, 1e21, NaN, Infinity];
+console.log(truncated.map((x) => Object.is(parseInt(x), parseInt(String(x)))).join(), parseInt(17, 16), parseInt(17.5, 10));

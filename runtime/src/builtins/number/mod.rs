@@ -55,6 +55,13 @@ pub(super) static PARSE_FLOAT: Spec = Spec::function("parseFloat", 1, |vm, args|
 });
 
 pub(super) static PARSE_INT: Spec = Spec::function("parseInt", 2, |vm, args| {
+    // Programs use it to truncate. These are the numbers that are written without an exponent.
+    let is_decimal = args.get(1).is_undefined() || args.get(1).as_int() == Some(10);
+    match args.get(0).as_number().filter(|_| is_decimal) {
+        Some(0.0) => return Ok(0.into()),
+        Some(number) if (1e-6..1e21).contains(&number.abs()) => return Ok(number.trunc().into()),
+        _ => {}
+    }
     let (text, radix) = (args.get(0).to_js_string(vm)?, args.get(1).to_uint32(vm)?);
     Ok(parse::integer_prefix(text.chars(vm), radix).unwrap_or(f64::NAN).into())
 });
