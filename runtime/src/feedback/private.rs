@@ -23,8 +23,8 @@ const MAX_DEPTH: u8 = 4;
 /// With fewer, too much has never run, and the shared vector is the better guess.
 const MIN_INVOCATIONS: u32 = 32;
 /// Filling a vector means interpreting a callee that may have compiled code, so it goes on for a limited number of calls.
-const CALLS_ON_TRIAL: u32 = 100;
-const CALLS_TO_FILL: u32 = 400;
+const CALLS_ON_TRIAL: u32 = 64;
+const CALLS_TO_FILL: u32 = 192;
 /// A function this small gets a private vector even if all its callers look alike, since its callee may tell them apart.
 const MAX_WRAPPER_SIZE: u32 = 16;
 /// A site that calls in fewer than one of so many invocations has shown too little to count as narrower.
@@ -181,7 +181,7 @@ impl CallSlot {
         if function.callers.get() > 1
             && function.tree.size <= profiles.max_size
             && profiles.bytes + shared.bytes() <= MAX_PRIVATE_BYTES
-            && (is_wrapper || shared.dispatches() || (is_regular_look && shared.has_frequencies()))
+            && (shared.dispatches() || (is_regular_look && (is_wrapper || shared.has_frequencies())))
         {
             (profiles.bytes, profiles.count) = (profiles.bytes + shared.bytes(), profiles.count + 1);
             let privacy = Some(Privacy {
