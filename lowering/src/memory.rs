@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
 use tiderace_graph::ir::{Field, LayoutId, Node, Op, Rep, Type};
@@ -98,10 +98,21 @@ impl Lowering<'_> {
 
     fn narrow(&mut self, element: ElementType, value: ir::Value) -> ir::Value {
         match stored_type(element) {
-            F32 => self.emit.ins().fdemote(F32, value),
+            F32 => {
+                let float = self.with_one_nan(value);
+                self.emit.ins().fdemote(F32, float)
+            }
+            F64 => self.with_one_nan(value),
             ty @ (I8 | I16) => self.emit.ins().ireduce(ty, value),
             _ => value,
         }
+    }
+
+    /// A buffer shows the sign and payload that arithmetic leaves in a NaN, and the interpreter's has neither.
+    fn with_one_nan(&mut self, float: ir::Value) -> ir::Value {
+        let is_ordered = self.emit.ins().fcmp(FloatCC::Ordered, float, float);
+        let nan = self.emit.ins().f64const(f64::NAN);
+        self.emit.ins().select(is_ordered, float, nan)
     }
 
     /// Between the machine's order and the one asked for. Both targets are little-endian.
