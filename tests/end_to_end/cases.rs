@@ -1,6 +1,9 @@
 //! Every `NAME.js` under `cases/` that has a `NAME.out` prints it, in each of five modes.
+//!
+//! Those under `leaks/` and `limits/` have flags of their own, and `bounded` runs them.
 
 use std::fs;
+use std::path::Path;
 
 use crate::Sandbox;
 
@@ -41,7 +44,9 @@ fn no_pass_is_needed_for_the_right_result() {
 fn check(flags: &str) {
     let (sandbox, mut failures) = (Sandbox::new(), Vec::new());
     let scripts = tiderace_tests::scripts(&tiderace_tests::root().join("cases")).unwrap();
-    let cases: Vec<_> = scripts.iter().filter(|script| script.with_extension("out").exists()).collect();
+    let is_bounded = |script: &Path| ["leaks", "limits"].iter().any(|name| script.parent().unwrap().ends_with(name));
+    let cases: Vec<_> =
+        scripts.iter().filter(|script| script.with_extension("out").exists() && !is_bounded(script)).collect();
     assert!(!cases.is_empty());
     for script in cases {
         let (name, expected) = (script.to_str().unwrap(), fs::read_to_string(script.with_extension("out")).unwrap());

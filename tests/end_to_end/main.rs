@@ -1,6 +1,8 @@
 //! The engine as its users meet it: through the library and through the command.
 
 mod api;
+#[cfg(target_os = "linux")]
+mod bounded;
 mod cases;
 mod command;
 mod dump;
@@ -20,6 +22,14 @@ use std::process::Command;
 use tempfile::TempDir;
 
 const TIDERACE: &str = env!("CARGO_BIN_EXE_tiderace");
+
+/// The most resident memory that a process has had. It is named as in `/proc`, and must not have ended.
+#[cfg(target_os = "linux")]
+fn peak_kib(process: &str) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    peak.trim_end_matches("kB").trim().parse().ok()
+}
 
 /// An empty folder to run the command in.
 struct Sandbox(TempDir);

@@ -1,7 +1,7 @@
 //! Nothing accumulates. Each test runs again in a process of its own, where no other test's memory is counted.
 
 use std::process::Command;
-use std::{env, fs, thread};
+use std::{env, thread};
 
 use tiderace::{Engine, Function};
 
@@ -21,9 +21,7 @@ fn assert_flat(mut round: impl FnMut()) {
     }
     let mut peak_after = |rounds| {
         (0..rounds).for_each(|_| round());
-        let status = fs::read_to_string("/proc/self/status").unwrap();
-        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-        line.trim_end_matches("kB").trim().parse::<u64>().unwrap()
+        crate::peak_kib("self").unwrap()
     };
     let (warm, last) = (peak_after(ROUNDS / 10), peak_after(ROUNDS - ROUNDS / 10));
     assert!(last < warm + SLACK_KIB, "the peak grew from {warm} KiB to {last} KiB");
