@@ -12,6 +12,7 @@ mod compile;
 mod lower;
 pub mod module;
 mod nesting;
+pub mod number;
 mod parse;
 mod print;
 mod scope;

@@ -3,6 +3,7 @@
 use oxc_ast::ast::*;
 use oxc_span::Span;
 
+use crate::number;
 use crate::scope::hidden;
 use crate::text::Text;
 use crate::tree::{Flavor, FunctionKind};
@@ -177,12 +178,33 @@ fn decode(value: &str, has_lone_surrogates: bool) -> Text {
     Text::from_units(&units)
 }
 
+/// Reads a long literal again, since oxc's value for it may be off.
+pub fn literal_value(literal: &NumericLiteral) -> f64 {
+    /// So few digits of any radix fit in 64 bits, which oxc rounds once.
+    const SHORT_LITERAL: usize = 16;
+
+    let text = literal.raw.as_deref().unwrap_or_default();
+    if text.len() <= SHORT_LITERAL {
+        return literal.value;
+    }
+    let radix = match literal.base {
+        NumberBase::Binary => 2,
+        NumberBase::Octal => 8,
+        NumberBase::Hex => 16,
+        NumberBase::Decimal | NumberBase::Float => {
+            return number::from_decimal(&text.replace('_', "")).unwrap_or(literal.value);
+        }
+    };
+    // A separator is no digit, and neither is the letter of the prefix.
+    number::from_digits(text.chars().filter_map(|character| character.to_digit(radix)), radix)
+}
+
 /// The value of a number literal, with or without a minus sign.
 pub fn number_value(expression: &Expression) -> Option<f64> {
     match expression.without_parentheses() {
-        Expression::NumericLiteral(literal) => Some(literal.value),
+        Expression::NumericLiteral(literal) => Some(literal_value(literal)),
         Expression::UnaryExpression(unary) if unary.operator == UnaryOperator::UnaryNegation => match &unary.argument {
-            Expression::NumericLiteral(literal) => Some(-literal.value),
+            Expression::NumericLiteral(literal) => Some(-literal_value(literal)),
             _ => None,
         },
         _ => None,
@@ -194,7 +216,7 @@ pub fn static_key(key: &PropertyKey) -> Option<Text> {
     match key {
         PropertyKey::StaticIdentifier(identifier) => Some(identifier.name.as_str().into()),
         PropertyKey::StringLiteral(literal) => Some(string_value(literal)),
-        PropertyKey::NumericLiteral(literal) => Some(ryu_js::Buffer::new().format(literal.value).into()),
+        PropertyKey::NumericLiteral(literal) => Some(ryu_js::Buffer::new().format(literal_value(literal)).into()),
         PropertyKey::BigIntLiteral(literal) => Some(literal.value.as_str().into()),
         _ => None,
     }

@@ -5,6 +5,7 @@ use oxc_span::GetSpan;
 
 use super::Lowerer;
 use super::builder::Label;
+use crate::syntax;
 use crate::tree::{Reg, ValueTest};
 
 impl<'a> Lowerer<'a> {
@@ -24,7 +25,9 @@ impl<'a> Lowerer<'a> {
                 }
             }
             Expression::BooleanLiteral(it) => this.jump_if_known(it.value == expected, target),
-            Expression::NumericLiteral(it) => this.jump_if_known((it.value != 0.0) == expected, target),
+            Expression::NumericLiteral(it) => {
+                this.jump_if_known((syntax::literal_value(it) != 0.0) == expected, target)
+            }
             Expression::BinaryExpression(it) if it.operator.is_equality() => {
                 let answer = this.code.temporary();
                 let is_negated = this.equality(it, answer);

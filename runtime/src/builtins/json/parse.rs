@@ -1,6 +1,7 @@
 //! Turns JSON text into values.
 
 use smallvec::SmallVec;
+use tiderace_frontend::number::from_decimal;
 
 use super::revive::Sources;
 use crate::builtins::Intrinsic;
@@ -191,7 +192,7 @@ impl<'a, U: Unit> Parser<'a, U> {
             self.digits(vm)?;
         }
         let bytes: SmallVec<[u8; 32]> = self.units[start..self.position].iter().map(|unit| unit.code() as u8).collect();
-        let number = str::from_utf8(&bytes).ok().and_then(|text| text.parse().ok());
+        let number = str::from_utf8(&bytes).ok().and_then(from_decimal);
         number.map(Value::number).ok_or_else(|| self.unexpected(vm))
     }
 

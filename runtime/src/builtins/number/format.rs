@@ -18,6 +18,23 @@ impl Decimal {
         Decimal { digits: significand.replace('.', ""), exponent: exponent.parse().expect("it is an integer") }
     }
 
+    /// The digits of the default notation. Of two that are equally near it takes the even one, and Rust the greater.
+    fn shortest(number: f64) -> Decimal {
+        let mut buffer = ryu_js::Buffer::new();
+        let text = buffer.format_finite(number);
+        if number == 0.0 {
+            return Decimal { digits: text.to_owned(), exponent: 0 };
+        }
+        if text.contains('e') {
+            return Decimal::parse(text);
+        }
+        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+        let digits = [whole, fraction].concat();
+        let digits = digits.trim_start_matches('0');
+        let exponent = digits.len() as i32 - fraction.len() as i32 - 1;
+        Decimal { digits: digits.trim_end_matches('0').to_owned(), exponent }
+    }
+
     /// Ties go up, where Rust's go to even.
     fn rounded(number: f64, precision: usize) -> Decimal {
         let mut decimal = Decimal::parse(&format!("{number:.precision$e}"));
@@ -61,8 +78,10 @@ fn increment(digits: &mut Vec<u32>, radix: u32) -> bool {
 
 /// With `precision` significant digits, or else as few as identify the number.
 pub(super) fn exponential(number: f64, precision: Option<usize>) -> String {
-    let shortest = || Decimal::parse(&format!("{number:e}"));
-    precision.map_or_else(shortest, |precision| Decimal::rounded(number, precision)).exponential()
+    match precision {
+        Some(precision) => Decimal::rounded(number, precision).exponential(),
+        None => Decimal::shortest(number).exponential(),
+    }
 }
 
 pub(super) fn with_precision(number: f64, precision: usize) -> String {

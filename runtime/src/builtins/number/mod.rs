@@ -6,6 +6,7 @@ mod parse;
 use std::ops::RangeInclusive;
 
 use num_traits::ToPrimitive;
+use tiderace_frontend::number::from_bigint;
 
 use super::{Intrinsic, Member, Spec, unwrap_primitive, wrap_primitive};
 use crate::function::Args;
@@ -88,7 +89,7 @@ fn is_safe_integer(number: f64) -> bool {
 
 fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let numeric = args.values.first().map_or(Ok(Value::int(0)), |value| value.to_numeric(vm))?;
-    let number = numeric.as_bigint().and_then(|bigint| bigint.value.to_f64()).map_or(numeric, Value::number);
+    let number = numeric.as_bigint().map_or(numeric, |bigint| Value::number(from_bigint(&bigint.value, 0)));
     if args.new_target.is_undefined() {
         return Ok(number);
     }

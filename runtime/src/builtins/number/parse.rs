@@ -1,7 +1,6 @@
 //! The numbers that `parseInt` and `parseFloat` find at the start of a text.
 
-use num_bigint::BigUint;
-use num_traits::ToPrimitive;
+use tiderace_frontend::number::{from_decimal, from_digits};
 
 use crate::ops::is_whitespace;
 use crate::string::Chars;
@@ -57,7 +56,7 @@ pub(super) fn float_prefix(chars: Chars<'_>) -> Option<f64> {
         }
     }
     let text: String = chars.slice(start..end).iter().map(|unit| char::from(unit as u8)).collect();
-    Some(sign * text.parse::<f64>().ok()?)
+    Some(sign * from_decimal(&text)?)
 }
 
 /// [parseInt](https://tc39.es/ecma262/#sec-parseint-string-radix)
@@ -70,12 +69,7 @@ pub(super) fn integer_prefix(chars: Chars<'_>, radix: u32) -> Option<f64> {
         2..=36 => radix,
         _ => return None,
     };
-    let mut small = u64::from(scanner.digit(radix)?);
-    while small < u64::MAX / 64 {
-        let Some(digit) = scanner.digit(radix) else { return Some(sign * small as f64) };
-        small = small * u64::from(radix) + u64::from(digit);
-    }
-    // This many more digits make any number infinite.
-    let digits = std::iter::from_fn(|| scanner.digit(radix)).take(f64::MAX_EXP as usize);
-    Some(sign * digits.fold(BigUint::from(small), |large, digit| large * radix + digit).to_f64()?)
+    let first = scanner.digit(radix)?;
+    let rest = std::iter::from_fn(|| scanner.digit(radix));
+    Some(sign * from_digits(std::iter::once(first).chain(rest), radix))
 }
