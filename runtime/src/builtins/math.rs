@@ -1,9 +1,14 @@
 //! [The Math object](https://tc39.es/ecma262/#sec-math-object).
+//!
+//! Results must be the same on every machine, so whatever IEEE 754 does not define exactly comes from the `libm` crate
+//! and never from the host's library. On x86-64 and aarch64 that crate uses the processor's own instructions only for
+//! `sqrt`, `fma` and `rint`, which are exact. `clippy.toml` forbids the standard library's versions.
 
 use std::f64::consts;
 
 use num_bigint::BigInt;
-use num_traits::{Float, Signed, ToPrimitive};
+use num_traits::{Float, Zero};
+use tiderace_frontend::number::from_bigint;
 
 use super::{Member, Spec};
 use crate::function::Args;
@@ -30,38 +35,37 @@ macro_rules! math {
 math! {
     unary {
         "abs" => f64::abs,
-        "acos" => f64::acos,
-        // The standard library's inverse hyperbolic functions lose precision, and overflow early.
+        "acos" => libm::acos,
         "acosh" => libm::acosh,
-        "asin" => f64::asin,
+        "asin" => libm::asin,
         "asinh" => libm::asinh,
-        "atan" => f64::atan,
+        "atan" => libm::atan,
         "atanh" => libm::atanh,
         "cbrt" => libm::cbrt,
         "ceil" => f64::ceil,
-        "cos" => f64::cos,
-        "cosh" => f64::cosh,
-        "exp" => f64::exp,
-        "expm1" => f64::exp_m1,
+        "cos" => libm::cos,
+        "cosh" => libm::cosh,
+        "exp" => exp,
+        "expm1" => libm::expm1,
         "f16round" => f16round,
         "floor" => f64::floor,
         "fround" => fround,
-        "log" => f64::ln,
-        "log10" => f64::log10,
-        "log1p" => f64::ln_1p,
-        "log2" => f64::log2,
+        "log" => libm::log,
+        "log10" => libm::log10,
+        "log1p" => libm::log1p,
+        "log2" => libm::log2,
         "round" => round,
         "sign" => sign,
-        "sin" => f64::sin,
-        "sinh" => f64::sinh,
+        "sin" => libm::sin,
+        "sinh" => libm::sinh,
         "sqrt" => f64::sqrt,
-        "tan" => f64::tan,
-        "tanh" => f64::tanh,
+        "tan" => libm::tan,
+        "tanh" => libm::tanh,
         "trunc" => f64::trunc,
     }
-    Member::method("atan2", 2, |vm, args| binary(vm, args, f64::atan2)),
+    Member::method("atan2", 2, |vm, args| binary(vm, args, libm::atan2)),
     Member::method("clz32", 1, |vm, args| Ok(args.get(0).to_int32(vm)?.leading_zeros().into())),
-    Member::method("hypot", 2, |vm, args| fold(vm, args, 0.0, f64::hypot)),
+    Member::method("hypot", 2, |vm, args| fold(vm, args, 0.0, libm::hypot)),
     Member::method("imul", 2, |vm, args| Ok(args.get(0).to_int32(vm)?.wrapping_mul(args.get(1).to_int32(vm)?).into())),
     Member::method("max", 2, |vm, args| fold(vm, args, f64::NEG_INFINITY, max)),
     Member::method("min", 2, |vm, args| fold(vm, args, f64::INFINITY, min)),
@@ -87,6 +91,11 @@ fn binary(vm: &mut Vm, args: &Args<'_>, function: impl Fn(f64, f64) -> f64) -> J
 #[inline]
 fn fold(vm: &mut Vm, args: &Args<'_>, identity: f64, combine: impl Fn(f64, f64) -> f64) -> JsResult<Value> {
     args.values.iter().try_fold(identity, |result, value| Ok(combine(result, value.to_number(vm)?))).map(Value::number)
+}
+
+/// `libm` is one bit off at 1, where programs expect `Math.E`.
+fn exp(number: f64) -> f64 {
+    if number == 1.0 { consts::E } else { libm::exp(number) }
 }
 
 fn fround(number: f64) -> f64 {
@@ -145,10 +154,6 @@ fn sum_precise(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         }
         Ok(())
     })?;
-    let Some(zeros) = units.trailing_zeros().filter(|_| special.is_finite()) else { return Ok(special.into()) };
-    // The lowest bit that is kept stands for all that are dropped, so that there is only one rounding.
-    let dropped = units.bits().saturating_sub(64);
-    let kept = (units.magnitude() >> dropped).to_u64().unwrap_or_default() | u64::from(zeros < dropped);
-    let magnitude = libm::scalbn(kept as f64, dropped as i32 + UNIT_EXPONENT);
-    Ok(if units.is_negative() { -magnitude } else { magnitude }.into())
+    let is_special = units.is_zero() || !special.is_finite();
+    Ok(if is_special { special } else { from_bigint(&units, UNIT_EXPONENT.into()) }.into())
 }

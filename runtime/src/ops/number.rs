@@ -1,7 +1,7 @@
 //! Operations on numbers that need no heap.
 
 use num_bigint::{BigInt, BigUint};
-use num_traits::ToPrimitive;
+use tiderace_frontend::number::{from_decimal, from_digits};
 
 use crate::bigint::MAX_BIGINT_BITS;
 use crate::string::Chars;
@@ -10,11 +10,6 @@ use crate::string::Chars;
 #[inline]
 pub fn to_int32(number: f64) -> i32 {
     if number.abs() < 9e18 { number as i64 as i32 } else { (number % 4_294_967_296.0) as i64 as i32 }
-}
-
-/// [Number::exponentiate](https://tc39.es/ecma262/#sec-numeric-types-number-exponentiate)
-pub fn power(base: f64, exponent: f64) -> f64 {
-    if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { base.powf(exponent) }
 }
 
 /// [Number::remainder](https://tc39.es/ecma262/#sec-numeric-types-number-remainder)
@@ -43,11 +38,17 @@ fn trimmed_ascii(chars: Chars<'_>) -> Option<String> {
     trim(chars).iter().map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii).map(char::from)).collect()
 }
 
+fn are_digits(text: &str, radix: u32) -> bool {
+    !text.is_empty() && text.chars().all(|digit| digit.is_digit(radix))
+}
+
 /// Parsing takes quadratic time, so one number stands for all that are well past the limit of a BigInt.
 fn parse_digits(digits: &str, radix: u32) -> Option<BigUint> {
-    (!digits.is_empty() && digits.chars().all(|digit| digit.is_digit(radix))).then_some(())?;
+    if !are_digits(digits, radix) {
+        return None;
+    }
     let (significant, too_many_bits) = (digits.trim_start_matches('0'), MAX_BIGINT_BITS + 64);
-    if significant.len() as f64 * f64::from(radix).log2() > too_many_bits as f64 {
+    if significant.len() as f64 * libm::log2(radix.into()) > too_many_bits as f64 {
         return Some(BigUint::from(1u8) << too_many_bits);
     }
     Some(BigUint::parse_bytes(significant.as_bytes(), radix).unwrap_or_default())
@@ -67,10 +68,12 @@ fn split_radix(text: &str) -> Option<(&str, u32)> {
 pub fn string_to_number(chars: Chars<'_>) -> f64 {
     let parse = |text: String| match (split_radix(&text), text.strip_prefix(['+', '-']).unwrap_or(&text)) {
         _ if text.is_empty() => Some(0.0),
-        (Some((digits, radix)), _) => parse_digits(digits, radix)?.to_f64(),
+        (Some((digits, radix)), _) if are_digits(digits, radix) => {
+            Some(from_digits(digits.chars().filter_map(|digit| digit.to_digit(radix)), radix))
+        }
         // Rust would also take "inf" and "nan".
         (_, unsigned) if unsigned != "Infinity" && unsigned.starts_with(char::is_alphabetic) => None,
-        _ => text.parse().ok(),
+        _ => from_decimal(&text),
     };
     chars.to_array_index().map(f64::from).or_else(|| parse(trimmed_ascii(chars)?)).unwrap_or(f64::NAN)
 }
