@@ -35,12 +35,27 @@ pub(super) struct Heat {
     pub wants_loop_code: Cell<bool>,
     losses: Cell<u32>,
     pub cold_losses: Cell<u32>,
-    loops: RefCell<Vec<(NodeId, Managed<NativeCode>)>>,
+    loops: RefCell<Vec<LoopCode>>,
+}
+
+struct LoopCode {
+    header: NodeId,
+    /// A collection drops code that is no longer valid, with its constants. The entry stays until the loss is noticed.
+    code: Option<Managed<NativeCode>>,
+}
+
+impl LoopCode {
+    fn if_valid(&self) -> Option<Managed<NativeCode>> {
+        self.code.filter(|code| code.watch.holds())
+    }
 }
 
 impl Trace for Heat {
     fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.loops.borrow().iter().for_each(|(_, code)| code.trace(tracer));
+        for entry in self.loops.borrow_mut().iter_mut() {
+            entry.code = entry.if_valid();
+            entry.code.trace(tracer);
+        }
     }
 }
 
@@ -58,8 +73,8 @@ impl std::ops::Deref for HeatCell {
 
 impl HeatCell {
     pub fn add_loop_code(self, vm: &mut Vm, header: NodeId, code: Managed<NativeCode>) {
-        self.loops.borrow_mut().retain(|&(other, _)| other != header);
-        self.loops.borrow_mut().push((header, code));
+        self.loops.borrow_mut().retain(|entry| entry.header != header);
+        self.loops.borrow_mut().push(LoopCode { header, code: Some(code) });
         vm.heap.write_barrier(self.0);
     }
 }
@@ -77,7 +92,7 @@ impl Heat {
 
     /// A watch invalidates code without telling the JIT, which finds out here.
     pub fn notice_losses(&self, function: &FunctionData) {
-        let lost_loops = self.loops.borrow_mut().extract_if(.., |(_, code)| !code.watch.holds()).count();
+        let lost_loops = self.loops.borrow_mut().extract_if(.., |entry| entry.if_valid().is_none()).count();
         let has_lost_code = self.has_code.replace(function.code.get().is_some()) && function.code.get().is_none();
         if has_lost_code || lost_loops > 0 {
             self.note_loss();
@@ -114,12 +129,12 @@ impl Heat {
     }
 
     pub fn loop_entry(&self, header: NodeId) -> Option<Entry> {
-        let found = self.loops.borrow().iter().find(|(other, code)| *other == header && code.watch.holds())?.1;
+        let found = self.loops.borrow().iter().find(|entry| entry.header == header)?.if_valid()?;
         Some(InstalledCode::of(&found).memory.entry())
     }
 
     pub fn invalidate(&self, function: &FunctionData) {
-        let loops: Vec<_> = self.loops.borrow().iter().map(|&(_, code)| code).collect();
+        let loops: Vec<_> = self.loops.borrow().iter().filter_map(LoopCode::if_valid).collect();
         function.code.get().into_iter().chain(loops).for_each(|code| code.watch.fire());
     }
 }

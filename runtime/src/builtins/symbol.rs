@@ -1,10 +1,12 @@
 //! [Symbol objects](https://tc39.es/ecma262/#sec-symbol-objects)
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 
 use super::{Intrinsic, Member, Spec, unwrap_primitive};
 use crate::function::Args;
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, Survivors, Trace, Tracer};
 use crate::object::Attributes;
 use crate::string::{JsString, StringBuilder, Symbol, SymbolKind, WellKnown};
 use crate::{JsResult, Value, Vm};
@@ -50,13 +52,23 @@ pub(super) static PROTOTYPE: Spec = Spec::object(&[
     Member::tag("Symbol"),
 ]);
 
-/// The symbols of `Symbol.for`, by their interned descriptions.
+/// The symbols of `Symbol.for`, by their interned descriptions. It holds them weakly, which no program can notice,
+/// since a registered symbol cannot be the target of a weak reference.
 #[derive(Default)]
-struct Registry(FxHashMap<Gc<JsString>, Gc<Symbol>>);
+struct Registry(RefCell<FxHashMap<Gc<JsString>, Gc<Symbol>>>);
 
 impl Trace for Registry {
     fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.0.values().for_each(|symbol| symbol.trace(tracer));
+        tracer.external_bytes(self.0.borrow().capacity() * size_of::<(Gc<JsString>, Gc<Symbol>)>());
+        tracer.request_sweep();
+    }
+
+    fn sweep_weak(&self, survivors: &Survivors) {
+        let mut symbols = self.0.borrow_mut();
+        symbols.retain(|_, symbol| survivors.contains(*symbol));
+        if symbols.len() * 8 < symbols.capacity() {
+            symbols.shrink_to_fit();
+        }
     }
 }
 
@@ -70,11 +82,11 @@ fn create(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 fn registered(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let key = args.get(0).to_js_string(vm)?.intern(vm);
-    if let Some(&symbol) = vm.state::<Registry>().borrow().0.get(&key) {
+    if let Some(&symbol) = vm.state::<Registry>().borrow().0.borrow().get(&key) {
         return Ok(symbol.into());
     }
     let symbol = Symbol::new(vm, Some(key), SymbolKind::Registered);
-    vm.state_mut::<Registry>().0.insert(key, symbol);
+    vm.state_mut::<Registry>().0.get_mut().insert(key, symbol);
     Ok(symbol.into())
 }
 

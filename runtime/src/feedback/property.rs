@@ -35,7 +35,8 @@ impl Trace for PropertySlot {
     fn trace(&self, tracer: &mut Tracer<'_>) {
         (self.key, self.field.get().0).trace(tracer);
         for (shape, resolution) in self.entries.borrow().iter() {
-            (*shape, resolution.as_ref().map(|resolution| resolution.handler)).trace(tracer);
+            // A handler whose watch has fired is never read again, and may hold a value that the script has dropped.
+            (*shape, resolution.as_ref().and_then(Resolution::valid_handler)).trace(tracer);
         }
     }
 }
@@ -73,7 +74,7 @@ impl PropertySlot {
     /// How many ways an access would have to tell apart. Shapes that have the property in one place count once.
     pub(super) fn variety(&self) -> usize {
         let entries = self.entries.borrow();
-        let handler = |index: usize| entries[index].1.as_ref().map(|resolution| resolution.handler);
+        let handler = |index: usize| entries[index].1.as_ref().and_then(Resolution::valid_handler);
         let is_new = |&index: &usize| (0..index).all(|earlier| handler(earlier) != handler(index));
         if self.is_megamorphic.get() { usize::MAX } else { (0..entries.len()).filter(is_new).count() }
     }
@@ -218,11 +219,7 @@ impl Vm {
     ) -> JsResult<()> {
         match (handler, target.as_object()) {
             (Some(Handler::Field(location)), Some(object)) => object.store(self, location, value),
-            (Some(Handler::Add(location, shape)), Some(object)) => {
-                object.reserve(self, location);
-                object.set_shape(self, shape);
-                object.store(self, location, value);
-            }
+            (Some(Handler::Add(location, shape)), Some(object)) => object.extend(self, shape, location, value),
             (Some(Handler::Setter(setter)), _) => _ = self.call(setter, target, &[value])?,
             _ => self.put_value(target, key, value, mode)?,
         }

@@ -153,13 +153,13 @@ pub(super) fn find_watched(vm: &mut Vm, first: Gc<Object>, key: PropertyKey) -> 
         if !shape.is_unique() || is_length || is_intercepted(vm, shape, key) {
             return None;
         }
-        chain.push(shape);
+        chain.push((shape, found.is_some()));
         holder = found.map(|found| (object, found));
         next = shape.prototype.filter(|_| holder.is_none());
     }
     let mut inherited: Option<Rc<Watch>> = None;
-    for shape in chain.into_iter().rev() {
-        let (watch, is_new) = shape.watch(vm, key)?;
+    for (shape, is_own) in chain.into_iter().rev() {
+        let (watch, is_new) = shape.watch(vm, key, is_own)?;
         inherited.filter(|_| is_new).into_iter().for_each(|inherited| inherited.add_dependent(&watch));
         inherited = Some(watch);
     }

@@ -22,6 +22,8 @@ impl Vm {
             self.heap.find_cells(words, &mut pinned);
         }
 
+        // This comes before marking, so that the watches that only the cache holds can go.
+        self.shared_cache.clear();
         let heap = &mut self.heap;
         let mut remembered = std::mem::take(&mut heap.remembered);
         if is_full {
@@ -31,7 +33,7 @@ impl Vm {
             heap.promoted.clear();
             remembered.clear();
         }
-        let mut tracer = Tracer::new(heap.color, &self.shapes, remembered);
+        let mut tracer = Tracer::new(heap.color, is_full, &self.shapes, remembered);
         pinned.trace(&mut tracer);
         std::mem::take(&mut heap.promoted).trace(&mut tracer);
         heap.roots.retain(|root| root.upgrade().map(|value| value.trace(&mut tracer)).is_some());
@@ -40,9 +42,11 @@ impl Vm {
 
         self.atoms.sweep(&survivors, is_full);
         self.shapes.sweep(&survivors, is_full);
-        self.shared_cache.clear();
         let heap = &mut self.heap;
         heap.external_bytes += external_bytes;
+        if is_full {
+            heap.external_bytes += self.atoms.bytes() + self.shapes.bytes();
+        }
         pinned.into_iter().for_each(|cell| heap.write_barrier(cell));
         heap.release(&survivors, is_full);
         heap.time_collecting += started.elapsed();
@@ -80,6 +84,9 @@ impl Heap {
             unsafe { (finalizer.drop)(finalizer.cell.address()) };
         }
         self.old_finalizers = self.finalizers.len();
+        if is_full {
+            self.finalizers.shrink_to(2 * self.finalizers.len());
+        }
         self.large.retain(|large| survivors.contains(large.cell()));
 
         let mut live = self.external_bytes + self.large.iter().map(|large| large.size()).sum::<usize>();

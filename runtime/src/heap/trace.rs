@@ -52,6 +52,7 @@ impl Survivors {
 
 pub struct Tracer<'a> {
     survivors: Survivors,
+    is_full: bool,
     shapes: &'a Shapes,
     /// Marked cells whose contents are still to be traced.
     pending: Vec<Gc<Header>>,
@@ -68,9 +69,10 @@ pub struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub(super) fn new(color: u8, shapes: &'a Shapes, remembered: Vec<Gc<Header>>) -> Tracer<'a> {
+    pub(super) fn new(color: u8, is_full: bool, shapes: &'a Shapes, remembered: Vec<Gc<Header>>) -> Tracer<'a> {
         let mut tracer = Tracer {
             survivors: Survivors { color },
+            is_full,
             shapes,
             pending: Vec::new(),
             arriving: [None; _],
@@ -84,6 +86,11 @@ impl<'a> Tracer<'a> {
         remembered.into_iter().for_each(|cell| tracer.visit(cell));
         tracer.is_first_visit = true;
         tracer
+    }
+
+    /// Whether old cells can die in this collection.
+    pub fn is_full(&self) -> bool {
+        self.is_full
     }
 
     /// Keeps `value` alive for as long as something else keeps `key` alive.

@@ -54,9 +54,12 @@ impl Gc<Object> {
 
     fn append_listed_names(self, vm: &mut Vm, names: Gc<Array>) {
         let shape = self.shape(vm);
-        let table = shape.table.borrow();
-        let listed = table.entries[..shape.slot_count()].iter().filter(|entry| entry.is_listed());
-        listed.for_each(|entry| names.push(vm, entry.key.into()));
+        for index in 0..shape.slot_count() {
+            let entry = shape.entry_at(index);
+            if entry.is_listed() {
+                names.push(vm, entry.key.into());
+            }
+        }
     }
 
     /// The keys that `for-in` visits. The array may be shared: never let a program have it.
@@ -102,8 +105,9 @@ impl Gc<Object> {
         let keys = Array::new(vm);
         for (depth, object) in chain.iter().enumerate() {
             let shape = object.shape(vm);
-            for entry in shape.table.borrow().entries[..shape.slot_count()].iter().filter(|entry| entry.is_listed()) {
-                if chain[..depth].iter().all(|nearer| nearer.shape(vm).find(entry.key).is_none()) {
+            for index in 0..shape.slot_count() {
+                let entry = shape.entry_at(index);
+                if entry.is_listed() && chain[..depth].iter().all(|nearer| nearer.shape(vm).find(entry.key).is_none()) {
                     keys.push(vm, entry.key.into());
                 }
             }

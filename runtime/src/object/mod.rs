@@ -11,7 +11,9 @@ mod named;
 mod ordinary;
 mod property;
 mod shape;
+mod shape_ids;
 mod table;
+mod transitions;
 mod typed_array;
 mod watch;
 
@@ -24,8 +26,9 @@ pub use key::{IntoKey, PropertyKey};
 pub use methods::IntegrityLevel;
 pub(crate) use named::Found;
 pub use property::{Attributes, Property, PropertyDescriptor};
-pub(crate) use shape::Shapes;
-pub use shape::{Class, Location, Shape, ShapeId};
+pub use shape::{Class, Location, Shape};
+pub use shape_ids::ShapeId;
+pub(crate) use shape_ids::Shapes;
 pub use typed_array::{ArrayBuffer, ElementType, TypedArray};
 pub use watch::Watch;
 
@@ -92,8 +95,11 @@ impl Object {
     /// The caller fills in the properties that `shape` has.
     #[inline]
     pub fn with_shape(vm: &mut Vm, shape: Managed<Shape>) -> Gc<Object> {
-        let object = Object::base(vm, CellKind::Object, shape.id, 0);
-        vm.allocate(object, shape.inline_capacity() * size_of::<Value>())
+        let base = Object::base(vm, CellKind::Object, shape.id, 0);
+        let object = vm.allocate(base, shape.inline_capacity() * size_of::<Value>());
+        // Until the object is in the heap, its id does not keep the shape alive.
+        std::hint::black_box(shape);
+        object
     }
 
     /// An object with one value for each property of `shape`, which holds them all inline.
@@ -193,10 +199,30 @@ impl Gc<Object> {
     /// Makes sure that `location` exists.
     #[inline]
     pub(crate) fn reserve(self, vm: &mut Vm, location: Location) {
-        if let Location::Overflow(index) = location
-            && index as usize >= self.slots.get().capacity()
-        {
-            self.grow_slots(vm, index as usize);
+        if let Some(index) = self.missing_slot(location) {
+            self.grow_slots(vm, index);
+        }
+    }
+
+    /// Adds the property that `shape` has beyond the object's own shape.
+    #[inline]
+    pub(crate) fn extend(self, vm: &mut Vm, shape: ShapeId, location: Location, value: Value) {
+        if let Some(index) = self.missing_slot(location) {
+            // The id may have come from the shared cache, which keeps nothing alive.
+            let cell = vm.shape(shape);
+            self.grow_slots(vm, index);
+            std::hint::black_box(cell);
+        }
+        self.set_shape(vm, shape);
+        self.store(vm, location, value);
+    }
+
+    /// The index of `location`, if it is beyond the overflow slots.
+    #[inline]
+    fn missing_slot(self, location: Location) -> Option<usize> {
+        match location {
+            Location::Overflow(index) if index as usize >= self.slots.get().capacity() => Some(index as usize),
+            _ => None,
         }
     }
 

@@ -3,22 +3,21 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use super::shape::{Transition, Unique};
+use super::shape::Unique;
 use super::table::{Entry, History, PropertyTable};
+use super::transitions::Transition;
 use super::{Attributes, Class, IntegrityLevel, IntoKey, Location, Object, Property, PropertyKey, Shape, Watch};
 use crate::function::{self, Closure};
 use crate::heap::{Gc, Managed};
 use crate::string::Name;
 use crate::{Value, Vm, builtins};
 
-/// Past either limit an object becomes a dictionary, so that shapes take bounded memory.
-const MAX_SHARED_PROPERTIES: usize = 128;
-/// A constructor makes many objects alike, however large, while a large plain object is likely to be a table.
-const MAX_SHARED_INSTANCE_PROPERTIES: usize = 1024;
-const MAX_TRANSITIONS: usize = 256;
 /// Set-up code may write a property this often before it stops counting as a constant.
 const MAX_STABLE_WRITES: u8 = 2;
+/// A dictionary that is filled and emptied in turn keeps this many slots.
+const MIN_SHRUNK_SLOTS: usize = 64;
 
+/// A property whose slot holds its value. The place of a deferred one is never given out.
 #[derive(Clone, Copy)]
 pub(crate) struct Found {
     pub index: usize,
@@ -28,16 +27,22 @@ pub(crate) struct Found {
 }
 
 impl Shape {
-    /// The property of a shared shape, or of a unique one whose value has been made.
+    /// None if the property is missing, or if its value has not been made yet: `find_named` tells those apart.
     #[inline]
     pub(crate) fn lookup(&self, key: PropertyKey) -> Option<Found> {
-        self.find(key).map(|(index, entry)| self.found(index, entry))
+        let (index, entry) = self.find(key)?;
+        self.found(index, entry).ok()
     }
 
+    /// The only maker of a `Found`. The error is the row of a deferred property.
     #[inline]
-    fn found(&self, index: usize, entry: Entry) -> Found {
-        let is_mutable = entry.history == History::Mutable;
-        Found { index, location: self.location(index), attributes: entry.attributes, is_mutable }
+    fn found(&self, index: usize, entry: Entry) -> Result<Found, u16> {
+        let is_mutable = match entry.history {
+            History::Deferred(row) => return Err(row),
+            History::Stable(_) => false,
+            History::Mutable => true,
+        };
+        Ok(Found { index, location: self.location(index), attributes: entry.attributes, is_mutable })
     }
 
     /// The shared shape of a function stands for the properties that it will get when one of them is wanted.
@@ -45,36 +50,28 @@ impl Shape {
         matches!(self.class, Class::Closure | Class::NativeFunction) && !self.is_unique()
     }
 
+    /// Whether the owner has the property, and it was watched.
     pub(crate) fn fire(&self, key: PropertyKey) -> bool {
-        let watch = self.unique.as_ref().and_then(|unique| unique.state.borrow_mut().watches.remove(&key));
-        watch.inspect(|watch| watch.fire()).is_some()
+        self.unique.as_ref().is_some_and(|unique| unique.state.borrow_mut().watches.fire(key))
     }
 
     fn fire_all(&self) {
-        let watches = self.unique.as_ref().map(|unique| std::mem::take(&mut unique.state.borrow_mut().watches));
-        watches.iter().flat_map(|watches| watches.values()).for_each(|watch| watch.fire());
+        if let Some(unique) = &self.unique {
+            unique.state.borrow_mut().watches.fire_all();
+        }
     }
 }
 
 impl Managed<Shape> {
-    /// The shared shape with one more property, unless the object is better off as a dictionary.
-    pub(crate) fn extended(self, vm: &mut Vm, key: PropertyKey, attributes: Attributes) -> Option<Managed<Shape>> {
-        let is_instance = self.prototype.is_some_and(|prototype| !vm.is_array_or_object_prototype(prototype));
-        let most = if is_instance { MAX_SHARED_INSTANCE_PROPERTIES } else { MAX_SHARED_PROPERTIES };
-        let limit = if self.slot_count() < most { MAX_TRANSITIONS } else { 0 };
-        if self.is_unique() { None } else { self.follow(vm, Transition::Add(key, attributes), limit) }
-    }
-
-    /// The watch on `key` in this unique shape, and whether it is new.
-    pub(crate) fn watch(self, vm: &mut Vm, key: PropertyKey) -> Option<(Rc<Watch>, bool)> {
+    /// The watch on `key` in this unique shape, and whether it is new. `is_own` says that the owner has the property.
+    pub(crate) fn watch(self, vm: &mut Vm, key: PropertyKey, is_own: bool) -> Option<(Rc<Watch>, bool)> {
         let watches = &mut self.unique.as_ref()?.state.borrow_mut().watches;
-        if let Some(watch) = watches.get(&key).filter(|watch| watch.holds()) {
-            return Some((watch.clone(), false));
+        if let Some(watch) = watches.get(key) {
+            return Some((watch, false));
         }
-        let watch = Watch::new();
-        watches.insert(key, watch.clone());
         vm.heap.write_barrier(self);
-        Some((watch, true))
+        vm.heap.note_external_bytes(Watch::BYTES);
+        Some((watches.add(key, is_own), true))
     }
 }
 
@@ -110,19 +107,21 @@ impl Gc<Object> {
         }
         let shape = self.shape(vm);
         let (index, entry) = shape.find(key)?;
-        let found = shape.found(index, entry);
-        if let History::Deferred(row) = entry.history {
-            self.make_deferred(vm, found, row);
+        match shape.found(index, entry) {
+            Ok(found) => Some(found),
+            Err(row) => self.make_deferred(vm, key, row),
         }
-        Some(found)
     }
 
     #[cold]
-    fn make_deferred(self, vm: &mut Vm, found: Found, row: u16) {
+    fn make_deferred(self, vm: &mut Vm, key: PropertyKey, row: u16) -> Option<Found> {
         let intrinsic = self.shape(vm).unique.as_ref().and_then(|unique| unique.state.borrow().intrinsic);
         let value = builtins::make_value(vm, intrinsic.expect("only built-ins defer their properties"), row);
-        self.store(vm, found.location, value);
-        self.shape(vm).table.borrow_mut().entries[found.index].history = History::Stable(0);
+        let shape = self.shape(vm);
+        let (index, _) = shape.find(key)?;
+        self.store(vm, shape.location(index), value);
+        shape.table.borrow_mut().entries[index].history = History::Stable(0);
+        shape.lookup(key)
     }
 
     /// Adds a property that the object does not have, whether or not it is extensible. The key is no index.
@@ -189,17 +188,32 @@ impl Gc<Object> {
         shape.fire(key);
         let mut table = shape.table.borrow_mut();
         table.delete(found.index);
-        if table.deleted > 8 && table.deleted * 2 > table.entries.len() {
-            let mut compact = PropertyTable::default();
-            for (index, &entry) in table.entries.iter().enumerate().filter(|(_, entry)| entry.key != PropertyKey::NONE)
-            {
+        let is_mostly_gaps = table.deleted > 8 && table.deleted * 2 > table.entries.len();
+        drop(table);
+        if is_mostly_gaps {
+            self.close_gaps(vm, shape);
+        }
+    }
+
+    /// Moves the properties of a dictionary into the slots of deleted ones, and gives up the slots that are left over.
+    fn close_gaps(self, vm: &mut Vm, shape: Managed<Shape>) {
+        let old = shape.table.take();
+        let mut compact = PropertyTable::default();
+        for (index, &entry) in old.entries.iter().enumerate() {
+            if entry.key != PropertyKey::NONE {
                 let value = self.load(shape.location(index));
                 self.store(vm, shape.location(index), Value::UNDEFINED);
                 self.store(vm, shape.location(compact.entries.len()), value);
                 compact.push(entry);
             }
-            *table = compact;
-            shape.fire_all();
+        }
+        *shape.table.borrow_mut() = compact;
+        shape.fire_all();
+
+        let enough = (2 * shape.slot_count()).max(MIN_SHRUNK_SLOTS);
+        if self.slots.get().capacity() > 2 * enough {
+            self.slots.set(self.slots.get().resized(vm, enough));
+            vm.heap.write_barrier(self);
         }
     }
 
@@ -221,10 +235,9 @@ impl Gc<Object> {
 
     fn replace_shape(self, vm: &mut Vm, change: impl FnOnce(&mut Shape)) -> Managed<Shape> {
         let old = self.shape(vm);
-        let mut shape = old.derive();
         let state = old.unique.as_ref().map(|unique| unique.state.take()).unwrap_or_default();
-        let table = if old.is_unique() { old.table.take() } else { old.entries().into_iter().collect() };
-        *shape.table.borrow_mut() = table;
+        let table = if old.is_unique() { old.table.take() } else { old.table.borrow().prefix(old.slot_count()) };
+        let mut shape = old.derive(Rc::new(RefCell::new(table)));
         shape.unique = Some(Unique { owner: self, is_observed: Cell::new(false), state: RefCell::new(state) });
         change(&mut shape);
         let shape = vm.add_shape(shape);
@@ -264,14 +277,18 @@ impl Gc<Object> {
         let is_locked = self.shape(vm).entries().iter().all(|&entry| level.lock(entry).attributes == entry.attributes);
         if !is_locked && !self.follow_shared(vm, Transition::Lock(level)) {
             let shape = self.reshape(vm);
-            shape.table.borrow_mut().entries.iter_mut().for_each(|entry| *entry = level.lock(*entry));
+            shape.table.borrow_mut().lock(level);
             shape.fire_all();
         }
     }
 
     fn follow_shared(self, vm: &mut Vm, transition: Transition) -> bool {
-        let shape = Some(self.shape(vm)).filter(|shape| !shape.is_unique());
-        let next = shape.and_then(|shape| shape.follow(vm, transition, usize::MAX));
-        next.inspect(|next| self.set_shape(vm, next.id)).is_some()
+        let shape = self.shape(vm);
+        if shape.is_unique() {
+            return false;
+        }
+        let next = shape.follow(vm, transition);
+        self.set_shape(vm, next.id);
+        true
     }
 }

@@ -1,37 +1,24 @@
 //! Shapes: an object's class, prototype and named properties, behind one number that a cache can compare.
 //!
-//! Most shapes are shared, never change, and form trees of transitions. A prototype, a function with properties and an
-//! object used as a dictionary each have a *unique* shape instead. That gains properties in place, and is replaced
+//! Most shapes are shared, never change, and form trees of `transitions`. A prototype, a function with properties and
+//! an object used as a dictionary each have a *unique* shape instead. That gains properties in place, and is replaced
 //! when a cache that has seen it would otherwise go wrong.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use super::instance::InstanceClass;
-use super::table::{Entry, History, PropertyTable};
-use super::{Array, Attributes, ElementType, IntegrityLevel, Object, PropertyKey, Watch};
+use super::table::{Entry, PropertyTable};
+use super::transitions::{Children, Path, Transition};
+use super::watch::Watches;
+use super::{Array, Attributes, ElementType, Object, PropertyKey, ShapeId};
 use crate::Vm;
 use crate::builtins::Intrinsic;
-use crate::heap::{Gc, Managed, Survivors, Trace, Tracer};
+use crate::heap::{Gc, Managed, Trace, Tracer};
 
 /// Instances start with this many inline slots, until it is known how many they use.
 const GENEROUS_CAPACITY: u8 = 48;
 const TRACKED_ALLOCATIONS: u8 = 8;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[repr(transparent)]
-pub struct ShapeId(pub u32);
-
-impl ShapeId {
-    pub const NONE: ShapeId = ShapeId(0);
-    pub const STRING: ShapeId = ShapeId(1);
-    pub const SYMBOL: ShapeId = ShapeId(2);
-    pub const BIGINT: ShapeId = ShapeId(3);
-    pub const NUMBER: ShapeId = ShapeId(4);
-    pub const BOOLEAN: ShapeId = ShapeId(5);
-}
 
 /// Which type of cell has a shape.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,12 +41,7 @@ pub enum Location {
     Overflow(u32),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Transition {
-    Add(PropertyKey, Attributes),
-    PreventExtensions,
-    Lock(IntegrityLevel),
-}
+type SharedTable = Rc<RefCell<PropertyTable>>;
 
 #[repr(C)]
 pub struct Shape {
@@ -72,11 +54,19 @@ pub struct Shape {
     inline_capacity: Cell<u8>,
     /// In the root of a constructor's instances: how many more are made before the capacity shrinks to fit.
     allocations_to_track: Cell<u8>,
+    /// In such a root: the most slots that a descendant has had, even one that has died since.
+    most_slots: Cell<u8>,
+    /// Adding its last property to an object of the parent's shape leads here, and makes no dictionary.
+    pub(super) is_admitted: Cell<bool>,
     /// Shared with the descendants that extend it, of which a shared shape owns the first `count` entries.
-    pub(crate) table: Rc<RefCell<PropertyTable>>,
-    count: u32,
+    /// A collection shortens it when they die, so never allocate while it is borrowed.
+    pub(crate) table: SharedTable,
+    pub(super) count: u32,
+    pub(super) path: Path,
     pub(crate) parent: Option<Managed<Shape>>,
-    transitions: RefCell<FxHashMap<Transition, Managed<Shape>>>,
+    /// What led here from the parent.
+    pub(super) transition: Option<Transition>,
+    pub(super) children: RefCell<Children>,
     pub(crate) unique: Option<Unique>,
     /// The enumerable string keys of a shared shape, once something has listed them.
     pub(super) enumeration: Cell<Option<Gc<Array>>>,
@@ -92,15 +82,14 @@ pub(crate) struct Unique {
 
 #[derive(Default)]
 pub(crate) struct UniqueState {
-    /// Each says that looking up its key from the owner still gives the same answer.
-    pub watches: FxHashMap<PropertyKey, Rc<Watch>>,
+    pub watches: Watches,
     /// The roots of the shapes that have the owner as their prototype, by the capacity that was asked for.
     pub roots: Vec<(u8, Managed<Shape>)>,
     pub intrinsic: Option<Intrinsic>,
 }
 
 impl Shape {
-    fn new(prototype: Option<Gc<Object>>, class: Class, inline_capacity: u8) -> Shape {
+    fn new(prototype: Option<Gc<Object>>, class: Class, inline_capacity: u8, table: SharedTable) -> Shape {
         Shape {
             prototype,
             id: ShapeId::NONE,
@@ -109,21 +98,24 @@ impl Shape {
             has_plain_elements: false,
             inline_capacity: Cell::new(inline_capacity),
             allocations_to_track: Cell::new(0),
-            table: Rc::default(),
+            most_slots: Cell::new(1),
+            is_admitted: Cell::new(false),
+            table,
             count: 0,
+            path: Path::default(),
             parent: None,
-            transitions: RefCell::default(),
+            transition: None,
+            children: RefCell::default(),
             unique: None,
             enumeration: Cell::new(None),
         }
     }
 
     /// A shape of the same class and capacity, for the caller to fill in.
-    pub(crate) fn derive(&self) -> Shape {
-        Shape {
-            is_extensible: self.is_extensible,
-            ..Shape::new(self.prototype, self.class, self.inline_capacity.get())
-        }
+    pub(super) fn derive(&self, table: SharedTable) -> Shape {
+        let mut shape = Shape::new(self.prototype, self.class, self.inline_capacity.get(), table);
+        shape.is_extensible = self.is_extensible;
+        shape
     }
 
     #[inline]
@@ -167,9 +159,15 @@ impl Shape {
         self.table.borrow().entries[..self.slot_count()].to_vec()
     }
 
+    #[inline]
+    pub(super) fn entry_at(&self, index: usize) -> Entry {
+        self.table.borrow().entries[index]
+    }
+
     /// The key, attributes and location of a shared shape's property.
     pub fn property_at(&self, index: usize) -> (PropertyKey, Attributes, Location) {
-        let entry = self.table.borrow().entries[index];
+        debug_assert!(!self.is_unique(), "its slots may hold deleted or deferred properties");
+        let entry = self.entry_at(index);
         (entry.key, entry.attributes, self.location(index))
     }
 
@@ -183,57 +181,28 @@ impl Shape {
         }
     }
 
-    /// Shrinks every shape in this tree to the most slots that any of them uses. No location changes.
+    /// Tells the root how many slots this new shape has, if the root may still be learning its capacity.
+    pub(super) fn report_slots_to_root(&self) {
+        if self.inline_capacity.get() != GENEROUS_CAPACITY || self.count > GENEROUS_CAPACITY.into() {
+            return;
+        }
+        let mut root = self;
+        while let Some(parent) = root.parent {
+            root = &parent.get_ref().data;
+        }
+        root.most_slots.update(|most| most.max(self.count as u8));
+    }
+
+    /// Shrinks every shape in this tree to the most slots that any of them has used. No location changes.
     pub fn finish_tracking(&self) {
         if self.allocations_to_track.replace(0) == 0 {
             return;
         }
-        let mut family = vec![self];
-        let mut next = 0;
-        while let Some(&shape) = family.get(next) {
-            family.extend(shape.transitions.borrow().values().map(|child| &child.get_ref().data));
-            next += 1;
+        let mut pending = vec![self];
+        while let Some(shape) = pending.pop() {
+            shape.inline_capacity.set(self.most_slots.get());
+            pending.extend(shape.children.borrow().iter().map(|child| &child.get_ref().data));
         }
-        let used = family.iter().map(|shape| shape.count).fold(1, u32::max).min(GENEROUS_CAPACITY.into());
-        family.iter().for_each(|shape| shape.inline_capacity.set(used as u8));
-    }
-}
-
-impl Managed<Shape> {
-    /// The shape after `transition`, unless it is new and this one has `limit` transitions already.
-    pub(crate) fn follow(self, vm: &mut Vm, transition: Transition, limit: usize) -> Option<Managed<Shape>> {
-        if let Some(&child) = self.transitions.borrow().get(&transition) {
-            return Some(child);
-        }
-        if self.transitions.borrow().len() >= limit {
-            return None;
-        }
-        let mut child = Shape { parent: Some(self), count: self.count, table: self.table.clone(), ..self.derive() };
-        match transition {
-            Transition::Add(key, attributes) => {
-                if self.table.borrow().entries.len() != self.slot_count() {
-                    child.table = Rc::new(RefCell::new(self.entries().into_iter().collect()));
-                    vm.heap.note_external_bytes(child.table.borrow().bytes());
-                }
-                child.table.borrow_mut().push(Entry { key, attributes, history: History::Stable(0) });
-                child.count += 1;
-                child.has_plain_elements = self.has_plain_elements;
-            }
-            Transition::PreventExtensions => child.is_extensible = false,
-            Transition::Lock(level) => {
-                child.table =
-                    Rc::new(RefCell::new(self.entries().into_iter().map(|entry| level.lock(entry)).collect()));
-            }
-        }
-        let child = vm.add_shape(child);
-        self.transitions.borrow_mut().insert(transition, child);
-        vm.heap.write_barrier(self);
-        Some(child)
-    }
-
-    /// The shape with one more property, for layouts that the engine or the source text fixes.
-    pub fn with_property(self, vm: &mut Vm, key: PropertyKey, attributes: Attributes) -> Managed<Shape> {
-        self.follow(vm, Transition::Add(key, attributes), usize::MAX).expect("there is no limit")
     }
 }
 
@@ -241,74 +210,40 @@ impl Trace for Shape {
     fn trace(&self, tracer: &mut Tracer<'_>) {
         (self.prototype, self.parent).trace(tracer);
         self.enumeration.trace(tracer);
-        self.transitions.borrow().values().for_each(|child| child.trace(tracer));
+
+        // The objects of a shape often all die young, and making it again after each young collection would be slow.
+        let children = self.children.borrow();
+        if !tracer.is_full() {
+            for child in children.iter() {
+                child.trace(tracer);
+            }
+        }
+        tracer.external_bytes(children.bytes());
+
         let table = self.table.borrow();
         let inherited = self.parent.map_or(0, |parent| parent.slot_count());
-        table.entries[inherited..self.slot_count()].iter().for_each(|entry| entry.key.trace(tracer));
-        if let Some(unique) = &self.unique {
-            let state = unique.state.borrow();
-            unique.owner.trace(tracer);
-            state.watches.keys().for_each(|key| key.trace(tracer));
-            state.roots.iter().for_each(|(_, root)| root.trace(tracer));
+        for entry in &table.entries[inherited..self.slot_count()] {
+            entry.key.trace(tracer);
+        }
+        if !self.extends_table_of_parent() {
             tracer.external_bytes(table.bytes());
         }
-    }
-}
 
-/// Finds shapes by id, and holds them weakly.
-#[repr(C)]
-pub struct Shapes {
-    /// The address of `table`'s first entry, for native code.
-    pub base: usize,
-    table: Vec<Option<Managed<Shape>>>,
-    free: Vec<ShapeId>,
-    recent: Vec<ShapeId>,
-}
-
-impl Shapes {
-    pub(crate) fn new() -> Shapes {
-        Shapes { base: 0, table: vec![None], free: Vec::new(), recent: Vec::new() }
-    }
-
-    #[inline]
-    pub(crate) fn get(&self, id: ShapeId) -> Managed<Shape> {
-        self.table[id.0 as usize].expect("a shape outlives whatever holds its id")
-    }
-
-    pub(crate) fn sweep(&mut self, survivors: &Survivors, is_full: bool) {
-        if is_full {
-            self.recent = (0..self.table.len() as u32).map(ShapeId).collect();
-        }
-        for id in self.recent.drain(..) {
-            if self.table[id.0 as usize].take_if(|shape| !survivors.contains(*shape)).is_some() {
-                self.free.push(id);
+        if let Some(unique) = &self.unique {
+            let mut state = unique.state.borrow_mut();
+            unique.owner.trace(tracer);
+            state.watches.prune_and_trace(tracer);
+            for (_, root) in &state.roots {
+                root.trace(tracer);
             }
+            tracer.external_bytes(size_of::<UniqueState>());
         }
     }
 }
 
 impl Vm {
-    #[inline]
-    pub fn shape(&self, id: ShapeId) -> Managed<Shape> {
-        self.shapes.get(id)
-    }
-
-    pub(crate) fn add_shape(&mut self, shape: Shape) -> Managed<Shape> {
-        let shapes = &mut self.shapes;
-        let id = shapes.free.pop().unwrap_or_else(|| {
-            shapes.table.push(None);
-            shapes.base = shapes.table.as_ptr() as usize;
-            ShapeId(shapes.table.len() as u32 - 1)
-        });
-        self.heap.note_external_bytes(size_of::<Shape>());
-        let shape = self.without_collecting(|vm| vm.manage(Shape { id, ..shape }));
-        self.shapes.table[id.0 as usize] = Some(shape);
-        self.shapes.recent.push(id);
-        shape
-    }
-
     pub(crate) fn add_primitive_shape(&mut self, prototype: Intrinsic) -> Managed<Shape> {
-        self.add_shape(Shape::new(None, Class::Primitive(prototype), 0))
+        self.add_shape(Shape::new(None, Class::Primitive(prototype), 0, Rc::default()))
     }
 
     /// The shape without properties for objects of `class` that inherit from `prototype`.
@@ -324,7 +259,9 @@ impl Vm {
         }
         let has_plain_elements = matches!(class, Class::Plain | Class::Arguments | Class::Array)
             && prototype.is_none_or(|prototype| self.is_array_or_object_prototype(prototype));
-        let mut shape = Shape { has_plain_elements, ..Shape::new(prototype, class, inline_capacity) };
+        let mut shape = Shape::new(prototype, class, inline_capacity, Rc::default());
+        shape.has_plain_elements = has_plain_elements;
+        shape.path = self.shapes.path_for_new_root();
         if inline_capacity == u8::MAX {
             (shape.inline_capacity, shape.allocations_to_track) =
                 (GENEROUS_CAPACITY.into(), TRACKED_ALLOCATIONS.into());

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Attributes, PropertyKey};
+use super::{Attributes, IntegrityLevel, PropertyKey};
 
 /// Tables up to this size are searched from end to end.
 const MAX_LINEAR: usize = 8;
@@ -77,15 +77,36 @@ impl PropertyTable {
         self.deleted += 1;
     }
 
-    pub fn bytes(&self) -> usize {
-        self.entries.capacity() * size_of::<Entry>() + self.index.capacity() * size_of::<(PropertyKey, u32)>()
+    /// Gives every property the attributes that it has in a sealed or frozen object.
+    pub fn lock(&mut self, level: IntegrityLevel) {
+        for entry in &mut self.entries {
+            *entry = level.lock(*entry);
+        }
     }
-}
 
-impl FromIterator<Entry> for PropertyTable {
-    fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> PropertyTable {
-        let mut table = PropertyTable::default();
-        entries.into_iter().for_each(|entry| table.push(entry));
-        table
+    /// A copy of the first `length` entries.
+    pub fn prefix(&self, length: usize) -> PropertyTable {
+        let mut copy = PropertyTable::default();
+        // One more entry usually follows.
+        copy.entries.reserve_exact(length + 1);
+        if length > MAX_LINEAR {
+            copy.index.reserve(length + 1);
+        }
+        for &entry in &self.entries[..length] {
+            copy.push(entry);
+        }
+        copy
+    }
+
+    /// Drops the entries after the first `length`. Their keys may be dead.
+    pub fn truncate(&mut self, length: usize) {
+        *self = self.prefix(length);
+    }
+
+    /// What it takes in Rust's heap.
+    pub fn bytes(&self) -> usize {
+        let entries = self.entries.capacity() * size_of::<Entry>();
+        let index = self.index.capacity() * size_of::<(PropertyKey, u32)>();
+        size_of::<PropertyTable>() + entries + index
     }
 }

@@ -39,7 +39,15 @@ impl Atoms {
         }
         if is_full {
             self.table.retain(|atom| survivors.contains(*atom));
+            if self.table.len() * 8 < self.table.capacity() {
+                self.table.shrink_to(2 * self.table.len(), |atom| spread(atom.hash.get()));
+            }
+            self.recent = Vec::new();
         }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.table.allocation_size()
     }
 }
 
