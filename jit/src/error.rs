@@ -11,6 +11,9 @@ use tiderace_runtime::{Limit, Throw, Value as Raw, Vm};
 use crate::engine::Host;
 use crate::{Position, Source, Value};
 
+/// The most code units of a thrown message or name that an error copies.
+const MAX_MESSAGE_LENGTH: usize = 1 << 16;
+
 /// The result of anything that the engine does.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -102,7 +105,8 @@ impl Error {
         self.0.name.as_deref()
     }
 
-    /// The message, without the name.
+    /// The message, without the name. A thrown one is cut short after 65,536 characters; [`thrown`](Error::thrown) has
+    /// all of it.
     pub fn message(&self) -> &str {
         &self.0.message
     }
@@ -157,7 +161,7 @@ impl Error {
 
     /// Runs no JavaScript, so that an exception can pass through a host function unobserved.
     pub(crate) fn from_thrown(vm: &mut Vm, kind: ErrorKind, thrown: Raw) -> Error {
-        let text = |value: Raw| value.as_string().map(|string| string.to_string());
+        let text = |value: Raw| value.as_string().map(|string| string.excerpt(MAX_MESSAGE_LENGTH));
         let message = peek(vm, thrown, "message").and_then(text);
         let name = message.as_ref().and_then(|_| {
             let constructor = peek(vm, thrown, "constructor");

@@ -3,11 +3,11 @@
 use tiderace_frontend::source::Source;
 
 use crate::builtins::Intrinsic;
-use crate::heap::Gc;
+use crate::heap::{Gc, Trace, Tracer};
 use crate::object::{Attributes, Instance, Object, Payload};
 use crate::stack::StackFrame;
 use crate::string::{JsString, Name};
-use crate::{Value, Vm, trace_fields};
+use crate::{Value, Vm};
 
 /// The most frames that an error remembers.
 pub(crate) const STACK_TRACE_LIMIT: usize = 10;
@@ -24,7 +24,11 @@ pub struct ErrorData {
     pub frames: Vec<StackFrame>,
 }
 
-trace_fields!(ErrorData {});
+impl Trace for ErrorData {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        tracer.external_bytes(self.bytes());
+    }
+}
 
 impl Payload for ErrorData {}
 
@@ -32,7 +36,17 @@ impl ErrorData {
     /// An error without a message.
     pub fn create(vm: &mut Vm, prototype: Gc<Object>) -> Gc<Object> {
         let frames = vm.stack_trace(STACK_TRACE_LIMIT);
-        Instance::new(vm, Some(prototype), ErrorData { frames }).object()
+        ErrorData::with_frames(vm, prototype, frames)
+    }
+
+    pub(crate) fn with_frames(vm: &mut Vm, prototype: Gc<Object>, frames: Vec<StackFrame>) -> Gc<Object> {
+        let data = ErrorData { frames };
+        vm.heap.note_external_bytes(data.bytes());
+        Instance::new(vm, Some(prototype), data).object()
+    }
+
+    fn bytes(&self) -> usize {
+        self.frames.capacity() * size_of::<StackFrame>()
     }
 }
 

@@ -13,7 +13,8 @@
 //!
 //! An operation that throws stores the exception in the [`Vm`] and returns `Err(Throw)`, as in
 //! `return Err(vm.type_error("…"))`. A loop whose length a program controls calls [`Vm::poll`], a recursion calls
-//! [`Vm::check_stack`], and a large allocation calls [`Vm::check_allocation`].
+//! [`Vm::check_stack`], and a large allocation calls [`Vm::check_allocation`]. Memory in Rust's heap that is
+//! held while JavaScript runs needs a [`heap::Charge`].
 
 pub mod bigint;
 pub mod builtins;

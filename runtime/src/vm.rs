@@ -11,7 +11,7 @@ use tiderace_frontend::ParseOptions;
 
 use crate::builtins::regexp;
 use crate::feedback::{PrivateProfiles, SharedCache};
-use crate::heap::{Boxed, Gc, Header, Heap, Managed, Trace, Tracer, Values, stack_pointer};
+use crate::heap::{Boxed, Gc, Header, Heap, Managed, Tally, Trace, Tracer, Values, stack_pointer};
 use crate::jobs::Jobs;
 use crate::language::ModuleLoader;
 use crate::object::Shapes;
@@ -82,6 +82,8 @@ pub struct Vm {
     pub error_output: Box<dyn Write + Send>,
     pub calls_interpreted: u64,
     pub private_profiles: PrivateProfiles,
+    /// The length of the lists of arguments that calls in progress hold.
+    pub(crate) listed_arguments: Tally,
     pub(crate) created: Instant,
     pub(crate) realm: Realm,
     pub(crate) atoms: Atoms,
@@ -114,6 +116,7 @@ impl Vm {
             error_output: Box::new(io::stderr()),
             calls_interpreted: 0,
             private_profiles: PrivateProfiles::default(),
+            listed_arguments: Tally::default(),
             created: Instant::now(),
             realm: Realm::new(),
             atoms: Atoms::default(),

@@ -1,12 +1,13 @@
 //! Hostile programs end soon after their limit, with a message and no signal, in 2 GiB of address space.
 //!
-//! Time is capped in CPU seconds, which a loaded machine does not stretch.
+//! Time is capped in CPU seconds, which a loaded machine does not stretch. Each program also runs through the
+//! library, on a small thread.
 
 use std::thread;
 
 use tiderace::{Engine, ErrorKind};
 
-use crate::{Outcome, Sandbox};
+use crate::{Outcome, Sandbox, small_thread};
 
 fn run(flags: &str, cpu_seconds: u32, source: &str) -> Outcome {
     let line = format!("ulimit -v 2097152; ulimit -t {cpu_seconds}; exec \"$0\" {flags} a.js");
@@ -17,8 +18,9 @@ macro_rules! programs {
     ($($flags:literal, $seconds:literal => $code:literal, $message:literal { $($name:ident: $source:expr,)* })*) => {$($(
         #[test]
         fn $name() {
-            let outcome = run($flags, $seconds, &$source);
-            assert_eq!(outcome.ends($code, &[$message]).stdout, "");
+            for outcome in [run($flags, $seconds, &$source), small_thread::run($flags, &$source)] {
+                assert_eq!(outcome.ends($code, &[$message]).stdout, "");
+            }
         }
     )*)*};
 }
@@ -67,9 +69,12 @@ programs! {
 /// Whether it reaches the largest BigInt before its time is up depends on the machine.
 #[test]
 fn squaring_bigint() {
-    let outcome = run("--timeout 1s --max-heap 128M", 2, "let x = 3n; for (;;) x *= x");
-    let (code, message) = if outcome.code == Some(3) { (3, "time limit") } else { (1, "RangeError") };
-    outcome.ends(code, &[message]);
+    let flags = "--timeout 1s --max-heap 128M";
+    let source = "let x = 3n; for (;;) x *= x";
+    for outcome in [run(flags, 2, source), small_thread::run(flags, source)] {
+        let (code, message) = if outcome.code == Some(3) { (3, "time limit") } else { (1, "RangeError") };
+        outcome.ends(code, &[message]);
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod api;
 mod bounded;
 mod cases;
 mod command;
+mod conversions;
 mod dump;
 mod expectations;
 mod graphs;
@@ -13,6 +14,8 @@ mod limits;
 #[cfg(target_os = "linux")]
 mod memory;
 mod reports;
+#[cfg(target_os = "linux")]
+mod small_thread;
 mod sources;
 
 use std::ffi::OsStr;

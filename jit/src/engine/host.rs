@@ -9,12 +9,15 @@ use std::{mem, ptr};
 use tiderace_runtime::{Interrupt, JsResult, Limit, Value as Raw, Vm, trace_fields};
 
 use super::limits::Watchdog;
+use crate::values::Budget;
 use crate::{Context, Error, ErrorKind, Result};
 
 /// What the API keeps in each engine.
 #[derive(Default)]
 pub(crate) struct Host {
-    timeout: Option<Duration>,
+    pub(crate) timeout: Option<Duration>,
+    /// That of the conversion in progress.
+    pub(crate) budget: Option<Budget>,
     watchdog: Option<Watchdog>,
     pub(super) max_stack: Option<usize>,
     is_entered: bool,
@@ -35,7 +38,11 @@ impl Host {
 
     /// Runs the host's code on behalf of a script. It cannot unwind into the script's frames, or hide a limit from them.
     pub(crate) fn call_out<T>(vm: &mut Vm, work: impl FnOnce(&mut Context) -> Result<T>) -> JsResult<T> {
+        // What a getter has the host convert is no part of the conversion that runs the getter.
+        let host = vm.state::<Host>();
+        let outer_budget = host.borrow_mut().budget.take();
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(Context::of(vm))));
+        host.borrow_mut().budget = outer_budget;
         let result = outcome.unwrap_or_else(|payload| {
             Err(vm.state_mut::<Host>().panic.get_or_insert(panic_error(payload.as_ref())).clone())
         });

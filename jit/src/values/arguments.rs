@@ -26,7 +26,7 @@ impl<T: IntoJs> IntoArgs for Vec<T> {
 
 impl<T: FromJs> FromArgs for Vec<T> {
     fn from_args(arguments: Vec<Value>, cx: &mut Context) -> Result<Vec<T>> {
-        arguments.into_iter().map(|argument| T::from_js(argument, cx)).collect()
+        cx.convert(|cx| arguments.into_iter().map(|argument| T::from_js(argument, cx)).collect())
     }
 }
 

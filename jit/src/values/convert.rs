@@ -8,9 +8,12 @@ use tiderace_runtime::bigint::JsBigInt;
 use tiderace_runtime::object::Array;
 use tiderace_runtime::string::JsString;
 
+use super::budget::cost_of;
 use crate::{Context, Function, Object, Promise, Result, Value};
 
 const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+/// How many elements of an array have handles at a time while it is converted.
+const ELEMENTS_PER_BATCH: usize = 1024;
 
 /// A Rust type that a JavaScript value converts into.
 ///
@@ -24,7 +27,8 @@ const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 /// | `HashMap<String, T>`, `BTreeMap<String, T>` | an object's own enumerable properties |
 /// | [`Value`], [`Object`], [`Function`], [`Promise`] | a value of that kind |
 ///
-/// Anything else is an error of kind [`Conversion`](crate::ErrorKind::Conversion).
+/// Anything else is an error of kind [`Conversion`](crate::ErrorKind::Conversion). One conversion, with all those inside
+/// it, may make as many bytes as the heap limit and take as long as the time limit.
 pub trait FromJs: Sized {
     /// Converts `value`, which may run getters.
     fn from_js(value: Value, cx: &mut Context) -> Result<Self>;
@@ -142,7 +146,9 @@ impl IntoJs for f32 {
 
 impl FromJs for String {
     fn from_js(value: Value, cx: &mut Context) -> Result<String> {
-        Ok(value.raw(cx.vm())?.as_string().ok_or_else(|| value.mismatch("a string"))?.to_string())
+        let string = value.raw(cx.vm())?.as_string().ok_or_else(|| value.mismatch("a string"))?;
+        cx.spend(string.utf8_length())?;
+        Ok(string.to_string())
     }
 }
 
@@ -183,14 +189,27 @@ impl<T: IntoJs> IntoJs for Option<T> {
 impl<T: FromJs> FromJs for Vec<T> {
     fn from_js(value: Value, cx: &mut Context) -> Result<Vec<T>> {
         let array = value.raw(cx.vm())?.cast::<Array>().ok_or_else(|| value.mismatch("an array"))?;
-        let elements = cx.enter(|vm| {
-            // A sparse array is cheap for the script and dear for the host.
-            let length = array.length.get();
-            vm.check_allocation(length as usize * size_of::<Value>())?;
-            let element = |index| array.object().get(vm, index).map(|element| Value::new(vm, element));
-            (0..length).map(element).collect::<Result<Vec<_>, _>>()
-        })?;
-        elements.into_iter().map(|element| T::from_js(element, cx)).collect()
+        let length = array.length.get() as usize;
+        cx.convert(|cx| {
+            cx.spend(length.saturating_mul(cost_of::<T>()))?;
+            let mut converted = Vec::new();
+            for start in (0..length).step_by(ELEMENTS_PER_BATCH) {
+                let batch = cx.enter(|vm| {
+                    let mut batch = Vec::new();
+                    for index in start..length.min(start + ELEMENTS_PER_BATCH) {
+                        vm.poll()?;
+                        let element = array.object().get(vm, index)?;
+                        batch.push(Value::new(vm, element));
+                    }
+                    Ok(batch)
+                })?;
+                cx.check_deadline()?;
+                for element in batch {
+                    converted.push(T::from_js(element, cx)?);
+                }
+            }
+            Ok(converted)
+        })
     }
 }
 
@@ -208,7 +227,16 @@ impl<T: IntoJs> IntoJs for Vec<T> {
 
 fn from_entries<T: FromJs, M: FromIterator<(String, T)>>(value: Value, cx: &mut Context) -> Result<M> {
     let object = Object::from_js(value, cx)?;
-    object.keys(cx)?.into_iter().map(|key| object.get(cx, &key).map(|value| (key, value))).collect()
+    cx.convert(|cx| {
+        let keys = object.keys(cx)?;
+        cx.spend(keys.len() * cost_of::<(String, T)>())?;
+        let entry = |key: String| {
+            cx.check_deadline()?;
+            let value = object.get(cx, &key)?;
+            Ok((key, value))
+        };
+        keys.into_iter().map(entry).collect()
+    })
 }
 
 fn into_entries(entries: impl IntoIterator<Item = (impl IntoJs, impl IntoJs)>, cx: &mut Context) -> Result<Value> {

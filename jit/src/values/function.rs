@@ -3,9 +3,10 @@
 use std::ops::Deref;
 
 use tiderace_runtime::function::{Args, Closure, NativeFunction};
-use tiderace_runtime::heap::{Boxed, Gc};
+use tiderace_runtime::heap::{Boxed, Charge, Gc};
 use tiderace_runtime::{JsResult, Value as Raw, Vm, trace_fields};
 
+use super::budget::cost_of;
 use crate::engine::Host;
 use crate::{Context, Error, ErrorKind, FromArgs, FromJs, IntoArgs, IntoJs, Object, Result, Value, ValueKind};
 
@@ -115,6 +116,8 @@ fn call_host_function(vm: &mut Vm, args: &Args<'_>) -> JsResult<Raw> {
     let function = args.captured(vm).get(0).cast::<Boxed<HostFunction>>().expect("`Function::method` captured it");
     // The caller may keep no reference to the callee, whose closure must outlive the call.
     let _alive = vm.heap.root(function.into());
+    let mut charge = Charge::default();
+    charge.raise_to(vm, args.values.len() * cost_of::<Value>())?;
     let this = Value::new(vm, args.this);
     let arguments = args.values.iter().map(|&raw| Value::new(vm, raw)).collect();
     Host::call_out(vm, |cx| (function.data.0)(cx, this, arguments)?.raw(cx.vm()))

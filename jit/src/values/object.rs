@@ -59,14 +59,8 @@ impl Object {
 
     /// `Object.keys(object)`
     pub fn keys(&self, cx: &mut Context) -> Result<Vec<String>> {
-        self.with(cx, |vm, object| {
-            let (keys, mut names) = (object.own_keys(vm)?, Vec::new());
-            for &key in keys.iter().filter(|key| key.as_symbol().is_none()) {
-                let is_enumerable = object.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable());
-                names.extend(is_enumerable.then(|| key.to_string()));
-            }
-            Ok(names)
-        })
+        let keys = self.with(cx, |vm, object| object.enumerable_keys(vm).map(|keys| Value::new(vm, keys)))?;
+        keys.to(cx)
     }
 
     /// Whether it is an array. A proxy of one is not.

@@ -6,12 +6,15 @@ use serde::Serialize;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::Value as Json;
 
+use super::budget::cost_of;
 use crate::{Context, Error, FromJs, IntoJs, Object, Result, Value, ValueKind};
 
 /// As deep as serde_json reads. It also ends a cycle.
 const MAX_DEPTH: usize = 128;
 /// Shared objects can make a small graph into a vast tree.
 const MAX_VALUES: usize = 1 << 24;
+/// The first node of one of serde_json's maps, which has room for eleven entries.
+const MAP_BYTES: usize = 11 * size_of::<(String, Json)>();
 
 /// Converts any `Serialize` or `Deserialize` type, in the shape that it would have as JSON. It needs the feature
 /// `serde`.
@@ -44,7 +47,8 @@ impl<T: Serialize> IntoJs for Serde<T> {
 
 impl<T: DeserializeOwned> FromJs for Serde<T> {
     fn from_js(value: Value, cx: &mut Context) -> Result<Serde<T>> {
-        serde_json::from_value(read(value, cx, 0, &mut 0)?).map(Serde).map_err(Error::conversion)
+        let json = cx.convert(|cx| read(value, cx, 0, &mut 0))?;
+        serde_json::from_value(json).map(Serde).map_err(Error::conversion)
     }
 }
 
@@ -71,7 +75,10 @@ fn read(value: Value, cx: &mut Context, depth: usize, total: &mut usize) -> Resu
         }
         ValueKind::Object => {
             let (object, mut map) = (Object(value), serde_json::Map::new());
+            cx.spend(MAP_BYTES)?;
             for key in object.keys(cx)? {
+                cx.spend(cost_of::<(String, Json)>())?;
+                cx.check_deadline()?;
                 let property: Value = object.get(cx, &key)?;
                 if property.kind() != ValueKind::Undefined {
                     map.insert(key, read(property, cx, depth + 1, total)?);

@@ -69,7 +69,7 @@ impl Value {
 
     /// JavaScript's conversion to a string, which may call `toString`. A lone surrogate becomes U+FFFD.
     pub fn coerce_to_string(&self, cx: &mut Context) -> Result<String> {
-        self.with(cx, |vm, raw| Ok(raw.to_js_string(vm)?.to_string()))
+        self.with(cx, |vm, raw| raw.to_js_string(vm).map(|string| Value::new(vm, string)))?.to(cx)
     }
 
     /// The value as `console.log` shows it, except that a string is quoted.

@@ -67,7 +67,7 @@ error_type!("SuppressedError", SUPPRESSED => SuppressedError, SUPPRESSED_PROTOTY
 fn construct(vm: &mut Vm, args: &Args<'_>, default: Intrinsic, details: &[Value]) -> JsResult<Gc<Object>> {
     let prototype = args.new_prototype(vm, default)?;
     let frames = frames_outside(vm, args.new_target);
-    let error = Instance::new(vm, Some(prototype), ErrorData { frames }).object();
+    let error = ErrorData::with_frames(vm, prototype, frames);
     if let Some(message) = details.first().filter(|message| !message.is_undefined()) {
         let message = message.to_js_string(vm)?;
         error.add_property(vm, Name::message, message.into(), Attributes::HIDDEN);

@@ -149,6 +149,7 @@ impl Exotic for BoundExotic {
         if bound.arguments.capacity() == 0 {
             return invoke(vm, args.values);
         }
+        let _share = vm.count_arguments((bound.arguments.capacity() + args.values.len()) as u64)?;
         // The caller keeps the callee and its own arguments alive, so these may spill into Rust's heap.
         let mut values: SmallVec<[Value; 8]> = bound.arguments.cells().iter().map(|cell| cell.get()).collect();
         values.extend_from_slice(args.values);

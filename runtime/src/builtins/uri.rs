@@ -1,7 +1,6 @@
 //! [The URI functions](https://tc39.es/ecma262/#sec-uri-handling-functions), and `escape` and `unescape` of Annex B.
 
 use super::Intrinsic;
-use super::string::check_growth;
 use crate::function::Args;
 use crate::string::{Chars, StringBuilder};
 use crate::{JsResult, Throw, Value, Vm};
@@ -54,7 +53,7 @@ fn encode(vm: &mut Vm, value: Value, also_unescaped: &[u8]) -> JsResult<Value> {
                 push_hex(&mut text, "%", byte.into(), 2);
             }
         }
-        check_growth(vm, text.chars().len())?;
+        text.check_limits(vm)?;
     }
     Ok(text.finish(vm)?.into())
 }
@@ -98,7 +97,7 @@ pub(super) fn escape(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
             Ok(_) => push_hex(&mut text, "%", unit, 2),
             Err(_) => push_hex(&mut text, "%u", unit, 4),
         }
-        check_growth(vm, text.chars().len())?;
+        text.check_limits(vm)?;
     }
     Ok(text.finish(vm)?.into())
 }

@@ -5,12 +5,9 @@ use std::sync::Arc;
 use tiderace_frontend::tree::FunctionTree;
 
 use super::{Args, Closure, FunctionData, NativeFunction};
-use crate::heap::{Gc, List};
-use crate::object::{Array, Object};
+use crate::heap::Gc;
+use crate::object::Object;
 use crate::{JsResult, Throw, Value, Vm};
-
-/// The most arguments that `apply` or a spread may pass.
-const MAX_ARGUMENTS: u64 = 1 << 20;
 
 /// The way into any closure: `(vm, callee, this, new.target, count, arguments)`. A throw returns [`Value::THROWN`].
 pub type Entry = unsafe extern "C" fn(&mut Vm, Gc<Closure>, Value, Value, usize, *const Value) -> Value;
@@ -76,6 +73,8 @@ impl Vm {
     #[inline(always)]
     fn call_native(&mut self, args: &Args<'_>) -> JsResult<Value> {
         self.check_stack()?;
+        // Code without a loop may yet call one slow built-in after another.
+        self.poll()?;
         if let Some(native) = args.callee.cast::<NativeFunction>() {
             return (native.function)(self, args);
         }
@@ -104,43 +103,5 @@ impl Vm {
     #[cold]
     pub(crate) fn class_called_without_new(&mut self, class: Gc<Closure>) -> Throw {
         self.type_error(format!("Class constructor {} cannot be invoked without 'new'", class.data.tree.display_name))
-    }
-
-    /// [CreateListFromArrayLike](https://tc39.es/ecma262/#sec-createlistfromarraylike), for use as arguments.
-    pub fn list_from_array_like(&mut self, value: Value) -> JsResult<List> {
-        let object =
-            value.as_object().ok_or_else(|| self.type_error(format!("{value:?} is not a list of arguments")))?;
-        let length = match object.as_array() {
-            Some(array) => array.length.get().into(),
-            None => value.get(self, crate::string::Name::length)?.to_length(self)?,
-        };
-        self.check_argument_count(length)?;
-        let mut list = List::with_capacity(self, length as usize);
-        for index in 0..length {
-            let element = object.dense_element(index as u32).map_or_else(|| object.get(self, index), Ok)?;
-            list.push(self, element);
-        }
-        Ok(list)
-    }
-
-    /// The arguments that spreading an array gives. Unlike with `apply`, a getter can change how many there are.
-    pub(crate) fn spread_arguments(&mut self, list: Value) -> JsResult<List> {
-        let array: Gc<Array> = list.cast().expect("the tree spreads only arrays");
-        self.check_argument_count(array.length.get().into())?;
-        let mut arguments = List::with_capacity(self, array.length.get() as usize);
-        for index in (0..).take_while(|&index| index < array.length.get()) {
-            self.check_argument_count(u64::from(index) + 1)?;
-            let element = array.iterated_element(self, index)?;
-            arguments.push(self, element);
-        }
-        Ok(arguments)
-    }
-
-    #[inline]
-    fn check_argument_count(&mut self, count: u64) -> JsResult<()> {
-        if count > MAX_ARGUMENTS {
-            return Err(self.range_error(format!("Too many arguments: {count}, and the limit is {MAX_ARGUMENTS}")));
-        }
-        Ok(())
     }
 }

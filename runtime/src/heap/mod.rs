@@ -7,6 +7,7 @@
 
 mod block;
 mod cell;
+mod charge;
 mod collect;
 mod list;
 mod storage;
@@ -19,6 +20,8 @@ use std::time::Duration;
 use block::{Block, Chunks, LargeCell};
 pub use cell::{Boxed, CellKind, CellType, Gc, Header, Managed};
 pub(crate) use cell::{TraceTable, cell_type};
+pub use charge::Charge;
+pub(crate) use charge::{Share, Tally};
 pub(crate) use collect::stack_pointer;
 pub use list::List;
 pub use storage::{Bytes, ElementKind, Values};
@@ -107,6 +110,8 @@ pub struct Heap {
     old_bytes: usize,
     /// Bytes that surviving cells own in Rust's heap.
     external_bytes: usize,
+    /// The bytes of every [`Charge`].
+    charges: Tally,
     nursery_size: usize,
     full_threshold: usize,
     allocations: u64,
@@ -265,14 +270,33 @@ impl Vm {
     fn allocate_slowly(&mut self, size: usize) -> usize {
         self.heap.allocations += 1;
         self.collect_if_due();
+        if size > MAX_SMALL_CELL {
+            self.prepare_for_large_cell(size);
+        }
         self.heap.allocate_slowly(size)
+    }
+
+    /// Growing a list or flattening a rope cannot fail, so this asks for the program to be stopped at its next poll.
+    /// A copy may exceed the limit for as long as its original lives.
+    fn prepare_for_large_cell(&mut self, size: usize) {
+        let max_bytes = self.heap.max_bytes;
+        if self.heap.used_bytes() + size <= max_bytes.saturating_add(max_bytes / 2) {
+            return;
+        }
+        self.collect(true);
+        if size > max_bytes {
+            self.interrupt.request(Limit::Heap);
+        }
     }
 
     pub(crate) fn collect_if_due(&mut self) {
         let heap = &self.heap;
         let is_stressed = heap.stress_interval.is_some_and(|interval| heap.allocations >= interval);
         if heap.young_bytes >= heap.nursery_size || is_stressed {
-            let is_full = heap.old_bytes >= heap.full_threshold || (is_stressed && heap.collections % 8 == 7);
+            // Large cells can take the heap far past its limit while they are still young.
+            let is_overfull = heap.used_bytes() > heap.max_bytes.saturating_add(heap.nursery_size * 2);
+            let is_full =
+                heap.old_bytes >= heap.full_threshold || is_overfull || (is_stressed && heap.collections % 8 == 7);
             self.collect(is_full);
         }
     }
@@ -280,7 +304,7 @@ impl Vm {
     /// Call this before an allocation whose size a program controls, in either heap.
     #[inline]
     pub fn check_allocation(&mut self, bytes: usize) -> JsResult<()> {
-        let fits = |heap: &Heap| heap.used_bytes().saturating_add(bytes) <= heap.max_bytes;
+        let fits = |heap: &Heap| (heap.used_bytes() + heap.charges.total()).saturating_add(bytes) <= heap.max_bytes;
         if fits(&self.heap) {
             return Ok(());
         }

@@ -147,6 +147,6 @@ impl Exotic for Linking {
     }
 
     fn own_keys(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<List<PropertyKey>> {
-        Ok(spill(vm, object).object().ordinary_own_keys(vm))
+        spill(vm, object).object().ordinary_own_keys(vm)
     }
 }

@@ -70,6 +70,7 @@ pub fn copy_data_properties(vm: &mut Vm, target: Gc<Object>, source: Value, excl
         });
     }
     for &key in source.own_keys(vm)?.iter().filter(|key| !skipped.contains(key)) {
+        vm.poll()?;
         if source.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
             let value = source.get(vm, key)?;
             target.create_data_property(vm, key, value)?;

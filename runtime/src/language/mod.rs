@@ -3,6 +3,7 @@
 //! [`RuntimeFunction`] documents their arguments. Only the front end and the engine's own sources call them, so an
 //! argument of the wrong type is a fault in the engine.
 
+mod argument_list;
 mod arguments;
 mod binding;
 mod class;

@@ -141,10 +141,7 @@ impl Gc<Array> {
     pub fn set_length(self, length: u32) -> bool {
         let mut reached = length;
         if let Some(sparse) = self.object().sparse() {
-            let mut map = sparse.0.borrow_mut();
-            let fixed = map.range(length..).rfind(|(_, property)| !property.is_configurable());
-            reached = fixed.map_or(length, |(&index, _)| index + 1);
-            map.split_off(&reached);
+            reached = sparse.truncate(length..self.length.get());
         } else {
             let cells = self.base.elements.get().cells();
             let removed = cells.get(length as usize..cells.len().min(self.length.get() as usize));

@@ -52,7 +52,7 @@ pub trait Exotic {
     }
 
     fn own_keys(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<List<PropertyKey>> {
-        Ok(object.ordinary_own_keys(vm))
+        object.ordinary_own_keys(vm)
     }
 
     /// True for a proxy alone, whose shape does not tell its prototype.

@@ -15,6 +15,9 @@ impl PropertyKey {
     /// Marks a deleted entry, and matches no key.
     pub(crate) const NONE: PropertyKey = PropertyKey(Value::HOLE);
 
+    /// What a key takes in a hash set, with the room that the set keeps free and needs to grow.
+    pub(crate) const BYTES_IN_SET: usize = 3 * size_of::<PropertyKey>();
+
     #[inline]
     pub(crate) fn from_index(index: u32) -> PropertyKey {
         debug_assert!(index != u32::MAX);
@@ -79,11 +82,12 @@ impl Trace for PropertyKey {
     }
 }
 
+/// For messages: a long name is cut short.
 impl fmt::Display for PropertyKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.as_index(), self.as_name()) {
             (Some(index), _) => write!(f, "{index}"),
-            (_, Some(name)) => write!(f, "{name}"),
+            (_, Some(name)) => f.write_str(&name.excerpt(JsString::MAX_SHOWN)),
             _ => write!(f, "{:?}", self.0),
         }
     }

@@ -98,7 +98,7 @@ impl Gc<Object> {
     pub fn own_keys(self, vm: &mut Vm) -> JsResult<List<PropertyKey>> {
         match self.exotic(vm) {
             Some(exotic) => exotic.own_keys(vm, self),
-            None => Ok(self.ordinary_own_keys(vm)),
+            None => self.ordinary_own_keys(vm),
         }
     }
 
@@ -217,6 +217,23 @@ impl Gc<Object> {
                 descriptor.writable = (!current.is_accessor()).then_some(false);
             }
             self.define(vm, key, descriptor)?;
+        }
+        Ok(true)
+    }
+
+    /// [TestIntegrityLevel](https://tc39.es/ecma262/#sec-testintegritylevel)
+    pub fn test_integrity_level(self, vm: &mut Vm, level: IntegrityLevel) -> JsResult<bool> {
+        let is_ordinary = self.exotic(vm).is_none();
+        if self.is_extensible(vm)? || (is_ordinary && !self.are_elements_locked(level)) {
+            return Ok(false);
+        }
+        let keys = if is_ordinary { self.named_own_keys(vm) } else { self.own_keys(vm)? };
+        for &key in keys.iter() {
+            vm.poll()?;
+            let Some(property) = self.get_own_property(vm, key)? else { continue };
+            if level.restrict(property.attributes) != property.attributes {
+                return Ok(false);
+            }
         }
         Ok(true)
     }

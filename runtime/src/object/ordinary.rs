@@ -122,9 +122,14 @@ impl Gc<Object> {
         Ok(true)
     }
 
-    pub fn ordinary_own_keys(self, vm: &mut Vm) -> List<PropertyKey> {
+    pub fn ordinary_own_keys(self, vm: &mut Vm) -> JsResult<List<PropertyKey>> {
+        self.indices_and_own_keys(vm, 0)
+    }
+
+    /// The own keys that are not indices.
+    pub fn named_own_keys(self, vm: &mut Vm) -> List<PropertyKey> {
         self.materialize(vm);
-        let mut keys: Vec<_> = self.element_indices().into_iter().map(PropertyKey::from_index).collect();
+        let mut keys = Vec::new();
         keys.extend(self.as_array().map(|_| Name::length.into_key(vm)));
         let entries = self.shape(vm).entries();
         let named = || entries.iter().map(|entry| entry.key);
@@ -138,14 +143,18 @@ impl Gc<Object> {
 
     /// The keys of an exotic object that has `length` elements besides its ordinary properties.
     pub fn indices_and_own_keys(self, vm: &mut Vm, length: usize) -> JsResult<List<PropertyKey>> {
-        vm.check_allocation(length * size_of::<Value>())?;
-        let mut keys = List::with_capacity(vm, length);
-        for index in 0..length {
+        let named = self.named_own_keys(vm);
+        if length == 0 && !self.may_have_elements() {
+            return Ok(named);
+        }
+        let count = length + self.element_count() + named.len();
+        vm.check_allocation(count * size_of::<Value>())?;
+        let mut keys = List::with_capacity(vm, count);
+        for index in (0..length).chain(self.element_indices().map(|index| index as usize)) {
             vm.poll()?;
             let key = index.into_key(vm);
             keys.push(vm, key);
         }
-        let named = self.ordinary_own_keys(vm);
         keys.extend_from_slice(vm, &named);
         Ok(keys)
     }

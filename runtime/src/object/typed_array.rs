@@ -257,7 +257,11 @@ impl Exotic for TypedArrayExotic {
         let Some(name) = key.as_name() else { return key.as_index().is_some() };
         let chars = name.chars(vm);
         let may_be_number = chars.get(0).is_some_and(|first| b"-0123456789IN".iter().any(|&byte| first == byte.into()));
-        may_be_number && (name.to_string() == "-0" || vm.number_to_string(string_to_number(chars)).equals(vm, name))
+        // No number takes more characters than this.
+        const MAX_NUMBER_LENGTH: usize = 32;
+        may_be_number
+            && chars.len() <= MAX_NUMBER_LENGTH
+            && (name.to_string() == "-0" || vm.number_to_string(string_to_number(chars)).equals(vm, name))
     }
 
     fn get_own_property(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<Option<Property>> {

@@ -36,7 +36,11 @@ impl Value {
             Unpacked::Undefined => Ok(f64::NAN),
             Unpacked::Null => Ok(0.0),
             Unpacked::Boolean(boolean) => Ok(f64::from(boolean)),
-            Unpacked::String(string) => Ok(string_to_number(string.chars(vm))),
+            Unpacked::String(string) => {
+                // A built-in may convert a long string for each of its arguments.
+                vm.poll()?;
+                Ok(string_to_number(string.chars(vm)))
+            }
             Unpacked::Symbol(_) => Err(vm.type_error("Cannot convert a Symbol value to a number")),
             Unpacked::BigInt(_) => Err(vm.type_error("Cannot convert a BigInt value to a number")),
             Unpacked::Object(object) => object.to_primitive(vm, PreferredType::Number)?.to_number(vm),

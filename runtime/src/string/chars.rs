@@ -6,7 +6,7 @@ use std::ops::Range;
 use tiderace_frontend::text::Text;
 
 use super::{JsString, short};
-use crate::heap::Gc;
+use crate::heap::{Charge, Gc};
 use crate::{JsResult, Vm};
 
 /// Borrowed code units. Wide ones may well fit in Latin-1.
@@ -133,6 +133,7 @@ impl Ord for Chars<'_> {
 pub struct StringBuilder {
     narrow: Vec<u8>,
     wide: Vec<u16>,
+    charge: Charge,
 }
 
 impl StringBuilder {
@@ -140,9 +141,10 @@ impl StringBuilder {
         StringBuilder::default()
     }
 
-    /// With room for `length` Latin-1 code units.
+    /// With room for `length` Latin-1 code units, unless they are many: room is not counted toward the heap limit.
     pub fn with_capacity(length: usize) -> StringBuilder {
-        StringBuilder { narrow: Vec::with_capacity(length), wide: Vec::new() }
+        const MAX_CAPACITY: usize = 32 << 10;
+        StringBuilder { narrow: Vec::with_capacity(length.min(MAX_CAPACITY)), ..StringBuilder::default() }
     }
 
     #[inline]
@@ -188,17 +190,42 @@ impl StringBuilder {
         }
     }
 
-    /// Refuses to grow past the longest string.
+    /// Pushes `chars` if they fit within the limits.
+    #[inline]
+    pub fn append(&mut self, vm: &mut Vm, chars: Chars<'_>) -> JsResult<()> {
+        let is_wide = !self.wide.is_empty() || matches!(chars, Chars::Wide(_));
+        self.make_room(vm, self.chars().len() + chars.len(), is_wide)?;
+        self.push_chars(chars);
+        Ok(())
+    }
+
     #[inline]
     pub fn push_string(&mut self, vm: &mut Vm, string: Gc<JsString>) -> JsResult<()> {
-        vm.check_string_length(self.chars().len() + string.len())?;
-        self.push_chars(string.chars(vm));
-        Ok(())
+        let chars = string.chars(vm);
+        self.append(vm, chars)
+    }
+
+    /// Holds what has been pushed to the limits. A loop that pushes calls this in each turn.
+    #[inline]
+    pub fn check_limits(&mut self, vm: &mut Vm) -> JsResult<()> {
+        self.make_room(vm, self.chars().len(), !self.wide.is_empty())
+    }
+
+    #[inline]
+    fn make_room(&mut self, vm: &mut Vm, length: usize, is_wide: bool) -> JsResult<()> {
+        let bytes = length << u8::from(is_wide);
+        if !self.charge.covers(bytes) {
+            vm.check_string_length(length)?;
+            self.charge.set(vm, bytes)?;
+        }
+        vm.poll()
     }
 
     pub fn finish(&self, vm: &mut Vm) -> JsResult<Gc<JsString>> {
         vm.check_string_length(self.chars().len())?;
-        vm.check_allocation(self.narrow.len() + 2 * self.wide.len())?;
+        // The string takes the builder's place.
+        let bytes = self.narrow.len() + 2 * self.wide.len();
+        vm.check_allocation(bytes.saturating_sub(self.charge.bytes()))?;
         Ok(JsString::from_chars(vm, self.chars()))
     }
 

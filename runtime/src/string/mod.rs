@@ -7,9 +7,9 @@ mod names;
 mod search;
 mod short;
 mod symbol;
+mod utf8;
 
 use std::cell::Cell;
-use std::fmt;
 use std::ops::Range;
 
 pub(crate) use atoms::Atoms;
@@ -217,6 +217,9 @@ impl Gc<JsString> {
         }
         if length >= MIN_INDIRECT_LENGTH {
             vm.check_string_length(length)?;
+            if length > vm.heap.max_bytes / 2 && (self.is_wide() || other.is_wide()) {
+                return Err(vm.terminate(Limit::Heap));
+            }
             return Ok(JsString::indirect(vm, length, self, Some(other)));
         }
         let (left, right) = (self.chars(vm), other.chars(vm));
@@ -277,21 +280,5 @@ impl Trace for JsString {
         if let Some(parts) = self.parts() {
             (parts.left.get(), parts.right.get()).trace(tracer);
         }
-    }
-}
-
-/// Lone surrogates print as U+FFFD.
-impl fmt::Display for JsString {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut units = Vec::with_capacity(self.len());
-        self.for_each_piece_backwards(|piece| units.extend(piece.iter().rev()));
-        units.reverse();
-        f.write_str(&String::from_utf16_lossy(&units))
-    }
-}
-
-impl fmt::Display for Gc<JsString> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.get_ref().fmt(f)
     }
 }

@@ -31,9 +31,10 @@ impl Symbol {
     }
 }
 
+/// For messages: a long description is cut short.
 impl fmt::Display for Symbol {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let description = self.description.map(|text| text.to_string()).unwrap_or_default();
+        let description = self.description.map(|text| text.excerpt(JsString::MAX_SHOWN)).unwrap_or_default();
         if self.kind == SymbolKind::Private { f.write_str(&description) } else { write!(f, "Symbol({description})") }
     }
 }

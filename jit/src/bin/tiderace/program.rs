@@ -77,7 +77,9 @@ impl Program {
             last = evaluate(engine, &source, self.module || is_module(&source), deadline)?;
         }
         if self.print {
-            let text = if last.kind() == ValueKind::String { last.to(engine)? } else { last.inspect(engine)? };
+            let engine = deadline.arm(engine);
+            let text =
+                if last.kind() == ValueKind::String { last.to::<String>(engine)? } else { last.inspect(engine)? };
             write_output(None, &(text + "\n"))?;
         }
         Ok(())

@@ -50,7 +50,6 @@ fn join_with(vm: &mut Vm, object: Gc<Object>, length: u64, separator: Value, is_
     let mut text = StringBuilder::with_capacity(length.min(1 << 12) as usize * 8);
     vm.state_mut::<InProgress>().0.push(object);
     let outcome = (0..length).try_for_each(|index| {
-        vm.poll()?;
         if index > 0 {
             text.push_string(vm, separator)?;
         }
@@ -60,7 +59,7 @@ fn join_with(vm: &mut Vm, object: Gc<Object>, length: u64, separator: Value, is_
         }
         if let (Some(int), true) = (element.as_int(), is_plain) {
             text.push_chars(Chars::Latin1(itoa::Buffer::new().format(int).as_bytes()));
-            return vm.check_string_length(text.chars().len());
+            return text.check_limits(vm);
         }
         let element = if is_plain { element } else { element.invoke(vm, "toLocaleString", &[])? }.to_js_string(vm)?;
         text.push_string(vm, element)

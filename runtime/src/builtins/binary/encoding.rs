@@ -139,7 +139,7 @@ fn option(vm: &mut Vm, options: Value, key: &str) -> JsResult<Value> {
 /// The first choice is the default.
 fn choice<T: Copy>(vm: &mut Vm, options: Value, key: &str, choices: &[(&str, T)]) -> JsResult<T> {
     let value = option(vm, options, key)?;
-    let text = value.as_string().map(|text| text.to_string());
+    let text = value.as_string().map(|text| text.excerpt(JsString::MAX_SHOWN));
     let found = choices.iter().find(|(name, _)| value.is_undefined() || text.as_deref() == Some(name));
     found.map(|&(_, choice)| choice).ok_or_else(|| vm.type_error(format!("{value:?} is not a valid {key}")))
 }

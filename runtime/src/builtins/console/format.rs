@@ -2,8 +2,9 @@
 
 use super::text_of;
 use crate::builtins::Intrinsic;
-use crate::builtins::inspect::{check_length, inspect, inspect_to_depth};
+use crate::builtins::inspect::{inspect, inspect_to_depth};
 use crate::function::Closure;
+use crate::heap::Charge;
 use crate::string::Name;
 use crate::{JsResult, Value, Vm};
 
@@ -12,14 +13,16 @@ pub(super) fn format(vm: &mut Vm, values: &[Value]) -> JsResult<String> {
     let (mut text, mut rest) = (show(vm, *first)?, rest);
     if first.as_string().is_some() && !rest.is_empty() && text.contains('%') {
         let template = std::mem::take(&mut text);
+        let mut charge = Charge::default();
         let mut characters = template.chars().peekable();
         while let Some(character) = characters.next() {
+            vm.poll()?;
             let takes =
                 |next: &char| character == '%' && (*next == '%' || !rest.is_empty() && "sdifjoOc".contains(*next));
             match (characters.next_if(takes), rest) {
                 (Some(specifier @ 'A'..), [value, others @ ..]) => {
+                    charge.raise_to(vm, template.len() + text.len())?;
                     text += &convert(vm, specifier, *value)?;
-                    check_length(vm, text.len())?;
                     rest = others;
                 }
                 _ => text.push(character),
@@ -32,15 +35,20 @@ pub(super) fn format(vm: &mut Vm, values: &[Value]) -> JsResult<String> {
 
 /// Appends each value after a space.
 pub(super) fn append_all(vm: &mut Vm, text: &mut String, values: &[Value]) -> JsResult<()> {
-    values.iter().try_for_each(|&value| {
+    let mut charge = Charge::default();
+    for &value in values {
+        charge.raise_to(vm, text.len())?;
         text.push(' ');
         text.push_str(&show(vm, value)?);
-        check_length(vm, text.len())
-    })
+    }
+    Ok(())
 }
 
 fn show(vm: &mut Vm, value: Value) -> JsResult<String> {
-    value.as_string().map_or_else(|| inspect(vm, value), |string| Ok(string.to_string()))
+    match value.as_string() {
+        Some(string) => string.to_utf8(vm),
+        None => inspect(vm, value),
+    }
 }
 
 fn convert(vm: &mut Vm, specifier: char, value: Value) -> JsResult<String> {

@@ -11,6 +11,7 @@ use super::inspect::{self, DEFAULT_DEPTH};
 use super::{Member, Spec};
 use crate::error::STACK_TRACE_LIMIT;
 use crate::function::Args;
+use crate::heap::Charge;
 use crate::object::Attributes;
 use crate::{JsResult, Value, Vm, trace_fields};
 use Stream::{Errors, Output};
@@ -57,8 +58,8 @@ const fn method(key: &'static str, function: crate::function::NativeFn) -> Membe
 #[derive(Default)]
 struct State {
     groups: usize,
-    counts: FxHashMap<String, u64>,
-    timers: FxHashMap<String, Instant>,
+    counts: FxHashMap<String, (u64, Charge)>,
+    timers: FxHashMap<String, (Instant, Charge)>,
 }
 
 trace_fields!(State {});
@@ -72,16 +73,17 @@ enum Stream {
 /// Prints its arguments converted to strings, as the shells of other engines do.
 pub(super) fn print(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let mut line = String::new();
+    let mut charge = Charge::default();
     for (index, value) in args.values.iter().enumerate() {
         line += if index > 0 { " " } else { "" };
         line += &value.as_symbol().map_or_else(|| text_of(vm, *value), |symbol| Ok(symbol.to_string()))?;
-        inspect::check_length(vm, line.len())?;
+        charge.raise_to(vm, line.len())?;
     }
     write_line(vm, Output, line)
 }
 
 fn text_of(vm: &mut Vm, value: Value) -> JsResult<String> {
-    Ok(value.to_js_string(vm)?.to_string())
+    value.to_js_string(vm)?.to_utf8(vm)
 }
 
 fn write_line(vm: &mut Vm, stream: Stream, line: String) -> JsResult<Value> {
@@ -94,9 +96,12 @@ fn write_line(vm: &mut Vm, stream: Stream, line: String) -> JsResult<Value> {
 }
 
 /// Writes `text` within the open groups.
-fn write_message(vm: &mut Vm, stream: Stream, text: String) -> JsResult<Value> {
+fn write_message(vm: &mut Vm, stream: Stream, mut text: String) -> JsResult<Value> {
     let indent = vm.state::<State>().borrow().groups.min(MAX_INDENTED_GROUPS) * 2;
-    let text = if indent == 0 { text } else { " ".repeat(indent) + &inspect::indented(vm, &text, indent)? };
+    if indent > 0 {
+        text = inspect::indented(vm, &text, indent)?;
+        text.insert_str(0, &" ".repeat(indent));
+    }
     write_line(vm, stream, text)
 }
 
@@ -136,9 +141,24 @@ fn label(vm: &mut Vm, args: &Args<'_>) -> JsResult<String> {
     if args.get(0).is_undefined() { Ok("default".to_owned()) } else { text_of(vm, args.get(0)) }
 }
 
+/// A counter or a timer counts toward the heap limit until it is removed.
+fn charge_for(vm: &mut Vm, label: &str) -> JsResult<Charge> {
+    /// An entry of the table, with the room that the table keeps free and needs to grow.
+    const ENTRY_BYTES: usize = 192;
+    let mut charge = Charge::default();
+    charge.set(vm, label.len() + ENTRY_BYTES)?;
+    Ok(charge)
+}
+
 fn count(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let label = label(vm, args)?;
-    let count = *vm.state_mut::<State>().counts.entry(label.clone()).and_modify(|count| *count += 1).or_insert(1);
+    let charge = charge_for(vm, &label)?;
+    let count = {
+        let mut state = vm.state_mut::<State>();
+        let (count, _) = state.counts.entry(label.clone()).or_insert((0, charge));
+        *count += 1;
+        *count
+    };
     write_message(vm, Output, format!("{label}: {count}"))
 }
 
@@ -164,13 +184,14 @@ fn group_end(vm: &mut Vm, _: &Args<'_>) -> JsResult<Value> {
 
 fn time(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let label = label(vm, args)?;
-    vm.state_mut::<State>().timers.entry(label).or_insert_with(Instant::now);
+    let charge = charge_for(vm, &label)?;
+    vm.state_mut::<State>().timers.entry(label).or_insert((Instant::now(), charge));
     Ok(Value::UNDEFINED)
 }
 
 fn report_time(vm: &mut Vm, args: &Args<'_>, ends: bool) -> JsResult<Value> {
     let label = label(vm, args)?;
-    let Some(start) = vm.state::<State>().borrow().timers.get(&label).copied() else {
+    let Some(start) = vm.state::<State>().borrow().timers.get(&label).map(|&(start, _)| start) else {
         return write_message(vm, Errors, format!("Warning: No such timer '{label}'"));
     };
     let mut text = format!("{label}: {:.3}ms", start.elapsed().as_secs_f64() * 1e3);

@@ -122,7 +122,7 @@ fn from_value(vm: &mut Vm, value: Value) -> JsResult<f64> {
 }
 
 fn parse_value(vm: &mut Vm, value: Value) -> JsResult<f64> {
-    let parsed = parse::date(&value.to_js_string(vm)?.to_string());
+    let parsed = parse::date(&value.to_js_string(vm)?.to_utf8(vm)?);
     Ok(parsed.map_or(f64::NAN, |(time, zone)| zone.to_utc(vm, time)))
 }
 
@@ -214,7 +214,7 @@ fn to_json(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 fn to_primitive(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let object = args.this.as_object().ok_or_else(|| vm.type_error(format!("{:?} is not an object", args.this)))?;
-    match args.get(0).as_string().map(|hint| hint.to_string()).as_deref() {
+    match args.get(0).as_string().map(|hint| hint.excerpt(JsString::MAX_SHOWN)).as_deref() {
         Some("string" | "default") => object.ordinary_to_primitive(vm, PreferredType::String),
         Some("number") => object.ordinary_to_primitive(vm, PreferredType::Number),
         _ => Err(vm.type_error(format!("Invalid hint: {:?}", args.get(0)))),

@@ -6,7 +6,7 @@ use tiderace_frontend::tree::{Flavor, FunctionKind};
 
 use super::layout::{Alignment, Entries};
 use super::primitive::{self, counted};
-use super::{Inspector, enumerable_keys};
+use super::{COPIES, Inspector, enumerable_keys, only_enumerable};
 use crate::builtins::array::IterationKind;
 use crate::builtins::date::Date;
 use crate::builtins::keyed::{self, Table};
@@ -17,8 +17,8 @@ use crate::builtins::{Intrinsic, unwrap_primitive};
 use crate::error::ErrorData;
 use crate::function::Closure;
 use crate::heap::{Gc, List};
-use crate::object::{Array, ArrayBuffer, Class, IntoKey, Object, PropertyKey, TypedArray};
-use crate::string::{Name, WellKnown};
+use crate::object::{Array, ArrayBuffer, Class, IntoKey, Object, Property, PropertyKey, TypedArray};
+use crate::string::{JsString, Name, WellKnown};
 use crate::{JsResult, Value, Vm};
 
 const MAX_ITEMS: usize = 100;
@@ -103,7 +103,7 @@ fn peek(vm: &mut Vm, object: Gc<Object>, key: impl IntoKey) -> Option<Value> {
 }
 
 fn peek_text(vm: &mut Vm, object: Gc<Object>, key: impl IntoKey) -> Option<String> {
-    peek(vm, object, key)?.as_string().filter(|text| !text.is_empty()).map(|text| text.to_string())
+    peek(vm, object, key)?.as_string().filter(|text| !text.is_empty()).map(|text| text.excerpt(JsString::MAX_SHOWN))
 }
 
 /// The name of the nearest constructor that has one.
@@ -135,26 +135,26 @@ impl Outline {
         let is_plain = |expected: &str| constructor.as_deref() == Some(expected) && tag.is_none();
         let name = titled("Object", None);
         let name = if constructor.is_some() { format!("[{name}]") } else { name };
-        let (mut keys, mut indices) = (List::new(), List::new());
-        let (primitive, is_arguments) = (unwrap_primitive(value), object.shape(vm).class == Class::Arguments);
+        let primitive = unwrap_primitive(value);
+        let is_arguments = object.shape(vm).class == Class::Arguments;
         let has_elements = object.as_array().is_some() || is_arguments;
         let has_implied_elements = object.cast::<TypedArray>().is_some() || primitive.as_string().is_some();
-        let listed = if has_implied_elements { object.ordinary_own_keys(vm) } else { enumerable_keys(vm, object)? };
-        for &key in listed.iter() {
-            if has_elements && key.as_index().is_some() {
-                indices.push(vm, key);
-            } else if !has_implied_elements
-                || object.ordinary_get_own_property(vm, key).is_some_and(|it| it.is_enumerable())
-            {
-                keys.push(vm, key);
-            }
-        }
+        let mut keys = if has_elements {
+            let named = object.named_own_keys(vm);
+            only_enumerable(vm, object, &named)?
+        } else if has_implied_elements {
+            let stored = object.ordinary_own_keys(vm)?;
+            only_enumerable(vm, object, &stored)?
+        } else {
+            enumerable_keys(vm, object)?
+        };
+        let indices = if has_elements { first_indices(vm, object) } else { List::new() };
         let (head, contents) = if let Some(array) = object.as_array() {
             let length = array.length.get();
             let head = if is_plain("Array") { String::new() } else { titled("Array", Some(length as usize)) };
             (head, Contents::Elements(object, length.into(), Some(indices)))
         } else if is_arguments {
-            let length = indices.last().and_then(|key| key.as_index()).map_or(0, |last| last + 1);
+            let length = enumerable_indices(object).last().map_or(0, |last| last + 1);
             ("[Arguments]".to_owned(), Contents::Elements(object, length.into(), Some(indices)))
         } else if let Some(array) = object.cast::<TypedArray>() {
             let length = array.length().unwrap_or(0);
@@ -183,6 +183,19 @@ impl Outline {
         };
         Ok(Outline { head, name, contents, keys })
     }
+}
+
+fn enumerable_indices(object: Gc<Object>) -> impl Iterator<Item = u32> {
+    object.element_indices().filter(move |&index| object.own_element(index).is_some_and(Property::is_enumerable))
+}
+
+/// As many indices as can be shown, and one more to end the last run of holes.
+fn first_indices(vm: &mut Vm, object: Gc<Object>) -> List<PropertyKey> {
+    let mut indices = List::new();
+    for index in enumerable_indices(object).take(MAX_ITEMS + 1) {
+        indices.push(vm, PropertyKey::from_index(index));
+    }
+    indices
 }
 
 /// The internal slots of the objects that otherwise look ordinary.
@@ -243,7 +256,9 @@ fn function_head(vm: &mut Vm, function: Gc<Object>) -> String {
 /// The stack. What that says is taken out of `keys`, and the errors behind this one are put in.
 fn error_head(vm: &mut Vm, error: Gc<Object>, class: Option<&str>, keys: &mut List<PropertyKey>) -> JsResult<String> {
     let stack = Some(error.get(vm, Name::stack)?).filter(|stack| stack.as_string().is_some_and(|it| !it.is_empty()));
-    let mut text = stack.unwrap_or(error.into()).to_js_string(vm)?.to_string();
+    let stack = stack.unwrap_or(error.into()).to_js_string(vm)?;
+    vm.check_allocation(COPIES * stack.utf8_length())?;
+    let mut text = stack.to_utf8(vm)?;
     let inherited = peek_text(vm, error, Name::name).unwrap_or_default();
     if let Some(class) = class.filter(|class| class.ends_with("Error") && inherited.ends_with("Error"))
         && let Some(rest) = text.strip_prefix(&inherited).filter(|_| !text.lines().take(1).any(|it| it.contains(class)))

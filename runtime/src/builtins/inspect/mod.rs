@@ -8,7 +8,7 @@ mod primitive;
 pub(super) use layout::width;
 
 use super::proxy::innermost_target;
-use crate::heap::{Gc, List};
+use crate::heap::{Charge, Gc, List};
 use crate::object::{Object, Property, PropertyKey};
 use crate::{JsResult, Value, Vm};
 use kinds::Outline;
@@ -16,6 +16,8 @@ use kinds::Outline;
 /// How many levels inside a value are shown.
 pub(super) const DEFAULT_DEPTH: usize = 2;
 const LINE_WIDTH: usize = 80;
+/// How many copies of a text there may be while it is laid out.
+pub(super) const COPIES: usize = 3;
 
 /// What `console.log` prints for `value`, except that a string is quoted.
 pub fn inspect(vm: &mut Vm, value: Value) -> JsResult<String> {
@@ -44,8 +46,13 @@ pub(super) fn indented(vm: &mut Vm, text: &str, spaces: usize) -> JsResult<Strin
 }
 
 pub(super) fn enumerable_keys(vm: &mut Vm, object: Gc<Object>) -> JsResult<List<PropertyKey>> {
+    let candidates = object.own_keys(vm)?;
+    only_enumerable(vm, object, &candidates)
+}
+
+fn only_enumerable(vm: &mut Vm, object: Gc<Object>, candidates: &[PropertyKey]) -> JsResult<List<PropertyKey>> {
     let mut keys = List::new();
-    for &key in object.own_keys(vm)?.iter() {
+    for &key in candidates {
         vm.poll()?;
         if object.get_own_property(vm, key)?.is_some_and(Property::is_enumerable) {
             keys.push(vm, key);
@@ -63,13 +70,22 @@ struct Inspector {
     circular: List<Gc<Object>>,
     /// The depth of the object that was opened last.
     last_depth: usize,
-    /// The length of all the entries so far.
+    /// The size of the entries that the open objects have so far.
     bytes: usize,
+    charge: Charge,
 }
 
 impl Inspector {
     fn new(max_depth: usize, line_width: usize) -> Inspector {
-        Inspector { max_depth, line_width, open: List::new(), circular: List::new(), last_depth: 0, bytes: 0 }
+        Inspector {
+            max_depth,
+            line_width,
+            open: List::new(),
+            circular: List::new(),
+            last_depth: 0,
+            bytes: 0,
+            charge: Charge::default(),
+        }
     }
 
     fn indent(&self) -> usize {
@@ -77,14 +93,22 @@ impl Inspector {
     }
 
     fn value(&mut self, vm: &mut Vm, value: Value) -> JsResult<String> {
+        let held_before = self.bytes;
         let text = match value.as_object().map(innermost_target) {
             None => primitive::show(vm, value, self.indent(), self.line_width),
             Some(None) => "<Revoked Proxy>".to_owned(),
             Some(Some(object)) => self.object(vm, object)?,
         };
-        self.bytes += text.len();
-        check_length(vm, self.bytes)?;
+        self.bytes = held_before;
+        self.hold(vm, &text)?;
         Ok(text)
+    }
+
+    fn hold(&mut self, vm: &mut Vm, text: &str) -> JsResult<()> {
+        self.bytes += text.len() + size_of::<String>();
+        vm.poll()?;
+        vm.check_string_length(self.bytes)?;
+        self.charge.raise_to(vm, COPIES * self.bytes)
     }
 
     fn label(&self, object: Gc<Object>) -> Option<usize> {
@@ -101,6 +125,7 @@ impl Inspector {
         }
         let Outline { mut head, name, contents, keys } = Outline::of(vm, object)?;
         head = indented(vm, &head, self.indent())?;
+        self.hold(vm, &head)?;
         let (depth, [open, close]) = (self.open.len(), contents.brackets());
         let spaced = |head: &str| if head.is_empty() { open.to_string() } else { format!("{head} {open}") };
         if keys.is_empty() && contents.is_empty() {
@@ -115,6 +140,7 @@ impl Inspector {
         for &key in keys.iter() {
             let Some(property) = object.get_own_property(vm, key)? else { continue };
             let (key, value) = (primitive::key(vm, key), self.property(vm, property)?);
+            self.hold(vm, &key)?;
             entries.texts.push(if property.is_enumerable() {
                 format!("{key}: {value}")
             } else {

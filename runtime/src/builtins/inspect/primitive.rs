@@ -1,11 +1,9 @@
 //! Primitives and keys, spelt as in source text.
 
 use crate::object::PropertyKey;
-use crate::string::Chars;
+use crate::string::{Chars, JsString};
 use crate::value::Unpacked;
 use crate::{Value, Vm};
-
-const MAX_STRING_SHOWN: usize = 10_000;
 
 /// A string too long for what is left of the line is broken after each of its newlines.
 pub(super) fn show(vm: &mut Vm, value: Value, indent: usize, line_width: usize) -> String {
@@ -15,7 +13,7 @@ pub(super) fn show(vm: &mut Vm, value: Value, indent: usize, line_width: usize) 
         _ if value.is_hole() => return "<uninitialized>".to_owned(),
         _ => return format!("{value:?}"),
     };
-    let shown = Vec::from_iter(chars.iter().take(MAX_STRING_SHOWN));
+    let shown = Vec::from_iter(chars.iter().take(JsString::MAX_SHOWN));
     let is_broken = shown.len() > 16 && shown.len() + indent + 4 > line_width;
     let lines = shown.split_inclusive(|&unit| is_broken && unit == u16::from(b'\n')).map(Chars::Wide).map(quote);
     let text = Vec::from_iter(lines).join(&format!(" +\n{}", " ".repeat(indent + 2)));
@@ -36,6 +34,7 @@ pub(super) fn key(vm: &mut Vm, key: PropertyKey) -> String {
         && text.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
     match key.to_value(vm).as_string() {
         Some(_) if text == "__proto__" => "['__proto__']".to_owned(),
+        Some(name) if name.len() > JsString::MAX_SHOWN => show(vm, name.into(), 0, usize::MAX),
         Some(name) if !is_word => quote(name.chars(vm)),
         _ => text,
     }

@@ -146,7 +146,7 @@ fn to_count(vm: &mut Vm, number: f64) -> JsResult<u64> {
 
 /// The choice that the string `option` names. The first is the default.
 fn choose<T: Copy, const N: usize>(vm: &mut Vm, option: Value, choices: [(&str, T); N]) -> JsResult<T> {
-    let text = option.as_string().map(|text| text.to_string());
+    let text = option.as_string().map(|text| text.excerpt(JsString::MAX_SHOWN));
     let chosen = choices.iter().find(|(word, _)| option.is_undefined() || text.as_deref() == Some(word));
     chosen.map(|&(_, choice)| choice).ok_or_else(|| {
         vm.type_error(format!("The option must be one of {:?}, not {option:?}", choices.map(|(word, _)| word)))

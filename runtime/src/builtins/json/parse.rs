@@ -68,7 +68,7 @@ impl<'a, U: Unit> Parser<'a, U> {
             _ => self.number(vm)?,
         };
         if let Some(sources) = &mut self.sources {
-            sources.primitive(vm, value, start..self.position);
+            sources.primitive(vm, value, start..self.position)?;
         }
         Ok(value)
     }
@@ -78,7 +78,7 @@ impl<'a, U: Unit> Parser<'a, U> {
         self.members(vm, b']', |_, _| Ok(()))?;
         let array = Array::from_values(vm, &self.values[base..]);
         if let Some(sources) = &mut self.sources {
-            sources.container(vm, array.into(), (0..array.length.get()).map(PropertyKey::from_index));
+            sources.container(vm, array.into(), (0..array.length.get()).map(PropertyKey::from_index))?;
         }
         self.values.truncate(base);
         Ok(array.into())
@@ -103,7 +103,7 @@ impl<'a, U: Unit> Parser<'a, U> {
             }
         };
         if let Some(sources) = &mut self.sources {
-            sources.container(vm, object.into(), keys.iter().copied());
+            sources.container(vm, object.into(), keys.iter().copied())?;
         }
         self.keys.truncate(first_key);
         self.values.truncate(first_value);
@@ -152,7 +152,7 @@ impl<'a, U: Unit> Parser<'a, U> {
             if buffer.chars().is_empty() && self.eat(b'"') {
                 return Ok(plain);
             }
-            buffer.push_chars(plain);
+            buffer.append(vm, plain)?;
             if self.eat(b'"') {
                 return Ok(buffer.chars());
             }
@@ -248,6 +248,9 @@ fn build_object(vm: &mut Vm, keys: &[PropertyKey], values: &[Value]) -> JsResult
         if keys.is_empty() { Object::DEFAULT_INLINE_CAPACITY } else { keys.len().min(MAX_INLINE_PROPERTIES) as u8 };
     let shape = vm.root_shape(Some(prototype), Class::Plain, capacity);
     let object = Object::with_shape(vm, shape);
-    keys.iter().zip(values).try_for_each(|(&key, &value)| object.create_data_property(vm, key, value))?;
+    for (&key, &value) in keys.iter().zip(values) {
+        vm.poll()?;
+        object.create_data_property(vm, key, value)?;
+    }
     Ok(object)
 }

@@ -6,10 +6,13 @@ use rustc_hash::FxHashMap;
 
 use super::enumerable_keys;
 use crate::builtins::array::is_array;
-use crate::heap::{Gc, List};
+use crate::heap::{Charge, Gc, List};
 use crate::object::{Attributes, IntoKey, Object, PropertyDescriptor, PropertyKey};
 use crate::string::{JsString, Name};
 use crate::{JsResult, Value, Vm};
+
+/// What a record takes in Rust's heap, mostly as an entry of `children` while that grows.
+const RECORD_BYTES: usize = 96;
 
 /// The [parse records](https://tc39.es/ecma262/#sec-json-parse-record), numbered in the order in which their values end.
 #[derive(Default)]
@@ -22,22 +25,30 @@ pub(super) struct Sources {
     keys: List<PropertyKey>,
     /// The records whose container has not ended yet.
     orphans: Vec<usize>,
+    charge: Charge,
 }
 
 impl Sources {
-    pub fn primitive(&mut self, vm: &mut Vm, value: Value, range: Range<usize>) {
+    pub fn primitive(&mut self, vm: &mut Vm, value: Value, range: Range<usize>) -> JsResult<()> {
+        self.charge.raise_to(vm, self.values.len() * RECORD_BYTES)?;
         self.orphans.push(self.values.len());
         self.values.push(vm, value);
         self.ranges.push(range);
+        Ok(())
     }
 
     /// Adopts one of the latest records for each key. Of equal keys, the last counts.
-    pub fn container(&mut self, vm: &mut Vm, value: Value, keys: impl ExactSizeIterator<Item = PropertyKey>) {
+    pub fn container(
+        &mut self,
+        vm: &mut Vm,
+        value: Value,
+        keys: impl ExactSizeIterator<Item = PropertyKey>,
+    ) -> JsResult<()> {
         for (child, key) in self.orphans.drain(self.orphans.len() - keys.len()..).zip(keys) {
             self.keys.push(vm, key);
             self.children.insert((self.values.len(), key), child);
         }
-        self.primitive(vm, value, 0..0);
+        self.primitive(vm, value, 0..0)
     }
 }
 

@@ -4,7 +4,6 @@ use rustc_hash::FxHashSet;
 
 use super::{RawJson, enumerable_keys};
 use crate::builtins::array::is_array;
-use crate::builtins::string::{append, check_growth};
 use crate::builtins::unwrap_primitive;
 use crate::function::Args;
 use crate::heap::{CellKind, Gc, List};
@@ -98,7 +97,7 @@ impl Writer<'_> {
         } else {
             self.other_value(vm, value)?;
         }
-        check_growth(vm, self.text.chars().len())
+        self.text.check_limits(vm)
     }
 
     fn other_value(&mut self, vm: &mut Vm, value: Value) -> JsResult<()> {
@@ -208,7 +207,7 @@ impl Writer<'_> {
             return Ok(());
         }
         self.ascii("\n");
-        (0..self.open.len()).try_for_each(|_| append(vm, &mut self.text, self.gap))
+        (0..self.open.len()).try_for_each(|_| self.text.append(vm, self.gap))
     }
 
     #[inline(always)]
@@ -229,7 +228,7 @@ impl Writer<'_> {
                 Chars::Latin1(units) => next_to_escape(units, position),
                 Chars::Wide(units) => next_to_escape(units, position),
             };
-            append(vm, &mut self.text, chars.slice(position..special))?;
+            self.text.append(vm, chars.slice(position..special))?;
             match chars.get(special) {
                 None => break,
                 Some(0x08) => self.ascii("\\b"),

@@ -97,7 +97,10 @@ fn define_properties(vm: &mut Vm, target: Value, properties: Value) -> JsResult<
         pending.push(vm, property);
         Ok(())
     })?;
-    pending.iter().try_for_each(|property| object.define(vm, property.key, property.descriptor))?;
+    for property in pending.iter() {
+        vm.poll()?;
+        object.define(vm, property.key, property.descriptor)?;
+    }
     Ok(target)
 }
 
@@ -117,6 +120,7 @@ pub(super) fn get_own_property_descriptor(vm: &mut Vm, args: &Args<'_>) -> JsRes
 fn get_own_property_descriptors(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (object, descriptors) = (args.get(0).to_object(vm)?, Object::new(vm));
     for &key in object.own_keys(vm)?.iter() {
+        vm.poll()?;
         if let Some(property) = object.get_own_property(vm, key)? {
             let descriptor = from_property_descriptor(vm, property.into());
             descriptors.create_data_property(vm, key, descriptor)?;
@@ -144,19 +148,8 @@ fn lock(vm: &mut Vm, value: Value, level: IntegrityLevel) -> JsResult<Value> {
     if succeeded { Ok(value) } else { Err(vm.type_error("Cannot seal or freeze this object")) }
 }
 
-/// [TestIntegrityLevel](https://tc39.es/ecma262/#sec-testintegritylevel)
 fn is_locked(vm: &mut Vm, value: Value, level: IntegrityLevel) -> JsResult<Value> {
-    let Some(object) = value.as_object() else { return Ok(Value::TRUE) };
-    if object.is_extensible(vm)? {
-        return Ok(Value::FALSE);
-    }
-    for &key in object.own_keys(vm)?.iter() {
-        let Some(property) = object.get_own_property(vm, key)? else { continue };
-        if property.is_configurable() || (level == IntegrityLevel::Frozen && property.is_writable()) {
-            return Ok(Value::FALSE);
-        }
-    }
-    Ok(Value::TRUE)
+    value.as_object().map_or(Ok(true), |object| object.test_integrity_level(vm, level)).map(Value::from)
 }
 
 fn set_prototype_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

@@ -3,18 +3,21 @@
 use rustc_hash::FxHashSet;
 
 use super::Trap;
-use crate::heap::List;
+use crate::heap::{Charge, List};
 use crate::object::PropertyKey;
 use crate::{JsResult, Value, Vm};
 
 /// The keys in the trap's `result`, which must list whatever the target cannot lose, and add nothing that it cannot gain.
 pub(super) fn checked_keys(vm: &mut Vm, trap: &Trap, result: Value) -> JsResult<List<PropertyKey>> {
     let keys = read_keys(vm, trap, result)?;
+    let mut charge = Charge::default();
+    charge.raise_to(vm, keys.len() * PropertyKey::BYTES_IN_SET)?;
     let listed: FxHashSet<_> = keys.iter().copied().collect();
     trap.ensure(vm, listed.len() == keys.len(), "listed a key twice")?;
     let (is_extensible, actual) = (trap.target.is_extensible(vm)?, trap.target.own_keys(vm)?);
     let mut missing = None;
     for &key in actual.iter() {
+        vm.poll()?;
         let is_fixed = trap.target.get_own_property(vm, key)?.is_some_and(|property| !property.is_configurable());
         missing = missing.or(((is_fixed || !is_extensible) && !listed.contains(&key)).then_some(key));
     }

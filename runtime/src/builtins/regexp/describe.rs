@@ -2,7 +2,7 @@
 
 use super::{RegExp, as_regexp, state, this_object};
 use crate::builtins::Intrinsic;
-use crate::builtins::string::{append_value, check_growth, code_point_at};
+use crate::builtins::string::{append_value, code_point_at};
 use crate::function::Args;
 use crate::heap::Gc;
 use crate::ops::is_whitespace;
@@ -116,7 +116,7 @@ pub(super) fn escape(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
             _ if code <= 0xFF => text.push_str(&format!("\\x{code:02x}")),
             _ => text.push_str(&format!("\\u{code:04x}")),
         }
-        check_growth(vm, text.chars().len())?;
+        text.check_limits(vm)?;
         index = next;
     }
     Ok(text.finish(vm)?.into())

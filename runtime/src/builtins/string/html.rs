@@ -1,6 +1,6 @@
 //! The methods of Annex B that wrap a string in an HTML element.
 
-use super::{append_value, check_growth, this_string};
+use super::{append_value, this_string};
 use crate::function::Args;
 use crate::string::StringBuilder;
 use crate::{JsResult, Value, Vm};
@@ -18,7 +18,7 @@ pub(super) fn element(vm: &mut Vm, args: &Args<'_>, tag: &str, attribute: Option
             } else {
                 html.push(unit)
             }
-            check_growth(vm, html.chars().len())?;
+            html.check_limits(vm)?;
         }
         html.push_str("\"");
     }

@@ -104,29 +104,10 @@ pub(crate) fn code_point_at(chars: Chars<'_>, index: usize) -> Option<(u32, usiz
     }
 }
 
-/// Refuses to go on building a string of `length` code units that would be too long, or would not fit in the heap.
-#[inline]
-pub(crate) fn check_growth(vm: &mut Vm, length: usize) -> JsResult<()> {
-    const NEGLIGIBLE: usize = 1 << 16;
-    if length > NEGLIGIBLE {
-        vm.check_string_length(length)?;
-        vm.check_allocation(length)?;
-    }
-    vm.poll()
-}
-
-/// Appends as many code units as a program asks for.
-#[inline]
-pub(crate) fn append(vm: &mut Vm, builder: &mut StringBuilder, chars: Chars<'_>) -> JsResult<()> {
-    check_growth(vm, builder.chars().len() + chars.len())?;
-    builder.push_chars(chars);
-    Ok(())
-}
-
 /// Appends the result of converting `value` to a string.
 pub(crate) fn append_value(vm: &mut Vm, builder: &mut StringBuilder, value: Value) -> JsResult<()> {
     let chars = value.to_js_string(vm)?.chars(vm);
-    append(vm, builder, chars)
+    builder.append(vm, chars)
 }
 
 #[inline]

@@ -1,6 +1,6 @@
 //! The methods that repeat a string.
 
-use super::{check_growth, this_string};
+use super::this_string;
 use crate::function::Args;
 use crate::heap::Gc;
 use crate::string::{Chars, JsString};
@@ -11,7 +11,9 @@ fn cycle(vm: &mut Vm, filler: Gc<JsString>, length: usize) -> JsResult<Gc<JsStri
     if length <= filler.len() {
         return Ok(filler.substring(vm, 0..length));
     }
-    check_growth(vm, length)?;
+    vm.check_string_length(length)?;
+    let is_wide = matches!(filler.chars(vm), Chars::Wide(_));
+    vm.check_allocation(length << u8::from(is_wide))?;
     let count = length.div_ceil(filler.len());
     Ok(match filler.chars(vm) {
         Chars::Latin1(units) => JsString::from_chars(vm, Chars::Latin1(&units.repeat(count)[..length])),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{append, append_value};
+use super::append_value;
 use crate::heap::{Gc, List};
 use crate::regexp::Captures;
 use crate::string::{Chars, JsString, StringBuilder, find};
@@ -107,7 +107,7 @@ impl Replacer {
     pub fn finish(mut self, vm: &mut Vm) -> JsResult<Value> {
         let Some(consumed) = self.consumed else { return Ok(self.subject.into()) };
         let subject = self.subject.chars(vm);
-        append(vm, &mut self.result, subject.slice(consumed.min(subject.len())..subject.len()))?;
+        self.result.append(vm, subject.slice(consumed.min(subject.len())..subject.len()))?;
         Ok(self.result.finish(vm)?.into())
     }
 
@@ -164,10 +164,10 @@ impl Replacer {
                 }
                 _ => (DOLLAR, 1),
             };
-            append(vm, &mut self.result, text)?;
+            self.result.append(vm, text)?;
             position = dollar + length;
         }
-        append(vm, &mut self.result, template.slice(position..template.len()))
+        self.result.append(vm, template.slice(position..template.len()))
     }
 }
 

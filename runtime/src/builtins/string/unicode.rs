@@ -8,9 +8,9 @@ use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 use smallvec::SmallVec;
 use writeable::Writeable;
 
-use super::{check_growth, this_string};
+use super::this_string;
 use crate::function::Args;
-use crate::heap::Gc;
+use crate::heap::{Charge, Gc};
 use crate::string::{Chars, JsString, StringBuilder};
 use crate::{JsResult, Value, Vm};
 
@@ -24,7 +24,7 @@ struct Sink<'a> {
 impl fmt::Write for Sink<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.text.push_str(text);
-        check_growth(self.vm, self.text.chars().len()).map_err(|throw| {
+        self.text.check_limits(self.vm).map_err(|throw| {
             self.outcome = Err(throw);
             fmt::Error
         })
@@ -34,16 +34,19 @@ impl fmt::Write for Sink<'_> {
 /// Applies `map` to each well-formed stretch of the string. Lone surrogates stay as they are.
 fn map_text(vm: &mut Vm, string: Gc<JsString>, map: impl Fn(&str, &mut Sink<'_>) -> fmt::Result) -> JsResult<Value> {
     let (mut decoded, mut stretch) = (char::decode_utf16(string.chars(vm).iter()), String::new());
+    let mut charge = Charge::default();
     let mut sink = Sink { vm, text: StringBuilder::new(), outcome: Ok(()) };
     loop {
         let next = decoded.next();
         if let Some(Ok(character)) = next {
             stretch.push(character);
+            charge.raise_to(sink.vm, stretch.len())?;
         } else if map(&std::mem::take(&mut stretch), &mut sink).is_ok()
             && let Some(Err(lone)) = next
         {
             sink.text.push(lone.unpaired_surrogate());
         } else {
+            drop(charge);
             return sink.outcome.and_then(|()| sink.text.finish(sink.vm)).map(Value::from);
         }
         sink.vm.poll()?;
@@ -59,6 +62,7 @@ fn change_case(
     let string = this_string(vm, args)?;
     match string.chars(vm) {
         Chars::Latin1(bytes) if bytes.is_ascii() => {
+            vm.check_allocation(bytes.len())?;
             let mut changed = SmallVec::<[u8; 128]>::from_slice(bytes);
             changed.iter_mut().for_each(|byte| *byte = ascii(byte));
             Ok(if *changed == *bytes { string } else { JsString::from_chars(vm, Chars::Latin1(&changed)) }.into())
@@ -83,7 +87,11 @@ pub(super) fn to_upper_case(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 pub(super) fn normalize(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let string = this_string(vm, args)?;
-    let form = if args.get(0).is_undefined() { "NFC".to_owned() } else { args.get(0).to_js_string(vm)?.to_string() };
+    let form = if args.get(0).is_undefined() {
+        "NFC".to_owned()
+    } else {
+        args.get(0).to_js_string(vm)?.excerpt(JsString::MAX_SHOWN)
+    };
     match form.as_str() {
         "NFC" => map_text(vm, string, |text, sink| ComposingNormalizer::new_nfc().normalize_to(text, sink)),
         "NFD" => map_text(vm, string, |text, sink| DecomposingNormalizer::new_nfd().normalize_to(text, sink)),
@@ -103,5 +111,14 @@ pub(super) fn is_well_formed(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 pub(super) fn to_well_formed(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let string = this_string(vm, args)?;
-    Ok(if has_lone_surrogate(string.chars(vm)) { JsString::new(vm, &string.to_string()) } else { string }.into())
+    let chars = string.chars(vm);
+    if !has_lone_surrogate(chars) {
+        return Ok(string.into());
+    }
+    let mut text = StringBuilder::new();
+    for decoded in char::decode_utf16(chars.iter()) {
+        text.push_code_point(decoded.unwrap_or(char::REPLACEMENT_CHARACTER).into());
+        text.check_limits(vm)?;
+    }
+    Ok(text.finish(vm)?.into())
 }

@@ -14,7 +14,7 @@ use tiderace_frontend::text::Text;
 
 use crate::builtins::promise::{Promise, Reaction};
 use crate::function::{Args, Closure, FunctionData, NativeFn, NativeFunction};
-use crate::heap::{Boxed, Gc, Managed, Values};
+use crate::heap::{Boxed, Charge, Gc, Managed, Values};
 use crate::jobs::Job;
 use crate::object::{Attributes, Object};
 use crate::string::JsString;
@@ -34,7 +34,11 @@ impl Vm {
     /// What `import(specifier)` does in a source named `referrer`.
     pub fn import_module(&mut self, specifier: &str, referrer: &str) -> Promise {
         let promise = Promise::pending(self);
-        schedule_import(self, ModuleRequest { specifier: specifier.into(), attributes: Vec::new() }, referrer, promise);
+        let request = ModuleRequest { specifier: specifier.into(), attributes: Vec::new() };
+        schedule_import(
+            self,
+            PendingImport { request, referrer: referrer.to_owned(), promise, _charge: Charge::default() },
+        );
         promise
     }
 }
@@ -138,16 +142,19 @@ fn new_context(vm: &mut Vm, size: u32, links: &ModuleLinks) -> Gc<Values> {
 /// [EvaluateImportCall](https://tc39.es/ecma262/#sec-evaluate-import-call)
 pub(super) fn import_call(vm: &mut Vm, specifier: Value, options: Value, referrer: Gc<JsString>) -> JsResult<Value> {
     let promise = Promise::pending(vm);
-    match read_request(vm, specifier, options) {
-        Ok(request) => schedule_import(vm, request, &referrer.to_string(), promise),
+    let mut charge = Charge::default();
+    match read_request(vm, specifier, options, &mut charge) {
+        Ok(request) => {
+            schedule_import(vm, PendingImport { request, referrer: referrer.to_string(), promise, _charge: charge })
+        }
         Err(throw) => promise.complete(vm, Err(throw))?,
     }
     Ok(promise.into())
 }
 
-fn read_request(vm: &mut Vm, specifier: Value, options: Value) -> JsResult<ModuleRequest> {
-    let mut request =
-        ModuleRequest { specifier: specifier.to_js_string(vm)?.to_string().as_str().into(), attributes: Vec::new() };
+fn read_request(vm: &mut Vm, specifier: Value, options: Value, charge: &mut Charge) -> JsResult<ModuleRequest> {
+    let specifier = specifier.to_js_string(vm)?;
+    let mut request = ModuleRequest { specifier: request_text(vm, specifier, charge)?, attributes: Vec::new() };
     let optional_object = |vm: &mut Vm, value: Value, what: &str| match value.as_object() {
         None if !value.is_undefined() => Err(vm.type_error(format!("The {what} of import() must be an object"))),
         object => Ok(object),
@@ -159,7 +166,12 @@ fn read_request(vm: &mut Vm, specifier: Value, options: Value) -> JsResult<Modul
     for &key in attributes.own_keys(vm)?.iter().filter(|key| key.as_symbol().is_none()) {
         if attributes.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
             let value = attributes.get(vm, key)?.as_string();
-            entries.push(value.map(|value| (key.to_string().as_str().into(), Text::from(value.to_string().as_str()))));
+            let name = key.to_value(vm).to_js_string(vm)?;
+            let name = request_text(vm, name, charge)?;
+            entries.push(match value {
+                Some(value) => Some((name, request_text(vm, value, charge)?)),
+                None => None,
+            });
         }
     }
     let entries: Option<_> = entries.into_iter().collect();
@@ -167,22 +179,37 @@ fn read_request(vm: &mut Vm, specifier: Value, options: Value) -> JsResult<Modul
     Ok(request)
 }
 
+/// The most code units in the specifier of an `import()`, and in the key or the value of an attribute.
+const MAX_REQUEST_LENGTH: usize = 1 << 20;
+
+/// A part of the request of an `import()`, which is added to `charge`.
+fn request_text(vm: &mut Vm, string: Gc<JsString>, charge: &mut Charge) -> JsResult<Text> {
+    if string.len() > MAX_REQUEST_LENGTH {
+        let message =
+            format!("The specifier or an attribute of import() has more than {MAX_REQUEST_LENGTH} characters");
+        return Err(vm.type_error(message));
+    }
+    charge.set(vm, charge.bytes() + 2 * (size_of::<Text>() + string.len()))?;
+    Ok(string.to_utf8(vm)?.as_str().into())
+}
+
 struct PendingImport {
     request: ModuleRequest,
     referrer: String,
     promise: Promise,
+    _charge: Charge,
 }
 
 trace_fields!(PendingImport { promise });
 
 /// Imports in a job, since one evaluation of modules may not begin inside another.
-fn schedule_import(vm: &mut Vm, request: ModuleRequest, referrer: &str, promise: Promise) {
+fn schedule_import(vm: &mut Vm, pending: PendingImport) {
     let import: NativeFn = |vm, args: &Args<'_>| {
         let pending: Gc<Boxed<PendingImport>> = super::expect(args.captured(vm).get(0));
         let started = load::load(vm, &pending.request, &pending.referrer).and_then(|it| it.run(vm, pending.promise));
         started.or_else(|throw| pending.promise.complete(vm, Err(throw))).map(|()| Value::UNDEFINED)
     };
-    let pending = vm.manage(PendingImport { request, referrer: referrer.to_owned(), promise });
+    let pending = vm.manage(pending);
     let import = NativeFunction::closure(vm, "", 0, import, &[pending.into()]);
     vm.enqueue(Job::Call(import.into()));
 }

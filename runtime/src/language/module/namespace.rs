@@ -115,7 +115,7 @@ impl Exotic for Exporting {
     }
 
     fn own_keys(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<List<PropertyKey>> {
-        let (exports, symbols) = (exports(vm, object)?, object.ordinary_own_keys(vm));
+        let (exports, symbols) = (exports(vm, object)?, object.named_own_keys(vm));
         let mut keys = List::from_slice(vm, &exports.keys);
         keys.extend_from_slice(vm, &symbols);
         Ok(keys)

@@ -1,10 +1,13 @@
 //! The storage of indexed properties: dense while they are ordinary and close together, and otherwise sparse.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
+mod sparse;
 
+use std::iter;
+use std::ops::Range;
+
+use self::sparse::Sparse;
 use super::{Attributes, IntegrityLevel, Object, Property};
-use crate::heap::{Boxed, ElementKind, Gc, Managed, Trace, Tracer, Values};
+use crate::heap::{Boxed, ElementKind, Gc, Managed, Values};
 use crate::{Value, Vm};
 
 /// Dense elements may always be this many. More must have one element in every `MAX_SPREAD` places.
@@ -13,17 +16,6 @@ const MAX_SPREAD: usize = 32;
 /// The most holes that one store may add to dense elements, besides doubling them.
 const MAX_GAP: usize = 1024;
 pub(crate) const MAX_DENSE_CAPACITY: usize = 1 << 28;
-
-#[derive(Default)]
-pub(super) struct Sparse(pub RefCell<BTreeMap<u32, Property>>);
-
-impl Trace for Sparse {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        let map = self.0.borrow();
-        map.values().for_each(|property| property.trace(tracer));
-        tracer.external_bytes(map.len() * 2 * size_of::<Property>());
-    }
-}
 
 impl ElementKind {
     /// The narrowest kind that holds `value`.
@@ -52,6 +44,12 @@ impl Gc<Values> {
     #[inline]
     pub fn element(self, index: usize) -> Value {
         self.cells().get(index).map_or(Value::HOLE, |cell| self.kind().decode(cell.get()))
+    }
+
+    /// The indices in `range` that have an element.
+    pub(super) fn present_indices(self, range: Range<u32>) -> impl DoubleEndedIterator<Item = u32> {
+        let end = range.end.min(self.capacity() as u32);
+        (range.start..end).filter(move |&index| !self.get(index as usize).is_hole())
     }
 
     /// Stores within the capacity, and widens the kind if need be.
@@ -93,7 +91,7 @@ impl Gc<Object> {
 
     pub(crate) fn own_element(self, index: u32) -> Option<Property> {
         let dense = self.dense_element(index).map(|value| Property::data(value, Attributes::ALL));
-        dense.or_else(|| self.sparse()?.0.borrow().get(&index).copied())
+        dense.or_else(|| self.sparse()?.get(index))
     }
 
     /// Adds or replaces an element and extends an array's length, without checks.
@@ -107,10 +105,7 @@ impl Gc<Object> {
             elements.set_element(vm, index as usize, property.value);
         } else {
             let sparse = self.make_sparse(vm);
-            let is_new = sparse.0.borrow_mut().insert(index, property).is_none();
-            vm.heap.write_barrier(sparse);
-            if is_new {
-                vm.heap.note_external_bytes(2 * size_of::<Property>());
+            if sparse.insert(vm, index, property) {
                 self.try_to_make_dense(vm, sparse);
             }
         }
@@ -153,17 +148,25 @@ impl Gc<Object> {
 
     pub(super) fn remove_element(self, index: u32) {
         if let Some(sparse) = self.sparse() {
-            sparse.0.borrow_mut().remove(&index);
+            sparse.remove(index);
         } else if let Some(cell) = self.elements.get().cells().get(index as usize) {
             cell.set(Value::HOLE);
         }
     }
 
     /// In ascending order.
-    pub(super) fn element_indices(self) -> Vec<u32> {
+    pub(crate) fn element_indices(self) -> impl Iterator<Item = u32> {
+        let first_from = move |start: u32| match self.sparse() {
+            Some(sparse) => sparse.next_index(start),
+            None => self.elements.get().present_indices(start..u32::MAX).next(),
+        };
+        iter::successors(first_from(0), move |&index| first_from(index + 1))
+    }
+
+    pub(super) fn element_count(self) -> usize {
         match self.sparse() {
-            Some(sparse) => sparse.0.borrow().keys().copied().collect(),
-            None => (0..self.elements.get().capacity() as u32).filter(|&at| self.dense_element(at).is_some()).collect(),
+            Some(sparse) => sparse.count(),
+            None => self.elements.get().present_indices(0..u32::MAX).count(),
         }
     }
 
@@ -174,17 +177,20 @@ impl Gc<Object> {
 
     pub(super) fn lock_elements(self, vm: &mut Vm, level: IntegrityLevel) {
         if self.may_have_elements() {
-            let sparse = self.make_sparse(vm);
-            let lock = |property: &mut Property| property.attributes = level.restrict(property.attributes);
-            sparse.0.borrow_mut().values_mut().for_each(lock);
+            self.make_sparse(vm).lock(level);
+        }
+    }
+
+    pub(super) fn are_elements_locked(self, level: IntegrityLevel) -> bool {
+        match self.sparse() {
+            Some(sparse) => sparse.all(|attributes| level.restrict(attributes) == attributes),
+            None => self.element_indices().next().is_none(),
         }
     }
 
     pub(super) fn make_sparse(self, vm: &mut Vm) -> Managed<Sparse> {
         self.sparse().unwrap_or_else(|| {
-            let elements =
-                self.element_indices().into_iter().filter_map(|index| Some((index, self.own_element(index)?)));
-            let sparse = vm.manage(Sparse(RefCell::new(elements.collect())));
+            let sparse = vm.manage(Sparse::new(self.elements.get()));
             // SAFETY: the word of a boxed cell is 0, so as `Values` it has no capacity and only its header is read.
             self.elements.set(unsafe { Gc::from_address(sparse.address()) });
             vm.heap.write_barrier(self);
@@ -194,15 +200,12 @@ impl Gc<Object> {
 
     /// For an array that is filled from its end. Checking at powers of two keeps the cost linear.
     fn try_to_make_dense(self, vm: &mut Vm, sparse: Managed<Sparse>) {
-        let map = sparse.0.borrow();
-        let capacity = map.last_key_value().map_or(0, |(&index, _)| index as usize + 1);
-        if map.len().is_power_of_two()
-            && capacity <= (map.len() * 8).min(MAX_DENSE_CAPACITY)
+        if sparse.count().is_power_of_two()
+            && sparse.extent() <= (sparse.count() * 8).min(MAX_DENSE_CAPACITY)
             && self.may_be_dense(vm)
-            && map.values().all(|property| property.attributes == Attributes::ALL)
+            && sparse.all(|attributes| attributes == Attributes::ALL)
         {
-            let dense = Values::with_kind(vm, Values::round_up(capacity), ElementKind::Int32);
-            map.iter().for_each(|(&index, property)| dense.set_element(vm, index as usize, property.value));
+            let dense = sparse.to_dense(vm);
             self.elements.set(dense);
             vm.heap.write_barrier(self);
         }
