@@ -2,9 +2,13 @@
 
 use std::collections::VecDeque;
 
+use crate::builtins::keyed::Set;
 use crate::builtins::promise::{Outcome, Promise, PromiseState, Reaction};
 use crate::heap::{Trace, Tracer};
 use crate::{JsResult, Limit, Value, Vm, trace_fields};
+
+/// A queue that a burst has made longer gives up the rest of its memory.
+const RETAINED_CAPACITY: usize = 1024;
 
 impl Vm {
     /// Runs jobs until none is left. No JavaScript may be running. If one throws, the later ones stay in the queue.
@@ -63,9 +67,25 @@ pub(crate) struct Jobs {
     queue: VecDeque<Job>,
     /// The promises that had no handler when they were rejected.
     rejections: VecDeque<Promise>,
+    /// The targets that have been seen through a `WeakRef` since the queue was last empty.
+    pub kept: Option<Set>,
 }
 
-trace_fields!(Jobs { queue, rejections });
+trace_fields!(Jobs { queue, rejections, kept });
+
+impl Jobs {
+    /// Lets go of what was needed only while a script and its jobs ran. A host that uses no promises never runs the jobs.
+    #[inline]
+    pub fn end_turn_if_idle(&mut self) {
+        if self.queue.is_empty() {
+            self.kept = None;
+            self.queue.shrink_to(RETAINED_CAPACITY);
+        }
+        if self.rejections.is_empty() {
+            self.rejections.shrink_to(RETAINED_CAPACITY);
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(crate) enum Job {

@@ -152,10 +152,9 @@ impl Vm {
         self.collect_if_due();
         let result = below_the_base(self, work);
         if self.termination == Some(Limit::Heap) {
-            // No frame is left to scan, and a stale word on the stack could keep all that the program made.
-            self.heap.stack_base = Some(0);
-            self.collect(true);
+            self.recover_from_heap_limit();
         }
+        self.jobs.end_turn_if_idle();
         // If the heap is still too full, the next collection asks again.
         self.interrupt.withdraw(Limit::Heap);
         self.heap.stack_base = None;

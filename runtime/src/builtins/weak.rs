@@ -87,14 +87,12 @@ impl Trace for Registration {
 
 #[derive(Default)]
 struct State {
-    /// The targets that the running job has seen through a `WeakRef`.
-    kept: Option<Set>,
     registries: Option<WeakSet>,
     /// How many collections there had been at the last complete cleanup.
     cleaned_at: u64,
 }
 
-trace_fields!(State { kept, registries });
+trace_fields!(State { registries });
 
 /// [CanBeHeldWeakly](https://tc39.es/ecma262/#sec-canbeheldweakly), or an error.
 #[inline]
@@ -107,7 +105,8 @@ pub(super) fn require_weak_target(vm: &mut Vm, value: Value) -> JsResult<Value> 
 
 /// [AddToKeptObjects](https://tc39.es/ecma262/#sec-addtokeptobjects)
 fn keep_during_job(vm: &mut Vm, target: Value) -> JsResult<Value> {
-    let kept = *vm.state_mut::<State>().kept.get_or_insert_with(|| Table::create(vm, None));
+    let kept = vm.jobs.kept.unwrap_or_else(|| Table::create(vm, None));
+    vm.jobs.kept = Some(kept);
     kept.insert(vm, target, target).map(|()| target)
 }
 
@@ -180,8 +179,9 @@ fn clean_up(vm: &mut Vm, registry: Registry) -> JsResult<()> {
 impl Vm {
     /// Lets go of what `WeakRef`s kept alive, and calls the cleanup callbacks that are due. No JavaScript may be running.
     pub fn clean_up_weak_references(&mut self) -> JsResult<()> {
-        let (collections, mut state) = (self.heap.collections, self.state_mut::<State>());
-        state.kept = None;
+        self.jobs.kept = None;
+        let collections = self.heap.collections;
+        let state = self.state_mut::<State>();
         let Some(registries) = state.registries.filter(|_| state.cleaned_at != collections) else { return Ok(()) };
         drop(state);
         for registry in registries.entries().filter_map(|(key, _)| key.as_instance::<Registry>()) {

@@ -10,6 +10,7 @@ mod cell;
 mod charge;
 mod collect;
 mod list;
+mod recover;
 mod storage;
 mod trace;
 
@@ -27,6 +28,7 @@ pub use list::List;
 pub use storage::{Bytes, ElementKind, Values};
 pub use trace::{Survivors, Trace, Tracer};
 
+use crate::object::ShapeId;
 use crate::{JsResult, Limit, Value, Vm};
 
 const CELL_SIZES: [usize; 31] = [
@@ -119,6 +121,7 @@ pub struct Heap {
     /// The stack is scanned up to here. Nothing is collected while no JavaScript runs.
     pub(crate) stack_base: Option<usize>,
     pub max_bytes: usize,
+    reprieve: recover::Reprieve,
     /// Collect at every so many allocations.
     pub stress_interval: Option<u64>,
     pub collections: u64,
@@ -240,9 +243,21 @@ impl Vm {
     pub(crate) fn allocate<T: CellType>(&mut self, contents: T, extra: usize) -> Gc<T> {
         const { assert!(align_of::<T>() <= 8) };
         let size = size_of::<T>() + extra;
-        let address = self.allocate_raw(size);
+        // SAFETY: every cell starts with a header.
+        let header = unsafe { &*std::ptr::from_ref(&contents).cast::<Header>() };
+        let shape = if header.kind >= CellKind::Object { ShapeId(header.word.get()) } else { ShapeId::NONE };
+        let address = self.heap.bump(size).unwrap_or_else(|| self.allocate_keeping(shape, size));
         // SAFETY: the memory was just allocated.
         unsafe { self.heap.initialize(address, size, contents) }
+    }
+
+    /// An object that is not in the heap yet has only the id of its shape, which a collection would not find.
+    #[cold]
+    fn allocate_keeping(&mut self, shape: ShapeId, size: usize) -> usize {
+        let shape = (shape != ShapeId::NONE).then(|| self.shape(shape));
+        let address = self.allocate_slowly(size);
+        std::hint::black_box(shape);
+        address
     }
 
     /// For contents that hold values in Rust's heap, where a collection would not find them.
@@ -305,7 +320,7 @@ impl Vm {
     #[inline]
     pub fn check_allocation(&mut self, bytes: usize) -> JsResult<()> {
         let fits = |heap: &Heap| (heap.used_bytes() + heap.charges.total()).saturating_add(bytes) <= heap.max_bytes;
-        if fits(&self.heap) {
+        if fits(&self.heap) || self.heap.is_reprieved(bytes) {
             return Ok(());
         }
         self.collect(true);

@@ -95,11 +95,8 @@ impl Object {
     /// The caller fills in the properties that `shape` has.
     #[inline]
     pub fn with_shape(vm: &mut Vm, shape: Managed<Shape>) -> Gc<Object> {
-        let base = Object::base(vm, CellKind::Object, shape.id, 0);
-        let object = vm.allocate(base, shape.inline_capacity() * size_of::<Value>());
-        // Until the object is in the heap, its id does not keep the shape alive.
-        std::hint::black_box(shape);
-        object
+        let object = Object::base(vm, CellKind::Object, shape.id, 0);
+        vm.allocate(object, shape.inline_capacity() * size_of::<Value>())
     }
 
     /// An object with one value for each property of `shape`, which holds them all inline.

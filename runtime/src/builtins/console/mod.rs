@@ -64,6 +64,15 @@ struct State {
 
 trace_fields!(State {});
 
+impl Vm {
+    /// A script cannot list the labels, so it has no way to drop them all itself.
+    pub(crate) fn forget_console_labels(&mut self) {
+        let mut state = self.state_mut::<State>();
+        state.counts = FxHashMap::default();
+        state.timers = FxHashMap::default();
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Stream {
     Output,

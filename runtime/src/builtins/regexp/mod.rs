@@ -145,8 +145,6 @@ pub fn create(vm: &mut Vm, pattern: Value, flags: Value) -> JsResult<Value> {
 fn allocate(vm: &mut Vm, prototype: Gc<Object>, data: RegExpData) -> Value {
     let (shape, slots) = (state::instance_shape(vm, prototype), Values::from_slice(vm, &[Value::int(0)]));
     let regexp = Instance::with_shape(vm, shape, data).object();
-    // Until the object is in the heap, its id does not keep the shape alive.
-    std::hint::black_box(shape);
     regexp.slots.set(slots);
     regexp.into()
 }
