@@ -135,7 +135,10 @@ fn headline(vm: &mut Vm, error: Gc<Object>) -> JsResult<StringBuilder> {
 
 fn format_stack(vm: &mut Vm, error: Gc<Object>, frames: &[StackFrame]) -> JsResult<Value> {
     let mut text = headline(vm, error)?;
-    frames.iter().for_each(|frame| text.push_str(&format!("\n    at {frame}")));
+    for frame in frames {
+        text.push_str(&format!("\n    at {frame}"));
+        text.check_limits(vm)?;
+    }
     text.finish(vm).map(Value::from)
 }
 

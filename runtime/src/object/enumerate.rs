@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{Array, Object, Property, PropertyKey};
-use crate::heap::{Gc, List};
+use crate::heap::{Charge, Gc, List};
 use crate::{JsResult, Vm};
 
 const MAX_PLAIN_CHAIN: usize = 8;
@@ -31,25 +31,28 @@ impl Gc<Object> {
         if let Some(shared) = self.cached_enumerable_keys(vm) {
             return crate::builtins::array::copy_of(vm, shared);
         }
-        let is_ordinary = self.exotic(vm).is_none();
-        let candidates = match is_ordinary {
-            true => self.element_indices().into_iter().map(PropertyKey::from_index).collect(),
-            false => Vec::new(),
-        };
-        let (keys, exotic_keys) = (Array::new(vm), if is_ordinary { List::new() } else { self.own_keys(vm)? });
-        keys.reserve(vm, candidates.len() + self.shape(vm).slot_count())?;
-        for &key in candidates.iter().chain(&*exotic_keys).filter(|key| key.as_symbol().is_none()) {
+        let names = Array::new(vm);
+        let list_if_enumerable = |vm: &mut Vm, key: PropertyKey| -> JsResult<()> {
             vm.poll()?;
-            if self.get_own_property(vm, key)?.is_some_and(Property::is_enumerable) {
+            if key.as_symbol().is_none() && self.get_own_property(vm, key)?.is_some_and(Property::is_enumerable) {
                 let name = key.to_value(vm);
-                keys.push(vm, name);
+                names.push(vm, name);
             }
+            Ok(())
+        };
+        if self.exotic(vm).is_some() {
+            for &key in self.own_keys(vm)?.iter() {
+                list_if_enumerable(vm, key)?;
+            }
+            return Ok(names);
         }
-        if is_ordinary {
-            self.materialize(vm);
-            self.append_listed_names(vm, keys);
+        names.reserve(vm, self.element_count() + self.shape(vm).slot_count())?;
+        for index in self.element_indices() {
+            list_if_enumerable(vm, PropertyKey::from_index(index))?;
         }
-        Ok(keys)
+        self.materialize(vm);
+        self.append_listed_names(vm, names);
+        Ok(names)
     }
 
     fn append_listed_names(self, vm: &mut Vm, names: Gc<Array>) {
@@ -71,10 +74,12 @@ impl Gc<Object> {
             return Ok(keys);
         }
         let (keys, mut seen, mut alive) = (Array::new(vm), FxHashSet::default(), List::<PropertyKey>::new());
+        let mut charge = Charge::default();
         let mut next = Some(self);
         while let Some(object) = next {
             vm.poll()?;
             let own = object.own_keys(vm)?;
+            charge.raise_to(vm, (alive.len() + own.len()) * PropertyKey::BYTES_IN_SET)?;
             alive.extend_from_slice(vm, &own);
             for &key in own.iter().filter(|key| key.as_symbol().is_none()) {
                 vm.poll()?;

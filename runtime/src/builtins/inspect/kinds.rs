@@ -22,6 +22,8 @@ use crate::string::{JsString, Name, WellKnown};
 use crate::{JsResult, Value, Vm};
 
 const MAX_ITEMS: usize = 100;
+/// How many prototypes are asked for a constructor with a name. Each may search the rest of the chain.
+const MAX_NAMELESS: usize = 32;
 
 pub(super) struct Outline {
     /// What stands before the bracket, such as `Map(2)` or `[Function: f]`.
@@ -109,14 +111,15 @@ fn peek_text(vm: &mut Vm, object: Gc<Object>, key: impl IntoKey) -> Option<Strin
 /// The name of the nearest constructor that has one.
 fn constructor_name(vm: &mut Vm, object: Gc<Object>) -> Option<String> {
     let mut prototype = object.shape(vm).prototype?;
-    loop {
+    for _ in 0..MAX_NAMELESS {
         let constructor = peek(vm, prototype, Name::constructor).and_then(Value::as_object);
         match (constructor.and_then(|it| peek_text(vm, it, Name::name)), prototype.shape(vm).prototype) {
             (Some(name), _) => return Some(name),
             (None, Some(next)) if constructor.is_some() => prototype = next,
-            _ => return Some("Object".to_owned()),
+            _ => break,
         }
     }
+    Some("Object".to_owned())
 }
 
 impl Outline {

@@ -16,6 +16,7 @@ pub fn for_each_enumerable(
     with_symbols: bool,
     mut visit: impl FnMut(&mut Vm, PropertyKey, Value) -> JsResult<()>,
 ) -> JsResult<()> {
+    vm.poll()?;
     let shape = object.shape(vm);
     // Then the shape's slots are all the keys, in their order, and each is an enumerable string.
     if object.cached_enumerable_keys(vm).is_some_and(|keys| keys.length.get() as usize == shape.slot_count()) {

@@ -8,7 +8,7 @@ use super::matching::{Mode, for_each_match, next_global_match};
 use super::{state, this_object};
 use crate::builtins::string::substitution::{Found, Groups, Replacer};
 use crate::function::Args;
-use crate::heap::{Gc, List};
+use crate::heap::{Charge, Gc, List};
 use crate::object::Object;
 use crate::regexp::Captures;
 use crate::string::{JsString, Name};
@@ -20,9 +20,10 @@ pub(super) fn replace(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let mut replacer = Replacer::new(vm, subject, args.get(1))?;
     if let Some(regexp) = state::pristine(vm, args.this) {
         let (regex, mut offsets) = (regexp.regex(), SmallVec::<[u32; 64]>::new());
+        let mut charge = Charge::default();
         for_each_match(vm, regexp, subject, |vm| {
             state::last_captures(vm).0.iter().for_each(|&offset| offsets.push(offset));
-            vm.check_allocation(size_of_val(&offsets[..]))
+            charge.raise_to(vm, size_of_val(&offsets[..]))
         })?;
         for captures in offsets.chunks(2 * regex.group_count()).map(Captures) {
             let groups = Groups::Ranges(captures);

@@ -10,6 +10,7 @@ use icu_properties::CodePointMapData;
 use icu_properties::props::GeneralCategory;
 
 use super::this_string;
+use super::unicode::check_combining_marks;
 use crate::function::Args;
 use crate::string::Chars;
 use crate::{JsResult, Value, Vm};
@@ -54,6 +55,8 @@ pub(super) fn locale_compare(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     if let Some(order) = order_by_ascii_prefix(a, b) {
         return Ok(Value::int(order as i32));
     }
+    check_combining_marks(vm, a)?;
+    check_combining_marks(vm, b)?;
     let accents = |chars| decomposed(vm, chars).map(|character| is_accent(character).then_some(character));
     let cases = |chars| decomposed(vm, chars).map(char::is_uppercase);
     let lone_surrogates =

@@ -99,7 +99,7 @@ impl Replacer {
             self.result = StringBuilder::with_capacity(self.subject.len() + 32);
         }
         let between = self.subject.chars(vm).slice(consumed..found.range.start);
-        self.result.push_chars(between);
+        self.result.append(vm, between)?;
         self.consumed = Some(found.range.end);
         self.append_replacement(vm, found)
     }
@@ -141,7 +141,7 @@ impl Replacer {
         let byte_at = |index| template.get(index).and_then(|unit| u8::try_from(unit).ok());
         let mut position = 0;
         while let Some(dollar) = find(template, DOLLAR, position) {
-            self.result.push_chars(template.slice(position..dollar));
+            self.result.append(vm, template.slice(position..dollar))?;
             let (text, length) = match (byte_at(dollar + 1), named) {
                 (Some(b'$'), _) => (DOLLAR, 2),
                 (Some(b'&'), _) => (found.groups.chars(vm, subject, 0), 2),

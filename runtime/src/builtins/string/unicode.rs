@@ -5,6 +5,8 @@ use std::fmt;
 use icu_casemap::CaseMapper;
 use icu_locale_core::LanguageIdentifier;
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
+use icu_properties::CodePointMapData;
+use icu_properties::props::GeneralCategory;
 use smallvec::SmallVec;
 use writeable::Writeable;
 
@@ -85,6 +87,26 @@ pub(super) fn to_upper_case(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     })
 }
 
+/// The normalizer gathers and sorts each run of combining marks, so the longest run must fit within the heap limit.
+pub(super) fn check_combining_marks(vm: &mut Vm, chars: Chars<'_>) -> JsResult<()> {
+    use GeneralCategory::{ModifierLetter, NonspacingMark, SpacingMark};
+    const NEGLIGIBLE_LENGTH: usize = 1 << 16;
+    const BYTES_PER_MARK: usize = 32;
+    if chars.len() <= NEGLIGIBLE_LENGTH || matches!(chars, Chars::Latin1(_)) {
+        return Ok(());
+    }
+    let categories = CodePointMapData::<GeneralCategory>::new();
+    let mut charge = Charge::default();
+    let mut run = 0;
+    for character in char::decode_utf16(chars.iter()).flatten() {
+        vm.poll()?;
+        let is_mark = matches!(categories.get(character), NonspacingMark | SpacingMark | ModifierLetter);
+        run = if is_mark { run + 1 } else { 0 };
+        charge.raise_to(vm, run * BYTES_PER_MARK)?;
+    }
+    Ok(())
+}
+
 pub(super) fn normalize(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let string = this_string(vm, args)?;
     let form = if args.get(0).is_undefined() {
@@ -92,6 +114,8 @@ pub(super) fn normalize(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     } else {
         args.get(0).to_js_string(vm)?.excerpt(JsString::MAX_SHOWN)
     };
+    let chars = string.chars(vm);
+    check_combining_marks(vm, chars)?;
     match form.as_str() {
         "NFC" => map_text(vm, string, |text, sink| ComposingNormalizer::new_nfc().normalize_to(text, sink)),
         "NFD" => map_text(vm, string, |text, sink| DecomposingNormalizer::new_nfd().normalize_to(text, sink)),
