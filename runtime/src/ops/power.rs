@@ -1,7 +1,7 @@
 //! [Number::exponentiate](https://tc39.es/ecma262/#sec-numeric-types-number-exponentiate), with the same bits on every
 //! machine.
 //!
-//! `libm::pow` is three times as slow as a good C library, and often misses the nearest number, even for `10 ** -5`. So
+//! `libm::pow` is slow, and often misses the nearest number, even for `10 ** -5`. So
 //! it gets only the rare arguments. An integer power is multiplied out with 128 bits. Any other is `exp(y * ln(x))`, with
 //! tables and about 15 bits to spare. Both use only operations that IEEE 754 defines exactly.
 
@@ -48,7 +48,7 @@ fn integer_power(base: f64, exponent: i32) -> f64 {
             product = product.times(factor);
         }
     }
-    let magnitude = from_scaled(product.significand, product.exponent);
+    let magnitude = product.nearest();
     if base < 0.0 && count % 2 == 1 { -magnitude } else { magnitude }
 }
 
@@ -78,6 +78,16 @@ impl Wide {
         let rest = (1 << 114) - high * divisor;
         let low = (rest << 64) / divisor;
         Wide::new(high << 64 | low, -178 - i64::from(exponent))
+    }
+
+    fn nearest(self) -> f64 {
+        let leading_exponent = self.exponent + 127;
+        if leading_exponent.abs() >= EXPONENT_BIAS {
+            return from_scaled(self.significand, self.exponent);
+        }
+        // The result is normal, so the processor can round it: from 63 bits, whose lowest stands for all the others.
+        let kept = (self.significand >> 65) as i64 | i64::from(self.significand << 63 != 0);
+        kept as f64 / (1u64 << 62) as f64 * power_of_two(leading_exponent)
     }
 
     /// Keeps the upper half of the product.
@@ -165,7 +175,7 @@ fn ln(number: f64) -> Pair {
     let excess_low = excess.rem_euclid(PRODUCT_ONE >> LOGARITHM_PLACES);
     let x_high = (excess - excess_low) as f64 / PRODUCT_ONE as f64;
     let x_low = excess_low as f64 / PRODUCT_ONE as f64;
-    let x = x_high + x_low;
+    let x = excess as f64 / PRODUCT_ONE as f64;
     // The Taylor series of ln(1 + x) after its first term, in pairs that the processor can work on at once.
     let square = x * x;
     let last_terms = (x * (1.0 / 5.0) - 1.0 / 4.0) + square * (x * (1.0 / 7.0) - 1.0 / 6.0);
@@ -179,19 +189,25 @@ fn ln(number: f64) -> Pair {
 fn exp(argument: Pair) -> f64 {
     /// Its high part is short enough to be multiplied exactly by any count of steps.
     const STEP: Pair = Pair::from_fixed(FIXED_LN_2 / TABLE_SIZE as u128, LOGARITHM_PLACES);
-    /// Adding this and taking it away again rounds to an integer.
+    /// Adding this rounds to an integer, which is then in the low bits of the sum.
     const ROUNDER: f64 = (3u64 << (FRACTION_BITS - 1)) as f64;
 
     // The argument is a whole number of steps, and x.
-    let steps = (argument.high + argument.low) * (1.0 / STEP.high) + ROUNDER - ROUNDER;
+    let rounded = (argument.high + argument.low) * (1.0 / STEP.high) + ROUNDER;
+    let steps = rounded - ROUNDER;
+    let step_count = rounded.to_bits() as i32;
     let x = (argument.high - steps * STEP.high) + (argument.low - steps * STEP.low);
     // The Taylor series of exp(x) after its first term.
     let square = x * x;
     let series = x + square * ((1.0 / 2.0 + x * (1.0 / 6.0)) + square * (1.0 / 24.0 + x * (1.0 / 120.0)));
-    let root = ROOTS_OF_TWO[(steps as i64).rem_euclid(TABLE_SIZE as i64) as usize];
-    let doublings = (steps as i64).div_euclid(TABLE_SIZE as i64);
-    let scale = f64::from_bits(((doublings + EXPONENT_BIAS) as u64) << FRACTION_BITS);
-    (root.high + (root.low + root.high * series)) * scale
+    let root = ROOTS_OF_TWO[step_count.rem_euclid(TABLE_SIZE as i32) as usize];
+    let doublings = i64::from(step_count >> TABLE_BITS);
+    (root.high + (root.low + root.high * series)) * power_of_two(doublings)
+}
+
+/// The result must be a normal number.
+pub(super) fn power_of_two(exponent: i64) -> f64 {
+    f64::from_bits(((exponent + EXPONENT_BIAS) as u64) << FRACTION_BITS)
 }
 
 /// ln(a / b) is 2 (x + x³/3 + x⁵/5 + …), where x is (a - b) / (a + b).
