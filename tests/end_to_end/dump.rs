@@ -185,3 +185,42 @@ fn turbolizer_can_follow_every_reference() {
     }
     assert!(file["sources"].as_object().unwrap().values().all(|it| !it["functionName"].to_string().contains('<')));
 }
+
+/// `hot` meets objects whose layouts depend on shapes that have died by then, if there has been a collection.
+const DYING_SHAPES: &str = r#"
+    const make = (...keys) => { const object = {}; for (const key of keys) object[key] = 1; return object };
+    const churn = () => { for (let i = 0; i < 300; i++) JSON.parse(`{"c${i % 20}":1,"d${i}":2}`) };
+
+    // So many keys after `base` make dictionaries of later objects, whether or not the earlier shapes are alive.
+    for (let i = 0; i < 400; i++) { make('base', 'key' + i); if (i % 100 === 0) churn() }
+
+    // The first instance is the largest, and decides the size of all.
+    class Point { constructor() { this.x = 1 } }
+    Object.assign(new Point(), make('p', 'q', 'r', 's'));
+    churn();
+
+    // A watch that only a dead cache has used still makes this write end the constancy.
+    const settings = Object.create({ level: 1 });
+    eval('settings.level');
+    churn();
+    Object.getPrototypeOf(settings).level = 2;
+
+    function hot(early, late) { return [early.base + late.base + settings.level, new Point(), { fresh: 1 }] }
+    const early = make('base', 'key1'), late = make('base', 'key399');
+    for (let i = 0; i < 3000; i++) hot(early, late);
+"#;
+
+#[test]
+fn dumps_are_the_same_whenever_collections_happen() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.js", DYING_SHAPES);
+    sandbox.run("dump a.js --function hot").ends(0, &["{base,key1}", "{unique}"]);
+    for format in ["text", "clif", "asm"] {
+        let command = format!("dump a.js --function hot --format {format}");
+        let calm = sandbox.run(&command);
+        calm.ends(0, &["hot"]);
+        for interval in [7, 61, 503] {
+            assert_eq!(sandbox.run(&format!("{command} --stress-gc {interval}")), calm);
+        }
+    }
+}

@@ -17,7 +17,8 @@ const MAX_LOSSES: u32 = 30;
 /// After it has been compiled again so often for exits to code that had never run, such code is compiled generically.
 const MAX_COLD_LOSSES: u32 = 8;
 const FIRST_COLD_EXIT_LIMIT: u32 = 16;
-const BYTES_PER_COLD_EXIT: usize = 256;
+/// Size is counted in operations, since the length of machine code can vary with the addresses and shape ids in it.
+const OPERATIONS_PER_COLD_EXIT: usize = 6;
 
 #[derive(Default)]
 pub(super) struct Heat {
@@ -124,7 +125,7 @@ impl Heat {
 
     /// Whether exits to what had never run have cost about as much as compiling again would. The limit doubles each time.
     pub fn has_too_many_cold_exits(&self, code: &InstalledCode) -> bool {
-        let limit = FIRST_COLD_EXIT_LIMIT + (code.memory.size / BYTES_PER_COLD_EXIT) as u32;
+        let limit = FIRST_COLD_EXIT_LIMIT + (code.tables.places.len() / OPERATIONS_PER_COLD_EXIT) as u32;
         code.cold_exits.get() >= limit << self.cold_losses.get().min(MAX_COLD_LOSSES)
     }
 

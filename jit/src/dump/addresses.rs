@@ -1,11 +1,13 @@
-//! Code holds absolute addresses, which differ from run to run. A dump has numbers of the same width in their place.
+//! Code holds absolute addresses and the ids of shapes, which differ from run to run. A dump has numbers of the same
+//! width in their place.
 
 use cranelift_codegen::ir::{Function, InstructionData};
 use rustc_hash::FxHashMap;
-use tiderace_graph::ir::Op;
+use tiderace_graph::ir::{Graph, Op};
 use tiderace_graph::print::Printer;
 use tiderace_lowering::Addresses;
 use tiderace_runtime::Vm;
+use tiderace_runtime::object::ShapeId;
 
 use super::one_line;
 
@@ -72,5 +74,26 @@ impl StandIns {
         let function = (address.abs_diff(self.real.deoptimize) < PROGRAM_SIZE).then_some("a function of the runtime");
         let meaning = self.meanings.get(&base).map(String::as_str).or(function)?;
         u32::try_from(address).is_err().then_some((base, meaning))
+    }
+}
+
+/// Numbers the shapes in the order in which the graph has them. It can then be lowered, but no longer printed.
+pub(super) fn renumber_shapes(graph: &mut Graph) {
+    let mut numbers = FxHashMap::default();
+    let mut replace = |id: &mut ShapeId| {
+        if id.0 >= ShapeId::FIRST_OBJECT.0 {
+            let next = ShapeId(ShapeId::FIRST_OBJECT.0 + numbers.len() as u32);
+            *id = *numbers.entry(*id).or_insert(next);
+        }
+    };
+    for node in Vec::from_iter(graph.live_nodes()) {
+        if let Op::ShapeConstant(id) = &mut graph[node].op {
+            replace(id);
+        }
+    }
+    for set in &mut graph.tables.shape_sets {
+        for id in &mut set.ids {
+            replace(id);
+        }
     }
 }

@@ -6,6 +6,7 @@ use tiderace_graph::schedule::schedule;
 use tiderace_lowering::lower;
 
 use super::Dump;
+use super::addresses::renumber_shapes;
 use crate::compiler::backend::with_stack;
 use crate::{Error, ErrorKind, Result};
 
@@ -63,7 +64,9 @@ impl Dump {
     /// Lowers the final graph.
     pub fn code(&self, Target(target): &Target) -> Result<Code> {
         with_stack(|| {
-            let mut function = lower(&self.graph, &schedule(&self.graph), self.stand_ins.real, target).function;
+            let mut graph = self.graph.clone();
+            renumber_shapes(&mut graph);
+            let mut function = lower(&graph, &schedule(&graph), self.stand_ins.real, target).function;
             let addresses = self.stand_ins.substitute(&mut function);
             let clif = function.display().to_string().lines().map(Line::of_clif).collect();
             let listing = target.listing(function).map_err(|cause| Error::of_kind(ErrorKind::NotCompiled, cause))?;
