@@ -45,7 +45,7 @@ fn size_counts_operations_and_returns() {
 #[test]
 fn early_errors_have_their_place() {
     assert_eq!(compile("let a; let a;").unwrap_err().span, 11..12);
-    for text in ["/(/", "break", "new.target", "({ a = 1 })", "class A { m() { this.#x } }", "%DeoptimizeNow()"] {
+    for text in ["break", "new.target", "({ a = 1 })", "class A { m() { this.#x } }", "%DeoptimizeNow()"] {
         assert!(compile(text).is_err(), "{text}");
     }
     for text in ["for (await using a of b);", "function* f() { for (await using a of b); }"] {
@@ -55,7 +55,8 @@ fn early_errors_have_their_place() {
 
 #[test]
 fn programs_get_only_the_natives() {
-    let compile = |text| compile_script(Arc::new(Source::new("test.js", text)), ParseOptions { allow_natives: true });
+    let options = ParseOptions { allow_natives: true, ..ParseOptions::default() };
+    let compile = |text| compile_script(Arc::new(Source::new("test.js", text)), options.clone());
     assert!(compile("%DeoptimizeNow()").is_ok());
     assert_eq!(compile("%ToObject(1)").unwrap_err().message, "%ToObject is not a known native");
 }
@@ -69,8 +70,11 @@ fn a_builtin_is_a_strict_method() {
 
 #[test]
 fn the_parts_of_a_dynamic_function_stay_apart() {
-    let compile =
-        |parameters, body| compile_function("function", parameters, body, String::new(), ParseOptions::default());
+    let compile = |parameters: &str, body: &str| {
+        let head = format!("function anonymous({parameters}\n) ");
+        let source = Source::new("<function>", format!("{head}{{\n{body}\n}}"));
+        compile_function(Arc::new(source), head.len(), ParseOptions::default())
+    };
     assert!(compile("a, b // last", "return a // done").is_ok());
     assert!(compile("/*", "*/) {").is_err());
     assert!(compile("", "} function other() {").is_err());

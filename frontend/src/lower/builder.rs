@@ -1,9 +1,11 @@
 //! Collects the nodes, registers and constants of one function, and drops the code that control cannot reach.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::budget::Budget;
 use crate::scope::VariableId;
 use crate::source::Position;
 use crate::text::Text;
@@ -11,6 +13,13 @@ use crate::tree::*;
 
 /// Leaves room for the arithmetic on a range of registers.
 pub const MAX_REGISTERS: usize = 65_000;
+
+/// The memory for a node while its function is built, with its position and in lists that have doubled.
+const BYTES_PER_NODE: usize = 2 * (size_of::<Node>() + size_of::<Position>() + size_of::<bool>());
+/// The same for a constant, with its entry in a table.
+const BYTES_PER_CONSTANT: usize = 4 * size_of::<Constant>();
+/// The budget is told whenever so much more is in use.
+const SPENDING_STEP: usize = 16 << 10;
 
 /// An open compound node, or nothing if it would have been unreachable.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,6 +35,12 @@ pub struct Mark(usize);
 
 #[derive(Default)]
 pub struct Builder {
+    budget: Rc<Budget>,
+    /// What the budget has been told of, and what it has not yet.
+    pub spent: usize,
+    unpaid: usize,
+    /// Whether the budget is used up. Nothing more is kept then, and the result is refused.
+    is_abandoned: bool,
     pub nodes: Vec<Node>,
     pub positions: Vec<Position>,
     pub tables: Vec<Vec<(i32, NodeId)>>,
@@ -60,6 +75,19 @@ macro_rules! slot_allocators {
 }
 
 impl Builder {
+    pub fn new(budget: Rc<Budget>) -> Builder {
+        Builder { is_abandoned: budget.is_exhausted(), budget, ..Builder::default() }
+    }
+
+    #[inline]
+    fn spend(&mut self, bytes: usize) {
+        self.unpaid += bytes;
+        if self.unpaid >= SPENDING_STEP {
+            self.is_abandoned = !self.budget.try_spend(self.unpaid);
+            self.spent += std::mem::take(&mut self.unpaid);
+        }
+    }
+
     /// Sets the position of the nodes that follow.
     pub fn at(&mut self, position: u32) -> &mut Self {
         self.position = Position(position);
@@ -67,7 +95,7 @@ impl Builder {
     }
 
     pub fn is_reachable(&self) -> bool {
-        !self.is_dead
+        !self.is_dead && !self.is_abandoned
     }
 
     pub fn here(&self) -> NodeId {
@@ -79,7 +107,7 @@ impl Builder {
     }
 
     fn push(&mut self, node: Node) -> Option<NodeId> {
-        if self.is_dead {
+        if !self.is_reachable() {
             return None;
         }
         self.size += u32::from(match node {
@@ -93,6 +121,7 @@ impl Builder {
     }
 
     fn append(&mut self, node: Node) -> NodeId {
+        self.spend(BYTES_PER_NODE);
         let id = self.here();
         self.boundaries += u32::from(!matches!(node, Node::Op(_)));
         self.nodes.push(node);
@@ -222,6 +251,11 @@ impl Builder {
     }
 
     pub fn constant(&mut self, constant: Constant) -> ConstantId {
+        if self.is_abandoned {
+            return ConstantId(0);
+        }
+        // A string is also the key of a table.
+        self.spend(BYTES_PER_CONSTANT + 2 * footprint::of_constant(&constant));
         self.constants.push(constant);
         ConstantId(self.constants.len() as u32 - 1)
     }
@@ -231,17 +265,24 @@ impl Builder {
     }
 
     pub fn string(&mut self, text: impl Into<Text>) -> ConstantId {
-        *self.strings.entry(text.into()).or_insert_with_key(|text| {
-            self.constants.push(Constant::String(text.clone()));
-            ConstantId(self.constants.len() as u32 - 1)
-        })
+        let text = text.into();
+        if let Some(&id) = self.strings.get(&text) {
+            return id;
+        }
+        let id = self.constant(Constant::String(text.clone()));
+        if !self.is_abandoned {
+            self.strings.insert(text, id);
+        }
+        id
     }
 
     pub fn number(&mut self, number: f64) -> ConstantId {
-        *self.numbers.entry(number.to_bits()).or_insert_with(|| {
-            self.constants.push(Constant::Number(number));
-            ConstantId(self.constants.len() as u32 - 1)
-        })
+        if let Some(&id) = self.numbers.get(&number.to_bits()) {
+            return id;
+        }
+        let id = self.constant(Constant::Number(number));
+        self.numbers.insert(number.to_bits(), id);
+        id
     }
 
     /// Loads of one global that always run together would all learn the same, and so share a slot.

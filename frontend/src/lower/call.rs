@@ -6,8 +6,10 @@ use oxc_span::{GetSpan, Span};
 use super::Lowerer;
 use super::emit::{Arguments, Key, NO_REGISTERS, one};
 use super::literal::Item;
+use crate::parse::raw_units;
 use crate::scope::hidden;
 use crate::syntax;
+use crate::text::Text;
 use crate::tree::{BinaryOp, CompareOp, Descriptor, Dst, Immediate, Op, Reg, Regs, RuntimeFunction, ValueTest};
 
 impl<'a> Lowerer<'a> {
@@ -126,7 +128,9 @@ impl<'a> Lowerer<'a> {
                 first.into()
             }
         };
-        let scope = self.scopes.save(self.scope, &mut self.unit.saved_scopes.borrow_mut());
+        let mut bytes = 0;
+        let scope = self.scopes.save(self.scope, &mut self.unit.saved_scopes.borrow_mut(), &mut bytes);
+        self.unit.share(bytes);
         let inputs =
             [source, self.context_of(self.scope).into(), self.code.descriptor(Descriptor::Scope(scope)).into()];
         self.code.call_runtime(dst, RuntimeFunction::DirectEval, &inputs);
@@ -162,7 +166,7 @@ impl<'a> Lowerer<'a> {
         let (callee, receiver) = self.callee(&it.tag, it.span.end, dst);
         let template = self.code.descriptor(Descriptor::Template {
             cooked: it.quasi.quasis.iter().map(syntax::cooked_value).collect(),
-            raw: it.quasi.quasis.iter().map(|part| part.value.raw.as_str().into()).collect(),
+            raw: it.quasi.quasis.iter().map(|part| Text::from_units(&raw_units(self.unit.source, part.span))).collect(),
         });
         let arguments = self.code.temporaries(1 + it.quasi.expressions.len());
         self.code.call_runtime(arguments.first, RuntimeFunction::GetTemplateObject, &[template.into()]);
@@ -171,9 +175,6 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn import_call(&mut self, it: &'a ImportExpression<'a>, dst: Reg) {
-        if it.phase.is_some() {
-            return self.unsupported("import phases", it.span);
-        }
         let (specifier, options) = (self.code.temporary(), self.code.copy(Immediate::Undefined));
         self.expression(&it.source, specifier);
         it.options.iter().for_each(|value| self.expression(value, options));

@@ -16,9 +16,6 @@ use crate::tree::{Dst, Flavor, FunctionKind, FunctionTree, Immediate, Op, Reg, R
 
 impl<'a> Lowerer<'a> {
     pub(super) fn class(&mut self, class: &'a Class<'a>, dst: Reg, name: Name) {
-        if !class.decorators.is_empty() || class.body.body.iter().any(is_decorated) {
-            return self.unsupported("decorators", class.span);
-        }
         let constructor = self.scratch(dst);
         self.in_scope(ScopeKind::Members, class.span.start, |this| {
             let prototype = this.code.temporary();
@@ -222,14 +219,5 @@ impl<'a> Lowerer<'a> {
             }
             None => self.code.throw_type_error(&format!("Private member '{}' is not {ability}", member.name)),
         }
-    }
-}
-
-fn is_decorated(element: &ClassElement) -> bool {
-    match element {
-        ClassElement::MethodDefinition(it) => !it.decorators.is_empty(),
-        ClassElement::PropertyDefinition(it) => !it.decorators.is_empty(),
-        ClassElement::AccessorProperty(_) => true,
-        ClassElement::StaticBlock(_) | ClassElement::TSIndexSignature(_) => false,
     }
 }

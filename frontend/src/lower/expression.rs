@@ -6,8 +6,10 @@ use oxc_span::{GetSpan, Span};
 use super::Lowerer;
 use super::emit::Input;
 use super::function::Name;
+use crate::parse::pattern_range;
 use crate::scope::hidden;
 use crate::syntax;
+use crate::text::Text;
 use crate::tree::{BinaryOp, CompareOp, Constant, Dst, Immediate, Op, Reg, RuntimeFunction, UnaryOp, ValueTest};
 
 impl<'a> Lowerer<'a> {
@@ -144,7 +146,8 @@ impl<'a> Lowerer<'a> {
             ArrayExpression(it) => self.array_literal(it, dst),
             TemplateLiteral(it) => self.template_literal(it, dst),
             RegExpLiteral(it) => {
-                let (pattern, flags) = (it.regex.pattern.text.as_str(), it.regex.flags.to_inline_string());
+                let pattern = Text::from_units(&self.unit.source.units(pattern_range(it)));
+                let flags = it.regex.flags.to_inline_string();
                 let inputs = [self.code.string(pattern).into(), self.code.string(flags.as_str()).into()];
                 self.code.call_runtime(dst, RuntimeFunction::CreateRegExp, &inputs);
             }

@@ -64,10 +64,10 @@ impl<'a> Unit<'a> {
         let scope = self.scope_at(callable.span.start, ScopeKind::Function(callable.kind));
         let parameters = &callable.parameters.items;
         let mut lowerer = Lowerer::new(self, scope, callable.flavor, parameters.len(), text.start);
-        if parameters.len() < super::MAX_REGISTERS / 2 {
-            lowerer.callable(callable);
-        } else {
+        if parameters.len() >= super::MAX_REGISTERS / 2 {
             self.fail("A function has too many parameters", callable.parameters.span);
+        } else if !self.budget.is_exhausted() {
+            lowerer.callable(callable);
         }
         lowerer.finish(name, text, parameters.iter().take_while(|it| it.initializer.is_none()).count())
     }

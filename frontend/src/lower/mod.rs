@@ -28,6 +28,7 @@ mod top_level;
 mod variable;
 
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use oxc_span::Span;
@@ -38,15 +39,18 @@ use self::control::Control;
 use self::coroutine::Coroutine;
 use self::disposal::Resource;
 use self::function::Name;
+use crate::budget::{Budget, Charge};
 use crate::parse::SyntaxError;
 use crate::scope::{OuterScope, ScopeId, ScopeKind, Scopes, VariableId};
 use crate::source::Source;
-use crate::tree::{Flavor, FunctionKind, FunctionTree, Reg, RuntimeFunction, SwitchTable};
+use crate::tree::{Flavor, FunctionKind, FunctionTree, Reg, SwitchTable, footprint};
 
 /// What the functions of one source share.
 pub(crate) struct Unit<'a> {
     source: &'a Arc<Source>,
     scopes: &'a Scopes<'a>,
+    budget: &'a Rc<Budget>,
+    shared_charge: Arc<Charge>,
     /// Whether `%Name(…)` may name any runtime function.
     has_intrinsics: bool,
     saved_scopes: RefCell<FxHashMap<ScopeId, Arc<OuterScope>>>,
@@ -55,8 +59,20 @@ pub(crate) struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    pub fn new(source: &'a Arc<Source>, scopes: &'a Scopes<'a>) -> Self {
-        Unit { source, scopes, has_intrinsics: false, saved_scopes: RefCell::default(), error: OnceCell::new() }
+    pub fn new(source: &'a Arc<Source>, scopes: &'a Scopes<'a>, budget: &'a Rc<Budget>) -> Self {
+        let bytes = source.bytes();
+        // The text itself has been paid for.
+        budget.try_spend(bytes - source.text.len());
+        let shared_charge = Arc::new(budget.options.ledger.charge(bytes));
+        Unit {
+            source,
+            scopes,
+            budget,
+            shared_charge,
+            has_intrinsics: false,
+            saved_scopes: RefCell::default(),
+            error: OnceCell::new(),
+        }
     }
 
     pub fn with_intrinsics(self) -> Self {
@@ -67,7 +83,14 @@ impl<'a> Unit<'a> {
         self.error.get_or_init(|| SyntaxError::new(message, span));
     }
 
+    /// Counts memory that lives as long as any function of this source.
+    fn share(&self, bytes: usize) {
+        self.budget.try_spend(bytes);
+        self.shared_charge.add(bytes);
+    }
+
     fn checked<T>(&self, result: T) -> Result<T, SyntaxError> {
+        self.budget.check()?;
         self.error.get().cloned().map_or(Ok(result), Err)
     }
 }
@@ -98,7 +121,7 @@ struct Lowerer<'a> {
 
 impl<'a> Lowerer<'a> {
     fn new(unit: &'a Unit<'a>, function: ScopeId, flavor: Flavor, parameter_count: usize, start: u32) -> Self {
-        let mut code = Builder::default();
+        let mut code = Builder::new(unit.budget.clone());
         code.at(start).temporaries(Reg::FIRST_PARAMETER.index() + parameter_count);
         Lowerer {
             unit,
@@ -133,7 +156,11 @@ impl<'a> Lowerer<'a> {
             cases.dedup_by_key(|&mut (value, _)| value);
             SwitchTable { cases: cases.into() }
         };
-        Arc::new(FunctionTree {
+        let budget = self.unit.budget;
+        // A name may be long, and each of many functions may have a copy of it.
+        let name = if budget.is_exhausted() { Name::display_only("") } else { name };
+        budget.refund(self.code.spent);
+        let tree = FunctionTree {
             source: self.unit.source.clone(),
             span: span.start..span.end,
             name: name.value,
@@ -151,7 +178,13 @@ impl<'a> Lowerer<'a> {
             functions: self.code.functions.into(),
             slots: self.code.slots,
             size: self.code.size.max(1),
-        })
+            charge: budget.options.ledger.charge(0),
+            _shared_charge: self.unit.shared_charge.clone(),
+        };
+        let bytes = footprint::of_function(&tree);
+        tree.charge.add(bytes);
+        budget.try_spend(bytes);
+        Arc::new(tree)
     }
 
     fn kind(&self) -> FunctionKind {
@@ -172,10 +205,5 @@ impl<'a> Lowerer<'a> {
         let result = crate::recurse(|| lower(self));
         self.code.release(mark);
         result
-    }
-
-    /// Syntax that parses but is not part of the standard language throws when it is reached.
-    fn unsupported(&mut self, construct: &str, span: Span) {
-        self.code.at(span.start).throw_error(RuntimeFunction::NewSyntaxError, &format!("Not supported: {construct}"));
     }
 }

@@ -11,7 +11,7 @@ use crate::parse::SyntaxError;
 use crate::scope::hidden;
 use crate::syntax::{local_exports, string_value};
 use crate::text::Text;
-use crate::tree::Flavor;
+use crate::tree::{Flavor, footprint};
 
 impl<'a> Unit<'a> {
     pub fn module(&'a self, program: &'a Program<'a>) -> Result<ModuleTree, SyntaxError> {
@@ -28,12 +28,14 @@ impl<'a> Unit<'a> {
         evaluate.begin_coroutine();
         evaluate.with_exit(whole.end, |this| this.statements(&program.body));
 
+        let links = self.links(program);
+        self.share(footprint::of_links(&links));
         self.checked(ModuleTree {
             instantiate: instantiate.finish(Name::display_only("<module>"), whole, 0),
             evaluate: evaluate.finish(Name::display_only("<module>"), whole, 0),
             context_size: self.scopes[top].context_size,
             record_slot: self.module_slot(hidden::MODULE),
-            links: self.links(program),
+            links,
         })
     }
 
@@ -51,9 +53,6 @@ impl<'a> Unit<'a> {
         for declaration in declarations() {
             match declaration {
                 ModuleDeclaration::ImportDeclaration(import) => {
-                    if import.phase.is_some() {
-                        self.fail("Not supported: import phases", import.span);
-                    }
                     let request = add_request(&mut links, &import.source, import.with_clause.as_deref());
                     for specifier in import.specifiers.iter().flatten() {
                         let name = match specifier {

@@ -23,7 +23,9 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn statement(&mut self, statement: &'a Statement<'a>) {
-        self.with_temporaries(|this| this.labeled_statement(statement, &[None]));
+        if !self.unit.budget.is_exhausted() {
+            self.with_temporaries(|this| this.labeled_statement(statement, &[None]));
+        }
     }
 
     fn labeled_statement(&mut self, statement: &'a Statement<'a>, labels: Labels<'_, 'a>) {

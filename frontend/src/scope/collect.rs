@@ -284,10 +284,8 @@ impl<'a> Collector<'a> {
                 let scope = self.method(&method.value, kind, is_static);
                 self.scopes[scope].runs_after = class.body.span.end - 1;
             }
-            ClassElement::AccessorProperty(accessor) => {
-                self.class_key(&accessor.key, PrivateKind::Field);
-            }
-            ClassElement::TSIndexSignature(_) => {}
+            // The parser has refused these.
+            ClassElement::AccessorProperty(_) | ClassElement::TSIndexSignature(_) => {}
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{ScopeId, ScopeKind, Scopes, VariableKind, hidden};
+use crate::tree::footprint::{block, of_slice};
 
 /// A scope that an `eval` can see. All its variables are in its context, in order.
 #[derive(Debug)]
@@ -33,8 +34,14 @@ impl OuterScope {
 }
 
 impl<'a> Scopes<'a> {
-    /// `saved` holds the scopes that were saved before, so that each is saved once.
-    pub fn save(&self, id: ScopeId, saved: &mut FxHashMap<ScopeId, Arc<OuterScope>>) -> Arc<OuterScope> {
+    /// `saved` holds the scopes that were saved before, so that each is saved once. The memory of the others is added to
+    /// `bytes`.
+    pub fn save(
+        &self,
+        id: ScopeId,
+        saved: &mut FxHashMap<ScopeId, Arc<OuterScope>>,
+        bytes: &mut usize,
+    ) -> Arc<OuterScope> {
         if let Some(outer) = saved.get(&id) {
             return outer.clone();
         }
@@ -47,13 +54,15 @@ impl<'a> Scopes<'a> {
             write_count: variable.write_count,
         });
         let outer = Arc::new(OuterScope {
-            parent: scope.parent.map(|parent| crate::recurse(|| self.save(parent, saved))),
+            parent: scope.parent.map(|parent| crate::recurse(|| self.save(parent, saved, bytes))),
             kind: scope.kind,
             is_strict: scope.is_strict,
             has_separate_body: scope.has_separate_body,
             home: scope.home,
             variables: variables.collect(),
         });
+        *bytes += block(size_of::<OuterScope>()) + of_slice(&outer.variables);
+        *bytes += outer.variables.iter().map(|variable| block(variable.name.len())).sum::<usize>();
         saved.insert(id, outer.clone());
         outer
     }

@@ -8,6 +8,7 @@
 //! The only backward jump is a loop's `Continue`, and a loop is entered only through its header.
 
 mod constant;
+pub(crate) mod footprint;
 mod op;
 mod operand;
 mod runtime_function;
@@ -20,6 +21,7 @@ pub use op::{BinaryOp, CompareOp, Instruction, Op, UnaryOp};
 pub use operand::*;
 pub use runtime_function::{ResumeMode, RuntimeFunction};
 
+use crate::budget::Charge;
 use crate::source::{Position, Source};
 use crate::text::Text;
 
@@ -52,6 +54,10 @@ pub struct FunctionTree {
     pub slots: SlotCounts,
     /// The size for inlining: operations and returns, without constants and moves, and at least 1.
     pub size: u32,
+    /// Counts the function's own memory.
+    pub(crate) charge: Charge,
+    /// Counts what the functions of one source share: its text, its saved scopes and its links.
+    pub(crate) _shared_charge: Arc<Charge>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,12 +12,15 @@ impl Context {
     /// Runs a script in the global scope, and converts the value of its last statement. `()` ignores that value.
     pub fn eval<T: FromJs>(&mut self, source: impl Into<Source>) -> Result<T> {
         let source = source.into();
-        let compiled = compile_script(source.0.clone(), self.vm().parse_options);
-        let tree = compiled.map_err(|error| Error::syntax(&source, error))?;
         let completion = self.enter(|vm| {
+            let tree = match vm.compile(|options| compile_script(source.0.clone(), options))? {
+                Ok(tree) => tree,
+                Err(error) => return Ok(Err(Error::syntax(&source, error))),
+            };
             let global = vm.global().into();
-            vm.run_top_level(tree, Raw::UNDEFINED, global).map(|completion| Value::new(vm, completion))
-        })?;
+            let completion = vm.run_top_level(tree, Raw::UNDEFINED, global)?;
+            Ok(Ok(Value::new(vm, completion)))
+        })??;
         T::from_js(completion, self)
     }
 

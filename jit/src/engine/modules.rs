@@ -89,9 +89,10 @@ impl Context {
     pub fn start_module(&mut self, source: impl Into<Source>) -> Result<Promise> {
         self.check_idle("a module cannot be started")?;
         let source = source.into();
-        let compiled = compile_module(source.0.clone(), self.vm().parse_options);
-        let tree = compiled.map_err(|error| Error::syntax(&source, error))?;
-        self.enter(|vm| vm.run_module(tree).map(|promise| Promise::of(vm, promise)))
+        self.enter(|vm| match vm.compile(|options| compile_module(source.0.clone(), options))? {
+            Ok(tree) => vm.run_module(tree).map(|promise| Ok(Promise::of(vm, promise))),
+            Err(error) => Ok(Err(Error::syntax(&source, error))),
+        })?
     }
 }
 

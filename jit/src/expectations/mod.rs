@@ -16,9 +16,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use claim::Claim;
+use tiderace_frontend::line_comments;
 use tiderace_frontend::source as internal;
 use tiderace_frontend::tree::{FunctionTree, Node, Op};
-use tiderace_frontend::{ParseOptions, line_comments};
+use tiderace_runtime::language::eval::parse_options;
 
 use crate::report::{Compilation, Report, Site};
 use crate::{Error, Position, Result, Source};
@@ -79,7 +80,8 @@ pub enum FailureKind {
 impl Expectations {
     /// Reads the comments of a script or a module, which may use natives. Only a syntax error fails here.
     pub fn parse(source: &Source, is_module: bool) -> Result<Expectations> {
-        let (options, syntax) = (ParseOptions { allow_natives: true }, |error| Error::syntax(source, error));
+        let options = parse_options(true);
+        let syntax = |error| Error::syntax(source, error);
         let top_levels = source.top_levels(is_module)?;
         let (mut flags, mut comments) = (Vec::new(), Vec::new());
         for span in line_comments(source.text(), is_module, options).map_err(syntax)? {

@@ -1,6 +1,7 @@
 //! [Function objects](https://tc39.es/ecma262/#sec-function-objects), and bound functions.
 
 use smallvec::SmallVec;
+use tiderace_frontend::text::Text;
 use tiderace_frontend::tree::{Flavor, FunctionKind};
 
 use super::{Intrinsic, Member, Spec, proxy};
@@ -105,6 +106,10 @@ fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let function = require_callable(vm, args.this)?;
     let name = match function.cast::<Closure>().map(|closure| closure.data.tree.clone()) {
         Some(tree) if tree.source.is_builtin => tree.display_name.clone(),
+        Some(tree) if tree.source.has_lone_surrogates() => {
+            let text = Text::from_units(&tree.source.units(tree.span.clone()));
+            return Ok(JsString::from_chars(vm, (&text).into()).into());
+        }
         Some(tree) => {
             return Ok(JsString::new(vm, &tree.source.text[tree.span.start as usize..tree.span.end as usize]).into());
         }

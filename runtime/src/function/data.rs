@@ -46,13 +46,17 @@ impl Trace for FunctionData {
         self.code.trace(tracer);
         self.linked.trace(tracer);
         self.jit_state.trace(tracer);
-        // The functions that `eval` makes can outweigh all else, and must count toward the heap limit.
-        tracer.external_bytes(size_of::<FunctionTree>() + self.tree.nodes.len() * BYTES_PER_NODE);
+        // The tree counts itself.
+        if self.is_linked() {
+            tracer.external_bytes(
+                self.tree.nodes.len() * BYTES_PER_NODE + self.tree.constants.len() * size_of::<Value>(),
+            );
+        }
     }
 }
 
-/// Roughly, with its instruction and its feedback.
-const BYTES_PER_NODE: usize = 64;
+/// Roughly what linking adds for a node: its instruction and its feedback.
+const BYTES_PER_NODE: usize = 48;
 
 /// What a function gets at its first call.
 pub struct Linked {

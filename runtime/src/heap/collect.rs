@@ -4,6 +4,8 @@ use std::arch::asm;
 use std::ops::Range;
 use std::time::Instant;
 
+use tiderace_frontend::Ledger;
+
 use super::trace::{Survivors, Trace, Tracer};
 use super::{Bump, CellKind, Gc, Header, Heap, MAX_DOUBLING, MAX_NURSERY, MIN_FULL_THRESHOLD, MIN_NURSERY};
 use crate::{Limit, Vm};
@@ -48,7 +50,7 @@ impl Vm {
             heap.external_bytes += self.atoms.bytes() + self.shapes.bytes();
         }
         pinned.into_iter().for_each(|cell| heap.write_barrier(cell));
-        heap.release(&survivors, is_full);
+        heap.release(&survivors, is_full, &self.parse_options.ledger);
         heap.time_collecting += started.elapsed();
         if is_full && heap.old_bytes > heap.max_bytes {
             self.interrupt.request(Limit::Heap);
@@ -77,7 +79,7 @@ impl Heap {
         })
     }
 
-    fn release(&mut self, survivors: &Survivors, is_full: bool) {
+    fn release(&mut self, survivors: &Survivors, is_full: bool, sources: &Ledger) {
         let dead = self.finalizers.extract_if(self.old_finalizers.., |finalizer| !survivors.contains(finalizer.cell));
         for finalizer in dead {
             // SAFETY: the cell is unreachable, and its memory is reused only after this.
@@ -90,6 +92,8 @@ impl Heap {
         self.large.retain(|large| survivors.contains(large.cell()));
 
         let mut live = self.external_bytes + self.large.iter().map(|large| large.size()).sum::<usize>();
+        // Sources and trees keep their own count, which the finalizers have just brought up to date.
+        live += sources.bytes();
         self.bumps.fill(Bump::default());
         for class in &mut self.classes {
             class.runs.clear();

@@ -1,6 +1,6 @@
 //! What `for-in`, `for-of` and array patterns need besides ordinary operations.
 
-use crate::builtins::Intrinsic;
+use crate::builtins::array::create_array_iterator;
 use crate::feedback::AccessMode;
 use crate::heap::Gc;
 use crate::object::{Array, Object};
@@ -32,8 +32,8 @@ pub fn close(vm: &mut Vm, iterator: Gc<Object>, quietly: bool) -> JsResult<()> {
 }
 
 /// Makes the iterator that was done without, since a `return` method may want to see it.
-pub fn close_array(vm: &mut Vm, array: Gc<Object>, _index: Value, quietly: bool) -> JsResult<()> {
-    let values = vm.intrinsic(Intrinsic::ArrayValues);
-    let iterator = vm.call(values.into(), array.into(), &[])?;
-    close(vm, super::expect(iterator), quietly)
+pub fn close_array(vm: &mut Vm, array: Gc<Object>, next_index: Value, quietly: bool) -> JsResult<()> {
+    let next_index = next_index.to_number(vm)? as u64;
+    let iterator = create_array_iterator(vm, array, next_index);
+    close(vm, iterator, quietly)
 }

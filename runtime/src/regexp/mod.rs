@@ -29,6 +29,7 @@ use oxc_regular_expression::{LiteralParser, Options};
 
 pub use flags::Flags;
 pub use input::{Unit, code_point_at};
+use lower::Lowered;
 pub use matcher::{Abort, Captures, Scratch};
 
 /// A compiled pattern.
@@ -57,19 +58,17 @@ const STACK_PER_LEVEL: usize = 8 << 10;
 
 impl Regex {
     pub fn new(pattern: &[u16], flags: Flags) -> Result<Regex, PatternError> {
-        let prepared = prepare::prepare(pattern, flags)?;
-        let stack = (prepared.depth + 8) * STACK_PER_LEVEL;
-        stacker::maybe_grow(stack, stack, || {
-            let allocator = Allocator::default();
-            let tree = LiteralParser::new(&allocator, &prepared.text, Some(&flags.to_string()), Options::default())
-                .parse()
-                .map_err(|error| PatternError::new(error.message.trim_start_matches("Invalid regular expression: ")))?;
-            let lower::Lowered { root, group_count, names } = lower::lower(&tree, flags)?;
+        with_lowered(pattern, flags, |Lowered { root, group_count, names }| {
             let mut program = emit::emit(&root, group_count, flags.is_unicode());
             let first = predict::add_guides(&mut program);
             let start = search::Start::new(&root, &program, first);
-            Ok(Regex { flags, group_count, names, program, start })
+            Regex { flags, group_count, names, program, start }
         })
+    }
+
+    /// Refuses just what [`Regex::new`] does, without making a program.
+    pub fn check(pattern: &[u16], flags: Flags) -> Result<(), PatternError> {
+        with_lowered(pattern, flags, drop)
     }
 
     pub fn flags(&self) -> Flags {
@@ -92,7 +91,29 @@ impl Regex {
     }
 }
 
+/// Takes a pattern through all the steps that can refuse it, and runs `finish` with enough stack for its depth.
+fn with_lowered<T>(pattern: &[u16], flags: Flags, finish: impl FnOnce(Lowered) -> T) -> Result<T, PatternError> {
+    let prepared = prepare::prepare(pattern, flags)?;
+    let stack = (prepared.depth + 8) * STACK_PER_LEVEL;
+    stacker::maybe_grow(stack, stack, || {
+        let allocator = Allocator::default();
+        let tree = LiteralParser::new(&allocator, &prepared.text, Some(&flags.to_string()), Options::default())
+            .parse()
+            .map_err(|error| PatternError::new(error.message.trim_start_matches("Invalid regular expression: ")))?;
+        lower::lower(&tree, flags).map(finish)
+    })
+}
+
 impl PatternError {
+    /// The message of the `SyntaxError`, which shows the pattern if that is short.
+    pub fn describe(&self, pattern: &[u16], flags: Flags) -> String {
+        const MAX_SHOWN: usize = 200;
+        if pattern.len() > MAX_SHOWN {
+            return format!("Invalid regular expression: {self}");
+        }
+        format!("Invalid regular expression: /{}/{flags}: {self}", String::from_utf16_lossy(pattern))
+    }
+
     fn new(message: impl Into<String>) -> PatternError {
         PatternError(message.into())
     }

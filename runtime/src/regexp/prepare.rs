@@ -2,7 +2,7 @@
 //!
 //! oxc takes a `str`, so a lone surrogate becomes an escape. It compares group names by their spelling, so escapes in
 //! names are decoded. It misreads `\c` in a class, octal escapes above `\377`, and numeric escapes just above the number
-//! of groups, so those are settled here too.
+//! of groups, so those are settled here too. It refuses counts above 2^53, and does not know the property `WSpace`.
 
 use std::fmt::Write;
 
@@ -98,6 +98,9 @@ impl Speller<'_> {
                 self.escape(classes > 0)?;
                 continue;
             }
+            if classes == 0 && code == u32::from('{') && self.large_count() {
+                continue;
+            }
             self.copy(code);
             classes = classes_after(classes, code, self.flags);
             if classes == 0 && code == u32::from('(') && opens_name(self.rest) {
@@ -120,6 +123,11 @@ impl Speller<'_> {
                 return Ok(());
             }
             Some('c') if unicode => return Err(PatternError::new("Invalid control escape")),
+            Some(letter @ ('p' | 'P')) if unicode && starts_with(&self.rest[1..], "{WSpace}") => {
+                self.rest = &self.rest["p{WSpace}".len()..];
+                _ = write!(self.text, "\\{letter}{{White_Space}}");
+                return Ok(());
+            }
             Some('k') if !in_class && (unicode || self.outline.has_names) && starts_with(self.rest, "k<") => {
                 self.text.push('\\');
                 return self.group_name();
@@ -140,6 +148,35 @@ impl Speller<'_> {
         self.next();
         self.copy(next);
         Ok(())
+    }
+
+    /// Respells what follows a `{`, if that has a count larger than any input is long. Returns whether it did.
+    fn large_count(&mut self) -> bool {
+        const LARGE: u64 = u32::MAX as u64;
+        let (min, rest) = split_number(self.rest);
+        let has_comma = starts_with(rest, ",");
+        let (max, rest) = if has_comma { split_number(&rest[1..]) } else { (None, rest) };
+        let Some(min) = min else { return false };
+        let clamp = |digits: &[u16]| {
+            let digits = digits.iter().filter_map(|&unit| digit(unit, 10));
+            digits.fold(0, |number, digit| LARGE.min(number * 10 + u64::from(digit)))
+        };
+        if clamp(min) < LARGE && max.is_none_or(|max| clamp(max) < LARGE) {
+            return false;
+        }
+        if !starts_with(rest, "}") {
+            // It is no quantifier, and Annex B takes it as text.
+            self.text += if self.flags.is_unicode() { "{" } else { "\\{" };
+            return true;
+        }
+        self.rest = &rest[1..];
+        let is_out_of_order = max.is_some_and(|max| (min.len(), min) > (max.len(), max));
+        _ = match max {
+            Some(_) if is_out_of_order => write!(self.text, "{{{LARGE},0}}"),
+            Some(max) => write!(self.text, "{{{},{}}}", clamp(min), clamp(max)),
+            None => write!(self.text, "{{{}{}}}", clamp(min), if has_comma { "," } else { "" }),
+        };
+        true
     }
 
     fn control_letter(&self, legacy_class: bool) -> Option<u8> {
@@ -220,6 +257,13 @@ impl Speller<'_> {
             false => write!(self.text, "\\u{code:04X}"),
         };
     }
+}
+
+/// Splits off the decimal digits at the start, if there are any, and gives them without their leading zeros.
+fn split_number(units: &[u16]) -> (Option<&[u16]>, &[u16]) {
+    let length = units.iter().take_while(|&&unit| digit(unit, 10).is_some()).count();
+    let zeros = units.iter().take_while(|&&unit| unit == u16::from(b'0')).count();
+    ((length > 0).then(|| &units[zeros..length]), &units[length..])
 }
 
 fn digit(unit: u16, radix: u32) -> Option<u32> {

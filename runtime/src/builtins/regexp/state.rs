@@ -64,10 +64,7 @@ pub(super) fn compile(vm: &mut Vm, pattern: Value, flags: Value) -> JsResult<(Gc
     }
     vm.check_allocation(2 * source.len())?;
     let units: Vec<_> = source.chars(vm).iter().collect();
-    let regex = Regex::new(&units, flags).map_err(|error| {
-        let shown = if units.len() <= 200 { format!("/{source}/{flags}: ") } else { String::new() };
-        vm.syntax_error(format!("Invalid regular expression: {shown}{error}"))
-    })?;
+    let regex = Regex::new(&units, flags).map_err(|error| vm.syntax_error(error.describe(&units, flags)))?;
     let bytes = regex.size() + size_of_val(&units[..]);
     vm.check_allocation(bytes)?;
     vm.heap.note_external_bytes(bytes);

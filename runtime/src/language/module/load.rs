@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tiderace_frontend::compile_module;
 use tiderace_frontend::module::ModuleRequest;
 use tiderace_frontend::source::{Position, Source};
+use tiderace_frontend::{Charge, compile_module};
 
 use super::Module;
 use crate::heap::{List, Trace, Tracer};
@@ -21,18 +21,24 @@ pub trait ModuleLoader {
     fn load(&mut self, name: &str) -> Result<String, String>;
 }
 
-/// The modules by their names and whether they are JSON.
+/// The modules by their names and whether they are JSON. A script may choose the names, so they are charged for.
 #[derive(Default)]
-struct Registry(FxHashMap<(String, bool), Module>);
+struct Registry(FxHashMap<(String, bool), (Module, Charge)>);
 
 impl Trace for Registry {
     fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.0.values().for_each(|module| module.trace(tracer));
+        self.0.values().for_each(|(module, _)| module.trace(tracer));
     }
 }
 
 pub(super) fn register(vm: &mut Vm, module: Module) {
-    vm.state_mut::<Registry>().0.insert((module.name.clone(), module.code.is_none()), module);
+    /// An entry of the table, which may be half empty, and the lists that a record owns.
+    const ENTRY_BYTES: usize = 256;
+    // The record has a copy of the name too.
+    let bytes = ENTRY_BYTES + 2 * module.name.len();
+    let charge = vm.parse_options.ledger.charge(bytes);
+    vm.heap.note_external_bytes(bytes);
+    vm.state_mut::<Registry>().0.insert((module.name.clone(), module.code.is_none()), (module, charge));
 }
 
 /// [LoadRequestedModules](https://tc39.es/ecma262/#sec-LoadRequestedModules). Gives the modules that are not linked yet.
@@ -69,19 +75,22 @@ pub(super) fn load(vm: &mut Vm, request: &ModuleRequest, referrer: &str) -> JsRe
         answer.map_err(|reason| vm.type_error(format!("Cannot import '{specifier}' from {referrer}: {reason}")))
     };
     let key = (ask(vm, &|loader| loader.resolve(&specifier, referrer))?, is_json);
-    if let Some(&known) = vm.state::<Registry>().borrow().0.get(&key) {
+    if let Some(&(known, _)) = vm.state::<Registry>().borrow().0.get(&key) {
         return Ok(known);
     }
     let (name, _) = key;
     let text = ask(vm, &|loader| loader.load(&name))?;
     let module = if is_json {
         vm.check_string_length(text.len())?;
+        // The string may need two bytes for each of these.
+        vm.check_allocation(3 * text.len())?;
         let text = JsString::new(vm, &text);
         let value = builtins::parse_json(vm, text)?;
         Module::of_value(vm, name, value)
     } else {
         let source = Arc::new(Source::new(name, text));
-        let tree = compile_module(source.clone(), vm.parse_options).map_err(|error| {
+        let compiled = vm.compile(|options| compile_module(source.clone(), options))?;
+        let tree = compiled.map_err(|error| {
             let location = source.location(Position(error.span.start));
             vm.syntax_error(format!("{error} ({}:{}:{})", source.name, location.line, location.column))
         })?;
