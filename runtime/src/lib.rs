@@ -16,8 +16,16 @@
 //! [`Vm::check_stack`], and a large allocation calls [`Vm::check_allocation`]. Memory in Rust's heap that is
 //! held while JavaScript runs needs a [`heap::Charge`].
 
+#[cfg(not(all(
+    any(target_arch = "x86_64", target_arch = "aarch64"),
+    target_pointer_width = "64",
+    target_endian = "little"
+)))]
+compile_error!("Tiderace runs only on x86-64 and little-endian aarch64, with 64-bit pointers");
+
 pub mod bigint;
 pub mod builtins;
+mod entry;
 pub mod error;
 pub mod feedback;
 pub mod function;
@@ -26,6 +34,7 @@ pub mod interpreter;
 mod jobs;
 pub mod language;
 pub mod native;
+mod native_stack;
 pub mod object;
 pub mod ops;
 pub mod realm;

@@ -143,7 +143,7 @@ impl Vm {
 
     /// Whether the native stack has even eaten into its reserve, which compiled code that checks nothing may do.
     pub fn is_far_out_of_stack(&self) -> bool {
-        crate::heap::stack_pointer() < self.stack_limit.saturating_sub(64 << 10)
+        crate::native_stack::stack_pointer() < self.stack_limit.saturating_sub(64 << 10)
     }
 
     /// The innermost `limit` calls, the same whether they are interpreted, compiled or inlined.

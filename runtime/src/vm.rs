@@ -1,4 +1,4 @@
-//! The state of one engine, the way into it, and its limits.
+//! The state of one engine, and its limits.
 
 use std::cell::RefCell;
 use std::io::{self, Write};
@@ -10,20 +10,18 @@ use std::time::Instant;
 use tiderace_frontend::ParseOptions;
 
 use crate::builtins::regexp;
+use crate::entry::Segments;
 use crate::feedback::{PrivateProfiles, SharedCache};
-use crate::heap::{Boxed, Gc, Header, Heap, Managed, Tally, Trace, Tracer, Values, stack_pointer};
+use crate::heap::{Boxed, Gc, Header, Heap, Managed, Tally, Trace, Tracer, Values};
 use crate::jobs::Jobs;
 use crate::language::ModuleLoader;
+use crate::native_stack::stack_pointer;
 use crate::object::Shapes;
 use crate::realm::{Protectors, Realm};
 use crate::stack::Stack;
 use crate::string::{Atoms, JsString, Name, Symbol, WellKnown};
 use crate::tiering::Tiering;
 use crate::{JsResult, Throw, Value};
-
-/// Native stack that programs may not use: room to build an error, to deoptimize and to collect.
-const STACK_RESERVE: usize = 192 << 10;
-const MAX_NATIVE_STACK: usize = 6 << 20;
 
 /// Why a program was stopped in a way that it cannot catch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +72,7 @@ pub struct Vm {
     pub single_units: [Option<Gc<JsString>>; 256],
     pub interrupt: Arc<Interrupt>,
     pub termination: Option<Limit>,
+    pub segments: Segments,
     pub protectors: Protectors,
     pub tiering: Option<Rc<dyn Tiering>>,
     pub parse_options: ParseOptions,
@@ -109,6 +108,7 @@ impl Vm {
             single_units: [None; 256],
             interrupt: Arc::default(),
             termination: None,
+            segments: Segments::new(),
             protectors: Protectors::new(),
             tiering: None,
             parse_options: ParseOptions::default(),
@@ -133,32 +133,6 @@ impl Vm {
         vm.add_primitive_shapes();
         vm.make_names();
         vm
-    }
-
-    /// The host does all its work with values inside this. Between entries, only a [`Root`](crate::heap::Root) lasts.
-    pub fn enter<R>(&mut self, work: impl FnOnce(&mut Vm) -> R) -> R {
-        #[inline(never)]
-        fn below_the_base<R>(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> R) -> R {
-            work(vm)
-        }
-
-        if self.heap.stack_base.is_some() {
-            return work(self);
-        }
-        let available = stacker::remaining_stack().unwrap_or(0).saturating_sub(STACK_RESERVE);
-        self.stack_limit = stack_pointer() - available.min(MAX_NATIVE_STACK);
-        (self.heap.stack_base, self.termination) = (Some(stack_pointer()), None);
-        // The host and the JIT allocate while nothing may be collected, and a program may allocate nothing itself.
-        self.collect_if_due();
-        let result = below_the_base(self, work);
-        if self.termination == Some(Limit::Heap) {
-            self.recover_from_heap_limit();
-        }
-        self.jobs.end_turn_if_idle();
-        // If the heap is still too full, the next collection asks again.
-        self.interrupt.withdraw(Limit::Heap);
-        self.heap.stack_base = None;
-        result
     }
 
     #[inline]

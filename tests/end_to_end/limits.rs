@@ -3,6 +3,8 @@
 //! Time is capped in CPU seconds, which a loaded machine does not stretch. Each program also runs through the
 //! library, on a small thread.
 
+mod stacks;
+
 use std::thread;
 
 use tiderace::{Engine, ErrorKind};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tiderace_runtime::Vm;
 
 use super::modules::Guarded;
-use super::{Engine, Host, ModuleLoader, tiering};
+use super::{Engine, ModuleLoader, tiering};
 use crate::compiler::options::JitOptions;
 
 /// Chooses the options of an [`Engine`].
@@ -45,8 +45,8 @@ impl EngineBuilder {
         Self { max_heap: Some(bytes), ..self }
     }
 
-    /// Limits the native stack that a script may use, in bytes; past it comes a `RangeError`. With or without this, a
-    /// script never gets more than its thread has left.
+    /// Limits the native stack that a script may use, in bytes; past it comes a `RangeError`. The default, and the
+    /// most, is 6 MiB. A script gets less if its thread has less left.
     pub fn max_stack(self, bytes: usize) -> Self {
         Self { max_stack: Some(bytes), ..self }
     }
@@ -85,7 +85,7 @@ impl EngineBuilder {
         vm.output = self.output.unwrap_or(vm.output);
         vm.error_output = self.error_output.unwrap_or(vm.error_output);
         vm.module_loader = self.module_loader.map(|loader| Box::new(loader) as _);
-        vm.state_mut::<Host>().max_stack = self.max_stack;
+        vm.segments.max_bytes = self.max_stack.unwrap_or(vm.segments.max_bytes);
         if !self.is_interpreted {
             tiering::attach(&mut vm, self.jit);
         }

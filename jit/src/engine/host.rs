@@ -1,10 +1,10 @@
 //! The border between the host and the runtime: entering, with the limits armed, and calling back out.
 
 use std::any::Any;
+use std::mem;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::time::Duration;
-use std::{mem, ptr};
 
 use tiderace_runtime::{Interrupt, JsResult, Limit, Value as Raw, Vm, trace_fields};
 
@@ -19,7 +19,6 @@ pub(crate) struct Host {
     /// That of the conversion in progress.
     pub(crate) budget: Option<Budget>,
     watchdog: Option<Watchdog>,
-    pub(super) max_stack: Option<usize>,
     is_entered: bool,
     /// The engine itself panicked, so nothing is known of its state.
     is_poisoned: bool,
@@ -41,7 +40,7 @@ impl Host {
         // What a getter has the host convert is no part of the conversion that runs the getter.
         let host = vm.state::<Host>();
         let outer_budget = host.borrow_mut().budget.take();
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(Context::of(vm))));
+        let outcome = vm.leave(|vm| panic::catch_unwind(AssertUnwindSafe(|| work(Context::of(vm)))));
         host.borrow_mut().budget = outer_budget;
         let result = outcome.unwrap_or_else(|payload| {
             Err(vm.state_mut::<Host>().panic.get_or_insert(panic_error(payload.as_ref())).clone())
@@ -57,10 +56,7 @@ impl Host {
         self.watchdog = self.watchdog.take().or_else(|| timeout.map(|_| Watchdog::new(interrupt.clone())));
     }
 
-    fn begin(&mut self, vm: &mut Vm) {
-        if let Some(bytes) = self.max_stack {
-            vm.stack_limit = vm.stack_limit.max(ptr::from_ref(&bytes).addr().saturating_sub(bytes));
-        }
+    fn begin(&self) {
         if let Some((watchdog, timeout)) = self.watchdog.as_ref().zip(self.timeout) {
             watchdog.arm(timeout);
         }
@@ -100,7 +96,7 @@ impl Context {
         let is_outermost = !mem::replace(&mut host.borrow_mut().is_entered, true);
         let enter = |vm: &mut Vm| {
             if is_outermost {
-                host.borrow_mut().begin(vm);
+                host.borrow().begin();
             }
             let result = match Host::fatal_error(vm) {
                 Some(error) => Err(error),

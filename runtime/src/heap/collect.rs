@@ -1,6 +1,5 @@
 //! One collection: find the roots, mark, then let go of what was not reached.
 
-use std::arch::asm;
 use std::ops::Range;
 use std::time::Instant;
 
@@ -8,6 +7,7 @@ use tiderace_frontend::Ledger;
 
 use super::trace::{Survivors, Trace, Tracer};
 use super::{Bump, CellKind, Gc, Header, Heap, MAX_DOUBLING, MAX_NURSERY, MIN_FULL_THRESHOLD, MIN_NURSERY};
+use crate::native_stack::{callee_saved_registers, stack_pointer};
 use crate::{Limit, Vm};
 
 impl Vm {
@@ -20,7 +20,8 @@ impl Vm {
         let mut pinned = Vec::new();
         self.heap.large.sort_by_key(|large| large.address);
         let saved = registers.as_ptr_range();
-        for words in [saved.start as usize..saved.end as usize, stack_pointer()..stack_base, self.stack.used()] {
+        let running = [saved.start as usize..saved.end as usize, stack_pointer()..stack_base, self.stack.used()];
+        for words in running.into_iter().chain(self.segments.suspended_words()) {
             self.heap.find_cells(words, &mut pinned);
         }
 
@@ -124,42 +125,4 @@ impl Heap {
         (self.old_bytes, self.young_bytes, self.allocations) = (live, 0, 0);
         self.collections += 1;
     }
-}
-
-#[inline(always)]
-pub(crate) fn stack_pointer() -> usize {
-    let pointer: usize;
-    // SAFETY: this only reads a register.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        asm!("mov {}, rsp", out(reg) pointer, options(nomem, nostack, preserves_flags));
-        #[cfg(target_arch = "aarch64")]
-        asm!("mov {}, sp", out(reg) pointer, options(nomem, nostack, preserves_flags));
-    }
-    pointer
-}
-
-/// A caller's pointer may be in one of these and nowhere on the stack.
-#[inline(always)]
-fn callee_saved_registers() -> [usize; 20] {
-    let mut saved = [0; 20];
-    // SAFETY: this only writes into `saved`.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        asm!(
-            "mov [rax], rbx; mov [rax + 8], rbp; mov [rax + 16], r12; mov [rax + 24], r13",
-            "mov [rax + 32], r14; mov [rax + 40], r15; mov [rax + 48], rsi; mov [rax + 56], rdi",
-            in("rax") saved.as_mut_ptr(),
-            options(nostack, preserves_flags),
-        );
-        #[cfg(target_arch = "aarch64")]
-        asm!(
-            "stp x19, x20, [x0]", "stp x21, x22, [x0, 16]", "stp x23, x24, [x0, 32]", "stp x25, x26, [x0, 48]",
-            "stp x27, x28, [x0, 64]", "stp x29, x30, [x0, 80]", "stp d8, d9, [x0, 96]", "stp d10, d11, [x0, 112]",
-            "stp d12, d13, [x0, 128]", "stp d14, d15, [x0, 144]",
-            in("x0") saved.as_mut_ptr(),
-            options(nostack, preserves_flags),
-        );
-    }
-    saved
 }

@@ -23,7 +23,6 @@ pub use cell::{Boxed, CellKind, CellType, Gc, Header, Managed};
 pub(crate) use cell::{TraceTable, cell_type};
 pub use charge::Charge;
 pub(crate) use charge::{Share, Tally};
-pub(crate) use collect::stack_pointer;
 pub use list::List;
 pub use storage::{Bytes, ElementKind, Values};
 pub use trace::{Survivors, Trace, Tracer};
@@ -118,7 +117,7 @@ pub struct Heap {
     full_threshold: usize,
     allocations: u64,
     pauses: u32,
-    /// The stack is scanned up to here. Nothing is collected while no JavaScript runs.
+    /// Where the running segment of the native stack begins. There is none, and no collection, while the host's code runs.
     pub(crate) stack_base: Option<usize>,
     pub max_bytes: usize,
     reprieve: recover::Reprieve,
