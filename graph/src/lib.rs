@@ -6,6 +6,7 @@
 
 mod build;
 pub mod cfg;
+mod cost;
 mod frequency;
 pub mod inlining;
 pub mod ir;
@@ -15,6 +16,7 @@ pub mod schedule;
 mod verify;
 
 pub use build::{Assumptions, Speculation};
+pub use cost::Cost;
 pub use frequency::CallFrequency;
 use inlining::{Decision, InlineOptions};
 use ir::Graph;
@@ -25,8 +27,6 @@ use tiderace_runtime::heap::Gc;
 
 /// The most nodes in the tree of a function that is compiled.
 pub const MAX_OPERATIONS: usize = 60_000;
-/// Inlining stops at half as many.
-pub const MAX_NODES: usize = 400_000;
 
 pub struct Request<'a> {
     pub closure: Gc<Closure>,
@@ -34,6 +34,8 @@ pub struct Request<'a> {
     pub loop_header: Option<NodeId>,
     pub speculation: Speculation,
     pub inlining: &'a InlineOptions,
+    /// Nothing has been spent of it yet.
+    pub cost: Cost,
 }
 
 pub struct Inlined {
@@ -53,13 +55,13 @@ pub fn build_and_inline(vm: &mut Vm, request: &Request<'_>, observe: Observer<'_
     }
     request.closure.data.link(vm);
     let mut asm = build::Assembler::new(vm, request.speculation);
+    asm.graph.cost = request.cost;
+    asm.graph.cost.add(cost::of_tree(&request.closure.data.tree));
+    asm.graph.cost.check()?;
     asm.build_root(request.closure, request.loop_header);
-    if asm.graph.node_limit() > MAX_NODES {
-        return Err(format!("its graph has {} nodes, and the limit is {MAX_NODES}", asm.graph.node_limit()));
-    }
-    passes::conclude("built", &mut asm.graph, observe);
-    let decisions = inlining::inline(&mut asm, request.closure, request.inlining);
-    passes::conclude("inlined", &mut asm.graph, observe);
+    passes::conclude("built", &mut asm.graph, observe)?;
+    let decisions = inlining::inline(&mut asm, request.closure, request.inlining)?;
+    passes::conclude("inlined", &mut asm.graph, observe)?;
     Ok(Inlined { graph: asm.graph, assumptions: asm.assumptions, decisions })
 }
 

@@ -29,6 +29,29 @@ pub fn schedule(graph: &Graph) -> Cfg {
     cfg
 }
 
+/// For each value the nodes between it and its last use, added up.
+///
+/// A phi's inputs count as live up to the phi, since the allocator joins them into one range. Back edges are left out.
+pub fn live_range_length(graph: &Graph, schedule: &Cfg) -> usize {
+    // Where each value was last defined or used.
+    let mut live_until: Vec<Option<u32>> = vec![None; graph.node_limit()];
+    let mut now = 0;
+    let mut total = 0;
+    for block in schedule.ids() {
+        for node in schedule[block].joined.iter().copied().chain(schedule.nodes(block)) {
+            now += 1;
+            for input in graph[node].values() {
+                if let Some(until) = &mut live_until[input.index()] {
+                    total += (now - *until) as usize;
+                    *until = now;
+                }
+            }
+            live_until[node.index()] = Some(now);
+        }
+    }
+    total
+}
+
 pub(crate) fn operands(graph: &Graph, node: Node) -> impl Iterator<Item = Node> + '_ {
     graph[node].values().iter().chain(graph[node].inputs(Edge::State)).copied()
 }

@@ -20,6 +20,18 @@ pub struct Exits {
     pub states: Vec<ExitState>,
 }
 
+impl Exits {
+    /// About how much memory the descriptions take.
+    pub fn bytes(&self) -> usize {
+        let mut bytes = size_of_val(&self.exits[..]) + size_of_val(&self.states[..]);
+        for state in &self.states {
+            bytes += size_of_val(&*state.registers);
+            bytes += state.cells.iter().map(|cell| size_of_val(&*cell.fields)).sum::<usize>();
+        }
+        bytes
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Exit {
     pub reason: ExitReason,
@@ -66,12 +78,12 @@ struct SavedState {
     block: Block,
     index: usize,
     caller: Option<Node>,
-    sources: Vec<(Saved, Source)>,
+    sources: FxHashMap<Saved, Source>,
     value_count: u32,
     cell_count: u32,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Saved {
     Value(Node),
     Cell { identity: u32 },
@@ -163,7 +175,7 @@ impl Lowering<'_> {
         let ((value_count, cell_count), (block, number)) = (counts.unwrap_or((1, 0)), self.cold_join());
         let index = self.exits.states.len();
         let (mut saved, mut cells) =
-            (SavedState { block, index, caller, sources: Vec::new(), value_count, cell_count }, Vec::new());
+            (SavedState { block, index, caller, sources: FxHashMap::default(), value_count, cell_count }, Vec::new());
         self.emit.switch_to_block(block);
         let registers =
             registers.iter().zip(values).map(|(&it, &value)| (it, self.save(value, &mut saved, &mut cells))).collect();
@@ -184,8 +196,8 @@ impl Lowering<'_> {
         } else {
             Saved::Value(node)
         };
-        let states = std::iter::successors(Some(&*state), |inner| self.exits.saved.get(&inner.caller?));
-        if let Some(&(_, source)) = states.flat_map(|state| &state.sources).find(|(other, _)| *other == key) {
+        let mut states = std::iter::successors(Some(&*state), |inner| self.exits.saved.get(&inner.caller?));
+        if let Some(&source) = states.find_map(|state| state.sources.get(&key)) {
             return source;
         }
         let source = if let Op::VirtualCell(layout, _) = graph[node].op {
@@ -200,6 +212,7 @@ impl Lowering<'_> {
             state.value_count += 1;
             Source::Stored(state.value_count - 1, rep)
         };
-        state.sources.push_mut((key, source)).1
+        state.sources.insert(key, source);
+        source
     }
 }

@@ -33,6 +33,7 @@ impl Lowering<'_> {
                 self.emit.ins().fcvt_from_sint(F64, wide)
             }
             Op::Truncate => self.truncate(value),
+            Op::LowBits(_) => value,
             Op::EncodeDouble => self.encode_double(value),
             Op::DecodeElement => {
                 let float = self.decode_double(value);

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CodegenError, Context, ir};
-use target_lexicon::{Architecture, Triple};
+use target_lexicon::{Aarch64Architecture, Architecture, PointerWidth, Triple};
 
 /// Cranelift's own optimizer takes a fifth of the compile time. After the graph's passes it pays only in a tight loop.
 const MAX_OPTIMIZED_INSTRUCTIONS: usize = 1000;
@@ -20,6 +20,8 @@ pub struct Target {
 pub struct MachineCode {
     pub bytes: Vec<u8>,
     pub alignment: u64,
+    /// How much of the stack one run of it takes, without its callees.
+    pub frame_bytes: usize,
 }
 
 impl Target {
@@ -35,12 +37,16 @@ impl Target {
         let unsupported =
             || format!("unsupported target '{name}': the targets are {}", Target::SUPPORTED.join(" and "));
         let triple: Triple = name.parse().map_err(|_| unsupported())?;
-        let mut builder = isa::lookup(triple.clone()).map_err(|_| unsupported())?;
-        match triple.architecture {
+        let is_x86 = triple.architecture == Architecture::X86_64;
+        let is_arm = triple.architecture == Architecture::Aarch64(Aarch64Architecture::Aarch64);
+        // Cranelift panics on some relatives of the two: big-endian ones, and those with 32-bit pointers.
+        if !(is_x86 || is_arm) || triple.pointer_width() != Ok(PointerWidth::U64) {
+            return Err(unsupported());
+        }
+        let mut builder = isa::lookup(triple).map_err(|_| unsupported())?;
+        if is_x86 {
             // Rounding would otherwise be a library call.
-            Architecture::X86_64 => builder.enable("x86-64-v2").map_err(|error| error.to_string())?,
-            Architecture::Aarch64(_) => {}
-            _ => return Err(unsupported()),
+            builder.enable("x86-64-v2").map_err(|error| error.to_string())?;
         }
         Target::finish(builder)
     }
@@ -76,7 +82,12 @@ impl Target {
         if !code.buffer.relocs().is_empty() {
             return Err("the processor lacks an instruction that the code needs".to_owned());
         }
-        Ok(MachineCode { bytes: code.code_buffer().to_vec(), alignment: 64 })
+        let frame = code.buffer.frame_layout().expect("Cranelift describes the frame of every function");
+        Ok(MachineCode {
+            bytes: code.code_buffer().to_vec(),
+            alignment: 64,
+            frame_bytes: frame.frame_to_fp_offset as usize,
+        })
     }
 
     /// The same code as lines of assembly, each with the source location of the instruction that it came from.

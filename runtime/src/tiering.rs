@@ -1,7 +1,7 @@
 //! All that the runtime knows of the JIT.
 
 use std::any::Any;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -21,6 +21,9 @@ pub trait Tiering: Any {
     /// The loop is about to turn. The result is code to enter, with the frame's registers as its arguments.
     fn loop_is_hot(&self, vm: &mut Vm, closure: Gc<Closure>, header: NodeId) -> Option<Entry>;
 
+    /// Drops the compilations that are not installed yet, and with them the cells that they hold.
+    fn abandon_compilations(&self);
+
     /// One of the `%Name(…)` natives that control the JIT.
     fn native(&self, vm: &mut Vm, function: RuntimeFunction, arguments: &[Value]) -> JsResult<Value>;
 }
@@ -38,18 +41,23 @@ pub struct NativeCode {
     pub sites: Vec<CodeSite>,
     /// The JIT's own data: the machine code and its exits.
     pub machine_code: OnceCell<Box<dyn Any>>,
+    /// All that it holds outside the heap.
+    pub bytes: Cell<usize>,
 }
 
 impl NativeCode {
     /// What a compilation takes beside its instructions: it has pages and a module of its own.
     pub const OVERHEAD_BYTES: usize = 8 << 10;
+    /// Code makes its frame before it checks the stack, and code that is entered at a loop does not check it. So two
+    /// frames of this size must fit into the stack's reserve, with room left to throw.
+    pub const MAX_FRAME_BYTES: usize = 48 << 10;
 }
 
 impl Trace for NativeCode {
     fn trace(&self, tracer: &mut Tracer<'_>) {
         self.function.trace(tracer);
         self.references.trace(tracer);
-        tracer.external_bytes(NativeCode::OVERHEAD_BYTES);
+        tracer.external_bytes(self.bytes.get());
     }
 }
 

@@ -104,7 +104,9 @@ fn what_the_program_prints_stays_apart() {
 
 #[test]
 fn a_refusal_says_what_there_is() {
-    dump("--function outer --target riscv64gc-unknown-linux-gnu").ends(2, &["x86_64-unknown", "aarch64-unknown"]);
+    for target in ["riscv64gc-unknown-linux-gnu", "aarch64_be-unknown-linux-gnu", "x86_64-unknown-linux-gnux32"] {
+        dump(&format!("--function outer --target {target}")).ends(2, &["x86_64-unknown", "aarch64-unknown"]);
+    }
     dump("--function outer --phase tidy").ends(2, &["built, inlined"]);
     dump("--function outer --phase built --format asm").ends(2, &["only the final graph has code"]);
     dump("--function leaf").ends(2, &["`leaf` was not compiled", "only inlined, into outer"]);

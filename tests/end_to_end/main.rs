@@ -5,6 +5,7 @@ mod api;
 mod bounded;
 mod cases;
 mod command;
+mod compile_limits;
 mod conversions;
 mod dump;
 mod expectations;

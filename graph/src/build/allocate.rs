@@ -85,6 +85,7 @@ impl Assembler<'_> {
     }
 
     /// The values of an array or an arguments object that was made here and that only `reader` can have looked at.
+    /// The caller must know that `reader` changes nothing in the list, and hands it to nobody.
     pub fn untouched_elements(&self, list: Node, reader: Node) -> Option<Nodes> {
         let graph = &self.graph;
         let only_looks = |user: Node| match graph[user].op {

@@ -75,7 +75,10 @@ impl Builder<'_, '_> {
             _ if self.asm.graph[operand].op == Op::Tag(Rep::Float64) => {
                 self.asm.emit(Op::CheckedTruncate(Accepts::Numbers), &[operand])
             }
-            Numbers::Int32 | Numbers::Int32Operands => self.asm.emit(Op::CheckedToInt32, &[operand]),
+            Numbers::Int32 | Numbers::Int32Operands => {
+                let int = self.asm.emit(Op::CheckedToInt32, &[operand]);
+                self.asm.pure(Op::LowBits(EXACT_BITS), &[int])
+            }
             Numbers::Any(accepts) => self.asm.emit(Op::CheckedTruncate(accepts), &[operand]),
         });
         let result = self.asm.pure(Op::Int32(op), &operands);

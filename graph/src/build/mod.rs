@@ -168,6 +168,9 @@ impl<'a, 'vm> Builder<'a, 'vm> {
 
     fn build(mut self) -> Outcome {
         for (id, node) in self.tree.iter() {
+            if self.asm.graph.cost.is_over() {
+                break;
+            }
             self.operation = id;
             self.visit(node);
         }

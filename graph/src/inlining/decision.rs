@@ -46,6 +46,12 @@ impl Decision {
         Some((f64::from(own) / f64::from(all)) as f32)
     }
 
+    /// About how much memory it takes. A script chooses how long the names are.
+    pub fn bytes(&self) -> usize {
+        let names = self.path.iter().chain(&self.callee);
+        size_of::<Decision>() + names.map(|name| size_of::<String>() + name.len()).sum::<usize>()
+    }
+
     pub fn location(&self) -> Location {
         self.function.source.location(self.function.position(self.operation))
     }

@@ -16,13 +16,17 @@ use super::target::{Coverage, SiteProfile, Target};
 use super::{Decision, InlineOptions, Reason, SiteKind};
 use crate::build::{Assembler, Outcome, Speculation};
 use crate::ir::*;
-use crate::{CallFrequency, MAX_NODES};
+use crate::{CallFrequency, cost};
 
 /// A site fails once for each target that it comes to see.
 const MAX_FAILURES: u32 = 5;
 
 /// Inlines into the graph of `root`, and gives the decisions as an inline tree in pre-order.
-pub(crate) fn inline(asm: &mut Assembler<'_>, root: Gc<Closure>, options: &InlineOptions) -> Vec<Decision> {
+pub(crate) fn inline(
+    asm: &mut Assembler<'_>,
+    root: Gc<Closure>,
+    options: &InlineOptions,
+) -> Result<Vec<Decision>, String> {
     let body = Body {
         callee: Callee::Exactly(root.into()),
         function: root.data,
@@ -43,7 +47,7 @@ pub(crate) fn inline(asm: &mut Assembler<'_>, root: Gc<Closure>, options: &Inlin
         visited: FxHashSet::default(),
         sizes: FxHashMap::default(),
     };
-    while let Some(candidate) = inliner.next_candidate() {
+    while let Some(candidate) = inliner.next_candidate()? {
         inliner.try_to_inline(candidate);
     }
     inliner.finish()
@@ -90,11 +94,15 @@ struct Candidate {
 }
 
 impl Inliner<'_, '_> {
-    fn next_candidate(&mut self) -> Option<Candidate> {
+    fn next_candidate(&mut self) -> Result<Option<Candidate>, String> {
+        self.asm.graph.cost.check()?;
         while !self.asm.new_calls.is_empty() {
-            std::mem::take(&mut self.asm.new_calls).into_iter().for_each(|call| self.open(call));
+            for call in std::mem::take(&mut self.asm.new_calls) {
+                self.open(call);
+                self.asm.graph.cost.check()?;
+            }
         }
-        self.at_once.pop_front().or_else(|| self.queue.pop_first().map(|(_, candidate)| candidate))
+        Ok(self.at_once.pop_front().or_else(|| self.queue.pop_first().map(|(_, candidate)| candidate)))
     }
 
     /// Adds a decision that is still to be settled, and gives its index.
@@ -120,6 +128,7 @@ impl Inliner<'_, '_> {
             flag: None,
         };
         let order = [&body.order[..], &[place.operation.0, self.decisions.len() as u32]].concat();
+        self.asm.graph.cost.add_bytes(decision.bytes());
         self.visited.insert(place);
         self.decisions.push((order, decision));
         self.decisions.len() - 1
@@ -211,11 +220,14 @@ impl Inliner<'_, '_> {
     }
 
     fn replace_native(&mut self, candidate: Candidate, node: Node) {
-        let builtin = candidate.callee.as_value().and_then(|native| self.asm.builtin(native, node));
+        let test = self.test_for(candidate);
+        let expansion = candidate.callee.as_value().and_then(|native| self.asm.recognize(native, node, test));
         let decision = &mut self.decisions[candidate.decision].1;
-        let Some(builtin) = builtin else { return decision.settle(Reason::Native, "not written in JavaScript", None) };
+        let Some(expansion) = expansion else {
+            return decision.settle(Reason::Native, "not written in JavaScript", None);
+        };
         decision.settle(Reason::Builtin, "replaced by graph nodes", None);
-        self.replace(candidate, |asm, call| asm.build_builtin(builtin, call));
+        self.replace(candidate, |asm, call| asm.build_builtin(expansion, call));
     }
 
     fn try_to_inline(&mut self, candidate: Candidate) {
@@ -224,12 +236,15 @@ impl Inliner<'_, '_> {
         let Some(function) = candidate.callee.function().filter(|_| is_live) else {
             return decision.settle(Reason::Unreachable, "folded away", None);
         };
-        if self.asm.graph.node_limit() > MAX_NODES / 2 {
-            return decision.settle(Reason::OverBudget, format!("the graph has over {} nodes", MAX_NODES / 2), None);
+        let callee_cost = cost::of_tree(&function.tree);
+        let cost_limit = self.asm.graph.cost.inlining_limit();
+        if self.asm.graph.cost.spent() + callee_cost > cost_limit {
+            return decision.settle(Reason::OverBudget, format!("the compilation would cost over {cost_limit}"), None);
         }
         if !self.policy.admit(decision) {
             return;
         }
+        self.asm.graph.cost.add(callee_cost);
         let (frequency, order) = (decision.frequency, order.clone());
         let path = [&decision.path[..], std::slice::from_ref(&function.tree.display_name)].concat();
         let (profile, caller) = (self.profile_of(candidate, function), Some(candidate.frame));
@@ -237,17 +252,25 @@ impl Inliner<'_, '_> {
         self.replace(candidate, |asm, call| asm.build_callee(call, function, profile, frequency));
     }
 
+    /// How the code is to tell this target from the others that its site still has.
+    fn test_for(&self, candidate: Candidate) -> Test {
+        let call = &self.calls[candidate.call];
+        let others = || call.remaining.iter().filter(|target| target.callee != candidate.callee);
+        let is_last = others().next().is_none();
+        let own_count = self.decisions[candidate.decision].1.call_count.unwrap_or(0);
+        let other_count = others().filter_map(|target| target.count).fold(0, u32::saturating_add);
+        match call.coverage {
+            Coverage::Certain if is_last => Test::Needless,
+            Coverage::AllSeen if is_last && self.asm.failures() < MAX_FAILURES => Test::Guard,
+            Coverage::Certain | Coverage::AllSeen if other_count < own_count / 32 => Test::Branch(Bias::Toward(true)),
+            _ => Test::Branch(Bias::Even),
+        }
+    }
+
     fn replace(&mut self, candidate: Candidate, build: impl FnOnce(&mut Assembler<'_>, &Replaced) -> Outcome) {
+        let test = self.test_for(candidate);
         let call = &mut self.calls[candidate.call];
         call.remaining.retain(|target| target.callee != candidate.callee);
-        let own = self.decisions[candidate.decision].1.call_count.unwrap_or(0);
-        let others = call.remaining.iter().filter_map(|target| target.count).fold(0, u32::saturating_add);
-        let test = match call.coverage {
-            Coverage::Certain if call.remaining.is_empty() => Test::Needless,
-            Coverage::AllSeen if call.remaining.is_empty() && self.asm.failures() < MAX_FAILURES => Test::Guard,
-            Coverage::Partial(_) => Test::Branch(Bias::Even),
-            _ => Test::Branch(if others < own / 32 { Bias::Toward(true) } else { Bias::Even }),
-        };
         call.node = self.asm.splice(call.node, candidate.callee, test, build).unwrap_or(Node::DEAD);
     }
 
@@ -277,18 +300,19 @@ impl Inliner<'_, '_> {
         })
     }
 
-    fn finish(mut self) -> Vec<Decision> {
+    fn finish(mut self) -> Result<Vec<Decision>, String> {
         (0..self.calls.len()).for_each(|call| _ = self.allocate_receiver(call));
         for frame in (0..self.bodies.len() as u32).map(FrameId) {
             let Body { function, profile, .. } = self.bodies[frame.0 as usize];
             for (operation, node) in function.tree.iter() {
-                SiteKind::of(node).into_iter().for_each(|(kind, slot)| {
+                if let Some((kind, slot)) = SiteKind::of(node) {
                     self.record_unbuilt(frame, operation, kind, SiteProfile::new(profile, slot));
-                });
+                    self.asm.graph.cost.check()?;
+                }
             }
         }
         self.decisions.sort_by(|(left, _), (right, _)| left.cmp(right));
-        self.decisions.into_iter().map(|(_, decision)| decision).collect()
+        Ok(self.decisions.into_iter().map(|(_, decision)| decision).collect())
     }
 
     /// Sites come from the tree, so one that never became a node has a decision too.

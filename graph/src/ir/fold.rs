@@ -4,8 +4,11 @@ use tiderace_runtime::{Value, ops};
 
 use super::{Comparison, Field, FloatOp, FloatUnaryOp, Graph, IntOp, Node, Op, Rep, Type};
 
-/// Doubles hold every integer below 2^53. One bit is left for the sums that `passes::ranges` lets wrap.
-const EXACT_BITS: u32 = 52;
+/// A double holds every integer with this many bits of magnitude.
+pub(crate) const EXACT_BITS: u8 = 53;
+/// The bits of magnitude of an int32 or a uint32.
+pub(crate) const WORD_BITS: u8 = 32;
+/// How many levels of float arithmetic are searched for the integers that it starts from.
 const MAX_WRAPPED_DEPTH: u32 = 8;
 
 impl Graph {
@@ -39,7 +42,12 @@ impl Graph {
             (Op::Uint32ToFloat64, Op::Int32Constant(int)) => self.float64((int as u32).into()),
             (Op::Truncate, Op::Float64Constant(bits)) => self.int32(ops::to_int32(f64::from_bits(bits))),
             (Op::Truncate, Op::Float64Unary(FloatUnaryOp::Trunc)) => self.pure(op, &[inner?]),
-            (Op::Truncate, _) => self.integer_bits(value, MAX_WRAPPED_DEPTH).map(|_| self.wrap(value))?,
+            (Op::Truncate, _) => {
+                let spare_bits = EXACT_BITS - self.integer_bits(value, MAX_WRAPPED_DEPTH)?;
+                self.wrap(value, spare_bits)
+            }
+            // These have no check that could be dropped.
+            (Op::LowBits(_), Op::Int32Constant(_) | Op::Int32(_) | Op::LowBits(_) | Op::LoadTyped(_)) => value,
             (Op::DecodeElement, Op::EncodeDouble) => self.tag(inner?),
             (Op::DecodeElement, Op::Tag(_) | Op::Constant(..) | Op::Allocate(_)) => value,
             (Op::Float64Unary(op), Op::Float64Constant(bits)) => self.float64(op.apply(f64::from_bits(bits))),
@@ -51,13 +59,16 @@ impl Graph {
     }
 
     /// The bits of magnitude of a float that is made from integers alone, by arithmetic that is exact.
-    fn integer_bits(&self, node: Node, depth: u32) -> Option<u32> {
+    fn integer_bits(&self, node: Node, depth: u32) -> Option<u8> {
         let operand = |index: usize| self.integer_bits(self[node].values()[index], depth.checked_sub(1)?);
         let bits = match self[node].op {
-            Op::Int32ToFloat64 | Op::Uint32ToFloat64 => 32,
+            Op::Int32ToFloat64 | Op::Uint32ToFloat64 => WORD_BITS,
             Op::Float64Constant(bits) => {
-                let number = Some(f64::from_bits(bits)).filter(|number| number.fract() == 0.0)?;
-                u64::BITS - (number.abs() as u64).leading_zeros()
+                let number = f64::from_bits(bits);
+                if number.fract() != 0.0 {
+                    return None;
+                }
+                (u64::BITS - (number.abs() as u64).leading_zeros()) as u8
             }
             Op::Float64(FloatOp::Add | FloatOp::Subtract) => operand(0)?.max(operand(1)?) + 1,
             Op::Float64(FloatOp::Multiply) => operand(0)? + operand(1)?,
@@ -66,16 +77,19 @@ impl Graph {
         (bits <= EXACT_BITS).then_some(bits)
     }
 
-    /// The low 32 bits of such a float.
-    fn wrap(&mut self, node: Node) -> Node {
+    /// The low 32 bits of such a float, computed on integers.
+    ///
+    /// Each integer that it starts from may be `spare_bits` larger than an int32. The whole then grows by no more than
+    /// that, because a product of two such integers has too many bits to get here.
+    fn wrap(&mut self, node: Node, spare_bits: u8) -> Node {
         let op = match self[node].op {
             Op::Float64(FloatOp::Add) => IntOp::Add,
             Op::Float64(FloatOp::Subtract) => IntOp::Subtract,
             Op::Float64(_) => IntOp::Multiply,
             Op::Float64Constant(bits) => return self.int32(ops::to_int32(f64::from_bits(bits))),
-            _ => return self[node].operand(),
+            _ => return self.pure(Op::LowBits(WORD_BITS + spare_bits), &[self[node].operand()]),
         };
-        let operands = self[node].operands::<2>().map(|operand| self.wrap(operand));
+        let operands = self[node].operands::<2>().map(|operand| self.wrap(operand, spare_bits));
         self.pure(Op::Int32(op), &operands)
     }
 
@@ -103,10 +117,13 @@ impl Graph {
         Some(self.boolean(answer))
     }
 
-    /// `x | 0` stays, because it tells `passes::ranges` that `x` may wrap.
     fn fold_int32(&mut self, op: IntOp, left: Node, right: Node) -> Option<Node> {
-        let (left, right) = self.as_int32(left).zip(self.as_int32(right))?;
-        Some(self.int32(op.apply(left, right)))
+        let right = self.as_int32(right)?;
+        if let Some(left) = self.as_int32(left) {
+            return Some(self.int32(op.apply(left, right)));
+        }
+        let keeps_bits = matches!(op, IntOp::Or | IntOp::ShiftRight | IntOp::ShiftRightUnsigned) && right == 0;
+        keeps_bits.then_some(left)
     }
 
     fn fold_float64(&mut self, op: FloatOp, left: Node, right: Node) -> Option<Node> {

@@ -15,6 +15,7 @@ mod weaken;
 use std::ops::{Index, IndexMut};
 
 pub use field::Field;
+pub(crate) use fold::{EXACT_BITS, WORD_BITS};
 pub use op::*;
 pub use reason::ExitReason;
 use rustc_hash::FxHashMap;
@@ -23,6 +24,8 @@ pub use tables::*;
 use tiderace_runtime::Value;
 pub use types::{Rep, Type};
 pub(crate) use weaken::Weakened;
+
+use crate::Cost;
 
 pub type Nodes = SmallVec<[Node; 4]>;
 
@@ -36,6 +39,8 @@ pub struct Graph {
     pub tables: Tables,
     /// The code takes over a frame of the interpreter, and its parameters are that frame's registers.
     pub is_entered_at_loop: bool,
+    /// Once it is over its limit, a phase may stop halfway. The graph is then good for nothing.
+    pub cost: Cost,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -132,6 +137,7 @@ impl Default for Graph {
             origin: Origin(0),
             tables: Tables::default(),
             is_entered_at_loop: false,
+            cost: Cost::default(),
         };
         graph.add(Op::Start, &[]);
         graph.add(Op::Dead, &[]);
@@ -152,6 +158,7 @@ impl Graph {
     /// A new node, as it is.
     pub fn add(&mut self, op: Op, values: &[Node]) -> Node {
         let node = Node(self.nodes.len() as u32);
+        self.cost.add_node(op, values.len());
         let ty = self.infer_type(op, values);
         self.nodes.push(NodeData { op, ty, origin: self.origin, inputs: Default::default(), uses: Nodes::new() });
         self.set_inputs(node, Edge::Value, values);

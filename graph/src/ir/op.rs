@@ -119,12 +119,15 @@ operators! {
     Uint32ToFloat64: Pure, [Int32], Float64;
     /// ToInt32.
     Truncate: Pure, [Float64], Int32;
+    /// The low 32 bits of an integer. It is the only use of an int32 that does not read the whole number, and it is
+    /// right as long as that number has at most `exact_bits` bits of magnitude. See `passes::wrap`.
+    LowBits(exact_bits: u8): Pure, [Int32], Int32;
     /// The form in which double elements hold a number.
     EncodeDouble: Pure, [Float64], Tagged;
     /// The value that an element of any kind stands for.
     DecodeElement: Pure, [Tagged], Tagged;
     Select(rep: Rep): Pure, [Bool, rep, rep], rep;
-    /// Wraps around.
+    /// Its result wraps around. It reads its operands whole, like every operator but `LowBits`.
     Int32(op: IntOp): Pure, [Int32, Int32], Int32;
     CountLeadingZeros: Pure, [Int32], Int32;
     Float64(op: FloatOp): Pure, [Float64, Float64], Float64;

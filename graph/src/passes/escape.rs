@@ -13,6 +13,8 @@ use crate::cfg::{BlockId, Cfg};
 use crate::ir::*;
 
 const MAX_ROUNDS: usize = 5;
+/// Each block keeps its own copy of what has been stored.
+const BYTES_PER_STORED_FIELD: usize = 32;
 
 pub(super) fn run(graph: &mut Graph) {
     for _ in 0..MAX_ROUNDS {
@@ -23,6 +25,9 @@ pub(super) fn run(graph: &mut Graph) {
         }
         let cells = cells.into_iter().map(|(cell, layout)| (cell, graph.tables.add(layout))).collect();
         Replacement { cfg: &Cfg::new(graph), in_states: states_with(graph, &cells), graph, cells }.run();
+        if graph.cost.is_over() {
+            return;
+        }
         prune(graph);
         eliminate::run(graph);
         prune(graph);
@@ -98,7 +103,13 @@ impl Replacement<'_> {
                 stored.insert(key, phi);
                 loop_phis.push((phi, key, cfg[id].predecessors[1]));
             }
-            cfg.nodes(id).for_each(|node| self.visit(node, &mut stored));
+            for node in cfg.nodes(id) {
+                if self.graph.cost.is_over() {
+                    return;
+                }
+                self.visit(node, &mut stored);
+            }
+            self.graph.cost.add_bytes(stored.len() * BYTES_PER_STORED_FIELD);
             at_ends.push(stored);
         }
         for (phi, key, from) in loop_phis {

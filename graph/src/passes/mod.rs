@@ -6,8 +6,10 @@ mod hoist;
 pub mod knowledge;
 mod memory;
 mod prune;
+mod range;
 mod ranges;
 mod unbox;
+mod wrap;
 
 pub(crate) use prune::prune;
 
@@ -31,7 +33,11 @@ pub const PASSES: [Pass; 7] = [
     Pass { name: "hoist", run: hoist::run, needs: is_loop },
     // What was hoisted from one path through a loop serves the others too.
     Pass { name: "deduplicate", run: eliminate::run, needs: is_loop },
-    Pass { name: "ranges", run: ranges::run, needs: |op| matches!(op, Op::CheckedInt32(_) | Op::Int32(_)) },
+    Pass {
+        name: "ranges",
+        run: ranges::run,
+        needs: |op| matches!(op, Op::CheckedInt32(_) | Op::Int32(_) | Op::LowBits(_)),
+    },
 ];
 
 fn is_phi(op: Op) -> bool {
@@ -43,19 +49,21 @@ fn is_loop(op: Op) -> bool {
 }
 
 /// Runs each pass that `disabled` does not name.
-pub fn optimize(graph: &mut Graph, disabled: &[String], observe: Observer<'_>) {
+pub fn optimize(graph: &mut Graph, disabled: &[String], observe: Observer<'_>) -> Result<(), String> {
     for pass in &PASSES {
         if disabled.iter().any(|name| name == pass.name) || !graph.live_nodes().any(|it| (pass.needs)(graph[it].op)) {
             observe(pass.name, graph);
         } else {
             (pass.run)(graph);
-            conclude(pass.name, graph, observe);
+            conclude(pass.name, graph, observe)?;
         }
     }
+    Ok(())
 }
 
-/// Every phase leaves the graph pruned.
-pub(crate) fn conclude(phase: &'static str, graph: &mut Graph, observe: Observer<'_>) {
+/// Every phase leaves the graph pruned, unless it has gone over the cost limit.
+pub(crate) fn conclude(phase: &'static str, graph: &mut Graph, observe: Observer<'_>) -> Result<(), String> {
+    graph.cost.check()?;
     prune(graph);
     if cfg!(debug_assertions)
         && let Err(fault) = verify(graph)
@@ -63,4 +71,5 @@ pub(crate) fn conclude(phase: &'static str, graph: &mut Graph, observe: Observer
         panic!("after the phase {phase} of {}: {fault}", graph.tables.frames[0].tree.display_name);
     }
     observe(phase, graph);
+    Ok(())
 }

@@ -6,12 +6,13 @@ use std::thread;
 
 use tiderace_graph::ir::{Graph, Tables};
 use tiderace_graph::passes::optimize;
-use tiderace_graph::schedule::schedule;
+use tiderace_graph::schedule::{live_range_length, schedule};
 use tiderace_lowering::exit::Exits;
 use tiderace_lowering::{Addresses, Lowered, Target, lower, slow_path_thunk};
+use tiderace_runtime::tiering::NativeCode;
 
 use super::code::CodeMemory;
-use super::log::Stopwatch;
+use super::totals::Stopwatch;
 
 /// Cranelift recurses, and the engine's thread may have little stack left.
 const COMPILER_STACK: usize = 16 << 20;
@@ -23,7 +24,9 @@ pub(super) struct Backend {
     jobs: OnceCell<Sender<(Job, Reply)>>,
 }
 
-type Reply = Sender<Result<Finished, String>>;
+/// The code, or why there is none.
+pub(super) type Outcome = Result<Finished, String>;
+type Reply = Sender<Outcome>;
 
 pub(super) struct Job {
     /// What a profiler is to call the code, if it is to be told.
@@ -49,10 +52,15 @@ impl Backend {
         Ok(Backend { slow_path_thunk: CodeMemory::new(&target, &thunk, "slow paths")?, target, jobs: OnceCell::new() })
     }
 
-    pub fn run_in_background(&self, job: Job) -> Receiver<Result<Finished, String>> {
+    pub fn run_in_background(&self, job: Job) -> Receiver<Outcome> {
         let jobs = self.jobs.get_or_init(|| {
             let (sender, jobs) = mpsc::channel::<(Job, Reply)>();
-            let work = move || jobs.into_iter().try_for_each(|(job, reply)| reply.send(job.run()).ok());
+            let work = move || {
+                for (job, reply) in jobs {
+                    // The engine may have abandoned the compilation.
+                    _ = reply.send(job.run());
+                }
+            };
             _ = thread::Builder::new().name("tiderace-compiler".to_owned()).stack_size(COMPILER_STACK).spawn(work);
             sender
         });
@@ -70,17 +78,23 @@ pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
 }
 
 impl Job {
-    pub fn run(self) -> Result<Finished, String> {
+    pub fn run(self) -> Outcome {
         let Job { perf_name, mut graph, addresses, disabled_passes, target } = self;
         with_stack(|| {
             let mut stopwatch = Stopwatch::start();
-            optimize(&mut graph, &disabled_passes, &mut |pass, _| stopwatch.lap(pass));
+            optimize(&mut graph, &disabled_passes, &mut |pass, _| stopwatch.lap(pass))?;
             let blocks = schedule(&graph);
+            graph.cost.add_live_ranges(live_range_length(&graph, &blocks));
+            graph.cost.check()?;
             stopwatch.lap("schedule");
             let Lowered { function, exits } = lower(&graph, &blocks, addresses, &target);
             stopwatch.lap("lower");
-            let memory =
-                CodeMemory::new(&target, &target.assemble(function)?, perf_name.as_deref().unwrap_or("JavaScript"))?;
+            let code = target.assemble(function)?;
+            if code.frame_bytes > NativeCode::MAX_FRAME_BYTES {
+                let limit = NativeCode::MAX_FRAME_BYTES;
+                return Err(format!("its stack frame has {} bytes, and the limit is {limit}", code.frame_bytes));
+            }
+            let memory = CodeMemory::new(&target, &code, perf_name.as_deref().unwrap_or("JavaScript"))?;
             perf_name.iter().for_each(|name| memory.announce_to_perf(name));
             stopwatch.lap("cranelift");
             let Tables { frames, places, .. } = graph.tables;

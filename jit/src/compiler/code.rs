@@ -28,6 +28,11 @@ pub(super) struct InstalledCode {
 }
 
 impl InstalledCode {
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        NativeCode::OVERHEAD_BYTES + self.memory.size + self.exits.bytes() + size_of_val(&self.tables.places[..])
+    }
+
     pub fn of(code: &NativeCode) -> &InstalledCode {
         code.machine_code.get().and_then(|code| code.downcast_ref()).expect("only installed code runs")
     }

@@ -1,8 +1,6 @@
 //! The deoptimizer: it rebuilds an interpreter frame for each function that an exit is inside, and runs them.
 #![allow(unsafe_code)]
 
-use std::sync::Arc;
-
 use tiderace_frontend::tree::Node;
 use tiderace_graph::ir::{ExitReason, Place, Rep};
 use tiderace_lowering::exit::{Exit, ExitState, Source};
@@ -14,7 +12,6 @@ use tiderace_runtime::tiering::NativeCode;
 use tiderace_runtime::{Value, Vm};
 
 use super::code::InstalledCode;
-use super::log::DeoptimizationRecord;
 use super::{Jit, place_name};
 
 /// Gives what the compiled code is to return.
@@ -149,16 +146,6 @@ impl Jit {
             let root = &code.function.tree.display_name;
             format!("deoptimized {root} in {}: {}", place_name(&function.tree, Some(place.operation)), reason.name())
         });
-        let (root, function) = (code.function.tree.clone(), function.tree.clone());
-        let key = (Arc::as_ptr(&root) as usize, Arc::as_ptr(&function) as usize, place.operation, reason);
-        let mut log = self.log.borrow_mut();
-        let next = log.deoptimizations.len();
-        let index = *log.deoptimization_indices.entry(key).or_insert(next);
-        if index == next {
-            let record =
-                DeoptimizationRecord { root, function, operation: place.operation, reason: reason.name(), count: 0 };
-            log.deoptimizations.push(record);
-        }
-        log.deoptimizations[index].count += 1;
+        self.log.borrow_mut().add_deoptimization(&code.function.tree, &function.tree, place.operation, reason);
     }
 }

@@ -1,53 +1,57 @@
-//! Tiering, the code cache and the deoptimizer.
-//!
-//! Time is counted in the interpreter's ticks. A compilation is installed at a tick that is fixed when it starts, and
-//! the engine waits there if the compile thread is late, so a program gets the same decisions on every run.
+//! Tiering, the code cache and the deoptimizer. This file takes one compilation from its start to its installation.
 
 pub(crate) mod backend;
 mod code;
 mod deoptimize;
 mod heat;
-pub(crate) mod log;
 pub(crate) mod options;
+mod queue;
 mod tiering;
+pub(crate) mod totals;
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, Ref, RefCell};
-use std::collections::VecDeque;
 use std::io::Write;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::mpsc::Receiver;
 use std::time::Instant;
 
-use backend::{Backend, Finished, Job};
+use backend::{Backend, Finished, Job, Outcome};
 use code::InstalledCode;
 use heat::Heat;
-use log::{CompilationRecord, JitStats, Log, Snapshots, Stopwatch};
 use options::JitOptions;
+use queue::{Queue, wait_for};
 use tiderace_frontend::tree::{FunctionTree, NodeId};
+use tiderace_graph::inlining::Decision;
 use tiderace_graph::ir::Graph;
-use tiderace_graph::{Assumptions, Inlined, Request, build_and_inline};
+use tiderace_graph::{Assumptions, Cost, Inlined, Request, build_and_inline};
 use tiderace_lowering::Addresses;
 use tiderace_runtime::Vm;
 use tiderace_runtime::function::{Closure, FunctionData};
 use tiderace_runtime::heap::{Gc, Managed, Root};
 use tiderace_runtime::object::Watch;
 use tiderace_runtime::tiering::{CodeSite, NativeCode};
+use totals::{JitStats, Stopwatch};
+
+use crate::report::{Compilation, Log};
 
 /// About as long as the compile thread takes for a node.
 const TICKS_PER_NODE: u64 = 30;
+/// The engine's own thread cannot be interrupted while it compiles, so it takes only what is done in milliseconds.
+const MAX_COST_ON_ENGINE_THREAD: usize = 10_000;
 
 pub(crate) struct Jit {
     pub options: JitOptions,
     log: RefCell<Log>,
+    /// The number of collections when the log last looked for dropped sources.
+    collections_seen: Cell<u64>,
+    inspected: RefCell<Option<Inspected>>,
     stats: RefCell<JitStats>,
     /// Made at the first compilation.
     backend: OnceCell<Result<Backend, String>>,
-    now: Cell<u64>,
     /// How many compilations have been started.
     started: Cell<usize>,
-    pending: RefCell<VecDeque<Pending>>,
+    queue: RefCell<Queue>,
     stress_countdown: Cell<u64>,
 }
 
@@ -59,23 +63,34 @@ struct Started {
     inlined: usize,
 }
 
-struct Pending {
-    compilation: Started,
-    due: u64,
-    result: Receiver<Result<Finished, String>>,
+/// The last compilation of the function that is to be dumped.
+pub(crate) struct Inspected {
+    /// Those of the phases that read the heap. The later ones follow from the last of these.
+    pub graphs: Vec<(&'static str, Graph)>,
+    pub decisions: Vec<Decision>,
+    pub addresses: Addresses,
+    /// Keeps alive the cells that the graphs name.
+    _cells: Root,
+}
+
+impl Started {
+    fn code(&self) -> Managed<NativeCode> {
+        self.code.get().cast().expect("the root is that of the code")
+    }
 }
 
 impl Jit {
-    pub fn new(options: JitOptions) -> Rc<Jit> {
+    pub fn new(options: JitOptions, heap_limit: usize) -> Rc<Jit> {
         Rc::new(Jit {
             stress_countdown: Cell::new(options.stress_deopt.unwrap_or(0)),
             options,
-            log: RefCell::default(),
+            log: RefCell::new(Log::new(heap_limit)),
+            collections_seen: Cell::new(0),
+            inspected: RefCell::default(),
             stats: RefCell::default(),
             backend: OnceCell::new(),
-            now: Cell::new(0),
             started: Cell::new(0),
-            pending: RefCell::default(),
+            queue: RefCell::default(),
         })
     }
 
@@ -92,9 +107,14 @@ impl Jit {
         self.stats.borrow()
     }
 
-    /// Compiles and installs at once, and gives the index of the compilation in the log.
-    pub fn compile_now(&self, vm: &mut Vm, closure: Gc<Closure>) -> Result<usize, String> {
-        self.compile(vm, closure, None, true).map(|()| self.log().compilations.len() - 1)
+    pub fn inspected(&self) -> Ref<'_, Option<Inspected>> {
+        self.inspected.borrow()
+    }
+
+    /// Compiles and installs at once, and gives the decisions.
+    pub fn compile_now(&self, vm: &mut Vm, closure: Gc<Closure>) -> Result<Compilation, String> {
+        self.compile(vm, closure, None, true)?;
+        Ok(self.log().last_compilation().expect("it has just been logged"))
     }
 
     fn compile(
@@ -104,18 +124,29 @@ impl Jit {
         loop_header: Option<NodeId>,
         is_urgent: bool,
     ) -> Result<(), String> {
-        let backend = self.backend.get_or_init(|| Backend::new(std::ptr::from_ref(vm) as usize)).as_ref();
-        let begun = backend.map_err(String::clone).and_then(|backend| {
-            vm.without_collecting(|vm| self.start(vm, closure, loop_header, backend)).map(|begun| (backend, begun))
-        });
-        let (backend, (compilation, job)) = begun.inspect_err(|cause| self.refuse(vm, closure.data, cause))?;
-        if is_urgent || self.options.is_synchronous {
+        self.release_dropped_sources(vm);
+        let backend = self.backend.get_or_init(|| Backend::new(std::ptr::from_ref(vm) as usize));
+        let backend = backend.as_ref().inspect_err(|cause| self.refuse(vm, closure.data, cause))?;
+        let started = vm.without_collecting(|vm| self.start(vm, closure, loop_header, backend));
+        let (compilation, job) = started.inspect_err(|cause| self.refuse(vm, closure.data, cause))?;
+        let is_awaited = is_urgent || self.options.is_synchronous;
+        if is_awaited && job.graph.cost.spent() <= MAX_COST_ON_ENGINE_THREAD {
             return self.finish(vm, compilation, job.run());
         }
         Heat::of(vm, closure.data).is_being_compiled.set(true);
-        let due = self.now.get() + self.backlog() + TICKS_PER_NODE * job.graph.live_nodes().count() as u64;
-        self.pending.borrow_mut().push_back(Pending { compilation, due, result: backend.run_in_background(job) });
-        Ok(())
+        let ticks = TICKS_PER_NODE * job.graph.live_nodes().count() as u64;
+        let receiver = backend.run_in_background(job);
+        if !is_awaited {
+            self.queue.borrow_mut().push(compilation, ticks, receiver);
+            return Ok(());
+        }
+        match wait_for(&receiver, &vm.interrupt) {
+            Some(outcome) => self.finish(vm, compilation, outcome),
+            None => {
+                self.queue.borrow_mut().push_overdue(compilation, receiver);
+                Err("the program was stopped".to_owned())
+            }
+        }
     }
 
     /// The phases that read the heap.
@@ -128,7 +159,8 @@ impl Jit {
     ) -> Result<(Started, Job), String> {
         let (function, tree) = (closure.data, &closure.data.tree);
         let speculation = Heat::of(vm, function).speculation(&self.options);
-        let request = Request { closure, loop_header, speculation, inlining: &self.options.inlining };
+        let cost = Cost::within(vm.heap.max_bytes);
+        let request = Request { closure, loop_header, speculation, inlining: &self.options.inlining, cost };
         let is_inspected = self.options.inspected.as_ref() == Some(&tree.display_name);
         let (mut graphs, mut stopwatch) = (Vec::new(), Stopwatch::start());
         let Inlined { graph, assumptions, decisions } = build_and_inline(vm, &request, &mut |phase, graph| {
@@ -148,39 +180,39 @@ impl Jit {
             stress_countdown: self.options.stress_deopt.map(|_| self.stress_countdown.as_ptr() as usize),
         };
         let (code, number) = (vm.heap.root(code.into()), self.started.replace(self.started.get() + 1));
-        let snapshots = is_inspected.then(|| Snapshots { graphs, addresses, _cells: code.clone() });
-        self.log.borrow_mut().add_compilation(CompilationRecord {
-            function: tree.clone(),
-            osr: loop_header,
-            decisions,
-            snapshots,
-        });
+        if is_inspected {
+            let inspected = Inspected { graphs, decisions: decisions.clone(), addresses, _cells: code.clone() };
+            self.inspected.replace(Some(inspected));
+        }
+        self.log.borrow_mut().add_compilation(tree, loop_header.is_some(), decisions);
         let compilation = Started { code, loop_header, number, inlined: graph.tables.frames.len() - 1 };
         let disabled_passes = self.options.disabled_passes.clone();
         let perf_name = self.options.perf_map.then(|| code_name(tree, loop_header));
         Ok((compilation, Job { perf_name, graph, addresses, disabled_passes, target: backend.target.clone() }))
     }
 
-    /// The ticks until all that has been started is installed.
-    fn backlog(&self) -> u64 {
-        self.pending.borrow().back().map_or(0, |last| last.due.saturating_sub(self.now.get()))
-    }
-
     /// Advances the clock, and installs what is due.
     fn pass_time(&self, vm: &mut Vm, ticks: u32) {
-        self.now.update(|now| now + u64::from(ticks));
-        let next_due = || self.pending.borrow_mut().pop_front_if(|pending| pending.due <= self.now.get());
-        while let Some(Pending { compilation, result, .. }) = next_due() {
+        self.release_dropped_sources(vm);
+        self.queue.borrow_mut().advance(ticks);
+        while self.queue.borrow().has_due() {
             let began = Instant::now();
-            let result = result.recv().unwrap_or_else(|_| Err("the compile thread has failed".to_owned()));
+            let first = self.queue.borrow_mut().take_first(&vm.interrupt);
             self.stats.borrow_mut().time_waiting += began.elapsed();
+            let Some((compilation, outcome)) = first else { return };
             // A refusal is in the log.
-            _ = self.finish(vm, compilation, result);
+            _ = self.finish(vm, compilation, outcome);
         }
     }
 
-    fn finish(&self, vm: &mut Vm, compilation: Started, result: Result<Finished, String>) -> Result<(), String> {
-        let code: Managed<NativeCode> = compilation.code.get().cast().expect("the root is that of the code");
+    fn release_dropped_sources(&self, vm: &Vm) {
+        if self.collections_seen.replace(vm.heap.collections) != vm.heap.collections {
+            self.log.borrow_mut().release_dropped_sources();
+        }
+    }
+
+    fn finish(&self, vm: &mut Vm, compilation: Started, result: Outcome) -> Result<(), String> {
+        let code = compilation.code();
         let (function, Started { loop_header, number, inlined, .. }) = (code.function, compilation);
         let heat = Heat::of(vm, function);
         heat.is_being_compiled.set(false);
@@ -188,8 +220,9 @@ impl Jit {
             result.inspect_err(|cause| self.refuse(vm, function, cause))?;
         let (entry, size) = (memory.entry(), memory.size);
         let what = || code_name(&function.tree, loop_header);
-        vm.heap.note_external_bytes(size + NativeCode::OVERHEAD_BYTES);
         let installed = InstalledCode { memory, exits, tables, number, loop_header, cold_exits: Cell::new(0) };
+        code.bytes.set(installed.bytes() + size_of_val(&code.sites[..]) + size_of_val(&code.references[..]));
+        vm.heap.note_external_bytes(code.bytes.get());
         code.machine_code.get_or_init(|| Box::new(installed));
         self.stats.borrow_mut().add_times(&stopwatch);
         if !code.watch.holds() {
@@ -216,7 +249,7 @@ impl Jit {
     fn refuse(&self, vm: &mut Vm, function: Managed<FunctionData>, cause: &str) {
         Heat::of(vm, function).is_refused.set(true);
         self.stats.borrow_mut().bailouts += 1;
-        self.log.borrow_mut().bailouts.push((function.tree.clone(), cause.to_owned()));
+        self.log.borrow_mut().add_bailout(&function.tree, cause);
         self.trace(vm, || format!("refused {}: {cause}", place_name(&function.tree, None)));
     }
 
@@ -266,5 +299,6 @@ fn describe_code(
         references,
         sites: sites.collect(),
         machine_code: OnceCell::new(),
+        bytes: Cell::new(0),
     })
 }

@@ -41,7 +41,7 @@ impl Jit {
 
     fn may_start(&self, function: &FunctionData, heat: &Heat) -> bool {
         self.options.auto_optimize
-            && self.backlog() <= MAX_BACKLOG
+            && !self.queue.borrow().is_busy_for(MAX_BACKLOG)
             && !(heat.is_being_compiled.get() || heat.is_refused.get() || function.is_never_optimized.get())
     }
 
@@ -107,6 +107,10 @@ impl Tiering for Jit {
         heat.turns.set((0, invocations));
         grant(&function, &heat, 0);
         Some(entry)
+    }
+
+    fn abandon_compilations(&self) {
+        self.queue.borrow_mut().clear();
     }
 
     fn native(&self, vm: &mut Vm, native: RuntimeFunction, arguments: &[Value]) -> JsResult<Value> {

@@ -74,20 +74,25 @@ impl Context {
         let vm = self.vm();
         let jit = Jit::of(vm).ok_or_else(|| refusal("the JIT is off".to_owned()))?;
         let unnamed = || Error::of_kind(ErrorKind::Invalid, "the engine was built without `dump_function`".to_owned());
-        let (name, log) = (jit.options.inspected.as_ref().ok_or_else(unnamed)?, jit.log());
-        let last = log.compilations.iter().rev().find_map(|record| Some((record, record.snapshots.as_ref()?)));
-        let (record, snapshots) = last.ok_or_else(|| refusal(format!("`{name}` was not compiled")))?;
+        let name = jit.options.inspected.as_ref().ok_or_else(unnamed)?;
+        let inspected = jit.inspected();
+        let inspected = inspected.as_ref().ok_or_else(|| refusal(format!("`{name}` was not compiled")))?;
 
-        let mut graph = snapshots.graphs.last().expect("every compilation has a first phase").1.clone();
+        let mut graph = inspected.graphs.last().expect("every compilation has a first phase").1.clone();
         let mut phases = Vec::new();
-        with_stack(|| {
+        let optimized = with_stack(|| {
             let mut describe = |name, graph: &Graph| phases.push(Phase::new(name, &Printer { graph, vm }));
-            snapshots.graphs.iter().for_each(|(name, graph)| describe(name, graph));
-            optimize(&mut graph, &jit.options.disabled_passes, &mut describe);
+            for (name, graph) in &inspected.graphs {
+                describe(name, graph);
+            }
+            optimize(&mut graph, &jit.options.disabled_passes, &mut describe)
         });
-        let (bodies, origins) = origins::find(&graph.tables, &record.decisions);
-        let stand_ins = StandIns::new(&Printer { graph: &graph, vm }, snapshots.addresses);
-        Ok(Dump { compilation: Compilation::new(record), bodies, origins, phases, graph, stand_ins })
+        optimized.map_err(|cause| refusal(format!("`{name}` was not compiled: {cause}")))?;
+        let function = &graph.tables.frames[0].tree;
+        let compilation = Compilation::new(function, graph.is_entered_at_loop, &inspected.decisions);
+        let (bodies, origins) = origins::find(&graph.tables, &inspected.decisions);
+        let stand_ins = StandIns::new(&Printer { graph: &graph, vm }, inspected.addresses);
+        Ok(Dump { compilation, bodies, origins, phases, graph, stand_ins })
     }
 }
 

@@ -4,9 +4,8 @@ use tiderace_graph::inlining::InlinePolicy;
 use tiderace_runtime::Vm;
 
 use crate::compiler::Jit;
-use crate::compiler::log::Log;
 use crate::compiler::options::JitOptions;
-use crate::report::{Compilation, Report, Stats};
+use crate::report::{Compilation, Log, Report, Stats};
 use crate::{Context, Error, ErrorKind, Function, Result};
 
 pub(super) fn attach(vm: &mut Vm, options: JitOptions) {
@@ -14,13 +13,13 @@ pub(super) fn attach(vm: &mut Vm, options: JitOptions) {
         // Code that never ran has no size, so a larger function may still be inlined.
         vm.private_profiles.max_size = options.inlining.max_size.saturating_mul(2).max(64);
     }
-    vm.tiering = Some(Jit::new(options));
+    vm.tiering = Some(Jit::new(options, vm.heap.max_bytes));
 }
 
 impl Context {
     /// Every compilation so far with its decisions, and every deoptimization.
     pub fn report(&self) -> Report {
-        Jit::of(self.vm()).map_or_else(|| Report::new(&Log::default()), |jit| Report::new(&jit.log()))
+        Jit::of(self.vm()).map_or_else(|| Log::new(0).report(), |jit| jit.log().report())
     }
 
     /// The engine's totals so far.
@@ -35,7 +34,11 @@ impl Function {
         let refusal = |cause: String| Error::of_kind(ErrorKind::NotCompiled, cause);
         let closure = self.closure(cx)?;
         let jit = Jit::of(cx.vm()).ok_or_else(|| refusal("the JIT is off".to_owned()))?;
-        let index = cx.enter(|vm| Ok(jit.compile_now(vm, closure)))?.map_err(refusal)?;
-        Ok(Compilation::new(&jit.log().compilations[index]))
+        let outcome = cx.enter(|vm| {
+            let outcome = jit.compile_now(vm, closure);
+            vm.poll()?;
+            Ok(outcome)
+        })?;
+        outcome.map_err(refusal)
     }
 }

@@ -3,19 +3,21 @@
 //! A [`Report`] holds no address and no time, so equal runs give equal reports.
 
 mod diff;
+mod log;
 mod profile;
 mod site;
+mod spot;
 mod stats;
 
 use std::collections::HashSet;
 
 pub use diff::{Change, ChangeKind};
+pub(crate) use log::Log;
 pub use profile::{Profile, SiteProfile, TargetProfile};
 use serde::{Deserialize, Serialize};
 pub use site::{Reason, Site, SiteKind};
 pub use stats::Stats;
 
-use crate::compiler::log::{CompilationRecord, Log};
 use crate::{Error, ErrorKind, Position, Result};
 
 const VERSION: u32 = 1;
@@ -34,7 +36,7 @@ pub struct Report {
     #[serde(default)]
     pub bailouts: Vec<Bailout>,
     /// How many compilations are missing. An engine remembers the last 64 of each function, and starts afresh after
-    /// 20,000 in all.
+    /// 20,000 in all, or when they take 256 MiB or a quarter of the heap limit.
     #[serde(default)]
     pub forgotten: usize,
 }
@@ -121,28 +123,6 @@ impl Report {
         sites.retain(|&site| seen.insert((&site.position, &site.callee)));
         sites
     }
-
-    pub(crate) fn new(log: &Log) -> Report {
-        let deoptimizations = log.deoptimizations.iter().map(|record| Deoptimization {
-            root: record.root.display_name.clone(),
-            function: record.function.display_name.clone(),
-            position: Position::of_operation(&record.function, record.operation),
-            reason: record.reason.to_owned(),
-            count: record.count,
-        });
-        let bailouts = log.bailouts.iter().map(|(function, reason)| Bailout {
-            function: function.display_name.clone(),
-            position: Position::of_function(function),
-            reason: reason.clone(),
-        });
-        Report {
-            version: VERSION,
-            compilations: log.compilations.iter().map(Compilation::new).collect(),
-            deoptimizations: deoptimizations.collect(),
-            bailouts: bailouts.collect(),
-            forgotten: log.forgotten,
-        }
-    }
 }
 
 impl Compilation {
@@ -154,15 +134,6 @@ impl Compilation {
     /// The sites of the compiled function itself, each with those below it.
     pub fn tree(&self) -> InlineTree<'_> {
         InlineTree(&self.sites)
-    }
-
-    pub(crate) fn new(record: &CompilationRecord) -> Compilation {
-        Compilation {
-            function: record.function.display_name.clone(),
-            position: Position::of_function(&record.function),
-            osr: record.osr.is_some(),
-            sites: record.decisions.iter().map(Site::new).collect(),
-        }
     }
 }
 

@@ -90,12 +90,18 @@ impl Site {
         }
     }
 
-    /// The text of the site's line. A report that was read from JSON has none.
+    /// The text of the site's line. A report that was read from JSON has none, and one may have none for a source that the
+    /// script has dropped.
     pub fn source_line(&self) -> Option<&str> {
         self.source.as_ref()?.line(self.position.line)
     }
 
-    pub(crate) fn new(decision: &Decision) -> Site {
+    pub(super) fn at(self, position: Position, source: Option<Source>) -> Site {
+        Site { position, source, ..self }
+    }
+
+    /// [`Site::at`] completes it.
+    pub(super) fn without_position(decision: Decision) -> Site {
         // An accessor goes by its property, which a native one's name has a word before.
         let prefix = match decision.kind {
             internal::SiteKind::Getter => "get ",
@@ -104,9 +110,8 @@ impl Site {
         };
         Site {
             kind: SiteKind::new(decision.kind),
-            path: decision.path.clone(),
             callee: decision.callee.as_deref().map(|name| name.strip_prefix(prefix).unwrap_or(name).to_owned()),
-            position: Position::of_operation(&decision.function, decision.operation),
+            position: Position { file: String::new(), line: 0, column: 0 },
             call_count: decision.call_count,
             invocation_count: decision.invocation_count,
             caller_frequency: decision.caller_frequency.value(),
@@ -114,11 +119,12 @@ impl Site {
             size: decision.size,
             inlined: decision.reason.is_inlined(),
             reason: Reason::new(decision.reason),
-            detail: decision.detail.clone(),
             flag: decision.flag.map(str::to_owned),
             share: decision.share(),
             profile_owner: decision.path.iter().nth_back(1).filter(|_| decision.is_per_caller).cloned(),
-            source: Some(Source(decision.function.source.clone())),
+            path: decision.path,
+            detail: decision.detail,
+            source: None,
         }
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use tiderace_runtime::Vm;
 
-use crate::compiler::log::JitStats;
+use crate::compiler::totals::JitStats;
 
 /// An engine's totals, from [`Context::stats`](crate::Context::stats).
 #[derive(Clone, Debug, Serialize)]

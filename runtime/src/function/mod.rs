@@ -1,12 +1,14 @@
 //! Functions: closures, natives, and calling them.
 #![allow(unsafe_code)]
 
+mod builtin;
 mod call;
 mod closure;
 mod coroutine;
 mod data;
 mod native;
 
+pub use builtin::Builtin;
 pub use call::Entry;
 pub use closure::Closure;
 pub use coroutine::Coroutine;

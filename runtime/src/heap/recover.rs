@@ -30,6 +30,7 @@ impl Vm {
         // No frame is left to scan, and a stale word on the stack could keep all that the program made.
         self.heap.stack_base = Some(0);
         self.forget_console_labels();
+        self.regexps = Default::default();
         self.collect(true);
 
         // Feedback and code hold closures, constants and dictionaries, and through those perhaps all that is left.
@@ -48,6 +49,9 @@ impl Vm {
 
     /// Makes every function as it was before its first call.
     fn forget_feedback_and_code(&mut self) {
+        if let Some(tiering) = &self.tiering {
+            tiering.abandon_compilations();
+        }
         // Every function has a finalizer, since it owns its tree.
         let cells: Vec<Gc<Header>> = self.heap.finalizers.iter().map(|finalizer| finalizer.cell).collect();
         for cell in cells {

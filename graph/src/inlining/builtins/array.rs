@@ -35,13 +35,17 @@ impl Assembler<'_> {
         self.value_if(has_elements, take_last, undefined)
     }
 
+    /// A proxy answers for its target, or throws if it is revoked. Proxies are instances, and may be callable.
     pub(super) fn is_array(&mut self, value: Node) -> Node {
-        let (may_be_proxy, is_array) = (self.is(value, Type::OTHER_OBJECT), self.is(value, Type::ARRAY));
+        let is_array = self.is(value, Type::ARRAY);
+        let may_be_proxy = self.is(value, Type::OTHER_OBJECT | Type::OTHER_CALLABLE);
         let rule_out_proxy = |asm: &mut Self| {
             let kind = asm.load(Field::CellKind, value);
-            let is_instance = asm.compare_int(kind, Comparison::Equal, CellKind::Instance as i32);
-            let is_ordinary = asm.not(is_instance);
-            asm.check(is_ordinary, ExitReason::WrongType);
+            for instance_kind in [CellKind::Instance, CellKind::CallableInstance] {
+                let is_instance = asm.compare_int(kind, Comparison::Equal, instance_kind as i32);
+                let is_other = asm.not(is_instance);
+                asm.check(is_other, ExitReason::WrongType);
+            }
             is_array
         };
         self.value_if(may_be_proxy, rule_out_proxy, is_array)

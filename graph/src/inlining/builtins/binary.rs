@@ -9,12 +9,6 @@ use tiderace_runtime::object::ElementType;
 use crate::build::Assembler;
 use crate::ir::*;
 
-/// The type that a getter or setter of `DataView` is named for, if the graph has a representation for it.
-pub(super) fn viewed_type(method: &str, prefix: &str) -> Option<ElementType> {
-    let name = method.strip_prefix(prefix)?;
-    ElementType::ALL.into_iter().find(|element| format!("{element:?}") == name).filter(|&it| Rep::holds_element(it))
-}
-
 impl Assembler<'_> {
     pub(super) fn typed_array_length(&mut self, array: Node) -> Node {
         self.check_type(array, Type::OBJECT);

@@ -1,0 +1,88 @@
+//! Places in sources, as the log keeps them.
+//!
+//! Finding a line and a column takes a scan of the text, so it is put off until a report asks. The log holds the text
+//! for that. When a script has dropped a text, its places are worked out at once, and the log lets go of it too.
+
+use std::cell::OnceCell;
+use std::sync::{Arc, Weak};
+
+use rustc_hash::FxHashMap;
+use tiderace_frontend::source::{self as internal, Position as Offset};
+use tiderace_frontend::tree::{FunctionTree, NodeId};
+
+use crate::{Position, Source};
+
+/// Up to this much dropped text stays, so that a small program's `eval` has its lines in a report.
+const MAX_DROPPED_BYTES: usize = 1 << 20;
+
+pub(super) struct Spot {
+    source: Weak<internal::Source>,
+    offset: Offset,
+    position: OnceCell<Position>,
+}
+
+impl Spot {
+    pub fn position(&self) -> Position {
+        self.resolve().clone()
+    }
+
+    /// None once the text has been let go of.
+    pub fn source(&self) -> Option<Source> {
+        self.source.upgrade().map(Source)
+    }
+
+    fn resolve(&self) -> &Position {
+        self.position.get_or_init(|| {
+            let source = self.source.upgrade().expect("a text is held until its spots are resolved");
+            Position::new(&source, self.offset)
+        })
+    }
+}
+
+/// The sources of the spots that may still have to be resolved.
+#[derive(Default)]
+pub(super) struct HeldSources {
+    by_address: FxHashMap<*const internal::Source, Arc<internal::Source>>,
+    bytes: usize,
+}
+
+impl HeldSources {
+    pub fn start_of(&mut self, function: &FunctionTree) -> Spot {
+        self.spot(&function.source, Offset(function.span.start))
+    }
+
+    pub fn operation_of(&mut self, function: &FunctionTree, operation: NodeId) -> Spot {
+        self.spot(&function.source, function.position(operation))
+    }
+
+    fn spot(&mut self, source: &Arc<internal::Source>, offset: Offset) -> Spot {
+        self.by_address.entry(Arc::as_ptr(source)).or_insert_with(|| {
+            self.bytes += bytes_of(source);
+            source.clone()
+        });
+        Spot { source: Arc::downgrade(source), offset, position: OnceCell::new() }
+    }
+
+    /// Lets go of the sources that nothing else holds, if they are large enough. `spots` must be all that there are.
+    pub fn release_dropped<'a>(&mut self, spots: impl Iterator<Item = &'a Spot>) {
+        if self.bytes <= MAX_DROPPED_BYTES {
+            return;
+        }
+        let is_dropped = |source: &Arc<internal::Source>| Arc::strong_count(source) == 1;
+        let dropped_bytes: usize = self.by_address.values().filter(|source| is_dropped(source)).map(bytes_of).sum();
+        if dropped_bytes <= MAX_DROPPED_BYTES {
+            return;
+        }
+        let dropped: FxHashMap<_, _> = self.by_address.extract_if(|_, source| is_dropped(source)).collect();
+        for spot in spots {
+            if dropped.contains_key(&spot.source.as_ptr()) {
+                spot.resolve();
+            }
+        }
+        self.bytes -= dropped.values().map(bytes_of).sum::<usize>();
+    }
+}
+
+fn bytes_of(source: &Arc<internal::Source>) -> usize {
+    size_of::<internal::Source>() + source.name.len() + source.text.len()
+}
