@@ -3,7 +3,9 @@
 use std::convert::Infallible;
 use std::process::Command;
 
+use tiderace::report::Reason;
 use tiderace::{Engine, ErrorKind};
+use tiderace_runtime::function::Builtin;
 use tiderace_tests::generator;
 
 #[test]
@@ -14,6 +16,21 @@ fn the_tiers_agree_on_generated_programs() {
     for (what, least) in [("compiled", 85.0), ("entered at a loop", 60.0), ("inlined", 75.0), ("deoptimized", 75.0)] {
         let share = report.lines().find_map(|line| line.strip_prefix(what)).unwrap();
         assert!(share.trim_matches([':', ' ', '%']).parse::<f64>().unwrap() >= least, "too few {what}:\n{report}");
+    }
+}
+
+/// Otherwise its rules would test only the interpreter's definition against itself.
+#[test]
+fn each_known_builtin_is_inlined_in_its_kernel() {
+    for &builtin in Builtin::ALL {
+        let program = generator::kernel_calling(builtin);
+        let mut engine = Engine::builder().jit_threshold(6).sync_compile(true).allow_natives_syntax(true).build();
+        engine.eval::<()>(program.as_str()).unwrap();
+        let report = engine.report();
+        let name = if builtin == Builtin::Array { "Array" } else { builtin.key() };
+        let mut sites = report.compilations.iter().flat_map(|compilation| &compilation.sites);
+        let is_inlined = sites.any(|site| site.reason == Reason::Builtin && site.callee.as_deref() == Some(name));
+        assert!(is_inlined, "{builtin:?} is not inlined in:\n{program}");
     }
 }
 

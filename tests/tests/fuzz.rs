@@ -18,7 +18,6 @@ fn numbers() {
 }
 
 #[test]
-#[ignore = "it finds literals that are accepted although the constructor refuses their pattern"]
 fn regexp() {
     fuzz("regexp", 2000);
 }
@@ -34,7 +33,6 @@ fn expectations() {
 }
 
 #[test]
-#[ignore = "it finds flat sources that are refused for the brackets in their comments"]
 fn nesting() {
     fuzz("nesting", 40);
 }

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 use grammar::{Role, Scope, Symbol};
+use tiderace_runtime::function::Builtin;
 pub use tree::Tree;
 
 /// The chance of a branch at each depth, in percent. A small program hides fewer faults, and compiles sooner.
@@ -15,6 +16,14 @@ const GROWTH: [u8; 4] = [80, 40, 20, 8];
 pub fn program(seed: u64) -> Tree {
     let mut generator = Generator { random: Rng::with_seed(seed), weights: HashMap::new() };
     generator.expand(grammar::symbol("program"), Scope::default())
+}
+
+/// A program of one kernel, which makes the plainest call of `builtin`.
+pub fn kernel_calling(builtin: Builtin) -> String {
+    let mut generator = Generator { random: Rng::with_seed(0), weights: HashMap::new() };
+    let call = grammar::calls_of(builtin).swap_remove(0);
+    let rule = format!("$fixtures drill((a, b, v, i) => {call}, [1, 1], []);");
+    generator.apply(rule.leak(), Scope::default()).iter().map(Tree::to_string).collect()
 }
 
 struct Generator {
@@ -33,11 +42,15 @@ impl Generator {
         *depth += u8::from(grows);
         let branch = if grows { self.choose(symbol, false, scope) } else { None };
         let rule = branch.or_else(|| self.choose(symbol, true, scope));
-        let children = pieces(rule.expect("a leaf is allowed wherever its symbol is")).map(|piece| match piece {
+        Tree::Rule(symbol, self.apply(rule.expect("a leaf is allowed wherever its symbol is"), scope))
+    }
+
+    fn apply(&mut self, rule: &'static str, scope: Scope) -> Vec<Tree> {
+        let children = pieces(rule).map(|piece| match piece {
             Piece::Text(text) => Tree::Text(text),
             Piece::Symbol(symbol) => self.expand(symbol, scope),
         });
-        Tree::Rule(symbol, children.collect())
+        children.collect()
     }
 
     /// A rule gets a weight when it is first considered, and keeps it.

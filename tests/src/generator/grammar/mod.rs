@@ -5,12 +5,17 @@
 //! function may shadow, so any rule fits anywhere. A program ends, since nothing assigns to `i`, and a function calls
 //! only those of a lower rank.
 
+mod builtins;
 mod expressions;
+mod kernels;
 mod statements;
 mod world;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
+
+pub use builtins::calls_of;
+use tiderace_runtime::function::Builtin;
 
 pub struct Symbol {
     name: &'static str,
@@ -92,9 +97,17 @@ const fn fragment(name: &'static str, leaves: &'static [&'static str]) -> Symbol
     Symbol::new(name, Role::Fragment, leaves)
 }
 
+/// A call of any built-in that the compiler knows.
+static BUILTIN_CALL: LazyLock<Symbol> = LazyLock::new(|| {
+    let calls = Builtin::ALL.iter().flat_map(|&builtin| calls_of(builtin));
+    let rules: Vec<&'static str> = calls.map(|call| &*call.leak()).collect();
+    expression("builtin", rules.leak())
+});
+
 pub fn symbol(name: &str) -> &'static Symbol {
     static BY_NAME: LazyLock<HashMap<&str, &Symbol>> = LazyLock::new(|| {
-        let symbols = [world::SYMBOLS, statements::SYMBOLS, expressions::SYMBOLS].into_iter().flatten();
+        let written = [world::SYMBOLS, statements::SYMBOLS, expressions::SYMBOLS, kernels::SYMBOLS];
+        let symbols = written.into_iter().flatten().chain([&*BUILTIN_CALL]);
         symbols.map(|symbol| (symbol.name, symbol)).collect()
     });
     BY_NAME.get(name).unwrap_or_else(|| panic!("there is no symbol ${name}"))

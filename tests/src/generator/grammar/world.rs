@@ -5,7 +5,12 @@
 use super::{Scope, Symbol, expression, fragment, statement};
 
 pub static SYMBOLS: &[Symbol] = &[
-    statement("program", &["$mode$globals$classes$instances$functions$driver$warm$round$round$round$round$ending"]),
+    statement(
+        "program",
+        &[
+            "$mode$globals$classes$instances$functions$driver$fixtures$kernels$warm$round$round$round$round$builtinkernel$ending",
+        ],
+    ),
     statement("ending", &["", "", "", "", "$async$event$jobs"]),
     statement("async", &["async function job(a, b) {$waiting}"]),
     statement("waiting", &["$locals$await$block$return"])
