@@ -24,12 +24,25 @@ fn main() -> tiderace::Result<()> {
     }
 
     for site in function.profile(&mut engine)?.sites {
-        println!("{}: {} calls, frequency {}", site.position, site.call_count, site.frequency);
+        println!(
+            "{}: {} calls, frequency {}",
+            site.position, site.call_count, site.frequency
+        );
     }
     for site in function.compile(&mut engine)?.sites {
-        let outcome = if site.inlined { "inlined" } else { "not inlined" };
-        println!("{}: {outcome}, {} ({})", site.position, site.reason, site.detail);
+        let outcome = if site.inlined {
+            "inlined"
+        } else {
+            "not inlined"
+        };
+        println!(
+            "{}: {outcome}, {} ({})",
+            site.position, site.reason, site.detail
+        );
     }
-    println!("the compiled code gives {}", function.call::<i32>(&mut engine, (10,))?);
+    println!(
+        "the compiled code gives {}",
+        function.call::<i32>(&mut engine, (10,))?
+    );
     Ok(())
 }

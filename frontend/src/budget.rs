@@ -1,4 +1,5 @@
-//! The memory, the stack and the time that compiling one source may take, and the memory that its result keeps.
+//! The memory, the stack and the time that compiling one source may take, and the memory that its
+//! result keeps.
 
 use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
@@ -8,12 +9,14 @@ use oxc_span::Span;
 
 use crate::parse::{Cause, ParseOptions, SyntaxError};
 
-/// Room for what does not grow with the source's depth. It is more than [`crate::recurse`] asks for.
+/// Room for what does not grow with the source's depth. It is more than [`crate::recurse`] asks
+/// for.
 const BASE_STACK: usize = 192 << 10;
 /// The figures for the stack are those of optimized code. Other code has larger frames.
 const UNOPTIMIZED_STACK_FACTOR: usize = if cfg!(debug_assertions) { 4 } else { 1 };
 
-/// A smaller compilation is over in no time. It may be the one that lets go of a full heap's data, so it is not stopped.
+/// A smaller compilation is over in no time. It may be the one that lets go of a full heap's data,
+/// so it is not stopped.
 const MIN_BYTES_TO_INTERRUPT: usize = 64 << 10;
 
 /// What one compilation has spent. Once it has been refused something, it is refused everything.
@@ -26,17 +29,30 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub fn new(options: ParseOptions) -> Budget {
-        Budget { options, ..Budget::default() }
+        Budget {
+            options,
+            ..Budget::default()
+        }
     }
 
     /// Counts memory that is in use from now on, and returns whether the compilation may go on.
     pub fn try_spend(&self, bytes: usize) -> bool {
         self.spent.update(|spent| spent + bytes);
-        if self.options.max_bytes.is_some_and(|max| self.spent.get() > max) {
+        if self
+            .options
+            .max_bytes
+            .is_some_and(|max| self.spent.get() > max)
+        {
             self.refuse(Cause::Memory, "The source needs more memory than is left");
         }
         let is_large = self.spent.get() > MIN_BYTES_TO_INTERRUPT;
-        if is_large && self.options.is_interrupted.as_ref().is_some_and(|is_interrupted| is_interrupted()) {
+        if is_large
+            && self
+                .options
+                .is_interrupted
+                .as_ref()
+                .is_some_and(|is_interrupted| is_interrupted())
+        {
             self.refuse(Cause::Interrupt, "The compilation was interrupted");
         }
         !self.is_exhausted()
@@ -56,11 +72,18 @@ impl Budget {
     }
 
     pub fn check(&self) -> Result<(), SyntaxError> {
-        self.refusal.get().map_or(Ok(()), |refusal| Err(refusal.clone()))
+        self.refusal
+            .get()
+            .map_or(Ok(()), |refusal| Err(refusal.clone()))
     }
 
-    /// Runs `work` with `bytes` of stack for its recursion, on a new segment unless this one has that much left.
-    pub fn with_stack<T>(&self, bytes: usize, work: impl FnOnce() -> Result<T, SyntaxError>) -> Result<T, SyntaxError> {
+    /// Runs `work` with `bytes` of stack for its recursion, on a new segment unless this one has
+    /// that much left.
+    pub fn with_stack<T>(
+        &self,
+        bytes: usize,
+        work: impl FnOnce() -> Result<T, SyntaxError>,
+    ) -> Result<T, SyntaxError> {
         self.spend(bytes)?;
         let size = bytes * UNOPTIMIZED_STACK_FACTOR + BASE_STACK;
         let result = if stacker::remaining_stack().is_some_and(|left| left >= size) {
@@ -78,7 +101,10 @@ impl Budget {
     }
 
     fn refuse(&self, cause: Cause, message: &str) {
-        self.refusal.get_or_init(|| SyntaxError { cause, ..SyntaxError::new(message, Span::default()) });
+        self.refusal.get_or_init(|| SyntaxError {
+            cause,
+            ..SyntaxError::new(message, Span::default())
+        });
     }
 }
 
@@ -98,7 +124,10 @@ impl Ledger {
 
     /// Counts `bytes` until the result is dropped.
     pub fn charge(&self, bytes: usize) -> Charge {
-        let charge = Charge { ledger: self.clone(), bytes: AtomicUsize::new(0) };
+        let charge = Charge {
+            ledger: self.clone(),
+            bytes: AtomicUsize::new(0),
+        };
         charge.add(bytes);
         charge
     }
@@ -120,6 +149,8 @@ impl Charge {
 
 impl Drop for Charge {
     fn drop(&mut self) {
-        self.ledger.0.fetch_sub(*self.bytes.get_mut(), Ordering::Relaxed);
+        self.ledger
+            .0
+            .fetch_sub(*self.bytes.get_mut(), Ordering::Relaxed);
     }
 }

@@ -5,7 +5,8 @@ use crate::tree::{FunctionTree, Instruction, Node, NodeId, Offset, Reg};
 #[derive(Debug, Default)]
 pub struct Bytecode {
     pub instructions: Box<[Instruction]>,
-    /// For each node of the tree, the instruction at which to go on before that node. It never decreases.
+    /// For each node of the tree, the instruction at which to go on before that node. It never
+    /// decreases.
     offsets: Box<[Offset]>,
     /// For each instruction, the node that it came from.
     origins: Box<[NodeId]>,
@@ -13,7 +14,8 @@ pub struct Bytecode {
     pub handlers: Box<[Handler]>,
 }
 
-/// An exception from an instruction in `start..target` goes into `exception`, and control to `target`.
+/// An exception from an instruction in `start..target` goes into `exception`, and control to
+/// `target`.
 #[derive(Clone, Copy, Debug)]
 pub struct Handler {
     pub start: Offset,
@@ -26,14 +28,19 @@ impl Bytecode {
         let is_jump_target = jump_targets(tree);
         // An `If` around a lone `Break` is one conditional jump.
         let is_fused = |id: NodeId| {
-            let after_if = id.0 > 0 && matches!(tree.node(NodeId(id.0 - 1)), Node::If { end, .. } if end == id.next());
+            let after_if = id.0 > 0
+                && matches!(tree.node(NodeId(id.0 - 1)), Node::If { end, .. } if end == id.next());
             after_if && matches!(tree.node(id), Node::Break { .. }) && !is_jump_target[id.index()]
         };
         let mut offsets = Vec::with_capacity(tree.nodes.len());
         let mut origins = Vec::with_capacity(tree.nodes.len());
         for (id, node) in tree.iter() {
             offsets.push(Offset(origins.len() as u32));
-            if !matches!(node, Node::Block { .. } | Node::Loop { .. } | Node::Try { .. }) && !is_fused(id) {
+            if !matches!(
+                node,
+                Node::Block { .. } | Node::Loop { .. } | Node::Try { .. }
+            ) && !is_fused(id)
+            {
                 origins.push(id);
             }
         }
@@ -44,21 +51,34 @@ impl Bytecode {
         };
         let encode = |&id: &NodeId| match tree.node(id) {
             Node::Op(op) => Some(op.into()),
-            Node::If { condition, expected, end } => Some(match tree.node(id.next()) {
+            Node::If {
+                condition,
+                expected,
+                end,
+            } => Some(match tree.node(id.next()) {
                 Node::Break { block } if is_fused(id.next()) => {
                     jump_if(condition, expected, offset(tree.end_of(block)))
                 }
                 _ => jump_if(condition, !expected, offset(end)),
             }),
-            Node::Break { block } => Some(Instruction::Jump { target: offset(tree.end_of(block)) }),
-            Node::Continue { header } => Some(Instruction::JumpBack { target: offset(header), header }),
+            Node::Break { block } => Some(Instruction::Jump {
+                target: offset(tree.end_of(block)),
+            }),
+            Node::Continue { header } => Some(Instruction::JumpBack {
+                target: offset(header),
+                header,
+            }),
             Node::Switch { value, table } => Some(Instruction::JumpTable { value, table }),
             Node::Return { value } => Some(Instruction::Return { value }),
             Node::Throw { value } => Some(Instruction::Throw { value }),
             Node::Block { .. } | Node::Loop { .. } | Node::Try { .. } => None,
         };
         let handler = |(id, node)| match node {
-            Node::Try { exception, handler } => Some(Handler { start: offset(id), target: offset(handler), exception }),
+            Node::Try { exception, handler } => Some(Handler {
+                start: offset(id),
+                target: offset(handler),
+                exception,
+            }),
             _ => None,
         };
         Bytecode {
@@ -79,7 +99,10 @@ impl Bytecode {
     }
 
     pub fn handler_at(&self, offset: Offset) -> Option<Handler> {
-        self.handlers.iter().rfind(|handler| (handler.start.0..handler.target.0).contains(&offset.0)).copied()
+        self.handlers
+            .iter()
+            .rfind(|handler| (handler.start.0..handler.target.0).contains(&offset.0))
+            .copied()
     }
 }
 

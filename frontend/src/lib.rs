@@ -1,7 +1,8 @@
-//! Turns JavaScript source into the resolved tree, and the tree into bytecode. It does not know the heap.
+//! Turns JavaScript source into the resolved tree, and the tree into bytecode. It does not know the
+//! heap.
 //!
-//! `nesting` bounds what oxc will need, `parse` runs it and reports early errors, `scope` decides where each variable lives, and `lower` desugars the
-//! syntax into the [`tree`].
+//! `nesting` bounds what oxc will need, `parse` runs it and reports early errors, `scope` decides
+//! where each variable lives, and `lower` desugars the syntax into the [`tree`].
 //!
 //! This crate is internal to Tiderace and has no stable API: depend on `tiderace` instead.
 
@@ -24,14 +25,16 @@ pub mod tree;
 
 pub use budget::{Charge, Ledger};
 pub use comments::line_comments;
-pub use compile::{compile_builtin, compile_eval, compile_function, compile_module, compile_script};
+pub use compile::{
+    compile_builtin, compile_eval, compile_function, compile_module, compile_script,
+};
 pub use nesting::{ParserNeeds, parser_needs};
 pub use parse::{Cause, CheckRegExp, ParseOptions, SyntaxError};
 pub use print::print_bytecode;
 pub use scope::OuterScope;
 
-/// Runs one level of a recursion over the syntax, on a new stack segment if this one is nearly used up.
-/// A compilation begins with a stack for the depth of its source, so this is a last resort.
+/// Runs one level of a recursion over the syntax, on a new stack segment if this one is nearly used
+/// up. A compilation begins with a stack for the depth of its source, so this is a last resort.
 fn recurse<T>(step: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 4 << 20, step)
 }

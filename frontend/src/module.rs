@@ -1,7 +1,8 @@
 //! A compiled module: its code, and what linking needs to know.
 //!
-//! The runtime makes the module's context, with every slot the hole. An exported variable lives in a *cell*, a context
-//! of one slot, and the slots of both the exporter and its importers hold that cell. So bindings are live.
+//! The runtime makes the module's context, with every slot the hole. An exported variable lives in
+//! a *cell*, a context of one slot, and the slots of both the exporter and its importers hold that
+//! cell. So bindings are live.
 
 use std::sync::Arc;
 
@@ -10,9 +11,11 @@ use crate::tree::FunctionTree;
 
 #[derive(Debug)]
 pub struct ModuleTree {
-    /// Initializes the `var`s and the function declarations. It closes over the module's context, once that is linked.
+    /// Initializes the `var`s and the function declarations. It closes over the module's context,
+    /// once that is linked.
     pub instantiate: Arc<FunctionTree>,
-    /// The body, which also closes over the module's context. It is an async function if it has a top-level `await`.
+    /// The body, which also closes over the module's context. It is an async function if it has a
+    /// top-level `await`.
     pub evaluate: Arc<FunctionTree>,
     pub context_size: u32,
     /// The slot for the runtime's own record of the module, which `import.meta` passes back to it.
@@ -34,7 +37,9 @@ pub struct ModuleLinks {
 
 impl ModuleLinks {
     pub fn export(&self, name: &Text) -> Option<&Export> {
-        let found = self.exports.binary_search_by(|(exported, _)| exported.cmp(name));
+        let found = self
+            .exports
+            .binary_search_by(|(exported, _)| exported.cmp(name));
         found.ok().map(|index| &self.exports[index].1)
     }
 }

@@ -18,23 +18,55 @@ fn list(tree: &FunctionTree, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     writeln!(f, "frame size: {}", tree.frame_size)?;
     writeln!(f, "parameter count: {}", tree.parameter_count)?;
     writeln!(f, "length: {}", bytecode.instructions.len())?;
-    let instructions = (0..).zip(&bytecode.instructions).map(|(index, instruction)| {
-        let Location { line, column } = tree.source.location(tree.position(bytecode.node_at(Offset(index))));
-        format!("@{index:<4}{:<8}{instruction}", format!("{line}:{column} "))
-    });
+    let instructions = (0..)
+        .zip(&bytecode.instructions)
+        .map(|(index, instruction)| {
+            let Location { line, column } = tree
+                .source
+                .location(tree.position(bytecode.node_at(Offset(index))));
+            format!("@{index:<4}{:<8}{instruction}", format!("{line}:{column} "))
+        });
     section(f, "instructions", instructions)?;
-    section(f, "constant pool", (0..).zip(&tree.constants).map(|(index, it)| format!("k{index} = {}", constant(it))))?;
+    section(
+        f,
+        "constant pool",
+        (0..)
+            .zip(&tree.constants)
+            .map(|(index, it)| format!("k{index} = {}", constant(it))),
+    )?;
     let tables = (0..).zip(&tree.switch_tables).map(|(index, table)| {
-        let cases = table.cases.iter().map(|&(value, target)| format!("{value} -> @{}", bytecode.offset_of(target).0));
+        let cases = table
+            .cases
+            .iter()
+            .map(|&(value, target)| format!("{value} -> @{}", bytecode.offset_of(target).0));
         format!("table{index} = {}", cases.collect::<Vec<_>>().join(", "))
     });
     section(f, "switch tables", tables)?;
-    section(f, "functions", (0..).zip(&tree.functions).map(|(index, it)| format!("f{index} = {}", it.display_name)))?;
+    section(
+        f,
+        "functions",
+        (0..)
+            .zip(&tree.functions)
+            .map(|(index, it)| format!("f{index} = {}", it.display_name)),
+    )?;
     let handlers = bytecode.handlers.iter();
-    section(f, "handlers", handlers.map(|it| format!("@{0}..@{1} -> @{1}, {2}", it.start.0, it.target.0, it.exception)))
+    section(
+        f,
+        "handlers",
+        handlers.map(|it| {
+            format!(
+                "@{0}..@{1} -> @{1}, {2}",
+                it.start.0, it.target.0, it.exception
+            )
+        }),
+    )
 }
 
-fn section(f: &mut fmt::Formatter<'_>, title: &str, lines: impl Iterator<Item = String>) -> fmt::Result {
+fn section(
+    f: &mut fmt::Formatter<'_>,
+    title: &str,
+    lines: impl Iterator<Item = String>,
+) -> fmt::Result {
     let mut lines = lines.peekable();
     if lines.peek().is_some() {
         writeln!(f, "{title}:")?;
@@ -60,7 +92,13 @@ fn constant(constant: &Constant) -> String {
                     &globals.lets,
                     &globals.constants,
                 ];
-                format!("globals {:?}", lists.into_iter().flat_map(|names| strings(names)).collect::<Vec<_>>())
+                format!(
+                    "globals {:?}",
+                    lists
+                        .into_iter()
+                        .flat_map(|names| strings(names))
+                        .collect::<Vec<_>>()
+                )
             }
             Descriptor::Scope(_) => "scope".to_owned(),
             Descriptor::ParameterSlots(slots) => format!("parameter slots {slots:?}"),

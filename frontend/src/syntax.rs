@@ -35,7 +35,11 @@ impl<'a> Callable<'a> {
             kind,
             flavor,
             span: function.span,
-            own_name: function.id.as_ref().filter(|_| function.is_expression()).map(|id| id.name.as_str()),
+            own_name: function
+                .id
+                .as_ref()
+                .filter(|_| function.is_expression())
+                .map(|id| id.name.as_str()),
             has_use_strict: function.has_use_strict_directive(),
             parameters: &function.params,
             statements: function.body.as_ref().map_or(&[], |body| &body.statements),
@@ -46,35 +50,59 @@ impl<'a> Callable<'a> {
     pub fn arrow(arrow: &'a ArrowFunctionExpression<'a>) -> Self {
         Callable {
             kind: FunctionKind::Arrow,
-            flavor: if arrow.r#async { Flavor::Async } else { Flavor::Plain },
+            flavor: if arrow.r#async {
+                Flavor::Async
+            } else {
+                Flavor::Plain
+            },
             span: arrow.span,
             own_name: None,
             has_use_strict: arrow.has_use_strict_directive(),
             parameters: &arrow.params,
-            statements: if let ArrowFunctionBody::FunctionBody(body) = &arrow.body { &body.statements } else { &[] },
+            statements: if let ArrowFunctionBody::FunctionBody(body) = &arrow.body {
+                &body.statements
+            } else {
+                &[]
+            },
             result: arrow.body.as_expression(),
         }
     }
 
     pub fn has_simple_parameters(self) -> bool {
-        let is_simple = |item: &FormalParameter| item.pattern.is_binding_identifier() && item.initializer.is_none();
+        let is_simple = |item: &FormalParameter| {
+            item.pattern.is_binding_identifier() && item.initializer.is_none()
+        };
         self.parameters.rest.is_none() && self.parameters.items.iter().all(is_simple)
     }
 
     /// Each with the span of its whole parameter. The rest parameter is included.
     pub fn parameter_patterns(self) -> impl Iterator<Item = (&'a BindingPattern<'a>, Span)> {
-        let rest = self.parameters.rest.iter().map(|rest| (&rest.rest.argument, rest.span));
-        self.parameters.items.iter().map(|item| (&item.pattern, item.span)).chain(rest)
+        let rest = self
+            .parameters
+            .rest
+            .iter()
+            .map(|rest| (&rest.rest.argument, rest.span));
+        self.parameters
+            .items
+            .iter()
+            .map(|item| (&item.pattern, item.span))
+            .chain(rest)
     }
 }
 
-pub fn bound_names<'a>(pattern: &BindingPattern<'a>, visit: &mut dyn FnMut(&BindingIdentifier<'a>)) {
+pub fn bound_names<'a>(
+    pattern: &BindingPattern<'a>,
+    visit: &mut dyn FnMut(&BindingIdentifier<'a>),
+) {
     let mut inner = |pattern: &BindingPattern<'a>| crate::recurse(|| bound_names(pattern, visit));
     let rest = match pattern {
         BindingPattern::BindingIdentifier(identifier) => return visit(identifier),
         BindingPattern::AssignmentPattern(pattern) => return inner(&pattern.left),
         BindingPattern::ObjectPattern(pattern) => {
-            pattern.properties.iter().for_each(|property| inner(&property.value));
+            pattern
+                .properties
+                .iter()
+                .for_each(|property| inner(&property.value));
             &pattern.rest
         }
         BindingPattern::ArrayPattern(pattern) => {
@@ -86,19 +114,27 @@ pub fn bound_names<'a>(pattern: &BindingPattern<'a>, visit: &mut dyn FnMut(&Bind
 }
 
 /// Visits the local name and the exported name of each export that has no `from`.
-pub fn local_exports<'a>(declaration: &ModuleDeclaration<'a>, visit: &mut dyn FnMut(&'a str, Text)) {
+pub fn local_exports<'a>(
+    declaration: &ModuleDeclaration<'a>,
+    visit: &mut dyn FnMut(&'a str, Text),
+) {
     match declaration {
         ModuleDeclaration::ExportDeclaration(export) => {
-            let mut visit = |id: &BindingIdentifier<'a>| visit(id.name.as_str(), id.name.as_str().into());
+            let mut visit =
+                |id: &BindingIdentifier<'a>| visit(id.name.as_str(), id.name.as_str().into());
             match &export.declaration {
-                Declaration::VariableDeclaration(it) => {
-                    it.declarations.iter().for_each(|it| bound_names(&it.id, &mut visit))
-                }
+                Declaration::VariableDeclaration(it) => it
+                    .declarations
+                    .iter()
+                    .for_each(|it| bound_names(&it.id, &mut visit)),
                 other => other.id().into_iter().for_each(visit),
             }
         }
         ModuleDeclaration::ExportNamedDeclaration(export) => {
-            export.specifiers.iter().for_each(|it| visit(it.local.name().as_str(), it.exported.name().as_str().into()));
+            export
+                .specifiers
+                .iter()
+                .for_each(|it| visit(it.local.name().as_str(), it.exported.name().as_str().into()));
         }
         ModuleDeclaration::ExportDefaultDeclaration(export) => {
             let id = match &export.declaration {
@@ -106,7 +142,10 @@ pub fn local_exports<'a>(declaration: &ModuleDeclaration<'a>, visit: &mut dyn Fn
                 ExportDefaultDeclarationKind::ClassDeclaration(class) => class.id.as_ref(),
                 _ => None,
             };
-            visit(id.map_or(hidden::DEFAULT_EXPORT, |id| id.name.as_str()), "default".into());
+            visit(
+                id.map_or(hidden::DEFAULT_EXPORT, |id| id.name.as_str()),
+                "default".into(),
+            );
         }
         _ => {}
     }
@@ -115,7 +154,9 @@ pub fn local_exports<'a>(declaration: &ModuleDeclaration<'a>, visit: &mut dyn Fn
 pub fn may_declare_lexical(statement: &Statement) -> bool {
     match statement {
         Statement::VariableDeclaration(declaration) => !declaration.kind.is_var(),
-        Statement::LabeledStatement(labeled) => crate::recurse(|| may_declare_lexical(&labeled.body)),
+        Statement::LabeledStatement(labeled) => {
+            crate::recurse(|| may_declare_lexical(&labeled.body))
+        }
         other => other.is_declaration(),
     }
 }
@@ -125,9 +166,15 @@ pub fn may_be_direct_eval(call: &CallExpression) -> bool {
 }
 
 /// The key and the function of a method or accessor in an object literal.
-pub fn literal_method<'r, 'a>(property: &'r ObjectPropertyKind<'a>) -> Option<(&'r PropertyKey<'a>, &'r Function<'a>)> {
-    let ObjectPropertyKind::ObjectProperty(property) = property else { return None };
-    let Expression::FunctionExpression(function) = &property.value else { return None };
+pub fn literal_method<'r, 'a>(
+    property: &'r ObjectPropertyKind<'a>,
+) -> Option<(&'r PropertyKey<'a>, &'r Function<'a>)> {
+    let ObjectPropertyKind::ObjectProperty(property) = property else {
+        return None;
+    };
+    let Expression::FunctionExpression(function) = &property.value else {
+        return None;
+    };
     (property.method || property.kind != PropertyKind::Init).then_some((&property.key, function))
 }
 
@@ -142,7 +189,9 @@ pub fn method_prefix(kind: MethodDefinitionKind) -> &'static str {
 
 pub fn constructor<'r, 'a>(class: &'r Class<'a>) -> Option<&'r Function<'a>> {
     class.body.body.iter().find_map(|element| match element {
-        ClassElement::MethodDefinition(method) if method.kind == MethodDefinitionKind::Constructor => {
+        ClassElement::MethodDefinition(method)
+            if method.kind == MethodDefinitionKind::Constructor =>
+        {
             Some(&*method.value)
         }
         _ => None,
@@ -150,7 +199,11 @@ pub fn constructor<'r, 'a>(class: &'r Class<'a>) -> Option<&'r Function<'a>> {
 }
 
 pub fn constructor_kind(class: &Class) -> FunctionKind {
-    if class.heritage.is_some() { FunctionKind::DerivedConstructor } else { FunctionKind::BaseConstructor }
+    if class.heritage.is_some() {
+        FunctionKind::DerivedConstructor
+    } else {
+        FunctionKind::BaseConstructor
+    }
 }
 
 pub fn string_value(literal: &StringLiteral) -> Text {
@@ -159,10 +212,14 @@ pub fn string_value(literal: &StringLiteral) -> Text {
 
 /// `None` for a part of a tagged template with an invalid escape.
 pub fn cooked_value(element: &TemplateElement) -> Option<Text> {
-    element.value.cooked.map(|cooked| decode(&cooked, element.lone_surrogates))
+    element
+        .value
+        .cooked
+        .map(|cooked| decode(&cooked, element.lone_surrogates))
 }
 
-/// In a string with lone surrogates, oxc writes each of them, and each U+FFFD, as U+FFFD and four hex digits.
+/// In a string with lone surrogates, oxc writes each of them, and each U+FFFD, as U+FFFD and four
+/// hex digits.
 fn decode(value: &str, has_lone_surrogates: bool) -> Text {
     if !has_lone_surrogates {
         return value.into();
@@ -170,7 +227,9 @@ fn decode(value: &str, has_lone_surrogates: bool) -> Text {
     let mut parts = value.split('\u{fffd}');
     let mut units: Vec<u16> = parts.next().unwrap_or_default().encode_utf16().collect();
     for part in parts {
-        let escaped = part.split_at_checked(4).and_then(|(hex, rest)| Some((u16::from_str_radix(hex, 16).ok()?, rest)));
+        let escaped = part
+            .split_at_checked(4)
+            .and_then(|(hex, rest)| Some((u16::from_str_radix(hex, 16).ok()?, rest)));
         let (unit, rest) = escaped.unwrap_or((0xfffd, part));
         units.push(unit);
         units.extend(rest.encode_utf16());
@@ -196,17 +255,23 @@ pub fn literal_value(literal: &NumericLiteral) -> f64 {
         }
     };
     // A separator is no digit, and neither is the letter of the prefix.
-    number::from_digits(text.chars().filter_map(|character| character.to_digit(radix)), radix)
+    number::from_digits(
+        text.chars()
+            .filter_map(|character| character.to_digit(radix)),
+        radix,
+    )
 }
 
 /// The value of a number literal, with or without a minus sign.
 pub fn number_value(expression: &Expression) -> Option<f64> {
     match expression.without_parentheses() {
         Expression::NumericLiteral(literal) => Some(literal_value(literal)),
-        Expression::UnaryExpression(unary) if unary.operator == UnaryOperator::UnaryNegation => match &unary.argument {
-            Expression::NumericLiteral(literal) => Some(-literal_value(literal)),
-            _ => None,
-        },
+        Expression::UnaryExpression(unary) if unary.operator == UnaryOperator::UnaryNegation => {
+            match &unary.argument {
+                Expression::NumericLiteral(literal) => Some(-literal_value(literal)),
+                _ => None,
+            }
+        }
         _ => None,
     }
 }
@@ -216,7 +281,9 @@ pub fn static_key(key: &PropertyKey) -> Option<Text> {
     match key {
         PropertyKey::StaticIdentifier(identifier) => Some(identifier.name.as_str().into()),
         PropertyKey::StringLiteral(literal) => Some(string_value(literal)),
-        PropertyKey::NumericLiteral(literal) => Some(ryu_js::Buffer::new().format(literal_value(literal)).into()),
+        PropertyKey::NumericLiteral(literal) => {
+            Some(ryu_js::Buffer::new().format(literal_value(literal)).into())
+        }
         PropertyKey::BigIntLiteral(literal) => Some(literal.value.as_str().into()),
         _ => None,
     }

@@ -27,14 +27,23 @@ impl Text {
     }
 
     pub(crate) fn with_prefix(&self, prefix: &str) -> Text {
-        Text::from_units(&prefix.encode_utf16().chain(self.units()).collect::<Vec<_>>())
+        Text::from_units(
+            &prefix
+                .encode_utf16()
+                .chain(self.units())
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// The array index that this is the canonical spelling of.
     pub(crate) fn array_index(&self) -> Option<u32> {
-        let Text::Latin1(digits) = self else { return None };
+        let Text::Latin1(digits) = self else {
+            return None;
+        };
         let is_canonical = matches!(**digits, [b'0'] | [b'1'..=b'9', ..]);
-        is_canonical.then(|| str::from_utf8(digits).ok()?.parse().ok())?.filter(|&index| index != u32::MAX)
+        is_canonical
+            .then(|| str::from_utf8(digits).ok()?.parse().ok())?
+            .filter(|&index| index != u32::MAX)
     }
 }
 
@@ -50,7 +59,12 @@ impl From<&str> for Text {
 impl fmt::Display for Text {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Text::Latin1(bytes) => f.write_str(&bytes.iter().map(|&byte| char::from(byte)).collect::<String>()),
+            Text::Latin1(bytes) => f.write_str(
+                &bytes
+                    .iter()
+                    .map(|&byte| char::from(byte))
+                    .collect::<String>(),
+            ),
             Text::Wide(units) => f.write_str(&String::from_utf16_lossy(units)),
         }
     }

@@ -1,4 +1,5 @@
-//! The bound on what the parser needs, and the limits on memory and time that a compilation keeps to.
+//! The bound on what the parser needs, and the limits on memory and time that a compilation keeps
+//! to.
 
 use std::sync::Arc;
 use std::thread;
@@ -12,7 +13,9 @@ fn compile(text: &str, options: ParseOptions) -> Result<Arc<FunctionTree>, Synta
 }
 
 fn stack_for(text: &str) -> usize {
-    parser_needs(text, false).unwrap_or_else(|error| panic!("{error}: {text:.80}")).stack_bytes
+    parser_needs(text, false)
+        .unwrap_or_else(|error| panic!("{error}: {text:.80}"))
+        .stack_bytes
 }
 
 /// Each is repeated to make a flat source, between the two other texts.
@@ -45,11 +48,19 @@ const FLAT: &[(&str, &str, &str)] = &[
     ("let as = 1\n", "as = 2\n", ""),
     ("function* g() {", "yield\n", "}"),
     ("function* g() {", "yield /[(`']@/g;", "}"),
-    ("async function f() {", "await /\\(/; for await (a of b);", "}"),
+    (
+        "async function f() {",
+        "await /\\(/; for await (a of b);",
+        "}",
+    ),
     ("switch (a) {", "case -1: ", "}"),
     ("[", "a ? b ? c : d : -e, class extends A {}, ", "]"),
     ("({", "a: 1, if: 2, class: 3, f() {}, get g() {}, ", "})"),
-    ("class A {", "*g() {} static {} a = 1\n static async [b]() {}", "}"),
+    (
+        "class A {",
+        "*g() {} static {} a = 1\n static async [b]() {}",
+        "}",
+    ),
     ("`", "${a + b}", "`"),
     ("var ", "a = b + c, ", "d"),
 ];
@@ -59,11 +70,16 @@ fn a_flat_source_needs_no_more_stack_for_being_long() {
     for (before, repeated, after) in FLAT {
         let flat = |count| format!("{before}{}{after}", repeated.repeat(count));
         assert_eq!(stack_for(&flat(2000)), stack_for(&flat(5)), "{repeated}");
-        assert_eq!(compile(&flat(100), ParseOptions::default()).err(), None, "{repeated}");
+        assert_eq!(
+            compile(&flat(100), ParseOptions::default()).err(),
+            None,
+            "{repeated}"
+        );
     }
 }
 
-/// Each opens one more level of the parser's recursion, or of the tree. Some are errors that oxc goes on after.
+/// Each opens one more level of the parser's recursion, or of the tree. Some are errors that oxc
+/// goes on after.
 const OPENERS: &[&str] = &[
     "(",
     "[",
@@ -163,7 +179,8 @@ fn every_kind_of_nesting_counts() {
     const STACK_PER_LEVEL: usize = 128;
     const DEPTH: usize = 500;
     let is_missed = |opener: &&&str| {
-        parser_needs(&opener.repeat(DEPTH), false).is_ok_and(|needs| needs.stack_bytes < DEPTH * STACK_PER_LEVEL)
+        parser_needs(&opener.repeat(DEPTH), false)
+            .is_ok_and(|needs| needs.stack_bytes < DEPTH * STACK_PER_LEVEL)
     };
     let missed: Vec<_> = OPENERS.iter().filter(is_missed).collect();
     assert!(missed.is_empty(), "{missed:?}");
@@ -175,11 +192,20 @@ fn no_nesting_overflows_a_small_stack() {
         for opener in OPENERS {
             for before in ["", "async function* g() {"] {
                 let text = format!("{before}{})", opener.repeat(10_000));
-                assert_eq!(compile(&text, ParseOptions::default()).unwrap_err().cause, Cause::Syntax, "{opener}");
+                assert_eq!(
+                    compile(&text, ParseOptions::default()).unwrap_err().cause,
+                    Cause::Syntax,
+                    "{opener}"
+                );
             }
         }
     };
-    thread::Builder::new().stack_size(256 << 10).spawn(compile_all).unwrap().join().unwrap();
+    thread::Builder::new()
+        .stack_size(256 << 10)
+        .spawn(compile_all)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 #[test]
@@ -189,13 +215,27 @@ fn what_would_take_quadratic_time_or_more_is_refused() {
     let blocks = "{a;".repeat(20_000) + &"}".repeat(20_000);
     let types = "a as ({b=".repeat(40) + "1" + &"})".repeat(40);
     for text in [labels + ";", awaits, blocks, types] {
-        assert!(compile(&text, ParseOptions::default()).unwrap_err().message.contains("nested"), "{text:.20}");
+        assert!(
+            compile(&text, ParseOptions::default())
+                .unwrap_err()
+                .message
+                .contains("nested"),
+            "{text:.20}"
+        );
     }
 }
 
 #[test]
 fn compiling_stops_at_its_limit_of_memory() {
-    let within = |text: &str, max| compile(text, ParseOptions { max_bytes: Some(max), ..ParseOptions::default() });
+    let within = |text: &str, max| {
+        compile(
+            text,
+            ParseOptions {
+                max_bytes: Some(max),
+                ..ParseOptions::default()
+            },
+        )
+    };
     // The first is refused for its tokens, and the second only while it is lowered.
     let many_tokens = "a;".repeat(100_000);
     let many_nodes = format!("[{}] = a", ",".repeat(30_000));
@@ -212,7 +252,11 @@ fn compiling_stops_when_it_is_interrupted() {
     let watched = ledger.clone();
     // Something is charged only once lowering has begun.
     let is_interrupted = Arc::new(move || watched.bytes() > 100_000);
-    let options = ParseOptions { is_interrupted: Some(is_interrupted), ledger: ledger.clone(), ..Default::default() };
+    let options = ParseOptions {
+        is_interrupted: Some(is_interrupted),
+        ledger: ledger.clone(),
+        ..Default::default()
+    };
     let error = compile(&"(function () { a() });".repeat(2000), options).unwrap_err();
     assert_eq!((error.cause, ledger.bytes()), (Cause::Interrupt, 0));
 }
@@ -221,8 +265,18 @@ fn compiling_stops_when_it_is_interrupted() {
 fn a_tree_is_charged_for_until_it_is_dropped() {
     const TEXT: usize = 100_000;
     let ledger = Ledger::default();
-    let text = format!("function small() {{}} var constant = '{}'", "x".repeat(TEXT));
-    let script = compile(&text, ParseOptions { ledger: ledger.clone(), ..ParseOptions::default() }).unwrap();
+    let text = format!(
+        "function small() {{}} var constant = '{}'",
+        "x".repeat(TEXT)
+    );
+    let script = compile(
+        &text,
+        ParseOptions {
+            ledger: ledger.clone(),
+            ..ParseOptions::default()
+        },
+    )
+    .unwrap();
     assert_eq!(ledger.bytes() / TEXT, 2);
     let small = script.functions[0].clone();
     drop(script);

@@ -1,4 +1,5 @@
-//! The blocks that the control edges make: their order, dominators and loops, and the pinned nodes in each.
+//! The blocks that the control edges make: their order, dominators and loops, and the pinned nodes
+//! in each.
 
 use std::ops::Index;
 
@@ -25,7 +26,8 @@ pub struct Block {
     pub joined: Nodes,
     /// In the order in which they run. The scheduler adds the pure nodes.
     pub body: Vec<Node>,
-    /// A node that ends a block, or a call with an `IfException`. Without one, the block goes on to its one successor.
+    /// A node that ends a block, or a call with an `IfException`. Without one, the block goes on to
+    /// its one successor.
     pub end: Option<Node>,
     /// In the order of the head's controls.
     pub predecessors: SmallVec<[BlockId; 2]>,
@@ -47,12 +49,18 @@ impl BlockId {
 impl Cfg {
     /// The graph must be pruned.
     pub fn new(graph: &Graph) -> Cfg {
-        let mut cfg = Cfg { blocks: Vec::new(), homes: vec![None; graph.node_limit()] };
+        let mut cfg = Cfg {
+            blocks: Vec::new(),
+            homes: vec![None; graph.node_limit()],
+        };
         let order: Vec<Node> = DfsPostOrder::new(graph, Node::START).iter(graph).collect();
         for &node in order.iter().rev() {
             let block = match graph[node].op.class() {
                 Class::Head => {
-                    cfg.blocks.push(Block { head: node, ..Block::default() });
+                    cfg.blocks.push(Block {
+                        head: node,
+                        ..Block::default()
+                    });
                     BlockId(cfg.blocks.len() as u32 - 1)
                 }
                 _ => cfg.home(graph[node].control()),
@@ -61,7 +69,11 @@ impl Cfg {
         }
         cfg.ids().for_each(|id| cfg.connect(graph, id));
         cfg.ids().for_each(|id| cfg.fill(graph, id));
-        for id in cfg.ids().filter(|&id| graph[cfg[id].head].op == Op::IfSuccess).collect::<Vec<_>>() {
+        for id in cfg
+            .ids()
+            .filter(|&id| graph[cfg[id].head].op == Op::IfSuccess)
+            .collect::<Vec<_>>()
+        {
             cfg.set_home(graph[cfg[id].head].control(), id);
         }
         cfg.find_dominators();
@@ -112,7 +124,8 @@ impl Cfg {
     /// The condition that has been decided on the way into `block`, and how.
     pub fn entry_condition(&self, graph: &Graph, block: BlockId) -> Option<(Node, bool)> {
         let head = &graph[self[block].head];
-        matches!(head.op, Op::IfTrue | Op::IfFalse).then(|| (graph[head.control()].operand(), head.op == Op::IfTrue))
+        matches!(head.op, Op::IfTrue | Op::IfFalse)
+            .then(|| (graph[head.control()].operand(), head.op == Op::IfTrue))
     }
 
     fn connect(&mut self, graph: &Graph, id: BlockId) {
@@ -136,14 +149,23 @@ impl Cfg {
     /// Walks the effect chain back from the block's end.
     fn fill(&mut self, graph: &Graph, id: BlockId) {
         if self[id].successors.is_empty() {
-            let last = std::iter::successors(Some(self[id].head), |&node| graph.neighbors(node).next()).last();
+            let last =
+                std::iter::successors(Some(self[id].head), |&node| graph.neighbors(node).next())
+                    .last();
             self.blocks[id.index()].end = last;
         }
-        let mut effect = self[id].end.map(|end| graph[end].effect()).unwrap_or_else(|| {
-            let next = &self[self[id].successors[0]];
-            let way = next.predecessors.iter().position(|&from| from == id).expect("edges go both ways");
-            graph[graph.effect_phi(next.head)].inputs(Edge::Effect)[way]
-        });
+        let mut effect = self[id]
+            .end
+            .map(|end| graph[end].effect())
+            .unwrap_or_else(|| {
+                let next = &self[self[id].successors[0]];
+                let way = next
+                    .predecessors
+                    .iter()
+                    .position(|&from| from == id)
+                    .expect("edges go both ways");
+                graph[graph.effect_phi(next.head)].inputs(Edge::Effect)[way]
+            });
         let mut body = Vec::new();
         while !matches!(graph[effect].op.class(), Class::Head | Class::Joined)
             && self.home(graph[effect].control()) == id
@@ -160,7 +182,9 @@ impl Cfg {
         let found = dominators::simple_fast(&*self, BlockId(0));
         let mut sizes = vec![1; self.blocks.len()];
         for id in self.ids().skip(1).collect::<Vec<_>>().into_iter().rev() {
-            let dominator = found.immediate_dominator(id).expect("every block is reachable");
+            let dominator = found
+                .immediate_dominator(id)
+                .expect("every block is reachable");
             self.blocks[id.index()].dominator = dominator;
             sizes[dominator.index()] += sizes[id.index()];
         }
@@ -176,7 +200,11 @@ impl Cfg {
 
     /// Inner loops come later in the order, and so overwrite the marks of those around them.
     fn find_loops(&mut self, graph: &Graph) {
-        for header in self.ids().filter(|&id| graph[self[id].head].op == Op::Loop).collect::<Vec<_>>() {
+        for header in self
+            .ids()
+            .filter(|&id| graph[self[id].head].op == Op::Loop)
+            .collect::<Vec<_>>()
+        {
             self.blocks[header.index()].loop_header = Some(header);
             let mut pending = vec![self[header].predecessors[1]];
             while let Some(id) = pending.pop() {
@@ -198,7 +226,8 @@ impl Index<BlockId> for Cfg {
 
 impl Graph {
     pub fn effect_phi(&self, merge: Node) -> Node {
-        self.projection(merge, Op::EffectPhi).expect("every merge has one")
+        self.projection(merge, Op::EffectPhi)
+            .expect("every merge has one")
     }
 }
 
@@ -252,7 +281,15 @@ macro_rules! traversable {
     };
 }
 
-traversable!(Cfg, BlockId, |cfg, from| cfg.blocks.len(), cfg[from].successors.clone());
+traversable!(
+    Cfg,
+    BlockId,
+    |cfg, from| cfg.blocks.len(),
+    cfg[from].successors.clone()
+);
 traversable!(Graph, Node, |graph, from| graph.node_limit(), {
-    graph.users(from, Edge::Control).filter(|&user| graph[user].op.is_on_control_chain()).collect()
+    graph
+        .users(from, Edge::Control)
+        .filter(|&user| graph[user].op.is_on_control_chain())
+        .collect()
 });

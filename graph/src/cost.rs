@@ -1,9 +1,11 @@
 //! The bound on the time and the memory of one compilation.
 //!
-//! A function's length does not bound them. A frame state lists every live value, so 2,000 variables that live across
-//! 2,000 calls make millions of inputs. Each phase therefore counts what it makes, and gives up past the limit.
+//! A function's length does not bound them. A frame state lists every live value, so 2,000
+//! variables that live across 2,000 calls make millions of inputs. Each phase therefore counts what
+//! it makes, and gives up past the limit.
 //!
-//! One unit is a plain node or an input. Nothing that is counted depends on a clock, so a refusal is the same on every run.
+//! One unit is a plain node or an input. Nothing that is counted depends on a clock, so a refusal
+//! is the same on every run.
 
 use tiderace_frontend::tree::{FunctionTree, Node, NodeId};
 
@@ -23,7 +25,8 @@ const UNITS_PER_CALL: usize = 40;
 const REGISTERS_PER_UNIT: usize = 256;
 /// What an operation of the tree takes even if it never becomes a node, counted in registers.
 const REGISTERS_PER_OPERATION: usize = 32;
-/// Analyses go over a tree again for each level of loops. So many levels cost as much as the first time.
+/// Analyses go over a tree again for each level of loops. So many levels cost as much as the first
+/// time.
 const LOOP_LEVELS_PER_WALK: usize = 8;
 /// A value that is live across so many nodes costs a unit.
 const LIVE_NODES_PER_UNIT: usize = 128;
@@ -37,7 +40,10 @@ pub struct Cost {
 impl Cost {
     /// For a compilation that may take about `bytes` of memory.
     pub fn within(bytes: usize) -> Cost {
-        Cost { spent: 0, limit: (bytes / BYTES_PER_UNIT).clamp(MIN_LIMIT, MAX_LIMIT) }
+        Cost {
+            spent: 0,
+            limit: (bytes / BYTES_PER_UNIT).clamp(MIN_LIMIT, MAX_LIMIT),
+        }
     }
 
     pub fn spent(self) -> usize {

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-/// Unknown, or a value of 0 or more. It is an `f32` because that fits beside a call's arity and is precise enough.
+/// Unknown, or a value of 0 or more. It is an `f32` because that fits beside a call's arity and is
+/// precise enough.
 #[derive(Clone, Copy)]
 pub struct CallFrequency(f32);
 
@@ -76,15 +77,22 @@ pub(crate) mod tests {
     use super::*;
 
     pub(crate) fn seeded() -> ProptestConfig {
-        ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+        ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        }
     }
 
     /// Whatever a chain of inlined calls can give.
     pub(crate) fn any_frequency() -> impl Strategy<Value = CallFrequency> {
         let count = || prop_oneof![0..4u32, any::<u32>(), Just(u32::MAX)];
         let start = prop_oneof![1 => Just(CallFrequency::UNKNOWN), 5 => Just(CallFrequency::ONCE)];
-        (start, prop::collection::vec((count(), count()), 0..8))
-            .prop_map(|(start, sites)| sites.into_iter().fold(start, |outer, (calls, runs)| outer.at_site(calls, runs)))
+        (start, prop::collection::vec((count(), count()), 0..8)).prop_map(|(start, sites)| {
+            sites
+                .into_iter()
+                .fold(start, |outer, (calls, runs)| outer.at_site(calls, runs))
+        })
     }
 
     #[test]
@@ -112,8 +120,20 @@ pub(crate) mod tests {
 
     #[test]
     fn frequencies_multiply() {
-        assert_eq!(CallFrequency::ONCE.at_site(200, 20).at_site(600, 200).to_string(), "30");
-        assert_eq!(CallFrequency::ONCE.at_site(20, 80).at_site(10, 20).to_string(), "0.125");
+        assert_eq!(
+            CallFrequency::ONCE
+                .at_site(200, 20)
+                .at_site(600, 200)
+                .to_string(),
+            "30"
+        );
+        assert_eq!(
+            CallFrequency::ONCE
+                .at_site(20, 80)
+                .at_site(10, 20)
+                .to_string(),
+            "0.125"
+        );
     }
 
     #[test]

@@ -1,4 +1,5 @@
-//! The sea of nodes: its operators, the AST graph builder, the inliner, the passes and the scheduler.
+//! The sea of nodes: its operators, the AST graph builder, the inliner, the passes and the
+//! scheduler.
 //!
 //! Only [`build_and_inline`] and [`print`] read the heap. All that comes between owns its data.
 //!
@@ -48,21 +49,33 @@ pub struct Inlined {
 pub type Observer<'a> = &'a mut dyn FnMut(&'static str, &Graph);
 
 /// Nothing may collect from the start of this until the assumptions' cells are rooted.
-pub fn build_and_inline(vm: &mut Vm, request: &Request<'_>, observe: Observer<'_>) -> Result<Inlined, String> {
+pub fn build_and_inline(
+    vm: &mut Vm,
+    request: &Request<'_>,
+    observe: Observer<'_>,
+) -> Result<Inlined, String> {
     let operations = request.closure.data.tree.nodes.len();
     if operations > MAX_OPERATIONS {
-        return Err(format!("it has {operations} operations, and the limit is {MAX_OPERATIONS}"));
+        return Err(format!(
+            "it has {operations} operations, and the limit is {MAX_OPERATIONS}"
+        ));
     }
     request.closure.data.link(vm);
     let mut asm = build::Assembler::new(vm, request.speculation);
     asm.graph.cost = request.cost;
-    asm.graph.cost.add(cost::of_tree(&request.closure.data.tree));
+    asm.graph
+        .cost
+        .add(cost::of_tree(&request.closure.data.tree));
     asm.graph.cost.check()?;
     asm.build_root(request.closure, request.loop_header);
     passes::conclude("built", &mut asm.graph, observe)?;
     let decisions = inlining::inline(&mut asm, request.closure, request.inlining)?;
     passes::conclude("inlined", &mut asm.graph, observe)?;
-    Ok(Inlined { graph: asm.graph, assumptions: asm.assumptions, decisions })
+    Ok(Inlined {
+        graph: asm.graph,
+        assumptions: asm.assumptions,
+        decisions,
+    })
 }
 
 /// Runs one level of a recursion over nodes, on a new stack segment if this one is nearly used up.

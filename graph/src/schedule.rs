@@ -1,4 +1,5 @@
-//! Global code motion: each pure node goes as late as its uses allow, and then out of the loops that it can leave.
+//! Global code motion: each pure node goes as late as its uses allow, and then out of the loops
+//! that it can leave.
 
 use crate::cfg::{BlockId, Cfg};
 use crate::ir::{Class, Edge, Graph, Node, Op, Rep};
@@ -7,10 +8,16 @@ use crate::recurse;
 /// The blocks with every node in its place. Constants have none: they are made where they are used.
 pub fn schedule(graph: &Graph) -> Cfg {
     let mut cfg = Cfg::new(graph);
-    let mut scheduler = Scheduler { graph, earliest: vec![None; graph.node_limit()], floating: Vec::new() };
+    let mut scheduler = Scheduler {
+        graph,
+        earliest: vec![None; graph.node_limit()],
+        floating: Vec::new(),
+    };
     for id in cfg.ids() {
         let pinned = cfg[id].joined.iter().copied().chain(cfg.nodes(id));
-        pinned.flat_map(|node| operands(graph, node)).for_each(|input| _ = scheduler.earliest(&cfg, input));
+        pinned
+            .flat_map(|node| operands(graph, node))
+            .for_each(|input| _ = scheduler.earliest(&cfg, input));
     }
     let mut assigned = vec![Vec::new(); cfg.blocks.len()];
     for &node in scheduler.floating.iter().rev() {
@@ -31,14 +38,20 @@ pub fn schedule(graph: &Graph) -> Cfg {
 
 /// For each value the nodes between it and its last use, added up.
 ///
-/// A phi's inputs count as live up to the phi, since the allocator joins them into one range. Back edges are left out.
+/// A phi's inputs count as live up to the phi, since the allocator joins them into one range. Back
+/// edges are left out.
 pub fn live_range_length(graph: &Graph, schedule: &Cfg) -> usize {
     // Where each value was last defined or used.
     let mut live_until: Vec<Option<u32>> = vec![None; graph.node_limit()];
     let mut now = 0;
     let mut total = 0;
     for block in schedule.ids() {
-        for node in schedule[block].joined.iter().copied().chain(schedule.nodes(block)) {
+        for node in schedule[block]
+            .joined
+            .iter()
+            .copied()
+            .chain(schedule.nodes(block))
+        {
             now += 1;
             for input in graph[node].values() {
                 if let Some(until) = &mut live_until[input.index()] {
@@ -53,7 +66,11 @@ pub fn live_range_length(graph: &Graph, schedule: &Cfg) -> usize {
 }
 
 pub(crate) fn operands(graph: &Graph, node: Node) -> impl Iterator<Item = Node> + '_ {
-    graph[node].values().iter().chain(graph[node].inputs(Edge::State)).copied()
+    graph[node]
+        .values()
+        .iter()
+        .chain(graph[node].inputs(Edge::State))
+        .copied()
 }
 
 struct Scheduler<'a> {
@@ -71,7 +88,12 @@ impl Scheduler<'_> {
         }
         self.earliest[node.index()].unwrap_or_else(|| {
             let inputs = self.graph[node].values().iter();
-            let block = recurse(|| inputs.map(|&input| self.earliest(cfg, input)).max().unwrap_or_default());
+            let block = recurse(|| {
+                inputs
+                    .map(|&input| self.earliest(cfg, input))
+                    .max()
+                    .unwrap_or_default()
+            });
             self.floating.push(node);
             *self.earliest[node.index()].insert(block)
         })
@@ -79,18 +101,28 @@ impl Scheduler<'_> {
 
     fn choose_block(&self, cfg: &Cfg, node: Node) -> BlockId {
         let graph = self.graph;
-        let (earliest, mut latest) = (self.earliest[node.index()].unwrap_or_default(), None::<BlockId>);
+        let (earliest, mut latest) = (
+            self.earliest[node.index()].unwrap_or_default(),
+            None::<BlockId>,
+        );
         let mut use_in = |used: BlockId| {
             let common = latest.get_or_insert(used);
             while !cfg.dominates(*common, used) {
                 *common = cfg[*common].dominator;
             }
         };
-        for user in graph.users(node, Edge::Value).chain(graph.users(node, Edge::State)) {
+        for user in graph
+            .users(node, Edge::Value)
+            .chain(graph.users(node, Edge::State))
+        {
             match graph[user].op {
                 Op::Phi(_) => {
-                    let ways = graph[user].values().iter().zip(&cfg[cfg.home(user)].predecessors);
-                    ways.filter(|&(&value, _)| value == node).for_each(|(_, &from)| use_in(from));
+                    let ways = graph[user]
+                        .values()
+                        .iter()
+                        .zip(&cfg[cfg.home(user)].predecessors);
+                    ways.filter(|&(&value, _)| value == node)
+                        .for_each(|(_, &from)| use_in(from));
                 }
                 op if op.class() == Class::Pure => use_in(cfg.home(user)),
                 _ => use_in(block_of_pinned(graph, cfg, user)),
@@ -113,11 +145,22 @@ impl Scheduler<'_> {
 fn block_of_pinned(graph: &Graph, cfg: &Cfg, node: Node) -> BlockId {
     let home = cfg.home(node);
     let head = &graph[cfg[home].head];
-    if head.op == Op::IfSuccess && head.control() == node { cfg[home].dominator } else { home }
+    if head.op == Op::IfSuccess && head.control() == node {
+        cfg[home].dominator
+    } else {
+        home
+    }
 }
 
 /// Appends `node` after those of its inputs that float in the same block.
-fn place(graph: &Graph, cfg: &Cfg, block: BlockId, node: Node, is_placed: &mut [bool], body: &mut Vec<Node>) {
+fn place(
+    graph: &Graph,
+    cfg: &Cfg,
+    block: BlockId,
+    node: Node,
+    is_placed: &mut [bool],
+    body: &mut Vec<Node>,
+) {
     if std::mem::replace(&mut is_placed[node.index()], true) {
         return;
     }

@@ -51,7 +51,8 @@ pub enum ErrorKind {
     Host,
 }
 
-/// An error, with its position and JavaScript stack where it has them. It is `Send + Sync`, and may outlive its engine.
+/// An error, with its position and JavaScript stack where it has them. It is `Send + Sync`, and may
+/// outlive its engine.
 ///
 /// ```
 /// # use tiderace::{Engine, ErrorKind, Source};
@@ -90,7 +91,8 @@ impl Error {
         Error::of_kind(ErrorKind::Host, message.to_string())
     }
 
-    /// An error for a [`FromJs`](crate::FromJs) or a host function to return. The script sees a `TypeError`.
+    /// An error for a [`FromJs`](crate::FromJs) or a host function to return. The script sees a
+    /// `TypeError`.
     pub fn conversion(message: impl fmt::Display) -> Error {
         Error::of_kind(ErrorKind::Conversion, message.to_string())
     }
@@ -105,8 +107,8 @@ impl Error {
         self.0.name.as_deref()
     }
 
-    /// The message, without the name. A thrown one is cut short after 65,536 characters; [`thrown`](Error::thrown) has
-    /// all of it.
+    /// The message, without the name. A thrown one is cut short after 65,536 characters;
+    /// [`thrown`](Error::thrown) has all of it.
     pub fn message(&self) -> &str {
         &self.0.message
     }
@@ -118,7 +120,10 @@ impl Error {
 
     /// The text of the line that [`position`](Error::position) is on.
     pub fn source_line(&self) -> Option<&str> {
-        self.0.place.as_ref().and_then(|(source, position)| source.line(position.line))
+        self.0
+            .place
+            .as_ref()
+            .and_then(|(source, position)| source.line(position.line))
     }
 
     /// The calls in progress when the error object was made, innermost first.
@@ -132,13 +137,23 @@ impl Error {
     }
 
     pub(crate) fn of_kind(kind: ErrorKind, message: String) -> Error {
-        Error(Box::new(Details { kind, name: None, message, place: None, stack: Vec::new(), thrown: None }))
+        Error(Box::new(Details {
+            kind,
+            name: None,
+            message,
+            place: None,
+            stack: Vec::new(),
+            thrown: None,
+        }))
     }
 
     pub(crate) fn syntax(source: &Source, error: tiderace_frontend::SyntaxError) -> Error {
         let position = Position::new(&source.0, internal::Position(error.span.start));
         let mut error = Error::of_kind(ErrorKind::Syntax, error.message);
-        (error.0.name, error.0.place) = (Some("SyntaxError".to_owned()), Some((source.clone(), position)));
+        (error.0.name, error.0.place) = (
+            Some("SyntaxError".to_owned()),
+            Some((source.clone(), position)),
+        );
         error
     }
 
@@ -155,29 +170,53 @@ impl Error {
     pub(crate) fn catch(vm: &mut Vm, throw: Throw) -> Error {
         match vm.catch(throw) {
             Ok(thrown) => Error::from_thrown(vm, ErrorKind::Exception, thrown),
-            Err(_) => Host::fatal_error(vm).unwrap_or_else(|| Error::from_limit(Limit::Interrupted)),
+            Err(_) => {
+                Host::fatal_error(vm).unwrap_or_else(|| Error::from_limit(Limit::Interrupted))
+            }
         }
     }
 
     /// Runs no JavaScript, so that an exception can pass through a host function unobserved.
     pub(crate) fn from_thrown(vm: &mut Vm, kind: ErrorKind, thrown: Raw) -> Error {
-        let text = |value: Raw| value.as_string().map(|string| string.excerpt(MAX_MESSAGE_LENGTH));
+        let text = |value: Raw| {
+            value
+                .as_string()
+                .map(|string| string.excerpt(MAX_MESSAGE_LENGTH))
+        };
         let message = peek(vm, thrown, "message").and_then(text);
         let name = message.as_ref().and_then(|_| {
             let constructor = peek(vm, thrown, "constructor");
-            peek(vm, thrown, "name").or_else(|| peek(vm, constructor?, "name")).and_then(text)
+            peek(vm, thrown, "name")
+                .or_else(|| peek(vm, constructor?, "name"))
+                .and_then(text)
         });
-        let message = message.or_else(|| text(thrown)).unwrap_or_else(|| format!("{thrown:?}"));
-        let frames = thrown.as_instance::<ErrorData>().map(|error| error.data().frames.clone()).unwrap_or_default();
+        let message = message
+            .or_else(|| text(thrown))
+            .unwrap_or_else(|| format!("{thrown:?}"));
+        let frames = thrown
+            .as_instance::<ErrorData>()
+            .map(|error| error.data().frames.clone())
+            .unwrap_or_default();
         let stack: Vec<Frame> = frames.iter().map(Frame::new).collect();
-        let place = iter::zip(&frames, &stack)
-            .find_map(|(inner, frame)| Some((Source(inner.tree.source.clone()), frame.position.clone()?)));
-        Error(Box::new(Details { kind, name, message, place, stack, thrown: Some(Value::new(vm, thrown)) }))
+        let place = iter::zip(&frames, &stack).find_map(|(inner, frame)| {
+            Some((Source(inner.tree.source.clone()), frame.position.clone()?))
+        });
+        Error(Box::new(Details {
+            kind,
+            name,
+            message,
+            place,
+            stack,
+            thrown: Some(Value::new(vm, thrown)),
+        }))
     }
 
     /// Makes this the pending exception.
     pub(crate) fn throw(self, vm: &mut Vm) -> Throw {
-        match (self.thrown().and_then(|thrown| thrown.raw(vm).ok()), self.kind()) {
+        match (
+            self.thrown().and_then(|thrown| thrown.raw(vm).ok()),
+            self.kind(),
+        ) {
             (Some(thrown), _) => vm.throw(thrown),
             (None, ErrorKind::Syntax) => vm.syntax_error(self.message()),
             (None, ErrorKind::Conversion) => vm.type_error(self.message()),
@@ -214,7 +253,10 @@ impl Frame {
     fn new(frame: &StackFrame) -> Frame {
         let source = &frame.tree.source;
         let position = (!source.is_builtin).then(|| Position::new(source, frame.position));
-        Frame { function: frame.tree.display_name.to_string(), position }
+        Frame {
+            function: frame.tree.display_name.to_string(),
+            position,
+        }
     }
 }
 

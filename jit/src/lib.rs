@@ -9,8 +9,8 @@
 //! | see its graphs and its machine code | [`dump`] |
 //! | guard its decisions in tests | [`expectations`], [`Report::diff`](report::Report::diff) |
 //!
-//! The default feature `cli` builds the `tiderace` command, and a library needs none of it. The feature `serde` adds
-//! conversions for any `Serialize` or `Deserialize` type.
+//! The default feature `cli` builds the `tiderace` command, and a library needs none of it. The
+//! feature `serde` adds conversions for any `Serialize` or `Deserialize` type.
 #![warn(missing_docs)]
 
 mod compiler;
@@ -23,13 +23,16 @@ mod source;
 mod values;
 
 pub use engine::{
-    Advice, Candidate, Context, Engine, EngineBuilder, FileLoader, InlinePolicy, InterruptHandle, ModuleLoader,
+    Advice, Candidate, Context, Engine, EngineBuilder, FileLoader, InlinePolicy, InterruptHandle,
+    ModuleLoader,
 };
 pub use error::{Error, ErrorKind, Frame, Result};
 pub use source::{Position, Source};
 #[cfg(feature = "serde")]
 pub use values::Serde;
-pub use values::{FromArgs, FromJs, Function, IntoArgs, IntoJs, Object, Promise, Resolver, Value, ValueKind};
+pub use values::{
+    FromArgs, FromJs, Function, IntoArgs, IntoJs, Object, Promise, Resolver, Value, ValueKind,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]

@@ -12,7 +12,8 @@ use tiderace_runtime::language::eval::parse_options;
 
 use crate::{Error, ErrorKind, Result};
 
-/// The text of a script or a module, with the name that errors and reports give it. Clones share the text.
+/// The text of a script or a module, with the name that errors and reports give it. Clones share
+/// the text.
 ///
 /// A string converts into a source named `<eval>`.
 #[derive(Clone)]
@@ -34,8 +35,14 @@ impl Source {
         let text = String::from_utf8(bytes).map_err(|error| {
             let (before, rest) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
             let cause = match error.as_bytes() {
-                [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "it starts with the byte-order mark of UTF-16".to_owned(),
-                _ => format!("line {} has the byte {:#04x}", before.split(|&byte| byte == b'\n').count(), rest[0]),
+                [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+                    "it starts with the byte-order mark of UTF-16".to_owned()
+                }
+                _ => format!(
+                    "line {} has the byte {:#04x}",
+                    before.split(|&byte| byte == b'\n').count(),
+                    rest[0]
+                ),
             };
             Error::of_kind(ErrorKind::Io, format!("{name} is not UTF-8: {cause}"))
         })?;
@@ -45,8 +52,9 @@ impl Source {
     /// Reads a UTF-8 file, whose path becomes the name.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Source> {
         let name = path.as_ref().display().to_string();
-        let bytes =
-            fs::read(path).map_err(|error| Error::of_kind(ErrorKind::Io, format!("cannot read {name}: {error}")))?;
+        let bytes = fs::read(path).map_err(|error| {
+            Error::of_kind(ErrorKind::Io, format!("cannot read {name}: {error}"))
+        })?;
         Source::from_utf8(name, bytes)
     }
 
@@ -69,7 +77,8 @@ impl Source {
     pub(crate) fn top_levels(&self, is_module: bool) -> Result<Vec<Arc<FunctionTree>>> {
         let options = parse_options(true);
         let trees = match is_module {
-            true => compile_module(self.0.clone(), options).map(|module| vec![module.instantiate, module.evaluate]),
+            true => compile_module(self.0.clone(), options)
+                .map(|module| vec![module.instantiate, module.evaluate]),
             false => compile_script(self.0.clone(), options).map(|script| vec![script]),
         };
         trees.map_err(|error| Error::syntax(self, error))
@@ -115,7 +124,11 @@ pub struct Position {
 impl Position {
     pub(crate) fn new(source: &internal::Source, position: internal::Position) -> Position {
         let internal::Location { line, column } = source.location(position);
-        Position { file: source.name.clone(), line, column }
+        Position {
+            file: source.name.clone(),
+            line,
+            column,
+        }
     }
 
     pub(crate) fn of_function(function: &FunctionTree) -> Position {

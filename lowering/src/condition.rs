@@ -1,4 +1,5 @@
-//! Conditions. Each is emitted where it is branched on, and becomes a value only if something needs one.
+//! Conditions. Each is emitted where it is branched on, and becomes a value only if something needs
+//! one.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I8, I32, I64};
@@ -51,12 +52,18 @@ impl Lowering<'_> {
                 };
                 return Some(self.emit.ins().fcmp(comparison, left, right));
             }
-            Op::Not => return self.without_branching(values[0]).map(|holds| self.emit.equals(holds, 0)),
+            Op::Not => {
+                return self
+                    .without_branching(values[0])
+                    .map(|holds| self.emit.equals(holds, 0));
+            }
             Op::Is(ty) if !(ty & self.type_of(values[0])).may_be(Type::CELL) => {
                 let [value] = self.operands(condition);
                 return Some(self.is_immediate(value, ty & self.type_of(values[0])));
             }
-            _ if op.class() == tiderace_graph::ir::Class::Constant => return Some(self.value(condition)),
+            _ if op.class() == tiderace_graph::ir::Class::Constant => {
+                return Some(self.value(condition));
+            }
             _ => return self.computed(condition),
         };
         let [mut left, right] = self.operands(condition);
@@ -81,7 +88,10 @@ impl Lowering<'_> {
             Op::Truthy => return self.branch_on_truth(value, ty, yes, no),
             Op::StrictEqual => return self.branch_on_equality(condition, yes, no),
             Op::IsShape(shapes) => {
-                let (last, others) = self.graph.tables[shapes].ids.split_last().expect("a set has a shape");
+                let (last, others) = self.graph.tables[shapes]
+                    .ids
+                    .split_last()
+                    .expect("a set has a shape");
                 for shape in others {
                     let is_shape = self.emit.equals(value, shape.0.into());
                     self.emit.leave_if(is_shape, yes);
@@ -89,17 +99,26 @@ impl Lowering<'_> {
                 self.emit.equals(value, last.0.into())
             }
             Op::IsTypedArray(element) => {
-                // The kind and the flags are neighbours, and the low flags are not part of the type.
+                // The kind and the flags are neighbours, and the low flags are not part of the
+                // type.
                 self.leave_unless_cell(value, ty, no);
-                let both = self.emit.load(ir::types::I16, value, Field::CellKind.offset());
+                let both = self
+                    .emit
+                    .load(ir::types::I16, value, Field::CellKind.offset());
                 let both = self.emit.ins().band_imm_u(both, 0xf0ff);
-                self.emit.equals(both, Header::bits(CellKind::TypedArray, 0, element.flags()) >> 32)
+                self.emit.equals(
+                    both,
+                    Header::bits(CellKind::TypedArray, 0, element.flags()) >> 32,
+                )
             }
             Op::IsClosureOf => {
                 let closure = self.emit.new_block();
                 self.branch_on_type(value, ty, Type::CLOSURE, closure, no);
                 self.emit.switch_to_block(closure);
-                let ([_, expected], actual) = (self.operands(condition), self.load_field(Field::ClosureData, value));
+                let ([_, expected], actual) = (
+                    self.operands(condition),
+                    self.load_field(Field::ClosureData, value),
+                );
                 self.emit.ins().icmp(IntCC::Equal, actual, expected)
             }
             Op::LooselySame => {
@@ -115,11 +134,13 @@ impl Lowering<'_> {
     }
 
     pub fn is_int32(&mut self, value: ir::Value) -> ir::Value {
-        self.emit.compare(value, IntCC::UnsignedGreaterThanOrEqual, INT32_TAG)
+        self.emit
+            .compare(value, IntCC::UnsignedGreaterThanOrEqual, INT32_TAG)
     }
 
     pub fn is_number(&mut self, value: ir::Value) -> ir::Value {
-        self.emit.compare(value, IntCC::UnsignedGreaterThanOrEqual, DOUBLE_OFFSET)
+        self.emit
+            .compare(value, IntCC::UnsignedGreaterThanOrEqual, DOUBLE_OFFSET)
     }
 
     pub fn is_double(&mut self, value: ir::Value) -> ir::Value {
@@ -135,15 +156,20 @@ impl Lowering<'_> {
             _ => None,
         };
         let nullish = match ty & Type::NULLISH {
-            Type::NULLISH => Some(self.emit.ins().band_imm_s(value, !UNDEFINED_BIT as i64)).zip(Some(Value::NULL)),
+            Type::NULLISH => Some(self.emit.ins().band_imm_s(value, !UNDEFINED_BIT as i64))
+                .zip(Some(Value::NULL)),
             Type::UNDEFINED => Some((value, Value::UNDEFINED)),
             Type::NULL => Some((value, Value::NULL)),
             _ => None,
         };
         let nullish = nullish.map(|(bits, expected)| self.emit.equals(bits, expected.bits()));
-        let boolean =
-            ty.may_be(Type::BOOLEAN).then(|| self.emit.is_between(value, Value::FALSE.bits(), Value::TRUE.bits()));
-        let hole = ty.may_be(Type::HOLE).then(|| self.emit.equals(value, Value::HOLE.bits()));
+        let boolean = ty.may_be(Type::BOOLEAN).then(|| {
+            self.emit
+                .is_between(value, Value::FALSE.bits(), Value::TRUE.bits())
+        });
+        let hole = ty
+            .may_be(Type::HOLE)
+            .then(|| self.emit.equals(value, Value::HOLE.bits()));
         let any = [number, nullish, boolean, hole]
             .into_iter()
             .flatten()
@@ -162,14 +188,25 @@ impl Lowering<'_> {
     }
 
     /// `value` is known to be of type `ty`.
-    pub fn branch_on_type(&mut self, value: ir::Value, ty: Type, asked: Type, yes: Block, no: Block) {
+    pub fn branch_on_type(
+        &mut self,
+        value: ir::Value,
+        ty: Type,
+        asked: Type,
+        yes: Block,
+        no: Block,
+    ) {
         let (passing, failing) = (ty & asked, ty - asked);
         let has_passing_immediates = !passing.is(Type::CELL);
         if has_passing_immediates && !failing.may_be(Type::CELL) {
             let fails = self.is_immediate(value, failing);
             return self.emit.branch(fails, no, yes);
         }
-        let immediate = if has_passing_immediates { self.emit.new_block() } else { no };
+        let immediate = if has_passing_immediates {
+            self.emit.new_block()
+        } else {
+            no
+        };
         self.leave_unless_cell(value, ty, immediate);
         if failing.may_be(Type::CELL) {
             let passes = self.has_kind(value, passing);
@@ -185,9 +222,15 @@ impl Lowering<'_> {
     }
 
     fn has_kind(&mut self, cell: ir::Value, ty: Type) -> ir::Value {
-        let kinds = CellKind::ALL.into_iter().filter(|&kind| Type::of_cell(kind).is(ty));
+        let kinds = CellKind::ALL
+            .into_iter()
+            .filter(|&kind| Type::of_cell(kind).is(ty));
         let mask = kinds.fold(0u32, |mask, kind| mask | 1 << kind as u32);
-        let (low, count, kind) = (mask.trailing_zeros(), mask.count_ones(), self.load_field(Field::CellKind, cell));
+        let (low, count, kind) = (
+            mask.trailing_zeros(),
+            mask.count_ones(),
+            self.load_field(Field::CellKind, cell),
+        );
         match count {
             0 => self.emit.ins().iconst(I8, 0),
             1 => self.emit.equals(kind, low.into()),
@@ -197,9 +240,12 @@ impl Lowering<'_> {
                 self.emit.ins().band_imm_u(shifted, 1)
             }
             _ if (low + count) as usize == CellKind::ALL.len() => {
-                self.emit.compare(kind, IntCC::UnsignedGreaterThanOrEqual, low.into())
+                self.emit
+                    .compare(kind, IntCC::UnsignedGreaterThanOrEqual, low.into())
             }
-            _ => self.emit.is_between(kind, low.into(), (low + count - 1).into()),
+            _ => self
+                .emit
+                .is_between(kind, low.into(), (low + count - 1).into()),
         }
     }
 
@@ -211,7 +257,11 @@ impl Lowering<'_> {
         if ty.is(Type::BOOLEAN | Type::NULLISH | Type::HOLE) {
             return self.emit.jump(no, &[]);
         }
-        let is_small = self.emit.compare(value, IntCC::UnsignedLessThanOrEqual, Value::UNDEFINED.bits());
+        let is_small = self.emit.compare(
+            value,
+            IntCC::UnsignedLessThanOrEqual,
+            Value::UNDEFINED.bits(),
+        );
         self.emit.leave_if(is_small, no);
         let [number, primitive, double] = [(); 3].map(|()| self.emit.new_block());
         let (other, is_number) = (self.emit.cold_block(), self.is_number(value));
@@ -235,28 +285,46 @@ impl Lowering<'_> {
         self.emit.branch(int, yes, no);
 
         self.emit.switch_to_block(double);
-        let [is_nan, is_zero] = [Value::NAN.bits(), NEGATIVE_ZERO].map(|falsy| self.emit.equals(value, falsy));
+        let [is_nan, is_zero] =
+            [Value::NAN.bits(), NEGATIVE_ZERO].map(|falsy| self.emit.equals(value, falsy));
         self.emit.leave_if(is_nan, no);
         self.emit.branch(is_zero, no, yes);
     }
 
-    /// Numbers are canonical, so only NaN, the two zeroes, strings and BigInts need more than their bits compared.
+    /// Numbers are canonical, so only NaN, the two zeroes, strings and BigInts need more than their
+    /// bits compared.
     fn branch_on_equality(&mut self, condition: Node, yes: Block, no: Block) {
-        let ([left, right], types) =
-            (self.operands(condition), self.graph[condition].operands::<2>().map(|it| self.type_of(it)));
+        let ([left, right], types) = (
+            self.operands(condition),
+            self.graph[condition]
+                .operands::<2>()
+                .map(|it| self.type_of(it)),
+        );
         let both_may_be = |ty| types.iter().all(|operand| operand.may_be(ty));
-        let (same, slow) =
-            (if both_may_be(Type::DOUBLE) { self.emit.new_block() } else { yes }, self.emit.cold_block());
+        let (same, slow) = (
+            if both_may_be(Type::DOUBLE) {
+                self.emit.new_block()
+            } else {
+                yes
+            },
+            self.emit.cold_block(),
+        );
         let difference = self.emit.ins().bxor(left, right);
         self.emit.leave_unless(difference, same);
         if both_may_be(Type::NUMBER) {
-            let may_be_zeroes = self.emit.equals(difference, NEGATIVE_ZERO ^ Value::int(0).bits());
+            let may_be_zeroes = self
+                .emit
+                .equals(difference, NEGATIVE_ZERO ^ Value::int(0).bits());
             self.emit.leave_if(may_be_zeroes, slow);
         }
         self.leave_unless_cell(left, types[0], no);
         self.leave_unless_cell(right, types[1], no);
         let strings = self.emit.new_block();
-        for cell in [left, right].into_iter().zip(types).filter(|(_, ty)| !(*ty & Type::CELL).is(Type::STRING)) {
+        for cell in [left, right]
+            .into_iter()
+            .zip(types)
+            .filter(|(_, ty)| !(*ty & Type::CELL).is(Type::STRING))
+        {
             let (is_string, other) = (self.has_kind(cell.0, Type::STRING), self.emit.new_block());
             let next = self.emit.new_block();
             self.emit.branch(is_string, next, other);
@@ -270,7 +338,10 @@ impl Lowering<'_> {
         self.emit.switch_to_block(strings);
         let flags = [left, right].map(|string| self.load_field(Field::Flags, string));
         let shared = self.emit.ins().band(flags[0], flags[1]);
-        let are_interned = self.emit.ins().band_imm_u(shared, i64::from(JsString::INTERNED));
+        let are_interned = self
+            .emit
+            .ins()
+            .band_imm_u(shared, i64::from(JsString::INTERNED));
         self.emit.leave_if(are_interned, no);
         let lengths = [left, right].map(|string| self.load_field(Field::StringLength, string));
         let are_as_long = self.emit.ins().icmp(IntCC::Equal, lengths[0], lengths[1]);

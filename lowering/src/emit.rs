@@ -5,8 +5,8 @@ use std::ops::{Deref, DerefMut};
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, InstBuilder, InstructionData, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData,
-    StackSlotKind, Type, Value,
+    AbiParam, Block, BlockArg, InstBuilder, InstructionData, MemFlagsData, SigRef, Signature,
+    StackSlot, StackSlotData, StackSlotKind, Type, Value,
 };
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::FunctionBuilder;
@@ -42,14 +42,25 @@ pub(crate) fn signature(
     parameters: impl IntoIterator<Item = Type>,
     result: Option<Type>,
 ) -> Signature {
-    let (params, returns) =
-        (parameters.into_iter().map(AbiParam::new).collect(), result.into_iter().map(AbiParam::new).collect());
-    Signature { params, returns, call_conv: convention }
+    let (params, returns) = (
+        parameters.into_iter().map(AbiParam::new).collect(),
+        result.into_iter().map(AbiParam::new).collect(),
+    );
+    Signature {
+        params,
+        returns,
+        call_conv: convention,
+    }
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(builder: FunctionBuilder<'a>, convention: CallConv) -> Emitter<'a> {
-        Emitter { builder, convention, signatures: FxHashMap::default(), preferred: None }
+        Emitter {
+            builder,
+            convention,
+            signatures: FxHashMap::default(),
+            preferred: None,
+        }
     }
 
     pub fn finish(mut self, target: &Target) {
@@ -75,7 +86,9 @@ impl<'a> Emitter<'a> {
 
     pub fn compare(&mut self, value: Value, condition: IntCC, bits: u64) -> Value {
         let ty = self.func.dfg.value_type(value);
-        let constant = self.ins().iconst(ty, (bits & (u64::MAX >> (64 - ty.bits()))) as i64);
+        let constant = self
+            .ins()
+            .iconst(ty, (bits & (u64::MAX >> (64 - ty.bits()))) as i64);
         self.ins().icmp(condition, value, constant)
     }
 
@@ -94,11 +107,16 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn widen(&mut self, value: Value) -> Value {
-        if self.func.dfg.value_type(value) == I64 { value } else { self.ins().uextend(I64, value) }
+        if self.func.dfg.value_type(value) == I64 {
+            value
+        } else {
+            self.ins().uextend(I64, value)
+        }
     }
 
     pub fn load(&mut self, ty: Type, base: Value, offset: usize) -> Value {
-        self.ins().load(ty, MemFlagsData::trusted(), base, offset as i32)
+        self.ins()
+            .load(ty, MemFlagsData::trusted(), base, offset as i32)
     }
 
     pub fn load_at(&mut self, ty: Type, address: usize) -> Value {
@@ -107,7 +125,8 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn store(&mut self, value: Value, base: Value, offset: usize) {
-        self.ins().store(MemFlagsData::trusted(), value, base, offset as i32);
+        self.ins()
+            .store(MemFlagsData::trusted(), value, base, offset as i32);
     }
 
     pub fn store_at(&mut self, value: Value, address: usize) {
@@ -118,7 +137,9 @@ impl<'a> Emitter<'a> {
     /// The address of item `index`, which is an unsigned int32, among items of `size` bytes.
     pub fn item(&mut self, base: Value, index: Value, size: usize) -> Value {
         let index = self.widen(index);
-        let offset = self.ins().ishl_imm_u(index, i64::from(size.trailing_zeros()));
+        let offset = self
+            .ins()
+            .ishl_imm_u(index, i64::from(size.trailing_zeros()));
         self.ins().iadd(base, offset)
     }
 
@@ -148,8 +169,14 @@ impl<'a> Emitter<'a> {
 
     /// As cold as the current one.
     pub fn new_block(&mut self) -> Block {
-        let is_cold = self.current_block().is_some_and(|block| self.func.layout.is_cold(block));
-        if is_cold { self.cold_block() } else { self.create_block() }
+        let is_cold = self
+            .current_block()
+            .is_some_and(|block| self.func.layout.is_cold(block));
+        if is_cold {
+            self.cold_block()
+        } else {
+            self.create_block()
+        }
     }
 
     pub fn cold_block(&mut self) -> Block {
@@ -226,15 +253,23 @@ impl<'a> Emitter<'a> {
         values: &[Value],
         result: Option<Type>,
     ) -> Option<Value> {
-        let wanted = signature(convention, values.iter().map(|&value| self.func.dfg.value_type(value)), result);
+        let wanted = signature(
+            convention,
+            values.iter().map(|&value| self.func.dfg.value_type(value)),
+            result,
+        );
         let builder = &mut self.builder;
-        let signature = *self.signatures.entry(wanted).or_insert_with_key(|key| builder.import_signature(key.clone()));
+        let signature = *self
+            .signatures
+            .entry(wanted)
+            .or_insert_with_key(|key| builder.import_signature(key.clone()));
         let call = self.ins().call_indirect(signature, callee, values);
         self.inst_results(call).first().copied()
     }
 
     pub fn call(&mut self, callee: Value, values: &[Value], result: Type) -> Value {
-        self.call_as(self.convention, callee, values, Some(result)).expect("it has a result")
+        self.call_as(self.convention, callee, values, Some(result))
+            .expect("it has a result")
     }
 
     pub fn call_at(&mut self, address: usize, values: &[Value], result: Type) -> Value {

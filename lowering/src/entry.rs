@@ -22,12 +22,18 @@ pub(crate) fn entry_signature(convention: CallConv) -> Signature {
     signature(convention, [I64; 6], Some(I64))
 }
 
-/// A function of a `SlowCall` that preserves every register. A plain call in a cold block would spill the hot loop.
+/// A function of a `SlowCall` that preserves every register. A plain call in a cold block would
+/// spill the hot loop.
 pub fn slow_path_thunk(vm: usize, target: &Target) -> ir::Function {
-    let mut function =
-        ir::Function::with_name_signature(Default::default(), signature(CallConv::PreserveAll, [I64], None));
+    let mut function = ir::Function::with_name_signature(
+        Default::default(),
+        signature(CallConv::PreserveAll, [I64], None),
+    );
     let mut context = FunctionBuilderContext::new();
-    let mut emit = Emitter::new(FunctionBuilder::new(&mut function, &mut context), target.isa.default_call_conv());
+    let mut emit = Emitter::new(
+        FunctionBuilder::new(&mut function, &mut context),
+        target.isa.default_call_conv(),
+    );
     let [call] = emit.begin();
     let vm = emit.address(vm);
     emit.call_procedure(native::run_slow_path as *const () as usize, &[vm, call]);
@@ -50,9 +56,19 @@ pub(crate) struct FrameLayout {
 
 impl FrameLayout {
     pub fn new(emit: &mut Emitter<'_>, graph: &Graph, cfg: &Cfg) -> FrameLayout {
-        let makes_calls = cfg.ids().flat_map(|id| cfg.nodes(id)).any(|node| graph[node].op.class() == Class::Call);
+        let makes_calls = cfg
+            .ids()
+            .flat_map(|id| cfg.nodes(id))
+            .any(|node| graph[node].op.class() == Class::Call);
         let (record, scratch) = (emit.new_slot(), emit.new_slot());
-        FrameLayout { makes_calls, record, scratch, arguments: Vec::new(), unwind: None, stop: None }
+        FrameLayout {
+            makes_calls,
+            record,
+            scratch,
+            arguments: Vec::new(),
+            unwind: None,
+            stop: None,
+        }
     }
 }
 
@@ -67,12 +83,29 @@ impl Lowering<'_> {
             self.check_entry(callee, new_target);
         }
         let graph = self.graph;
-        let which = |node: Node| if let Op::Parameter(which) = graph[node].op { Some((node, which)) } else { None };
-        let parameters = self.cfg[BlockId(0)].joined.iter().copied().filter_map(which);
-        let index_of =
-            |(_, which)| if let Parameter::Argument(index) = which { Some(usize::from(index)) } else { None };
+        let which = |node: Node| {
+            if let Op::Parameter(which) = graph[node].op {
+                Some((node, which))
+            } else {
+                None
+            }
+        };
+        let parameters = self.cfg[BlockId(0)]
+            .joined
+            .iter()
+            .copied()
+            .filter_map(which);
+        let index_of = |(_, which)| {
+            if let Parameter::Argument(index) = which {
+                Some(usize::from(index))
+            } else {
+                None
+            }
+        };
         let arguments = match parameters.clone().filter_map(index_of).max() {
-            Some(last) if !graph.is_entered_at_loop => self.padded_arguments(count, passed, last + 1),
+            Some(last) if !graph.is_entered_at_loop => {
+                self.padded_arguments(count, passed, last + 1)
+            }
             _ => passed,
         };
         for (node, which) in parameters {
@@ -80,7 +113,10 @@ impl Lowering<'_> {
                 Parameter::Callee => callee,
                 Parameter::This => this,
                 Parameter::NewTarget => new_target,
-                Parameter::Argument(index) => self.emit.load(I64, arguments, usize::from(index) * size_of::<Value>()),
+                Parameter::Argument(index) => {
+                    self.emit
+                        .load(I64, arguments, usize::from(index) * size_of::<Value>())
+                }
                 Parameter::AllArguments => passed,
             };
             self.define(node, value);
@@ -96,7 +132,9 @@ impl Lowering<'_> {
         let mut refusals = Vec::new();
         if self.frame.makes_calls {
             let refuse = self.emit.cold_block();
-            let limit = self.emit.load_at(I64, self.addresses.vm + offset_of!(Vm, stack_limit));
+            let limit = self
+                .emit
+                .load_at(I64, self.addresses.vm + offset_of!(Vm, stack_limit));
             let top = self.emit.ins().get_stack_pointer(I64);
             let is_too_deep = self.emit.ins().icmp(IntCC::UnsignedLessThan, top, limit);
             self.emit.leave_if(is_too_deep, refuse);
@@ -105,7 +143,10 @@ impl Lowering<'_> {
             refusals.push((refuse, native::refuse_to_run as *const (), None));
         }
         if self.graph.tables.frames[0].tree.is_class_constructor() {
-            let (refuse, is_call) = (self.emit.cold_block(), self.emit.equals(new_target, Value::UNDEFINED.bits()));
+            let (refuse, is_call) = (
+                self.emit.cold_block(),
+                self.emit.equals(new_target, Value::UNDEFINED.bits()),
+            );
             self.emit.leave_if(is_call, refuse);
             refusals.push((refuse, native::refuse_class_call as *const (), Some(callee)));
         }
@@ -113,7 +154,10 @@ impl Lowering<'_> {
         self.emit.jump(next, &[]);
         for (block, function, argument) in refusals {
             self.emit.switch_to_block(block);
-            let arguments = [self.vm(), argument.unwrap_or_else(|| self.emit.word(true.into()))];
+            let arguments = [
+                self.vm(),
+                argument.unwrap_or_else(|| self.emit.word(true.into())),
+            ];
             self.emit.call_procedure(function as usize, &arguments);
             let thrown = self.emit.word(Value::THROWN.bits());
             self.emit.ins().return_(&[thrown]);
@@ -122,15 +166,29 @@ impl Lowering<'_> {
     }
 
     /// The address of at least `wanted` arguments.
-    fn padded_arguments(&mut self, count: ir::Value, passed: ir::Value, wanted: usize) -> ir::Value {
+    fn padded_arguments(
+        &mut self,
+        count: ir::Value,
+        passed: ir::Value,
+        wanted: usize,
+    ) -> ir::Value {
         let ((join, arguments), pad) = (self.emit.join_block(I64), self.emit.cold_block());
-        let is_short = self.emit.compare(count, IntCC::UnsignedLessThan, wanted as u64);
+        let is_short = self
+            .emit
+            .compare(count, IntCC::UnsignedLessThan, wanted as u64);
         self.emit.leave_if(is_short, pad);
         self.emit.hand_over(passed, join, pad);
-        let (undefined, padded) = (self.emit.word(Value::UNDEFINED.bits()), self.emit.slot_address(self.frame.scratch));
+        let (undefined, padded) = (
+            self.emit.word(Value::UNDEFINED.bits()),
+            self.emit.slot_address(self.frame.scratch),
+        );
         for offset in (0..wanted).map(|index| index * size_of::<Value>()) {
             self.emit.store_in(self.frame.scratch, offset, undefined);
-            let is_passed = self.emit.compare(count, IntCC::UnsignedGreaterThan, (offset / size_of::<Value>()) as u64);
+            let is_passed = self.emit.compare(
+                count,
+                IntCC::UnsignedGreaterThan,
+                (offset / size_of::<Value>()) as u64,
+            );
             let source = self.emit.ins().select(is_passed, passed, padded);
             let argument = self.emit.load(I64, source, offset);
             self.emit.store_in(self.frame.scratch, offset, argument);
@@ -144,10 +202,17 @@ impl Lowering<'_> {
     }
 
     pub fn link_frame(&mut self) {
-        let (previous, code) =
-            (self.emit.load_at(I64, self.innermost_record()), self.emit.address(self.addresses.code));
-        self.emit.store_in(self.frame.record, offset_of!(NativeFrame, previous), previous);
-        self.emit.store_in(self.frame.record, offset_of!(NativeFrame, code), code);
+        let (previous, code) = (
+            self.emit.load_at(I64, self.innermost_record()),
+            self.emit.address(self.addresses.code),
+        );
+        self.emit.store_in(
+            self.frame.record,
+            offset_of!(NativeFrame, previous),
+            previous,
+        );
+        self.emit
+            .store_in(self.frame.record, offset_of!(NativeFrame, code), code);
         let record = self.emit.slot_address(self.frame.record);
         self.emit.store_at(record, self.innermost_record());
     }
@@ -155,11 +220,14 @@ impl Lowering<'_> {
     /// Says which place stack traces are to show.
     pub fn set_site(&mut self, site: u32) {
         let site = self.emit.ins().iconst(I32, i64::from(site));
-        self.emit.store_in(self.frame.record, offset_of!(NativeFrame, site), site);
+        self.emit
+            .store_in(self.frame.record, offset_of!(NativeFrame, site), site);
     }
 
     pub fn unlink_frame(&mut self) {
-        let previous = self.emit.load_from(self.frame.record, offset_of!(NativeFrame, previous));
+        let previous = self
+            .emit
+            .load_from(self.frame.record, offset_of!(NativeFrame, previous));
         self.emit.store_at(previous, self.innermost_record());
     }
 
@@ -172,11 +240,15 @@ impl Lowering<'_> {
 
     /// The block that passes an exception on to the caller.
     pub fn unwind(&mut self) -> Block {
-        *self.frame.unwind.get_or_insert_with(|| self.emit.cold_block())
+        *self
+            .frame
+            .unwind
+            .get_or_insert_with(|| self.emit.cold_block())
     }
 
     pub fn throw(&mut self, exception: ir::Value) {
-        self.emit.store_at(exception, self.addresses.vm + offset_of!(Vm, exception));
+        self.emit
+            .store_at(exception, self.addresses.vm + offset_of!(Vm, exception));
         let unwind = self.unwind();
         self.emit.jump(unwind, &[]);
     }
@@ -193,11 +265,16 @@ impl Lowering<'_> {
 
     fn interrupt(&mut self) -> ir::Value {
         let address = self.emit.address(self.addresses.interrupt);
-        self.emit.ins().atomic_load(I8, MemFlagsData::trusted(), address)
+        self.emit
+            .ins()
+            .atomic_load(I8, MemFlagsData::trusted(), address)
     }
 
     pub fn poll(&mut self) {
-        let stop = *self.frame.stop.get_or_insert_with(|| self.emit.cold_block());
+        let stop = *self
+            .frame
+            .stop
+            .get_or_insert_with(|| self.emit.cold_block());
         let is_interrupted = self.interrupt();
         self.emit.leave_if(is_interrupted, stop);
     }
@@ -205,13 +282,22 @@ impl Lowering<'_> {
     /// Gives the result.
     pub fn slow_path(&mut self, path: SlowPath, arguments: &[ir::Value]) -> ir::Value {
         let (scratch, path) = (self.frame.scratch, self.emit.word(path as u64));
-        self.emit.store_in(scratch, offset_of!(SlowCall, path), path);
+        self.emit
+            .store_in(scratch, offset_of!(SlowCall, path), path);
         for (index, &argument) in arguments.iter().enumerate() {
             let argument = self.emit.widen(argument);
-            self.emit.store_in(scratch, offset_of!(SlowCall, arguments) + index * size_of::<u64>(), argument);
+            self.emit.store_in(
+                scratch,
+                offset_of!(SlowCall, arguments) + index * size_of::<u64>(),
+                argument,
+            );
         }
-        let (thunk, call) = (self.emit.address(self.addresses.slow_path), self.emit.slot_address(scratch));
-        self.emit.call_as(CallConv::PreserveAll, thunk, &[call], None);
+        let (thunk, call) = (
+            self.emit.address(self.addresses.slow_path),
+            self.emit.slot_address(scratch),
+        );
+        self.emit
+            .call_as(CallConv::PreserveAll, thunk, &[call], None);
         self.emit.load_from(scratch, offset_of!(SlowCall, result))
     }
 
@@ -219,7 +305,8 @@ impl Lowering<'_> {
         if let Some(stop) = self.frame.stop {
             self.emit.switch_to_block(stop);
             let (arguments, unwind) = ([self.vm(), self.emit.word(false.into())], self.unwind());
-            self.emit.call_procedure(native::refuse_to_run as *const () as usize, &arguments);
+            self.emit
+                .call_procedure(native::refuse_to_run as *const () as usize, &arguments);
             self.emit.jump(unwind, &[]);
         }
         if let Some(unwind) = self.frame.unwind {

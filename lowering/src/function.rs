@@ -33,9 +33,13 @@ pub(crate) struct Lowering<'a> {
 /// `cfg` is the graph's schedule.
 pub fn lower(graph: &Graph, cfg: &Cfg, addresses: Addresses, target: &Target) -> Lowered {
     let convention = target.isa.default_call_conv();
-    let mut function = ir::Function::with_name_signature(Default::default(), entry_signature(convention));
+    let mut function =
+        ir::Function::with_name_signature(Default::default(), entry_signature(convention));
     let mut context = FunctionBuilderContext::new();
-    let mut emit = Emitter::new(FunctionBuilder::new(&mut function, &mut context), convention);
+    let mut emit = Emitter::new(
+        FunctionBuilder::new(&mut function, &mut context),
+        convention,
+    );
     let mut lowering = Lowering {
         graph,
         cfg,
@@ -79,20 +83,31 @@ impl<'a> Lowering<'a> {
                 op => op == Op::IfException,
             };
             is_cold[id.index()] = is_unexpected
-                || block.end.is_some_and(|end| matches!(graph[end].op, Op::Exit(_) | Op::Throw))
-                || block.predecessors.iter().all(|&from| from >= id || is_cold[from.index()]);
+                || block
+                    .end
+                    .is_some_and(|end| matches!(graph[end].op, Op::Exit(_) | Op::Throw))
+                || block
+                    .predecessors
+                    .iter()
+                    .all(|&from| from >= id || is_cold[from.index()]);
             if is_cold[id.index()] {
                 self.emit.set_cold_block(self.blocks[id.index()]);
             }
             for &phi in &block.joined {
-                let value = self.emit.append_block_param(self.blocks[id.index()], machine_type(graph[phi].rep()));
+                let value = self
+                    .emit
+                    .append_block_param(self.blocks[id.index()], machine_type(graph[phi].rep()));
                 self.define(phi, value);
             }
         }
     }
 
     pub fn here(&self) -> Here<'a> {
-        Here { graph: self.graph, cfg: self.cfg, block: self.block }
+        Here {
+            graph: self.graph,
+            cfg: self.cfg,
+            block: self.block,
+        }
     }
 
     pub fn define(&mut self, node: Node, value: ir::Value) {
@@ -120,12 +135,16 @@ impl<'a> Lowering<'a> {
         match (self.constant_bits(node), self.graph[node].rep()) {
             (Some(bits), Rep::Float64) => self.emit.ins().f64const(f64::from_bits(bits)),
             (Some(bits), rep) => self.emit.ins().iconst(machine_type(rep), bits as i64),
-            (None, _) => self.computed(node).expect("the schedule puts a value before its uses"),
+            (None, _) => self
+                .computed(node)
+                .expect("the schedule puts a value before its uses"),
         }
     }
 
     pub fn operands<const N: usize>(&mut self, node: Node) -> [ir::Value; N] {
-        self.graph[node].operands().map(|operand| self.value(operand))
+        self.graph[node]
+            .operands()
+            .map(|operand| self.value(operand))
     }
 
     fn lower_block(&mut self, id: BlockId) {
@@ -141,11 +160,15 @@ impl<'a> Lowering<'a> {
         }
         for node in self.cfg.nodes(id) {
             self.emit.set_srcloc(SourceLoc::new(node.index() as u32));
-            self.lower_node(node).into_iter().for_each(|value| self.define(node, value));
+            self.lower_node(node)
+                .into_iter()
+                .for_each(|value| self.define(node, value));
         }
         match block.end {
             None => self.go_to(block.successors[0]),
-            Some(call) if graph[call].op.class() == Class::Call => self.emit.jump(self.successor(Op::IfSuccess), &[]),
+            Some(call) if graph[call].op.class() == Class::Call => {
+                self.emit.jump(self.successor(Op::IfSuccess), &[])
+            }
             Some(_) => {}
         }
     }
@@ -157,7 +180,9 @@ impl<'a> Lowering<'a> {
         }
         match (data.op, data.op.class(), data.rep()) {
             (_, _, Rep::State) | (Op::LoopEntry(_), ..) => {}
-            (_, Class::Pure, Rep::Bool) => return self.is_used_as_value(node).then(|| self.materialize(node)),
+            (_, Class::Pure, Rep::Bool) => {
+                return self.is_used_as_value(node).then(|| self.materialize(node));
+            }
             (Op::Check(_), ..) => {
                 let (exit, next) = (self.exit_of(node), self.emit.new_block());
                 self.branch_on(data.operand(), next, exit);
@@ -165,7 +190,9 @@ impl<'a> Lowering<'a> {
                 self.knowledge.learn(self.here(), data.operand(), true);
             }
             (Op::Poll, ..) => self.poll(),
-            (Op::JSCall(_) | Op::JSConstruct(_) | Op::Generic(_), ..) => return Some(self.lower_call(node)),
+            (Op::JSCall(_) | Op::JSConstruct(_) | Op::Generic(_), ..) => {
+                return Some(self.lower_call(node));
+            }
             (_, Class::End, _) => self.lower_end(node),
             (Op::StringOfUnit | Op::HasInChain | Op::ReserveElement, ..)
             | (_, Class::Read | Class::Write | Class::Quiet, _) => return self.lower_access(node),
@@ -183,8 +210,15 @@ impl<'a> Lowering<'a> {
 
     fn go_to(&mut self, next: BlockId) {
         let target = &self.cfg[next];
-        let way = target.predecessors.iter().position(|&from| from == self.block).expect("edges go both ways");
-        let values = target.joined.iter().map(|&phi| BlockArg::Value(self.value(self.graph[phi].values()[way])));
+        let way = target
+            .predecessors
+            .iter()
+            .position(|&from| from == self.block)
+            .expect("edges go both ways");
+        let values = target
+            .joined
+            .iter()
+            .map(|&phi| BlockArg::Value(self.value(self.graph[phi].values()[way])));
         let values: Vec<BlockArg> = values.collect();
         self.emit.ins().jump(self.blocks[next.index()], &values);
     }
@@ -194,13 +228,22 @@ impl<'a> Lowering<'a> {
             Op::Branch(_) => {
                 // The way that stays in the loop, so that a turn takes one jump.
                 let depth = |next: &&BlockId| self.cfg.loops_around(**next).count();
-                let deepest = self.cfg[self.block].successors.iter().rev().max_by_key(depth);
+                let deepest = self.cfg[self.block]
+                    .successors
+                    .iter()
+                    .rev()
+                    .max_by_key(depth);
                 self.emit.preferred = deepest.map(|next| self.blocks[next.index()]);
-                self.branch_on(self.graph[node].operand(), self.successor(Op::IfTrue), self.successor(Op::IfFalse));
+                self.branch_on(
+                    self.graph[node].operand(),
+                    self.successor(Op::IfTrue),
+                    self.successor(Op::IfFalse),
+                );
             }
             Op::Switch(table) => {
                 let ([int], mut switch) = (self.operands(node), Switch::new());
-                let mut arms = vec![self.successor(Op::IfCase(0)); self.cfg[self.block].successors.len()];
+                let mut arms =
+                    vec![self.successor(Op::IfCase(0)); self.cfg[self.block].successors.len()];
                 for &next in &self.cfg[self.block].successors {
                     if let Op::IfCase(arm) = self.graph[self.cfg[next].head].op {
                         arms[arm as usize] = self.blocks[next.index()];

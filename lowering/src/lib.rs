@@ -1,7 +1,8 @@
-//! Turns a graph into Cranelift IR and machine code for a target. It does not know when code is compiled or installed.
+//! Turns a graph into Cranelift IR and machine code for a target. It does not know when code is
+//! compiled or installed.
 //!
-//! Checks and slow paths get their control flow here, so that the graph stays small. The code has no relocations: it
-//! holds the absolute addresses that it is given.
+//! Checks and slow paths get their control flow here, so that the graph stays small. The code has
+//! no relocations: it holds the absolute addresses that it is given.
 //!
 //! This crate is internal to Tiderace and has no stable API: depend on `tiderace` instead.
 

@@ -38,7 +38,10 @@ impl Lowering<'_> {
             Op::DecodeElement => {
                 let float = self.decode_double(value);
                 let ((int, is_exact), is_double) = (self.as_int32(float), self.is_double(value));
-                let (int, is_int) = (self.tag_int32(int), self.emit.ins().band(is_exact, is_double));
+                let (int, is_int) = (
+                    self.tag_int32(int),
+                    self.emit.ins().band(is_exact, is_double),
+                );
                 self.emit.ins().select(is_int, int, value)
             }
             Op::Select(_) => {
@@ -57,7 +60,11 @@ impl Lowering<'_> {
             Op::Float64Unary(op) => self.float64_unary(op, value),
             Op::Float64Function => {
                 let operands: [_; 2] = self.operands(node);
-                self.emit.call_at(native::apply_to_number as *const () as usize, &operands, F64)
+                self.emit.call_at(
+                    native::apply_to_number as *const () as usize,
+                    &operands,
+                    F64,
+                )
             }
             _ => {
                 let exit = self.exit_of(node);
@@ -71,9 +78,10 @@ impl Lowering<'_> {
             Op::CheckedToInt32 => (self.emit.ins().ireduce(I32, value), self.is_int32(value)),
             Op::CheckedFloat64ToInt32 => self.as_int32(value),
             Op::CheckedDecodeDouble => (self.decode_double(value), self.is_double(value)),
-            Op::CheckedTypedLength => {
-                (self.emit.ins().ireduce(I32, value), self.emit.is_between(value, 1, i32::MAX as u64))
-            }
+            Op::CheckedTypedLength => (
+                self.emit.ins().ireduce(I32, value),
+                self.emit.is_between(value, 1, i32::MAX as u64),
+            ),
             Op::CheckedToFloat64(accepts) => return self.convert_number(value, accepts, F64, exit),
             Op::CheckedTruncate(accepts) => return self.convert_number(value, accepts, I32, exit),
             Op::CheckedInt32(op) => return self.checked_operation(node, op, exit),
@@ -89,7 +97,10 @@ impl Lowering<'_> {
     }
 
     fn encode_double(&mut self, float: ir::Value) -> ir::Value {
-        let (bits, nan) = (self.emit.reinterpret(I64, float), self.emit.word(Value::NAN.bits()));
+        let (bits, nan) = (
+            self.emit.reinterpret(I64, float),
+            self.emit.word(Value::NAN.bits()),
+        );
         let encoded = self.emit.ins().iadd_imm_s(bits, DOUBLE_OFFSET as i64);
         let is_nan = self.emit.ins().fcmp(FloatCC::Unordered, float, float);
         self.emit.ins().select(is_nan, nan, encoded)
@@ -129,12 +140,26 @@ impl Lowering<'_> {
     }
 
     /// A tagged number as a float, or truncated to an int32.
-    fn convert_number(&mut self, value: ir::Value, accepts: Accepts, ty: ir::Type, exit: Block) -> ir::Value {
+    fn convert_number(
+        &mut self,
+        value: ir::Value,
+        accepts: Accepts,
+        ty: ir::Type,
+        exit: Block,
+    ) -> ir::Value {
         let ((join, result), double) = (self.emit.join_block(ty), self.emit.new_block());
-        let oddball = if accepts == Accepts::Oddballs { self.emit.cold_block() } else { exit };
+        let oddball = if accepts == Accepts::Oddballs {
+            self.emit.cold_block()
+        } else {
+            exit
+        };
         let from_int = |this: &mut Self, bits| {
             let int = this.emit.ins().ireduce(I32, bits);
-            if ty == I32 { int } else { this.emit.ins().fcvt_from_sint(F64, int) }
+            if ty == I32 {
+                int
+            } else {
+                this.emit.ins().fcvt_from_sint(F64, int)
+            }
         };
         let is_int = self.is_int32(value);
         self.emit.leave_unless(is_int, double);
@@ -143,19 +168,27 @@ impl Lowering<'_> {
 
         let (is_number, float) = (self.is_number(value), self.decode_double(value));
         self.emit.leave_unless(is_number, oddball);
-        let converted = if ty == I32 { self.truncate(float) } else { float };
+        let converted = if ty == I32 {
+            self.truncate(float)
+        } else {
+            float
+        };
         self.emit.jump(join, &[converted]);
 
         if oddball != exit {
             self.emit.switch_to_block(oddball);
-            let is_oddball = self.emit.is_between(value, Value::NULL.bits(), Value::UNDEFINED.bits());
+            let is_oddball =
+                self.emit
+                    .is_between(value, Value::NULL.bits(), Value::UNDEFINED.bits());
             self.emit.leave_unless(is_oddball, exit);
             // Of the four, only `true` is odd.
             let bit = self.emit.ins().band_imm_u(value, 1);
             let mut converted = from_int(self, bit);
             if ty == F64 {
-                let (is_undefined, nan) =
-                    (self.emit.equals(value, Value::UNDEFINED.bits()), self.emit.ins().f64const(f64::NAN));
+                let (is_undefined, nan) = (
+                    self.emit.equals(value, Value::UNDEFINED.bits()),
+                    self.emit.ins().f64const(f64::NAN),
+                );
                 converted = self.emit.ins().select(is_undefined, nan, converted);
             }
             self.emit.jump(join, &[converted]);
@@ -184,28 +217,55 @@ impl Lowering<'_> {
 
     fn checked_operation(&mut self, node: Node, op: CheckedOp, exit: Block) -> ir::Value {
         let [left, right] = self.operands(node);
-        let constants = self.graph[node].operands::<2>().map(|operand| self.graph.as_int32(operand));
-        let step = constants[1].map(|step| if op == CheckedOp::Add { i64::from(step) } else { -i64::from(step) });
+        let constants = self.graph[node]
+            .operands::<2>()
+            .map(|operand| self.graph.as_int32(operand));
+        let step = constants[1].map(|step| {
+            if op == CheckedOp::Add {
+                i64::from(step)
+            } else {
+                -i64::from(step)
+            }
+        });
         let (result, has_overflowed) = match (op, step) {
-            // Cranelift does not fuse an overflow check with its branch, so a comparison with the limit is cheaper.
+            // Cranelift does not fuse an overflow check with its branch, so a comparison with the
+            // limit is cheaper.
             (CheckedOp::Add | CheckedOp::Subtract, Some(step)) => {
-                let (beyond, limit) =
-                    if step > 0 { (IntCC::SignedGreaterThan, i32::MAX) } else { (IntCC::SignedLessThan, i32::MIN) };
-                let result =
-                    self.int32_operation(if op == CheckedOp::Add { IntOp::Add } else { IntOp::Subtract }, left, right);
-                (result, self.emit.compare(left, beyond, (i64::from(limit) - step) as u64))
+                let (beyond, limit) = if step > 0 {
+                    (IntCC::SignedGreaterThan, i32::MAX)
+                } else {
+                    (IntCC::SignedLessThan, i32::MIN)
+                };
+                let result = self.int32_operation(
+                    if op == CheckedOp::Add {
+                        IntOp::Add
+                    } else {
+                        IntOp::Subtract
+                    },
+                    left,
+                    right,
+                );
+                (
+                    result,
+                    self.emit
+                        .compare(left, beyond, (i64::from(limit) - step) as u64),
+                )
             }
             (CheckedOp::Add, None) => self.emit.ins().sadd_overflow(left, right),
             (CheckedOp::Subtract, None) => self.emit.ins().ssub_overflow(left, right),
             (CheckedOp::Multiply, _) => self.emit.ins().smul_overflow(left, right),
             (CheckedOp::Divide, _) => {
-                // A negative divisor makes minus zero of 0, and may make too much of the least int32.
+                // A negative divisor makes minus zero of 0, and may make too much of the least
+                // int32.
                 let magnitude = self.emit.ins().band_imm_u(left, i64::from(i32::MAX));
                 self.emit.leave_unless(right, exit);
                 self.fail_at_zero(magnitude, right, exit);
                 let quotient = self.emit.ins().sdiv(left, right);
                 let product = self.emit.ins().imul(quotient, right);
-                (quotient, self.emit.ins().icmp(IntCC::NotEqual, product, left))
+                (
+                    quotient,
+                    self.emit.ins().icmp(IntCC::NotEqual, product, left),
+                )
             }
             (CheckedOp::Remainder, _) => {
                 self.emit.leave_unless(right, exit);
@@ -215,14 +275,19 @@ impl Lowering<'_> {
             }
         };
         self.emit.leave_if(has_overflowed, exit);
-        if op == CheckedOp::Multiply && !constants.iter().any(|factor| factor.is_some_and(|factor| factor > 0)) {
+        if op == CheckedOp::Multiply
+            && !constants
+                .iter()
+                .any(|factor| factor.is_some_and(|factor| factor > 0))
+        {
             let signs = self.emit.ins().bor(left, right);
             self.fail_at_zero(result, signs, exit);
         }
         result
     }
 
-    /// Fails if `sign` is negative and `value` is 0. The sign comes first, since it is the easier to predict.
+    /// Fails if `sign` is negative and `value` is 0. The sign comes first, since it is the easier
+    /// to predict.
     fn fail_at_zero(&mut self, value: ir::Value, sign: ir::Value, exit: Block) {
         let (negative, next) = (self.emit.cold_block(), self.emit.new_block());
         let is_negative = self.emit.compare(sign, IntCC::SignedLessThan, 0);
@@ -240,8 +305,14 @@ impl Lowering<'_> {
             FloatOp::Divide => self.emit.ins().fdiv(left, right),
             FloatOp::Min => self.emit.ins().fmin(left, right),
             FloatOp::Max => self.emit.ins().fmax(left, right),
-            FloatOp::Remainder => self.emit.call_at(native::remainder as *const () as usize, &[left, right], F64),
-            FloatOp::Power => self.emit.call_at(native::power as *const () as usize, &[left, right], F64),
+            FloatOp::Remainder => {
+                self.emit
+                    .call_at(native::remainder as *const () as usize, &[left, right], F64)
+            }
+            FloatOp::Power => {
+                self.emit
+                    .call_at(native::power as *const () as usize, &[left, right], F64)
+            }
         }
     }
 

@@ -11,7 +11,8 @@ use crate::heap::{CellKind, Gc, Header, cell_type};
 use crate::object::ShapeId;
 use crate::{JsResult, Vm};
 
-/// The most bits in a BigInt. One operation cannot be interrupted, and at this size none takes long.
+/// The most bits in a BigInt. One operation cannot be interrupted, and at this size none takes
+/// long.
 pub const MAX_BIGINT_BITS: u64 = 1 << 20;
 
 #[repr(C)]
@@ -25,25 +26,44 @@ cell_type!(JsBigInt, CellKind::BigInt);
 impl JsBigInt {
     pub fn new(vm: &mut Vm, value: BigInt) -> Gc<JsBigInt> {
         vm.heap.note_external_bytes(value.bits() as usize / 8);
-        vm.allocate(JsBigInt { header: Header::new(CellKind::BigInt, ShapeId::BIGINT.0, 0), value }, 0)
+        vm.allocate(
+            JsBigInt {
+                header: Header::new(CellKind::BigInt, ShapeId::BIGINT.0, 0),
+                value,
+            },
+            0,
+        )
     }
 }
 
 pub fn check_bits(vm: &mut Vm, bits: u64) -> JsResult<()> {
-    if bits > MAX_BIGINT_BITS { Err(vm.range_error("Maximum BigInt size exceeded")) } else { Ok(()) }
+    if bits > MAX_BIGINT_BITS {
+        Err(vm.range_error("Maximum BigInt size exceeded"))
+    } else {
+        Ok(())
+    }
 }
 
-pub(crate) fn binary(vm: &mut Vm, op: BinaryOp, left: &BigInt, right: &BigInt) -> JsResult<Gc<JsBigInt>> {
+pub(crate) fn binary(
+    vm: &mut Vm,
+    op: BinaryOp,
+    left: &BigInt,
+    right: &BigInt,
+) -> JsResult<Gc<JsBigInt>> {
     vm.poll()?;
     let amount = right.magnitude().to_u64().unwrap_or(u64::MAX);
     let result = match op {
         BinaryOp::Add => left + right,
         BinaryOp::Subtract => left - right,
         BinaryOp::Multiply => left * right,
-        BinaryOp::Divide | BinaryOp::Remainder if right.is_zero() => return Err(vm.range_error("Division by zero")),
+        BinaryOp::Divide | BinaryOp::Remainder if right.is_zero() => {
+            return Err(vm.range_error("Division by zero"));
+        }
         BinaryOp::Divide => left / right,
         BinaryOp::Remainder => left % right,
-        BinaryOp::Power if right.is_negative() => return Err(vm.range_error("Exponent must be non-negative")),
+        BinaryOp::Power if right.is_negative() => {
+            return Err(vm.range_error("Exponent must be non-negative"));
+        }
         // For 0, 1 and -1, only the exponent's parity matters.
         BinaryOp::Power if left.bits() <= 1 && amount > 0 => left.pow(2 - u32::from(right.bit(0))),
         BinaryOp::Power => {
@@ -61,7 +81,9 @@ pub(crate) fn binary(vm: &mut Vm, op: BinaryOp, left: &BigInt, right: &BigInt) -
                 left << amount
             }
         }
-        BinaryOp::ShiftRightUnsigned => return Err(vm.type_error("BigInts have no unsigned right shift")),
+        BinaryOp::ShiftRightUnsigned => {
+            return Err(vm.type_error("BigInts have no unsigned right shift"));
+        }
     };
     check_bits(vm, result.bits())?;
     Ok(JsBigInt::new(vm, result))

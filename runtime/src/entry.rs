@@ -1,13 +1,16 @@
 //! Entering the engine from the host, and leaving it again for a host function.
 //!
-//! A host function may call back on another stack, such as a coroutine's. So the engine's frames are not one range of
-//! memory but several *segments*, with the host's frames between them. A segment begins at [`Vm::enter`] and ends at
-//! [`Vm::leave`] or at the stack pointer, and it lies within one stack. The collector scans every segment, and nothing
-//! else: the host holds values only through roots, and nothing is collected while its code runs.
+//! A host function may call back on another stack, such as a coroutine's. So the engine's frames
+//! are not one range of memory but several *segments*, with the host's frames between them. A
+//! segment begins at [`Vm::enter`] and ends at [`Vm::leave`] or at the stack pointer, and it lies
+//! within one stack. The collector scans every segment, and nothing else: the host holds values
+//! only through roots, and nothing is collected while its code runs.
 
 use std::ops::Range;
 
-use crate::native_stack::{SavedRegisters, assumed_floor, callee_saved_registers, known_floor, stack_pointer};
+use crate::native_stack::{
+    SavedRegisters, assumed_floor, callee_saved_registers, known_floor, stack_pointer,
+};
 use crate::{Limit, Vm};
 
 /// Native stack that programs may not use: room to build an error, to deoptimize and to collect.
@@ -15,7 +18,8 @@ const STACK_RESERVE: usize = 192 << 10;
 /// A stack that leaves a program less than this is not used.
 const MIN_NATIVE_STACK: usize = 64 << 10;
 const MAX_NATIVE_STACK: usize = 6 << 20;
-/// What a change of stacks counts as, so that recursion through a host function that always changes them ends soon.
+/// What a change of stacks counts as, so that recursion through a host function that always changes
+/// them ends soon.
 const STACK_CHANGE_COST: usize = 8 << 10;
 
 /// The stack that a segment lies in. Stacks grow downward.
@@ -23,7 +27,8 @@ const STACK_CHANGE_COST: usize = 8 << 10;
 struct Bounds {
     /// The lowest address of the stack.
     floor: usize,
-    /// The address at which the segments together would reach the program's limit. It may lie below the floor.
+    /// The address at which the segments together would reach the program's limit. It may lie below
+    /// the floor.
     allowance: usize,
 }
 
@@ -45,21 +50,31 @@ pub struct Segments {
 
 impl Segments {
     pub(crate) fn new() -> Segments {
-        Segments { max_bytes: MAX_NATIVE_STACK, bounds: Bounds::default(), suspended: Vec::new() }
+        Segments {
+            max_bytes: MAX_NATIVE_STACK,
+            bounds: Bounds::default(),
+            suspended: Vec::new(),
+        }
     }
 
     /// The memory in which the suspended segments may hold values.
     pub(crate) fn suspended_words(&self) -> impl Iterator<Item = Range<usize>> {
         self.suspended.iter().flat_map(|segment| {
             let registers = segment.registers.as_ptr_range();
-            [segment.words.clone(), registers.start as usize..registers.end as usize]
+            [
+                segment.words.clone(),
+                registers.start as usize..registers.end as usize,
+            ]
         })
     }
 
     /// The bytes that a segment may use if it begins on a stack of its own.
     fn bytes_left(&self) -> usize {
         match self.suspended.last() {
-            Some(outer) => outer.words.start.saturating_sub(outer.bounds.allowance + STACK_CHANGE_COST),
+            Some(outer) => outer
+                .words
+                .start
+                .saturating_sub(outer.bounds.allowance + STACK_CHANGE_COST),
             None => self.max_bytes.min(MAX_NATIVE_STACK),
         }
     }
@@ -76,7 +91,10 @@ impl Segments {
         if here < floor + STACK_RESERVE + MIN_NATIVE_STACK {
             return None;
         }
-        Some(Bounds { floor, allowance: here.saturating_sub(self.bytes_left()) })
+        Some(Bounds {
+            floor,
+            allowance: here.saturating_sub(self.bytes_left()),
+        })
     }
 }
 
@@ -90,7 +108,8 @@ impl Drop for Running<'_> {
 }
 
 impl Vm {
-    /// The host does all its work with values inside this. Between entries, only a [`Root`](crate::heap::Root) lasts.
+    /// The host does all its work with values inside this. Between entries, only a
+    /// [`Root`](crate::heap::Root) lasts.
     ///
     /// Where the end of the caller's stack is unknown or near, `work` runs on a new stack.
     pub fn enter<R>(&mut self, work: impl FnOnce(&mut Vm) -> R) -> R {
@@ -109,19 +128,27 @@ impl Vm {
     }
 
     /// Runs the host's code, which may enter again on any stack.
-    // In a frame of its own, so that every register of its callers is either saved in that frame or still untouched.
+    // In a frame of its own, so that every register of its callers is either saved in that frame or
+    // still untouched.
     #[inline(never)]
     pub fn leave<R>(&mut self, work: impl FnOnce(&mut Vm) -> R) -> R {
-        let Some(base) = self.heap.stack_base.take() else { return work(self) };
+        let Some(base) = self.heap.stack_base.take() else {
+            return work(self);
+        };
         let registers = callee_saved_registers();
         let bounds = self.segments.bounds;
         let depth = self.segments.suspended.len();
         let frames = (self.stack.frame, self.stack.native);
-        self.segments.suspended.push(Suspended { words: stack_pointer()..base, registers, bounds });
+        self.segments.suspended.push(Suspended {
+            words: stack_pointer()..base,
+            registers,
+            bounds,
+        });
 
         let result = work(self);
 
-        // The host may have entered from a coroutine and leaked that, so what lies above this segment is forgotten.
+        // The host may have entered from a coroutine and leaked that, so what lies above this
+        // segment is forgotten.
         self.segments.suspended.truncate(depth);
         (self.stack.frame, self.stack.native) = frames;
         self.heap.stack_base = Some(base);
@@ -143,7 +170,8 @@ impl Vm {
         if is_outermost {
             vm.termination = None;
         }
-        // The host and the JIT allocate while nothing may be collected, and a program may allocate nothing itself.
+        // The host and the JIT allocate while nothing may be collected, and a program may allocate
+        // nothing itself.
         vm.collect_if_due();
         let result = below_the_base(vm, work);
         if is_outermost {

@@ -39,7 +39,11 @@ impl ErrorData {
         ErrorData::with_frames(vm, prototype, frames)
     }
 
-    pub(crate) fn with_frames(vm: &mut Vm, prototype: Gc<Object>, frames: Vec<StackFrame>) -> Gc<Object> {
+    pub(crate) fn with_frames(
+        vm: &mut Vm,
+        prototype: Gc<Object>,
+        frames: Vec<StackFrame>,
+    ) -> Gc<Object> {
         let data = ErrorData { frames };
         vm.heap.note_external_bytes(data.bytes());
         Instance::new(vm, Some(prototype), data).object()
@@ -58,7 +62,11 @@ impl Vm {
 
     /// The exception, unless the program is being stopped, which nothing may catch.
     pub fn catch(&mut self, throw: Throw) -> JsResult<Value> {
-        if self.exception.is_hole() { Err(throw) } else { Ok(std::mem::take(&mut self.exception)) }
+        if self.exception.is_hole() {
+            Err(throw)
+        } else {
+            Ok(std::mem::take(&mut self.exception))
+        }
     }
 
     pub fn new_error(&mut self, prototype: Intrinsic, message: &str) -> Gc<Object> {
@@ -98,14 +106,18 @@ impl Vm {
 
     #[cold]
     pub fn uninitialized(&mut self, name: Value) -> Throw {
-        let name = name.as_string().map(|name| name.to_string()).unwrap_or_default();
+        let name = name
+            .as_string()
+            .map(|name| name.to_string())
+            .unwrap_or_default();
         self.reference_error(match name.as_str() {
             "this" => "Must call super constructor before accessing 'this' or returning".to_owned(),
             name => format!("Cannot access '{name}' before initialization"),
         })
     }
 
-    /// The error for the call or `new` that the innermost frame is at, naming the callee as the source does.
+    /// The error for the call or `new` that the innermost frame is at, naming the callee as the
+    /// source does.
     #[cold]
     pub(crate) fn bad_callee(&mut self, callee: Value, expected: &str) -> Throw {
         let name_at = |source: &Source, at: usize| {
@@ -116,7 +128,9 @@ impl Vm {
         };
         let frame = self.stack_trace(1).pop();
         let name = frame.and_then(|frame| name_at(&frame.tree.source, frame.position.0 as usize));
-        let name = name.filter(|name| !name.is_empty()).unwrap_or_else(|| format!("{callee:?}"));
+        let name = name
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| format!("{callee:?}"));
         self.type_error(format!("{name} is not a {expected}"))
     }
 }

@@ -11,7 +11,8 @@ use crate::{JsResult, Limit, Value, Vm, trace_fields};
 const RETAINED_CAPACITY: usize = 1024;
 
 impl Vm {
-    /// Runs jobs until none is left. No JavaScript may be running. If one throws, the later ones stay in the queue.
+    /// Runs jobs until none is left. No JavaScript may be running. If one throws, the later ones
+    /// stay in the queue.
     pub fn run_jobs(&mut self) -> JsResult<()> {
         loop {
             while let Some(job) = self.jobs.queue.pop_front() {
@@ -34,12 +35,14 @@ impl Vm {
         self.jobs = Jobs::default();
     }
 
-    /// The reason of the earliest rejected promise that still has no handler. Each is given once. Ask after
-    /// [`Vm::run_jobs`], since a job may yet add a handler.
+    /// The reason of the earliest rejected promise that still has no handler. Each is given once.
+    /// Ask after [`Vm::run_jobs`], since a job may yet add a handler.
     pub fn take_unhandled_rejection(&mut self) -> Option<Value> {
-        std::iter::from_fn(|| self.jobs.rejections.pop_front()).find_map(|promise| match promise.state() {
-            PromiseState::Rejected(reason) if !promise.is_handled() => Some(reason),
-            _ => None,
+        std::iter::from_fn(|| self.jobs.rejections.pop_front()).find_map(|promise| {
+            match promise.state() {
+                PromiseState::Rejected(reason) if !promise.is_handled() => Some(reason),
+                _ => None,
+            }
         })
     }
 
@@ -71,10 +74,15 @@ pub(crate) struct Jobs {
     pub kept: Option<Set>,
 }
 
-trace_fields!(Jobs { queue, rejections, kept });
+trace_fields!(Jobs {
+    queue,
+    rejections,
+    kept
+});
 
 impl Jobs {
-    /// Lets go of what was needed only while a script and its jobs ran. A host that uses no promises never runs the jobs.
+    /// Lets go of what was needed only while a script and its jobs ran. A host that uses no
+    /// promises never runs the jobs.
     #[inline]
     pub fn end_turn_if_idle(&mut self) {
         if self.queue.is_empty() {
@@ -103,7 +111,11 @@ impl Job {
     fn run(self, vm: &mut Vm) -> JsResult<()> {
         match self {
             Job::React(reaction, outcome) => reaction.run(vm, outcome),
-            Job::Follow { promise, thenable, then } => promise.follow(vm, thenable, then),
+            Job::Follow {
+                promise,
+                thenable,
+                then,
+            } => promise.follow(vm, thenable, then),
             Job::Call(function) => vm.call(function, Value::UNDEFINED, &[]).map(drop),
         }
     }
@@ -113,7 +125,11 @@ impl Trace for Job {
     fn trace(&self, tracer: &mut Tracer<'_>) {
         match *self {
             Job::React(reaction, Ok(value) | Err(value)) => (reaction, value).trace(tracer),
-            Job::Follow { promise, thenable, then } => (promise, (thenable, then)).trace(tracer),
+            Job::Follow {
+                promise,
+                thenable,
+                then,
+            } => (promise, (thenable, then)).trace(tracer),
             Job::Call(function) => function.trace(tracer),
         }
     }

@@ -1,20 +1,22 @@
-//! Values, the collector, objects, feedback, the interpreter and the built-ins. It knows nothing of graphs.
+//! Values, the collector, objects, feedback, the interpreter and the built-ins. It knows nothing of
+//! graphs.
 //!
 //! This crate is internal to Tiderace and has no stable API: depend on `tiderace` instead.
 //!
 //! # Holding values
 //!
-//! Any call that takes `&mut Vm` may collect. The native stack is scanned, so a [`Value`] or a [`heap::Gc`] in a local,
-//! an argument or an array on the stack is safe. Rust's heap is not scanned: instead of a `Vec<Value>` use a
-//! [`heap::List`], and keep longer-lived values in the payload of an [`object::Instance`], in [`Vm::manage`] or in
-//! [`Vm::state`], all of which are traced.
+//! Any call that takes `&mut Vm` may collect. The native stack is scanned, so a [`Value`] or a
+//! [`heap::Gc`] in a local, an argument or an array on the stack is safe. Rust's heap is not
+//! scanned: instead of a `Vec<Value>` use a [`heap::List`], and keep longer-lived values in the
+//! payload of an [`object::Instance`], in [`Vm::manage`] or in [`Vm::state`], all of which are
+//! traced.
 //!
 //! # Failing
 //!
 //! An operation that throws stores the exception in the [`Vm`] and returns `Err(Throw)`, as in
-//! `return Err(vm.type_error("…"))`. A loop whose length a program controls calls [`Vm::poll`], a recursion calls
-//! [`Vm::check_stack`], and a large allocation calls [`Vm::check_allocation`]. Memory in Rust's heap that is
-//! held while JavaScript runs needs a [`heap::Charge`].
+//! `return Err(vm.type_error("…"))`. A loop whose length a program controls calls [`Vm::poll`], a
+//! recursion calls [`Vm::check_stack`], and a large allocation calls [`Vm::check_allocation`].
+//! Memory in Rust's heap that is held while JavaScript runs needs a [`heap::Charge`].
 
 #[cfg(not(all(
     any(target_arch = "x86_64", target_arch = "aarch64"),

@@ -1,4 +1,5 @@
-//! What the processor and the system tell about the native stack: where it is, where it ends, and what the registers hold.
+//! What the processor and the system tell about the native stack: where it is, where it ends, and
+//! what the registers hold.
 #![allow(unsafe_code)]
 
 use std::arch::asm;
@@ -8,7 +9,10 @@ pub(crate) type SavedRegisters = [usize; 28];
 
 #[inline(always)]
 pub(crate) fn stack_pointer() -> usize {
-    #[allow(unused_assignments, reason = "an unsupported architecture gets no second error here")]
+    #[allow(
+        unused_assignments,
+        reason = "an unsupported architecture gets no second error here"
+    )]
     let mut pointer = 0;
     // SAFETY: this only reads a register.
     unsafe {
@@ -20,7 +24,8 @@ pub(crate) fn stack_pointer() -> usize {
     pointer
 }
 
-/// A caller's pointer may be in one of these and nowhere on the stack. Compilers keep pointers in vector registers too.
+/// A caller's pointer may be in one of these and nowhere on the stack. Compilers keep pointers in
+/// vector registers too.
 #[inline(always)]
 pub(crate) fn callee_saved_registers() -> SavedRegisters {
     let mut saved = [0; _];
@@ -33,7 +38,8 @@ pub(crate) fn callee_saved_registers() -> SavedRegisters {
             in("rax") saved.as_mut_ptr(),
             options(nostack, preserves_flags),
         );
-        // Elsewhere no vector register is callee-saved, and what is left in one would only keep garbage.
+        // Elsewhere no vector register is callee-saved, and what is left in one would only keep
+        // garbage.
         #[cfg(target_arch = "x86_64")]
         if cfg!(windows) {
             asm!(
@@ -59,14 +65,15 @@ pub(crate) fn callee_saved_registers() -> SavedRegisters {
 
 /// The lowest address of the stack that is in use, if that is known for certain.
 ///
-/// `stacker` knows nothing of coroutines: on one, it measures the distance to the end of some other stack. So it is
-/// believed only on the thread's own stack.
+/// `stacker` knows nothing of coroutines: on one, it measures the distance to the end of some other
+/// stack. So it is believed only on the thread's own stack.
 pub(crate) fn known_floor() -> Option<usize> {
     let floor = assumed_floor()?;
     is_on_thread_stack(floor).then_some(floor)
 }
 
-/// The lowest address of the stack according to `stacker`, which is right on a stack that it has just made.
+/// The lowest address of the stack according to `stacker`, which is right on a stack that it has
+/// just made.
 pub(crate) fn assumed_floor() -> Option<usize> {
     Some(stack_pointer().saturating_sub(stacker::remaining_stack()?))
 }

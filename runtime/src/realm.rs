@@ -1,4 +1,5 @@
-//! The globals, the intrinsics that have been made so far, and the assumptions that hold for all of them.
+//! The globals, the intrinsics that have been made so far, and the assumptions that hold for all of
+//! them.
 
 use std::rc::Rc;
 
@@ -84,7 +85,9 @@ impl Trace for Realm {
         self.intrinsics.trace(tracer);
         self.common_shapes.trace(tracer);
         self.primitive_shapes.trace(tracer);
-        self.orphan_roots.iter().for_each(|(_, root)| root.trace(tracer));
+        self.orphan_roots
+            .iter()
+            .for_each(|(_, root)| root.trace(tracer));
     }
 }
 
@@ -115,7 +118,8 @@ impl Vm {
         self.intrinsic(Intrinsic::Global)
     }
 
-    /// Holds the top-level `let`, `const` (read-only) and `class` bindings of scripts, as the hole until initialized.
+    /// Holds the top-level `let`, `const` (read-only) and `class` bindings of scripts, as the hole
+    /// until initialized.
     pub fn global_lexicals(&mut self) -> Gc<Object> {
         self.intrinsic(Intrinsic::GlobalLexicals)
     }
@@ -140,21 +144,36 @@ impl Vm {
         let shape = match which {
             CommonShape::Object => self.literal_shape(&[]),
             CommonShape::Array => root(Intrinsic::ArrayPrototype, Class::Array, 0),
-            CommonShape::NativeFunction => root(Intrinsic::FunctionPrototype, Class::NativeFunction, 0),
+            CommonShape::NativeFunction => {
+                root(Intrinsic::FunctionPrototype, Class::NativeFunction, 0)
+            }
             CommonShape::Closure => root(Intrinsic::FunctionPrototype, Class::Closure, 0),
-            CommonShape::GeneratorClosure => root(Intrinsic::GeneratorFunctionPrototype, Class::Closure, 0),
+            CommonShape::GeneratorClosure => {
+                root(Intrinsic::GeneratorFunctionPrototype, Class::Closure, 0)
+            }
             CommonShape::AsyncClosure => root(Intrinsic::AsyncFunctionPrototype, Class::Closure, 0),
-            CommonShape::AsyncGeneratorClosure => root(Intrinsic::AsyncGeneratorFunctionPrototype, Class::Closure, 0),
+            CommonShape::AsyncGeneratorClosure => root(
+                Intrinsic::AsyncGeneratorFunctionPrototype,
+                Class::Closure,
+                0,
+            ),
             CommonShape::Arguments | CommonShape::PoisonedArguments => {
                 let root = root(Intrinsic::ObjectPrototype, Class::Arguments, 3);
-                let callee =
-                    if matches!(which, CommonShape::Arguments) { Attributes::HIDDEN } else { Attributes::ACCESSOR };
+                let callee = if matches!(which, CommonShape::Arguments) {
+                    Attributes::HIDDEN
+                } else {
+                    Attributes::ACCESSOR
+                };
                 let properties = [
                     (Name::length.into_key(self), Attributes::HIDDEN),
                     (Name::callee.into_key(self), callee),
                     (WellKnown::Iterator.into_key(self), Attributes::HIDDEN),
                 ];
-                properties.into_iter().fold(root, |shape, (key, attributes)| shape.with_property(self, key, attributes))
+                properties
+                    .into_iter()
+                    .fold(root, |shape, (key, attributes)| {
+                        shape.with_property(self, key, attributes)
+                    })
             }
             CommonShape::IteratorResult => {
                 let keys = [Name::value.into_key(self), Name::done.into_key(self)];
@@ -164,8 +183,9 @@ impl Vm {
         *self.realm.common_shapes[which as usize].insert(shape)
     }
 
-    /// A watch that holds while looking `key` up from `object` finds the built-in that `owner`'s table calls `name`,
-    /// as a value or as a getter. Fast paths keep it to know that they cannot be observed.
+    /// A watch that holds while looking `key` up from `object` finds the built-in that `owner`'s
+    /// table calls `name`, as a value or as a getter. Fast paths keep it to know that they cannot
+    /// be observed.
     pub fn watch_original(
         &mut self,
         object: Gc<Object>,
@@ -173,7 +193,9 @@ impl Vm {
         (owner, name): (Intrinsic, &str),
     ) -> Option<Rc<Watch>> {
         let key: PropertyKey = key.into_key(self);
-        let (Handler::Constant(value) | Handler::Getter(value), watch) = resolve_inherited(self, object, key)? else {
+        let (Handler::Constant(value) | Handler::Getter(value), watch) =
+            resolve_inherited(self, object, key)?
+        else {
             return None;
         };
         (value.cast::<NativeFunction>()?.origin == Some((owner, name))).then_some(watch)
@@ -185,13 +207,20 @@ impl Vm {
             return watch.clone();
         }
         let (arrays, iterators) = (Intrinsic::ArrayPrototype, Intrinsic::ArrayIteratorPrototype);
-        let (array_prototype, iterator_prototype) = (self.intrinsic(arrays), self.intrinsic(iterators));
+        let (array_prototype, iterator_prototype) =
+            (self.intrinsic(arrays), self.intrinsic(iterators));
         let watch = Watch::new();
         let close = Name::r#return.into_key(self);
         let closing = resolve_inherited(self, iterator_prototype, close);
         for original in [
-            closing.filter(|(handler, _)| *handler == Handler::Constant(Value::UNDEFINED)).map(|(_, watch)| watch),
-            self.watch_original(array_prototype, WellKnown::Iterator, (Intrinsic::ArrayValues, "")),
+            closing
+                .filter(|(handler, _)| *handler == Handler::Constant(Value::UNDEFINED))
+                .map(|(_, watch)| watch),
+            self.watch_original(
+                array_prototype,
+                WellKnown::Iterator,
+                (Intrinsic::ArrayValues, ""),
+            ),
             self.watch_original(iterator_prototype, Name::next, (iterators, "next")),
         ] {
             original.map_or_else(|| watch.fire(), |original| original.add_dependent(&watch));
@@ -202,17 +231,28 @@ impl Vm {
     /// Holds while the species of an array with the original shape is `Array`.
     #[inline]
     pub fn array_species_watch(&mut self) -> &Rc<Watch> {
-        let watch = self.protectors.array_species.take().unwrap_or_else(|| self.watch_array_species());
+        let watch = self
+            .protectors
+            .array_species
+            .take()
+            .unwrap_or_else(|| self.watch_array_species());
         self.protectors.array_species.insert(watch)
     }
 
     #[cold]
     fn watch_array_species(&mut self) -> Rc<Watch> {
-        let (constructor, prototype) = (self.intrinsic(Intrinsic::Array), self.intrinsic(Intrinsic::ArrayPrototype));
+        let (constructor, prototype) = (
+            self.intrinsic(Intrinsic::Array),
+            self.intrinsic(Intrinsic::ArrayPrototype),
+        );
         let key = Name::constructor.into_key(self);
         let link = resolve_inherited(self, prototype, key)
             .filter(|(found, _)| *found == Handler::Constant(constructor.into()));
-        let getter = self.watch_original(constructor, WellKnown::Species, (Intrinsic::Array, "@@species"));
+        let getter = self.watch_original(
+            constructor,
+            WellKnown::Species,
+            (Intrinsic::Array, "@@species"),
+        );
         let watch = Watch::new();
         for original in [link.map(|(_, watch)| watch), getter] {
             original.map_or_else(|| watch.fire(), |original| original.add_dependent(&watch));
@@ -223,7 +263,9 @@ impl Vm {
     /// Whether reading `length` and each index of `value` is all that iterating over it would do.
     #[inline]
     pub fn iterates_as_array(&mut self, value: Value) -> bool {
-        value.as_object().is_some_and(|object| object.shape_id() == self.common_shape(CommonShape::Array).id)
+        value
+            .as_object()
+            .is_some_and(|object| object.shape_id() == self.common_shape(CommonShape::Array).id)
             && self.array_iteration_watch().holds()
     }
 }

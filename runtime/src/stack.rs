@@ -87,7 +87,12 @@ impl Stack {
     pub(crate) fn new() -> Stack {
         let mut memory = Box::new_uninit_slice(CAPACITY);
         let limit = memory[CAPACITY - RESERVE..].as_mut_ptr().cast();
-        Stack { native: ptr::null(), frame: ptr::null_mut(), limit, memory }
+        Stack {
+            native: ptr::null(),
+            frame: ptr::null_mut(),
+            limit,
+            memory,
+        }
     }
 
     /// Where the next frame goes.
@@ -95,7 +100,10 @@ impl Stack {
     pub(crate) fn top(&self) -> *mut Value {
         // SAFETY: `frame` is null or the innermost live frame.
         match unsafe { self.frame.as_ref() } {
-            Some(frame) => self.frame.cast::<Value>().wrapping_add(Frame::WORDS + frame.function.frame_size),
+            Some(frame) => self
+                .frame
+                .cast::<Value>()
+                .wrapping_add(Frame::WORDS + frame.function.frame_size),
             None => self.memory.as_ptr().cast_mut().cast(),
         }
     }
@@ -123,12 +131,17 @@ impl fmt::Display for StackFrame {
             return write!(f, "{name} (native)");
         }
         let location = source.location(self.position);
-        write!(f, "{name} ({}:{}:{})", source.name, location.line, location.column)
+        write!(
+            f,
+            "{name} ({}:{}:{})",
+            source.name, location.line, location.column
+        )
     }
 }
 
 impl Vm {
-    /// The function of the innermost frame and the vector that it fills, if the interpreter is running it.
+    /// The function of the innermost frame and the vector that it fills, if the interpreter is
+    /// running it.
     pub fn interpreted_profile(&self) -> Option<(Managed<FunctionData>, Managed<FeedbackVector>)> {
         // SAFETY: it is null or the innermost live frame.
         let frame = unsafe { self.stack.frame.as_ref() }?;
@@ -138,19 +151,25 @@ impl Vm {
     /// The code of the innermost frame, if that is compiled.
     pub fn running_code(&self) -> Option<Managed<NativeCode>> {
         // SAFETY: as above.
-        unsafe { self.stack.native.as_ref() }.filter(|_| self.interpreted_profile().is_none()).map(|frame| frame.code)
+        unsafe { self.stack.native.as_ref() }
+            .filter(|_| self.interpreted_profile().is_none())
+            .map(|frame| frame.code)
     }
 
-    /// Whether the native stack has even eaten into its reserve, which compiled code that checks nothing may do.
+    /// Whether the native stack has even eaten into its reserve, which compiled code that checks
+    /// nothing may do.
     pub fn is_far_out_of_stack(&self) -> bool {
         crate::native_stack::stack_pointer() < self.stack_limit.saturating_sub(64 << 10)
     }
 
     /// The innermost `limit` calls, the same whether they are interpreted, compiled or inlined.
     pub fn stack_trace(&self, limit: usize) -> Vec<StackFrame> {
-        let at =
-            |tree: &Arc<FunctionTree>, node: NodeId| StackFrame { tree: tree.clone(), position: tree.position(node) };
-        let (mut frames, mut interpreted, mut native) = (Vec::new(), self.stack.frame, self.stack.native);
+        let at = |tree: &Arc<FunctionTree>, node: NodeId| StackFrame {
+            tree: tree.clone(),
+            position: tree.position(node),
+        };
+        let (mut frames, mut interpreted, mut native) =
+            (Vec::new(), self.stack.frame, self.stack.native);
         while frames.len() < limit {
             // SAFETY: both chains link only live frames.
             match unsafe { (interpreted.as_ref(), native.as_ref()) } {
@@ -161,7 +180,8 @@ impl Vm {
                 }
                 (_, Some(frame)) => {
                     let site = |index: u32| frame.code.sites.get(index as usize);
-                    let inlined = std::iter::successors(site(frame.site), |inner| site(inner.caller?));
+                    let inlined =
+                        std::iter::successors(site(frame.site), |inner| site(inner.caller?));
                     frames.extend(inlined.map(|site| at(&site.tree, site.node)));
                     native = frame.previous;
                 }

@@ -12,23 +12,30 @@ use crate::heap::{Gc, Managed, Trace, Tracer};
 use crate::object::Watch;
 use crate::{JsResult, Value, Vm};
 
-/// Each call and each loop turn in the interpreter counts a function's `countdown` down. When it runs out the JIT is
-/// told, and sets it again.
+/// Each call and each loop turn in the interpreter counts a function's `countdown` down. When it
+/// runs out the JIT is told, and sets it again.
 pub trait Tiering: Any {
     /// The function is about to be called. Whatever entry it has afterwards is used.
     fn function_is_hot(&self, vm: &mut Vm, closure: Gc<Closure>);
 
-    /// The loop is about to turn. The result is code to enter, with the frame's registers as its arguments.
+    /// The loop is about to turn. The result is code to enter, with the frame's registers as its
+    /// arguments.
     fn loop_is_hot(&self, vm: &mut Vm, closure: Gc<Closure>, header: NodeId) -> Option<Entry>;
 
     /// Drops the compilations that are not installed yet, and with them the cells that they hold.
     fn abandon_compilations(&self);
 
     /// One of the `%Name(…)` natives that control the JIT.
-    fn native(&self, vm: &mut Vm, function: RuntimeFunction, arguments: &[Value]) -> JsResult<Value>;
+    fn native(
+        &self,
+        vm: &mut Vm,
+        function: RuntimeFunction,
+        arguments: &[Value],
+    ) -> JsResult<Value>;
 }
 
-/// One compilation. Each of its frames points here, so the machine code is freed only when none is left.
+/// One compilation. Each of its frames points here, so the machine code is freed only when none is
+/// left.
 pub struct NativeCode {
     pub function: Managed<FunctionData>,
     /// Fires when an assumption fails or the code is thrown away.
@@ -48,8 +55,9 @@ pub struct NativeCode {
 impl NativeCode {
     /// What a compilation takes beside its instructions: it has pages and a module of its own.
     pub const OVERHEAD_BYTES: usize = 8 << 10;
-    /// Code makes its frame before it checks the stack, and code that is entered at a loop does not check it. So two
-    /// frames of this size must fit into the stack's reserve, with room left to throw.
+    /// Code makes its frame before it checks the stack, and code that is entered at a loop does not
+    /// check it. So two frames of this size must fit into the stack's reserve, with room left to
+    /// throw.
     pub const MAX_FRAME_BYTES: usize = 48 << 10;
 }
 

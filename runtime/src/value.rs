@@ -6,8 +6,8 @@
 //! | all set | an int32 in the low half |
 //! | anything else | a double, plus [`DOUBLE_OFFSET`] |
 //!
-//! Numbers are canonical: one that an int32 can hold is an int32, and there is one NaN. So two values that are not
-//! strings or BigInts are the same value exactly if their bits are equal.
+//! Numbers are canonical: one that an int32 can hold is an int32, and there is one NaN. So two
+//! values that are not strings or BigInts are the same value exactly if their bits are equal.
 #![allow(unsafe_code)]
 
 use std::fmt;
@@ -24,7 +24,8 @@ const CONSTANT_TAG: u64 = 0b10;
 pub const NOT_CELL_MASK: u64 = INT32_TAG | CONSTANT_TAG;
 /// The bit in which `undefined` differs from `null`.
 pub const UNDEFINED_BIT: u64 = 0b1000;
-/// Adding this leaves an int32 in the low half of the sum's bits, which is cheaper than a saturating conversion.
+/// Adding this leaves an int32 in the low half of the sum's bits, which is cheaper than a
+/// saturating conversion.
 pub const ROUNDING_BIAS: f64 = 6_755_399_441_055_744.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -54,7 +55,8 @@ impl Value {
     pub const NAN: Value = Value(f64::NAN.to_bits() + DOUBLE_OFFSET);
     /// What native code returns in place of a result when it throws.
     pub const THROWN: Value = Value(0x12);
-    /// What code that was entered at a loop returns when it has handed its frames back to the interpreter.
+    /// What code that was entered at a loop returns when it has handed its frames back to the
+    /// interpreter.
     pub const RESUME: Value = Value(0x22);
     /// The same, with an exception to deliver to the innermost of them.
     pub const RESUME_THROWING: Value = Value(0x32);
@@ -77,13 +79,22 @@ impl Value {
     #[inline]
     pub fn number(value: f64) -> Value {
         let int = (value + ROUNDING_BIAS).to_bits() as i32;
-        if f64::from(int).to_bits() == value.to_bits() { Value::int(int) } else { Value::raw_double(value) }
+        if f64::from(int).to_bits() == value.to_bits() {
+            Value::int(int)
+        } else {
+            Value::raw_double(value)
+        }
     }
 
-    /// A number in the encoding of a double even if it is integral, which only double elements may hold.
+    /// A number in the encoding of a double even if it is integral, which only double elements may
+    /// hold.
     #[inline]
     pub(crate) fn raw_double(value: f64) -> Value {
-        if value.is_nan() { Value::NAN } else { Value(value.to_bits() + DOUBLE_OFFSET) }
+        if value.is_nan() {
+            Value::NAN
+        } else {
+            Value(value.to_bits() + DOUBLE_OFFSET)
+        }
     }
 
     #[inline]
@@ -118,7 +129,8 @@ impl Value {
 
     #[inline]
     pub fn is_callable(self) -> bool {
-        self.as_cell().is_some_and(|cell| cell.kind >= CellKind::Closure)
+        self.as_cell()
+            .is_some_and(|cell| cell.kind >= CellKind::Closure)
     }
 
     #[inline]
@@ -130,7 +142,9 @@ impl Value {
     pub fn as_number(self) -> Option<f64> {
         match self.as_int() {
             Some(int) => Some(f64::from(int)),
-            None => self.is_number().then(|| f64::from_bits(self.0.wrapping_sub(DOUBLE_OFFSET))),
+            None => self
+                .is_number()
+                .then(|| f64::from_bits(self.0.wrapping_sub(DOUBLE_OFFSET))),
         }
     }
 
@@ -142,7 +156,8 @@ impl Value {
     #[inline]
     pub fn as_cell(self) -> Option<Gc<Header>> {
         // SAFETY: a value without a tag that is not the hole was made from a cell.
-        (self.0 & NOT_CELL_MASK == 0 && self.0 != 0).then(|| unsafe { Gc::from_address(self.0 as usize) })
+        (self.0 & NOT_CELL_MASK == 0 && self.0 != 0)
+            .then(|| unsafe { Gc::from_address(self.0 as usize) })
     }
 
     /// The cell, if it is a `T`.
@@ -178,7 +193,11 @@ impl Value {
             .or_else(|| self.as_bool().map(Unpacked::Boolean))
             .or_else(|| self.as_symbol().map(Unpacked::Symbol))
             .or_else(|| self.as_bigint().map(Unpacked::BigInt))
-            .unwrap_or(if self.is_null() { Unpacked::Null } else { Unpacked::Undefined })
+            .unwrap_or(if self.is_null() {
+                Unpacked::Null
+            } else {
+                Unpacked::Undefined
+            })
     }
 
     /// [ToBoolean](https://tc39.es/ecma262/#sec-toboolean)
@@ -187,7 +206,10 @@ impl Value {
         if self.0 <= Value::UNDEFINED.0 {
             return self == Value::TRUE;
         }
-        self.as_int().map_or_else(|| self.is_object() || self.is_other_truthy(), |int| int != 0)
+        self.as_int().map_or_else(
+            || self.is_object() || self.is_other_truthy(),
+            |int| int != 0,
+        )
     }
 
     #[inline(never)]
@@ -260,14 +282,20 @@ impl fmt::Debug for Value {
             Unpacked::Boolean(boolean) => write!(f, "{boolean}"),
             Unpacked::Number(number) if number == 0.0 => write!(f, "{number}"),
             Unpacked::Number(number) => f.write_str(ryu_js::Buffer::new().format(number)),
-            Unpacked::String(string) if string.len() > 80 => write!(f, "<string of length {}>", string.len()),
+            Unpacked::String(string) if string.len() > 80 => {
+                write!(f, "<string of length {}>", string.len())
+            }
             Unpacked::String(string) => write!(f, "{:?}", string.to_string()),
             Unpacked::Symbol(symbol) => write!(f, "{}", *symbol),
             Unpacked::BigInt(bigint) if bigint.value.bits() > 256 => f.write_str("<bigint>"),
             Unpacked::BigInt(bigint) => write!(f, "{}n", bigint.value),
             Unpacked::Object(object) => match crate::function::display_name(*self) {
                 Some(name) => write!(f, "<function {name}>"),
-                None => f.write_str(if object.as_array().is_some() { "<array>" } else { "<object>" }),
+                None => f.write_str(if object.as_array().is_some() {
+                    "<array>"
+                } else {
+                    "<object>"
+                }),
             },
         }
     }

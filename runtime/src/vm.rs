@@ -49,12 +49,16 @@ impl Interrupt {
 
     /// Takes back a request that came too late for the program that it was meant for.
     pub fn withdraw(&self, limit: Limit) {
-        let _ = self.0.compare_exchange(limit as u8, 0, Ordering::Relaxed, Ordering::Relaxed);
+        let _ = self
+            .0
+            .compare_exchange(limit as u8, 0, Ordering::Relaxed, Ordering::Relaxed);
     }
 
     pub fn take(&self) -> Option<Limit> {
         let requested = self.0.swap(0, Ordering::Relaxed);
-        [Limit::Interrupted, Limit::Time, Limit::Heap].into_iter().find(|&limit| limit as u8 == requested)
+        [Limit::Interrupted, Limit::Time, Limit::Heap]
+            .into_iter()
+            .find(|&limit| limit as u8 == requested)
     }
 }
 
@@ -129,7 +133,11 @@ impl Vm {
             jobs: Jobs::default(),
             module_loader: None,
         });
-        vm.empty_values = Some(Values::with_kind(&mut vm, 0, crate::heap::ElementKind::Int32));
+        vm.empty_values = Some(Values::with_kind(
+            &mut vm,
+            0,
+            crate::heap::ElementKind::Int32,
+        ));
         vm.add_primitive_shapes();
         vm.make_names();
         vm
@@ -137,7 +145,11 @@ impl Vm {
 
     #[inline]
     pub fn check_stack(&mut self) -> JsResult<()> {
-        if stack_pointer() < self.stack_limit { Err(self.stack_overflow()) } else { Ok(()) }
+        if stack_pointer() < self.stack_limit {
+            Err(self.stack_overflow())
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]
@@ -151,7 +163,9 @@ impl Vm {
         if !self.interrupt.is_requested() {
             return Ok(());
         }
-        self.interrupt.take().map_or(Ok(()), |limit| Err(self.terminate(limit)))
+        self.interrupt
+            .take()
+            .map_or(Ok(()), |limit| Err(self.terminate(limit)))
     }
 
     /// Unwinds to the host, past every `catch` and `finally`.
@@ -163,11 +177,14 @@ impl Vm {
 
     /// The engine's one `T`, made on first use. Borrow it with [`Vm::state_mut`] to change it.
     pub fn state<T: Trace + Default + 'static>(&mut self) -> Managed<RefCell<T>> {
-        self.states.iter().find_map(|state| state.cast::<Boxed<RefCell<T>>>()).unwrap_or_else(|| {
-            let state = self.manage(RefCell::default());
-            self.states.push(state.erase());
-            state
-        })
+        self.states
+            .iter()
+            .find_map(|state| state.cast::<Boxed<RefCell<T>>>())
+            .unwrap_or_else(|| {
+                let state = self.manage(RefCell::default());
+                self.states.push(state.erase());
+                state
+            })
     }
 
     /// Includes the write barrier. Never hold the result while JavaScript runs.

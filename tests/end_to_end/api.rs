@@ -6,7 +6,9 @@ use std::thread;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tiderace::{Engine, Error, ErrorKind, FromJs, Function, ModuleLoader, Object, Promise, Result, Serde, Value};
+use tiderace::{
+    Engine, Error, ErrorKind, FromJs, Function, ModuleLoader, Object, Promise, Result, Serde, Value,
+};
 
 fn define(engine: &mut Engine, function: Function) -> Result<()> {
     let name: String = function.get(engine, "name")?;
@@ -14,7 +16,11 @@ fn define(engine: &mut Engine, function: Function) -> Result<()> {
 }
 
 fn failure<T: FromJs>(engine: &mut Engine, source: &str) -> ErrorKind {
-    engine.eval::<T>(source).err().unwrap_or_else(|| panic!("`{source}` did not fail")).kind()
+    engine
+        .eval::<T>(source)
+        .err()
+        .unwrap_or_else(|| panic!("`{source}` did not fail"))
+        .kind()
 }
 
 #[test]
@@ -22,7 +28,12 @@ fn handles_and_errors_cross_threads() -> Result<()> {
     fn is_shareable<T: Send + Sync + 'static>(_: &T) {}
     let mut engine = Engine::new();
     let counter: Function = engine.eval("let n = 0; () => ++n")?;
-    is_shareable(&(counter.clone(), engine.eval::<Value>("throw 1"), engine.interrupt_handle(), engine.report()));
+    is_shareable(&(
+        counter.clone(),
+        engine.eval::<Value>("throw 1"),
+        engine.interrupt_handle(),
+        engine.report(),
+    ));
     for expected in 1..4 {
         let counter = counter.clone();
         let step = move || (counter.call::<i32>(&mut engine, ()).unwrap(), engine);
@@ -38,20 +49,30 @@ fn eight_engines_run_on_eight_threads() {
     let sum = |seed: u64| {
         let mut engine = Engine::new();
         let source = "n => { let sum = 0; for (let i = 0; i < 1e5; i++) sum += [{ i }, { n }].map(o => o.i ?? o.n)[1]; return sum }";
-        engine.eval::<Function>(source)?.call::<u64>(&mut engine, (seed,))
+        engine
+            .eval::<Function>(source)?
+            .call::<u64>(&mut engine, (seed,))
     };
-    let threads: Vec<_> = (0..8).map(|seed| (seed, thread::spawn(move || sum(seed)))).collect();
-    threads.into_iter().for_each(|(seed, thread)| assert_eq!(thread.join().unwrap().unwrap(), seed * 100_000));
+    let threads: Vec<_> = (0..8)
+        .map(|seed| (seed, thread::spawn(move || sum(seed))))
+        .collect();
+    threads
+        .into_iter()
+        .for_each(|(seed, thread)| assert_eq!(thread.join().unwrap().unwrap(), seed * 100_000));
 }
 
 #[test]
 fn handles_are_roots() -> Result<()> {
     let mut engine = Engine::builder().stress_gc(7).build();
-    let objects: Vec<Object> = engine.eval("Array.from({ length: 200 }, (_, i) => ({ text: 'n' + i }))")?;
+    let objects: Vec<Object> =
+        engine.eval("Array.from({ length: 200 }, (_, i) => ({ text: 'n' + i }))")?;
     engine.eval::<()>("for (let i = 0; i < 2000; i++) ({ text: 'm' + i })")?;
     engine.collect_garbage();
     for (index, object) in objects.iter().enumerate() {
-        assert_eq!(object.get::<String>(&mut engine, "text")?, format!("n{index}"));
+        assert_eq!(
+            object.get::<String>(&mut engine, "text")?,
+            format!("n{index}")
+        );
     }
     Ok(())
 }
@@ -72,7 +93,9 @@ fn a_handle_of_another_engine_is_an_error() -> Result<()> {
         promise.wait::<()>(&mut other),
         resolver.resolve(&mut other, 1),
     ];
-    attempts.into_iter().for_each(|attempt| assert_eq!(attempt.unwrap_err().kind(), ErrorKind::WrongEngine));
+    attempts
+        .into_iter()
+        .for_each(|attempt| assert_eq!(attempt.unwrap_err().kind(), ErrorKind::WrongEngine));
     Ok(())
 }
 
@@ -91,33 +114,64 @@ fn conversions_never_coerce_or_round() -> Result<()> {
     assert_eq!(refused, [ErrorKind::Conversion; 7]);
     let same: Function = engine.eval("x => x")?;
     assert_eq!(same.call::<u64>(engine, (u64::MAX,))?, u64::MAX);
-    assert!(same.call::<f64>(engine, (f64::from_bits(u64::MAX),))?.is_nan());
+    assert!(
+        same.call::<f64>(engine, (f64::from_bits(u64::MAX),))?
+            .is_nan()
+    );
     let map = BTreeMap::from([("__proto__".to_owned(), vec![Some(1), None])]);
-    assert_eq!(same.call::<BTreeMap<String, Vec<Option<i32>>>>(engine, (map.clone(),))?, map);
+    assert_eq!(
+        same.call::<BTreeMap<String, Vec<Option<i32>>>>(engine, (map.clone(),))?,
+        map
+    );
     Ok(())
 }
 
 #[test]
 fn errors_pass_through_host_functions_both_ways() -> Result<()> {
     let engine = &mut Engine::new();
-    let relay = Function::new(engine, "relay", |cx, (f,): (Function,)| f.call::<Value>(cx, ()));
-    let refuse = Function::new(engine, "refuse", |_, ()| Err::<(), _>(Error::new("not today")));
-    [relay, refuse].into_iter().try_for_each(|function| define(engine, function))?;
-    assert!(engine.eval::<bool>("const e = {}; try { relay(() => { throw e }) } catch (caught) { caught === e }")?);
-    assert_eq!(engine.eval::<String>("try { relay(refuse) } catch (e) { String(e) }")?, "Error: not today");
-    assert_eq!(engine.eval::<String>("try { relay(1) } catch (e) { e.name }")?, "TypeError");
-    assert_eq!(engine.eval::<String>("try { (function f() { relay(f) })() } catch (e) { e.name }")?, "RangeError");
+    let relay = Function::new(engine, "relay", |cx, (f,): (Function,)| {
+        f.call::<Value>(cx, ())
+    });
+    let refuse = Function::new(engine, "refuse", |_, ()| {
+        Err::<(), _>(Error::new("not today"))
+    });
+    [relay, refuse]
+        .into_iter()
+        .try_for_each(|function| define(engine, function))?;
+    assert!(engine.eval::<bool>(
+        "const e = {}; try { relay(() => { throw e }) } catch (caught) { caught === e }"
+    )?);
+    assert_eq!(
+        engine.eval::<String>("try { relay(refuse) } catch (e) { String(e) }")?,
+        "Error: not today"
+    );
+    assert_eq!(
+        engine.eval::<String>("try { relay(1) } catch (e) { e.name }")?,
+        "TypeError"
+    );
+    assert_eq!(
+        engine.eval::<String>("try { (function f() { relay(f) })() } catch (e) { e.name }")?,
+        "RangeError"
+    );
     Ok(())
 }
 
 #[test]
 fn a_panic_in_a_host_function_stops_the_script_only() -> Result<()> {
-    let engine = &mut Engine::builder().jit_threshold(1).sync_compile(true).build();
-    let check = Function::new(engine, "check", |_, (n,): (i32,)| if n < 50 { Ok(()) } else { panic!("at {n}") });
+    let engine = &mut Engine::builder()
+        .jit_threshold(1)
+        .sync_compile(true)
+        .build();
+    let check = Function::new(engine, "check", |_, (n,): (i32,)| {
+        if n < 50 { Ok(()) } else { panic!("at {n}") }
+    });
     define(engine, check)?;
     let source = "var ran = false; (() => { for (let i = 0; ; i++) try { check(i) } catch { ran = true } })()";
     let error = engine.eval::<()>(source).unwrap_err();
-    assert_eq!((error.kind(), error.message()), (ErrorKind::Panic, "a host function panicked: at 50"));
+    assert_eq!(
+        (error.kind(), error.message()),
+        (ErrorKind::Panic, "a host function panicked: at 50")
+    );
     assert!(!engine.eval::<bool>("ran")?);
     Ok(())
 }
@@ -125,9 +179,14 @@ fn a_panic_in_a_host_function_stops_the_script_only() -> Result<()> {
 #[test]
 fn a_host_function_cannot_hide_a_limit() -> Result<()> {
     let engine = &mut Engine::builder().timeout(Duration::from_millis(50)).build();
-    let swallow = Function::new(engine, "swallow", |cx, ()| Ok(cx.eval::<()>("for (;;);").is_err()));
+    let swallow = Function::new(engine, "swallow", |cx, ()| {
+        Ok(cx.eval::<()>("for (;;);").is_err())
+    });
     define(engine, swallow)?;
-    assert_eq!(failure::<()>(engine, "swallow(); 'went on'"), ErrorKind::Timeout);
+    assert_eq!(
+        failure::<()>(engine, "swallow(); 'went on'"),
+        ErrorKind::Timeout
+    );
     Ok(())
 }
 
@@ -136,14 +195,24 @@ fn the_host_settles_promises() -> Result<()> {
     let (engine, (requests, waiting)) = (&mut Engine::new(), mpsc::channel());
     let fetch = Function::new(engine, "fetch", move |cx, ()| {
         let (promise, resolver) = Promise::new(cx);
-        requests.send(resolver).map_err(Error::new).map(|()| promise)
+        requests
+            .send(resolver)
+            .map_err(Error::new)
+            .map(|()| promise)
     });
     define(engine, fetch)?;
-    let both: Promise = engine.eval("(async () => await fetch() + await fetch().catch(e => e.message))()")?;
-    assert_eq!(both.wait::<()>(engine).unwrap_err().kind(), ErrorKind::Pending);
+    let both: Promise =
+        engine.eval("(async () => await fetch() + await fetch().catch(e => e.message))()")?;
+    assert_eq!(
+        both.wait::<()>(engine).unwrap_err().kind(),
+        ErrorKind::Pending
+    );
     waiting.try_recv().unwrap().resolve(engine, "one, ")?;
     engine.run_jobs()?;
-    waiting.try_recv().unwrap().reject(engine, Error::new("offline"))?;
+    waiting
+        .try_recv()
+        .unwrap()
+        .reject(engine, Error::new("offline"))?;
     assert_eq!(both.wait::<String>(engine)?, "one, offline");
     Ok(())
 }
@@ -154,10 +223,19 @@ fn each_unhandled_rejection_is_reported_once() -> Result<()> {
     engine.eval::<()>("Promise.reject('a'); Promise.reject('b')")?;
     for message in ["a", "b"] {
         let error = engine.run_jobs().unwrap_err();
-        assert_eq!((error.kind(), error.message()), (ErrorKind::UnhandledRejection, message));
+        assert_eq!(
+            (error.kind(), error.message()),
+            (ErrorKind::UnhandledRejection, message)
+        );
     }
     let nested = Function::new(engine, "nested", |cx, ()| cx.run_jobs());
-    assert!(nested.call::<()>(engine, ()).unwrap_err().message().contains("inside a host function"));
+    assert!(
+        nested
+            .call::<()>(engine, ())
+            .unwrap_err()
+            .message()
+            .contains("inside a host function")
+    );
     engine.run_jobs()
 }
 
@@ -169,7 +247,10 @@ fn imports_need_a_loader_and_survive_its_panic() {
             panic!("broken")
         }
     }
-    let engines = [(Engine::new(), "no module loader"), (Engine::builder().module_loader(Broken).build(), "panicked")];
+    let engines = [
+        (Engine::new(), "no module loader"),
+        (Engine::builder().module_loader(Broken).build(), "panicked"),
+    ];
     for (mut engine, cause) in engines {
         let error = engine.eval_module("import './Cargo.toml'").unwrap_err();
         assert!(error.message().contains(cause), "{error}");
@@ -181,17 +262,40 @@ fn serde_keeps_order_and_digits() -> Result<()> {
     #[derive(Serialize, Deserialize, Clone, Debug, PartialEq)]
     enum Shape {
         Empty,
-        Circle { radius: f64, id: u64, label: Option<String> },
+        Circle {
+            radius: f64,
+            id: u64,
+            label: Option<String>,
+        },
     }
     let engine = &mut Engine::new();
-    let shapes = vec![Shape::Empty, Shape::Circle { radius: 0.1 + 0.2, id: u64::MAX, label: None }];
-    let (same, show): (Function, Function) =
-        (engine.eval("x => x")?, engine.eval("x => Object.entries(x[1].Circle).join(' ')")?);
-    assert_eq!(same.call::<Serde<Vec<Shape>>>(engine, (Serde(&shapes),))?.0, shapes);
+    let shapes = vec![
+        Shape::Empty,
+        Shape::Circle {
+            radius: 0.1 + 0.2,
+            id: u64::MAX,
+            label: None,
+        },
+    ];
+    let (same, show): (Function, Function) = (
+        engine.eval("x => x")?,
+        engine.eval("x => Object.entries(x[1].Circle).join(' ')")?,
+    );
+    assert_eq!(
+        same.call::<Serde<Vec<Shape>>>(engine, (Serde(&shapes),))?.0,
+        shapes
+    );
     let shown: String = show.call(engine, (Serde(&shapes),))?;
-    assert_eq!(shown, "radius,0.30000000000000004 id,18446744073709551615 label,");
+    assert_eq!(
+        shown,
+        "radius,0.30000000000000004 id,18446744073709551615 label,"
+    );
     for source in ["{ const a = []; a.push(a); a }", "[NaN]", "({ f() {} })"] {
-        assert_eq!(failure::<Serde<serde_json::Value>>(engine, source), ErrorKind::Conversion, "{source}");
+        assert_eq!(
+            failure::<Serde<serde_json::Value>>(engine, source),
+            ErrorKind::Conversion,
+            "{source}"
+        );
     }
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! The programs under `cases/leaks/` and `cases/limits/` end as they say, in bounded memory and time.
+//! The programs under `cases/leaks/` and `cases/limits/` end as they say, in bounded memory and
+//! time.
 //!
 //! A program says so in the comments at its top:
 //!
@@ -8,7 +9,8 @@
 //! // ulimit: -v 1000000                      a further limit for the process
 //! ```
 //!
-//! If it exits with 0, it must have printed its `.out`. The process may use twice the heap limit plus 64 MiB.
+//! If it exits with 0, it must have printed its `.out`. The process may use twice the heap limit
+//! plus 64 MiB.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -30,7 +32,13 @@ fn nothing_leaks() {
 #[test]
 fn limits_hold() {
     // A time limit holds in any build. Other programs take longer here than in a release build.
-    check_folder("cases/limits", |flags| if flags.contains("--timeout 1s") { 2 } else { 10 });
+    check_folder("cases/limits", |flags| {
+        if flags.contains("--timeout 1s") {
+            2
+        } else {
+            10
+        }
+    });
 }
 
 fn check_folder(folder: &str, cpu_seconds: fn(&str) -> u32) {
@@ -53,18 +61,30 @@ fn check(script: &Path, cpu_seconds: fn(&str) -> u32) -> Result<(), String> {
 
     let sandbox = Sandbox::new();
     let create = |name: &str| File::create(sandbox.0.path().join(name)).unwrap();
-    let line = format!("ulimit -t {}; ulimit {ulimit}; exec \"$0\" {flags} \"$1\"", cpu_seconds(flags));
+    let line = format!(
+        "ulimit -t {}; ulimit {ulimit}; exec \"$0\" {flags} \"$1\"",
+        cpu_seconds(flags)
+    );
     let mut shell = Command::new("sh");
-    shell.args(["-c", &line, TIDERACE]).arg(script).stdout(create("stdout")).stderr(create("stderr"));
+    shell
+        .args(["-c", &line, TIDERACE])
+        .arg(script)
+        .stdout(create("stdout"))
+        .stderr(create("stderr"));
     let mut child = shell.spawn().unwrap();
     let peak_mib = watch_peak_mib(&mut child);
     let status = child.wait().unwrap();
 
-    if !exit_codes.split(' ').any(|code| code.parse().ok() == status.code()) {
+    if !exit_codes
+        .split(' ')
+        .any(|code| code.parse().ok() == status.code())
+    {
         let message: String = sandbox.read("stderr").chars().take(500).collect();
         return Err(format!("ended with {status}: {message}"));
     }
-    if status.success() && sandbox.read("stdout") != fs::read_to_string(script.with_extension("out")).unwrap() {
+    if status.success()
+        && sandbox.read("stdout") != fs::read_to_string(script.with_extension("out")).unwrap()
+    {
         return Err(format!("printed {:?}", sandbox.read("stdout")));
     }
     let allowed_mib = 2 * heap_limit_mib(flags) + PROCESS_MIB;

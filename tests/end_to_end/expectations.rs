@@ -20,14 +20,19 @@ fn program(comment: &str) -> String {
 fn the_inlining_cases_hold() {
     for folder in ["inlining", "context"] {
         let path = tiderace_tests::root().join("cases").join(folder);
-        Sandbox::new().run_words(["test", path.to_str().unwrap()]).ends(0, &["test result: ok."]);
+        Sandbox::new()
+            .run_words(["test", path.to_str().unwrap()])
+            .ends(0, &["test result: ok."]);
     }
 }
 
 #[test]
 fn the_inlining_cases_cover_every_reason() {
     let scripts = tiderace_tests::scripts(&tiderace_tests::root().join("cases/inlining")).unwrap();
-    let text: String = scripts.iter().map(|script| fs::read_to_string(script).unwrap()).collect();
+    let text: String = scripts
+        .iter()
+        .map(|script| fs::read_to_string(script).unwrap())
+        .collect();
     for reason in Reason::ALL {
         assert!(text.contains(&format!(" reason={reason}\n")), "{reason}");
     }
@@ -42,7 +47,10 @@ fn each_spelling_of_a_true_expectation_passes() {
         "\n\n//~^^ inlined leaf",
         "'//~ a string is no comment'; //~ inlined leaf",
     ] {
-        Sandbox::new().write("a.js", program(comment)).run("test a.js").ends(0, &["1 passed; 0 failed"]);
+        Sandbox::new()
+            .write("a.js", program(comment))
+            .run("test a.js")
+            .ends(0, &["1 passed; 0 failed"]);
     }
 }
 
@@ -50,14 +58,29 @@ fn each_spelling_of_a_true_expectation_passes() {
 fn nothing_passes_vacuously() {
     for (comment, message) in [
         ("//~ inlined leaf frequency=3.1", "the frequency is another"),
-        ("//~ inlined leaf frequency=unknown", "the frequency is another"),
+        (
+            "//~ inlined leaf frequency=unknown",
+            "the frequency is another",
+        ),
         ("//~ not-inlined leaf", "the outcome is another"),
         ("//~ inlined leaves", "the callee is another"),
         ("//~ inlined leaf reason=hot", "the reason is another"),
-        ("//~ inlined leaf in other>outer", "`other` was never compiled"),
-        ("\nx++; //~ inlined leaf", "`outer` has no call site on line 7"),
-        ("//~ inlined leaf in outer>leaf", "`outer>leaf` has no call site on line 6"),
-        ("//~ inlnied leaf", "expected `inlined` or `not-inlined`, found `inlnied`"),
+        (
+            "//~ inlined leaf in other>outer",
+            "`other` was never compiled",
+        ),
+        (
+            "\nx++; //~ inlined leaf",
+            "`outer` has no call site on line 7",
+        ),
+        (
+            "//~ inlined leaf in outer>leaf",
+            "`outer>leaf` has no call site on line 6",
+        ),
+        (
+            "//~ inlnied leaf",
+            "expected `inlined` or `not-inlined`, found `inlnied`",
+        ),
         ("//~ inlined frequency=3", "expected a callee"),
         ("//~ inlined leaf frequncy=3", "found `frequncy=3`"),
         ("//~ inlined leaf frequency=NaN", "`NaN` is no frequency"),
@@ -65,46 +88,83 @@ fn nothing_passes_vacuously() {
         ("//~^^^^^^ inlined leaf", "above the first line"),
         ("// ~ inlined leaf", "must start with exactly `//~`"),
         ("//~ inlined leaf\n//@ flag: --no-jit", "the only directive"),
-        ("//~ inlined leaf\n//@ flags: --no-git", "in `//@ flags:`: unexpected argument '--no-git'"),
-        ("//~ inlined leaf\n//@ flags: --no-jit", "`outer` was never compiled"),
+        (
+            "//~ inlined leaf\n//@ flags: --no-git",
+            "in `//@ flags:`: unexpected argument '--no-git'",
+        ),
+        (
+            "//~ inlined leaf\n//@ flags: --no-jit",
+            "`outer` was never compiled",
+        ),
         (
             "//~ inlined leaf\nif (x > 11) { print('before'); throw Error('broken') }",
             "before\nerror: uncaught Error: broken",
         ),
         ("", "the file has no expectation"),
     ] {
-        Sandbox::new().write("a.js", program(comment)).run("test a.js").ends(1, &[message, "0 passed; 1 failed"]);
+        Sandbox::new()
+            .write("a.js", program(comment))
+            .run("test a.js")
+            .ends(1, &[message, "0 passed; 1 failed"]);
     }
-    Sandbox::new().write("empty/notes.txt", "").run("test empty").ends(2, &["empty has no .js or .mjs file"]);
+    Sandbox::new()
+        .write("empty/notes.txt", "")
+        .run("test empty")
+        .ends(2, &["empty has no .js or .mjs file"]);
 }
 
 #[test]
 fn a_failure_shows_both_sides_at_its_line() {
-    let outcome = Sandbox::new().write("a.js", program("//~ inlined leaf frequency=5")).run("test a.js");
-    let sides = ["expected: inlined leaf frequency=5", "actual: inlined leaf frequency=3"];
-    outcome.ends(1, &["a.js:6:16", "x = leaf(x);"]).ends(1, &sides);
+    let outcome = Sandbox::new()
+        .write("a.js", program("//~ inlined leaf frequency=5"))
+        .run("test a.js");
+    let sides = [
+        "expected: inlined leaf frequency=5",
+        "actual: inlined leaf frequency=3",
+    ];
+    outcome
+        .ends(1, &["a.js:6:16", "x = leaf(x);"])
+        .ends(1, &sides);
 }
 
 #[test]
 fn the_command_line_overrules_a_files_flags() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.js", program("//~ inlined leaf\n//@ flags: --inline-policy none")).run("test a.js").ends(1, &[]);
+    sandbox
+        .write(
+            "a.js",
+            program("//~ inlined leaf\n//@ flags: --inline-policy none"),
+        )
+        .run("test a.js")
+        .ends(1, &[]);
     sandbox.run("test a.js --inline-policy size").ends(0, &[]);
 }
 
 #[test]
 fn blessing_changes_only_the_expectation_in_any_encoding() {
     for (stale, fresh) in [
-        ("//~ inlined leaf frequency=5", "//~ inlined leaf frequency=3"),
+        (
+            "//~ inlined leaf frequency=5",
+            "//~ inlined leaf frequency=3",
+        ),
         ("//~", "//~ inlined leaf frequency=3 reason=small"),
     ] {
-        for ((name, stale), (_, fresh)) in variants(&program(stale)).into_iter().zip(variants(&program(fresh))) {
+        for ((name, stale), (_, fresh)) in variants(&program(stale))
+            .into_iter()
+            .zip(variants(&program(fresh)))
+        {
             let sandbox = Sandbox::new();
-            sandbox.write(name, stale).run("test .").ends(1, &[&format!("{name}:6:16")]);
+            sandbox
+                .write(name, stale)
+                .run("test .")
+                .ends(1, &[&format!("{name}:6:16")]);
             sandbox.run("test --bless .").ends(0, &["blessed"]);
             assert_eq!(sandbox.read(name), fresh);
             sandbox.run("test .").ends(0, &["... ok"]);
         }
     }
-    Sandbox::new().write("a.js", program("//~ inlnied leaf")).run("test --bless a.js").ends(1, &["malformed"]);
+    Sandbox::new()
+        .write("a.js", program("//~ inlnied leaf"))
+        .run("test --bless a.js")
+        .ends(1, &["malformed"]);
 }

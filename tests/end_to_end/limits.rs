@@ -1,7 +1,8 @@
-//! Hostile programs end soon after their limit, with a message and no signal, in 2 GiB of address space.
+//! Hostile programs end soon after their limit, with a message and no signal, in 2 GiB of address
+//! space.
 //!
-//! Time is capped in CPU seconds, which a loaded machine does not stretch. Each program also runs through the
-//! library, on a small thread.
+//! Time is capped in CPU seconds, which a loaded machine does not stretch. Each program also runs
+//! through the library, on a small thread.
 
 mod stacks;
 
@@ -74,7 +75,11 @@ fn squaring_bigint() {
     let flags = "--timeout 1s --max-heap 128M";
     let source = "let x = 3n; for (;;) x *= x";
     for outcome in [run(flags, 2, source), small_thread::run(flags, source)] {
-        let (code, message) = if outcome.code == Some(3) { (3, "time limit") } else { (1, "RangeError") };
+        let (code, message) = if outcome.code == Some(3) {
+            (3, "time limit")
+        } else {
+            (1, "RangeError")
+        };
         outcome.ends(code, &[message]);
     }
 }
@@ -92,19 +97,38 @@ fn recursion_in_built_ins_is_catchable_on_a_small_thread() {
         "(function f() { eval('f()') })()",
     ];
     let check = move || {
-        for (program, threshold) in programs.into_iter().flat_map(|program| [(program, 1), (program, 1000)]) {
-            let mut engine = Engine::builder().jit_threshold(threshold).sync_compile(true).build();
-            let name = engine.eval::<String>(format!("try {{ {program}; 'none' }} catch (error) {{ error.name }}"));
+        for (program, threshold) in programs
+            .into_iter()
+            .flat_map(|program| [(program, 1), (program, 1000)])
+        {
+            let mut engine = Engine::builder()
+                .jit_threshold(threshold)
+                .sync_compile(true)
+                .build();
+            let name = engine.eval::<String>(format!(
+                "try {{ {program}; 'none' }} catch (error) {{ error.name }}"
+            ));
             assert_eq!(name.unwrap(), "RangeError", "{program}");
         }
     };
-    thread::Builder::new().stack_size(2 << 20).spawn(check).unwrap().join().unwrap();
+    thread::Builder::new()
+        .stack_size(2 << 20)
+        .spawn(check)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 #[test]
 fn the_stack_limit_is_obeyed() {
     let program = "let n = 0; const o = { toString: () => (n++, [o].join()) }; try { o.toString() } catch {} n";
-    let depth = |bytes| Engine::builder().max_stack(bytes).build().eval::<u32>(program).unwrap();
+    let depth = |bytes| {
+        Engine::builder()
+            .max_stack(bytes)
+            .build()
+            .eval::<u32>(program)
+            .unwrap()
+    };
     let (shallow, deep) = (depth(64 << 10), depth(1 << 20));
     assert!(shallow > 0 && deep > 8 * shallow, "{shallow} and {deep}");
 }
@@ -114,11 +138,20 @@ fn an_engine_is_usable_after_each_limit() {
     let mut engine = Engine::builder().max_heap(32 << 20).build();
     engine.eval::<()>("var kept = { answer: 42 }").unwrap();
     for _ in 0..3 {
-        let error = engine.eval::<()>("(() => { let list; for (;;) list = { list } })()").unwrap_err();
+        let error = engine
+            .eval::<()>("(() => { let list; for (;;) list = { list } })()")
+            .unwrap_err();
         assert_eq!(error.kind(), ErrorKind::HeapLimit);
-        assert_eq!(engine.eval::<i32>("Array.from({ length: 1e5 }, () => ({ ...kept })).pop().answer").unwrap(), 42);
+        assert_eq!(
+            engine
+                .eval::<i32>("Array.from({ length: 1e5 }, () => ({ ...kept })).pop().answer")
+                .unwrap(),
+            42
+        );
 
-        engine.eval::<()>("(function again() { Promise.resolve().then(again) })()").unwrap();
+        engine
+            .eval::<()>("(function again() { Promise.resolve().then(again) })()")
+            .unwrap();
         engine.set_timeout(Some(std::time::Duration::from_millis(20)));
         assert_eq!(engine.run_jobs().unwrap_err().kind(), ErrorKind::Timeout);
         engine.set_timeout(None);

@@ -27,11 +27,14 @@ use tempfile::TempDir;
 
 const TIDERACE: &str = env!("CARGO_BIN_EXE_tiderace");
 
-/// The most resident memory that a process has had. It is named as in `/proc`, and must not have ended.
+/// The most resident memory that a process has had. It is named as in `/proc`, and must not have
+/// ended.
 #[cfg(target_os = "linux")]
 fn peak_kib(process: &str) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let peak = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
     peak.trim_end_matches("kB").trim().parse().ok()
 }
 
@@ -81,16 +84,27 @@ impl Sandbox {
     }
 
     fn execute(&self, command: &mut Command) -> Outcome {
-        let output = command.current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").output().unwrap();
+        let output = command
+            .current_dir(self.0.path())
+            .env_remove("CLICOLOR_FORCE")
+            .output()
+            .unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Outcome { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Outcome {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
 impl Outcome {
     #[track_caller]
     fn prints(&self, expected: &str) {
-        assert_eq!((self.code, self.stdout.as_str(), self.stderr.as_str()), (Some(0), expected, ""));
+        assert_eq!(
+            (self.code, self.stdout.as_str(), self.stderr.as_str()),
+            (Some(0), expected, "")
+        );
     }
 
     /// Each fragment is in what the command printed.
@@ -99,7 +113,10 @@ impl Outcome {
         let printed = format!("{}{}", self.stdout, self.stderr);
         assert_eq!(self.code, Some(code), "\n{printed}");
         for fragment in fragments {
-            assert!(printed.contains(fragment), "`{fragment}` is not in:\n{printed}");
+            assert!(
+                printed.contains(fragment),
+                "`{fragment}` is not in:\n{printed}"
+            );
         }
         self
     }

@@ -1,4 +1,5 @@
-//! Nothing accumulates. A test that measures runs again in a process of its own, where no other's memory is counted.
+//! Nothing accumulates. A test that measures runs again in a process of its own, where no other's
+//! memory is counted.
 
 use std::ops::Range;
 use std::process::Command;
@@ -20,7 +21,9 @@ fn run_again_alone() -> bool {
     }
     let name = thread::current().name().unwrap().to_owned();
     let mut again = Command::new(env::current_exe().unwrap());
-    Sandbox::new().execute(again.args(["--exact", &name]).env(IS_ALONE, "1")).ends(0, &["1 passed"]);
+    Sandbox::new()
+        .execute(again.args(["--exact", &name]).env(IS_ALONE, "1"))
+        .ends(0, &["1 passed"]);
     true
 }
 
@@ -33,7 +36,10 @@ fn assert_flat(mut round: impl FnMut()) {
         crate::peak_kib("self").unwrap()
     };
     let (warm, last) = (peak_after(ROUNDS / 10), peak_after(ROUNDS - ROUNDS / 10));
-    assert!(last < warm + SLACK_KIB, "the peak grew from {warm} KiB to {last} KiB");
+    assert!(
+        last < warm + SLACK_KIB,
+        "the peak grew from {warm} KiB to {last} KiB"
+    );
 }
 
 #[test]
@@ -42,15 +48,24 @@ fn over_engines_made_and_dropped() {
         let (mut engine, ballast) = (Engine::new(), vec![1u8; 4096]);
         let size = Function::new(&mut engine, "size", move |_, ()| Ok(ballast.len()));
         engine.globals().set(&mut engine, "size", size).unwrap();
-        assert_eq!(engine.eval::<usize>("new Map([[1, /a+/.exec('caa')]]).get(1).index + size()").unwrap(), 4097);
+        assert_eq!(
+            engine
+                .eval::<usize>("new Map([[1, /a+/.exec('caa')]]).get(1).index + size()")
+                .unwrap(),
+            4097
+        );
     });
 }
 
 #[test]
 fn over_rounds_of_compiling_and_invalidating() {
-    let mut engine = Engine::builder().auto_optimize(false).allow_natives_syntax(true).build();
-    let run: Function =
-        engine.eval("function leaf(x) { return x + 1 } function run(x) { return leaf(x) } run(1); run").unwrap();
+    let mut engine = Engine::builder()
+        .auto_optimize(false)
+        .allow_natives_syntax(true)
+        .build();
+    let run: Function = engine
+        .eval("function leaf(x) { return x + 1 } function run(x) { return leaf(x) } run(1); run")
+        .unwrap();
     let invalidate: Function = engine.eval("() => %DeoptimizeFunction(run)").unwrap();
     assert_flat(|| {
         assert_eq!(run.compile(&mut engine).unwrap().inlined().count(), 1);
@@ -63,12 +78,15 @@ fn over_rounds_of_compiling_and_invalidating() {
 #[test]
 fn a_call_site_holds_no_closure_once_it_has_seen_two() {
     let mut engine = Engine::builder().max_heap(32 << 20).build();
-    engine.eval::<()>("var sites = [], holding = (array) => () => array.length").unwrap();
+    engine
+        .eval::<()>("var sites = [], holding = (array) => () => array.length")
+        .unwrap();
     let program = "sites.push((length) => holding(Array(length).fill(0.5))()); [1e6, 1].map(sites.at(-1)).join()";
     (0..20).for_each(|_| assert_eq!(engine.eval::<String>(program).unwrap(), "1000000,1"));
 }
 
-/// A small server. Each request has a shape, a key and a closure that no other has, and some bring a source.
+/// A small server. Each request has a shape, a key and a closure that no other has, and some bring
+/// a source.
 const SERVER: &str = r#"
     let handler;
     function serve(n) {
@@ -101,7 +119,10 @@ fn over_a_million_requests() {
     };
     let warm = peak_after(0..REQUESTS / 5);
     let last = peak_after(REQUESTS / 5..REQUESTS);
-    assert!(last < warm + SLACK_KIB, "the peak grew from {warm} KiB to {last} KiB");
+    assert!(
+        last < warm + SLACK_KIB,
+        "the peak grew from {warm} KiB to {last} KiB"
+    );
     assert!(engine.stats().compiled >= 200, "{:?}", engine.stats());
 }
 
@@ -124,8 +145,12 @@ const WAYS_TO_FILL: [&str; 12] = [
 #[test]
 fn an_engine_serves_again_after_the_heap_limit() {
     for statement in WAYS_TO_FILL {
-        let in_local = format!("function fill() {{ const hoard = []; for (let i = 0; ; i++) {{ {statement} }} }}");
-        let in_global = format!("var hoard = []; function fill() {{ for (let i = 0; ; i++) {{ {statement} }} }}");
+        let in_local = format!(
+            "function fill() {{ const hoard = []; for (let i = 0; ; i++) {{ {statement} }} }}"
+        );
+        let in_global = format!(
+            "var hoard = []; function fill() {{ for (let i = 0; ; i++) {{ {statement} }} }}"
+        );
         for program in [in_local, in_global] {
             fill_and_serve(&program);
         }
@@ -137,7 +162,11 @@ fn fill_and_serve(program: &str) {
     let mut engine = Engine::builder().max_heap(LIMIT).build();
     let serve: Function = engine.eval(SERVER).unwrap();
     engine.eval::<()>(program).unwrap();
-    assert_eq!(engine.eval::<()>("fill()").unwrap_err().kind(), ErrorKind::HeapLimit, "{program}");
+    assert_eq!(
+        engine.eval::<()>("fill()").unwrap_err().kind(),
+        ErrorKind::HeapLimit,
+        "{program}"
+    );
 
     engine.eval::<()>("hoard = null").expect(program);
     for n in 0..1000 {
@@ -145,5 +174,10 @@ fn fill_and_serve(program: &str) {
     }
     // Most of the heap is free again, and not just enough for a small request.
     let bytes = LIMIT * 2 / 3;
-    assert_eq!(engine.eval::<usize>(format!("new ArrayBuffer({bytes}).byteLength")).expect(program), bytes);
+    assert_eq!(
+        engine
+            .eval::<usize>(format!("new ArrayBuffer({bytes}).byteLength"))
+            .expect(program),
+        bytes
+    );
 }

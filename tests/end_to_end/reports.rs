@@ -20,8 +20,13 @@ fn nested() -> Sandbox {
 #[test]
 fn the_json_has_the_documented_fields() {
     let sandbox = nested();
-    let outcome = sandbox.run(&format!("explain a.js -e print('noise') {ON_REQUEST} --format json"));
-    assert_eq!((outcome.code, outcome.stderr.as_str()), (Some(0), "noise\n"));
+    let outcome = sandbox.run(&format!(
+        "explain a.js -e print('noise') {ON_REQUEST} --format json"
+    ));
+    assert_eq!(
+        (outcome.code, outcome.stderr.as_str()),
+        (Some(0), "noise\n")
+    );
     let mut report: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
     let leaf = report["compilations"][0]["sites"].take()[1].take();
     let root = json!({"function": "outer", "file": "a.js", "line": 15, "column": 1, "osr": false, "sites": null});
@@ -41,11 +46,18 @@ fn the_json_has_the_documented_fields() {
 #[test]
 fn the_text_names_shares_and_the_owners_of_profiles() {
     let sandbox = Sandbox::new();
-    sandbox.write("helper.js", include_str!("../cases/context/shared-helper.js"));
-    sandbox.write("skewed.js", include_str!("../cases/context/skewed-targets.js"));
+    sandbox.write(
+        "helper.js",
+        include_str!("../cases/context/shared-helper.js"),
+    );
+    sandbox.write(
+        "skewed.js",
+        include_str!("../cases/context/skewed-targets.js"),
+    );
     let explain = |words: &str| sandbox.run(&format!("explain {words} {ON_REQUEST}"));
     explain("helper.js --function seldom").ends(0, &["frequency 1 =", "in the profile for seldom"]);
-    explain("helper.js --function seldom --no-caller-profiles").ends(0, &["2000 calls / 102000 runs"]);
+    explain("helper.js --function seldom --no-caller-profiles")
+        .ends(0, &["2000 calls / 102000 runs"]);
     explain("skewed.js").ends(0, &["75% of the site", "5% of the site"]);
 }
 
@@ -55,24 +67,50 @@ fn the_text_gives_products_limits_and_flags() {
     let explain = |flags: &str| sandbox.run(&format!("explain a.js {ON_REQUEST} {flags}"));
     let product = "frequency 30 = 600 calls / 200 runs × 10";
     assert!(
-        !explain("").ends(0, &["inlined leaf at a.js:10:12", "sum += leaf(x + i);", product]).stdout.contains('\x1b')
+        !explain("")
+            .ends(
+                0,
+                &["inlined leaf at a.js:10:12", "sum += leaf(x + i);", product]
+            )
+            .stdout
+            .contains('\x1b')
     );
-    explain("--max-inline-depth 1")
-        .ends(0, &["not inlined leaf", "too-deep", "--max-inline-depth", "Hottest calls not inlined"]);
+    explain("--max-inline-depth 1").ends(
+        0,
+        &[
+            "not inlined leaf",
+            "too-deep",
+            "--max-inline-depth",
+            "Hottest calls not inlined",
+        ],
+    );
     explain("--max-inlines 1").ends(0, &["over-budget", "Where the budget of outer went"]);
-    assert!(!explain("--site a.js:18").ends(0, &["inlined middle"]).stdout.contains("leaf"));
+    assert!(
+        !explain("--site a.js:18")
+            .ends(0, &["inlined middle"])
+            .stdout
+            .contains("leaf")
+    );
     explain("--site a.js:1").ends(2, &["matches no call site"]);
     explain("--function leaf").ends(2, &["only inlined, into outer"]);
     explain("-e outer=()=>middle('x');%OptimizeFunctionOnNextCall(leaf);leaf(1);leaf('x')")
         .ends(0, &["Deoptimizations", "a.js:4:"]);
     explain("-e print('noise') -o report.txt").prints("noise\n");
-    assert!(sandbox.read("report.txt").starts_with("outer (a.js:15:1): 2 of 2 sites inlined\n"));
+    assert!(
+        sandbox
+            .read("report.txt")
+            .starts_with("outer (a.js:15:1): 2 of 2 sites inlined\n")
+    );
 }
 
 #[test]
 fn an_empty_report_says_why() {
-    Sandbox::new().run("explain -e 1").ends(0, &["Nothing was compiled", "--jit-threshold"]);
-    Sandbox::new().run("explain -e 1 --no-jit").ends(0, &["Nothing was compiled: --no-jit"]);
+    Sandbox::new()
+        .run("explain -e 1")
+        .ends(0, &["Nothing was compiled", "--jit-threshold"]);
+    Sandbox::new()
+        .run("explain -e 1 --no-jit")
+        .ends(0, &["Nothing was compiled: --no-jit"]);
 }
 
 #[test]
@@ -84,30 +122,62 @@ fn a_large_program_gets_a_summary() {
         format!("function leaf() {{}} function f() {{ {calls} }} f(); %OptimizeFunctionOnNextCall(f); f()"),
     );
     let summary = sandbox.run(&format!("explain a.js {ON_REQUEST}"));
-    assert!(summary.ends(0, &["100 of 100 sites inlined", "--function NAME"]).stdout.lines().count() < 20);
-    assert_eq!(sandbox.run(&format!("explain a.js {ON_REQUEST} --all")).stdout.matches("inlined leaf").count(), 100);
+    assert!(
+        summary
+            .ends(0, &["100 of 100 sites inlined", "--function NAME"])
+            .stdout
+            .lines()
+            .count()
+            < 20
+    );
+    assert_eq!(
+        sandbox
+            .run(&format!("explain a.js {ON_REQUEST} --all"))
+            .stdout
+            .matches("inlined leaf")
+            .count(),
+        100
+    );
 }
 
 #[test]
 fn diff_sees_decisions_and_not_lines() {
     let sandbox = nested();
-    sandbox.write("moved.js", NESTED.replace('\n', "\n\n").replace("n < 20", "n < 30"));
-    for (report, arguments) in [("old", "a.js"), ("moved", "moved.js"), ("denied", "a.js --deny-inline middle")] {
-        sandbox.run(&format!("explain {arguments} {ON_REQUEST} --format json -o {report}.json")).prints("");
+    sandbox.write(
+        "moved.js",
+        NESTED.replace('\n', "\n\n").replace("n < 20", "n < 30"),
+    );
+    for (report, arguments) in [
+        ("old", "a.js"),
+        ("moved", "moved.js"),
+        ("denied", "a.js --deny-inline middle"),
+    ] {
+        sandbox
+            .run(&format!(
+                "explain {arguments} {ON_REQUEST} --format json -o {report}.json"
+            ))
+            .prints("");
     }
-    sandbox.run("diff old.json moved.json").prints("no decision changed\n");
+    sandbox
+        .run("diff old.json moved.json")
+        .prints("no decision changed\n");
     let outcome = sandbox.run("diff old.json denied.json");
     let lines: Vec<&str> = outcome.ends(1, &["2 changes"]).stdout.lines().collect();
     assert!(
         lines[1].starts_with("  middle in outer at a.js:18:12: inlined (")
             && lines[1].contains("-> not inlined (denied)")
     );
-    assert_eq!(lines[2], "    and so leaf in outer>middle at a.js:10:12: inlined (small) -> absent");
+    assert_eq!(
+        lines[2],
+        "    and so leaf in outer>middle at a.js:10:12: inlined (small) -> absent"
+    );
     sandbox
         .write("future.json", r#"{"version": 2}"#)
         .run("diff old.json future.json")
         .ends(2, &["future.json", "version 2"]);
-    sandbox.run("diff old.json a.js").ends(2, &["a.js: not a report"]);
+    sandbox
+        .run("diff old.json a.js")
+        .ends(2, &["a.js: not a report"]);
 }
 
 #[test]
@@ -116,11 +186,18 @@ fn diff_puts_a_cause_before_the_budget_that_it_frees() {
     sandbox.write("a.js", include_str!("../cases/inlining/hottest-first.js"));
     for (report, flags) in [("old", ""), ("new", "--deny-inline twice")] {
         let budget = "--small-inline-size 0 --max-inlines 2";
-        sandbox.run(&format!("explain a.js {ON_REQUEST} {budget} {flags} --format json -o {report}.json")).prints("");
+        sandbox
+            .run(&format!(
+                "explain a.js {ON_REQUEST} {budget} {flags} --format json -o {report}.json"
+            ))
+            .prints("");
     }
     let outcome = sandbox.run("diff old.json new.json");
-    let callees: Vec<_> =
-        outcome.stdout.lines().filter_map(|line| Some(line.split_once(" in outer")?.0.trim())).collect();
+    let callees: Vec<_> = outcome
+        .stdout
+        .lines()
+        .filter_map(|line| Some(line.split_once(" in outer")?.0.trim()))
+        .collect();
     assert_eq!(callees, ["twice", "once"]);
 }
 
@@ -128,13 +205,19 @@ fn diff_puts_a_cause_before_the_budget_that_it_frees() {
 #[test]
 fn default_runs_give_equal_bytes() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.js", fs::read(tiderace_tests::root().join("cases/programs/interpreter.js")).unwrap());
+    sandbox.write(
+        "a.js",
+        fs::read(tiderace_tests::root().join("cases/programs/interpreter.js")).unwrap(),
+    );
     let explain = || sandbox.run("explain a.js --format json");
     let outcomes: Vec<_> = thread::scope(|scope| {
         let runs: Vec<_> = (0..10).map(|_| scope.spawn(explain)).collect();
         runs.into_iter().map(|run| run.join().unwrap()).collect()
     });
-    outcomes[0].ends(0, &[r#""inlined": true"#, r#""inlined": false"#, r#""root": "#]);
+    outcomes[0].ends(
+        0,
+        &[r#""inlined": true"#, r#""inlined": false"#, r#""root": "#],
+    );
     assert!(outcomes[0].stdout.matches(r#""osr": "#).count() >= 5);
     assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0]));
 }
@@ -142,11 +225,24 @@ fn default_runs_give_equal_bytes() {
 #[test]
 fn the_trace_names_compilations_and_deoptimizations() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.js", "function f(x) {\n  return x + 1;\n}\nf(1); %OptimizeFunctionOnNextCall(f); f(2); f('a')");
+    sandbox.write(
+        "a.js",
+        "function f(x) {\n  return x + 1;\n}\nf(1); %OptimizeFunctionOnNextCall(f); f(2); f('a')",
+    );
     let outcome = sandbox.run(&format!("a.js {ON_REQUEST} --trace-jit --stats stats.json"));
-    assert_eq!(outcome.ends(0, &["a.js:1:1", "a.js:2:"]).stderr.lines().count(), 2);
+    assert_eq!(
+        outcome
+            .ends(0, &["a.js:1:1", "a.js:2:"])
+            .stderr
+            .lines()
+            .count(),
+        2
+    );
     let stats = sandbox.json("stats.json");
-    assert_eq!([&stats["compiled"], &stats["deopts"], &stats["bailouts"]], [1, 1, 0]);
+    assert_eq!(
+        [&stats["compiled"], &stats["deopts"], &stats["bailouts"]],
+        [1, 1, 0]
+    );
 }
 
 #[test]
@@ -155,24 +251,54 @@ fn the_library_compiles_on_request() -> Result<()> {
     let engine = &mut Engine::builder().auto_optimize(false).build();
     let function: Function = engine.eval(source)?;
     (0..4).try_for_each(|x| function.call::<()>(engine, (x,)))?;
-    let frequencies: Vec<f32> = function.profile(engine)?.sites.iter().map(|site| site.frequency).collect();
+    let frequencies: Vec<f32> = function
+        .profile(engine)?
+        .sites
+        .iter()
+        .map(|site| site.frequency)
+        .collect();
     assert_eq!(frequencies, [0.0, 1.0, 1.0]);
-    let reasons: Vec<Reason> = function.compile(engine)?.sites.iter().map(|site| site.reason).collect();
+    let reasons: Vec<Reason> = function
+        .compile(engine)?
+        .sites
+        .iter()
+        .map(|site| site.reason)
+        .collect();
     assert_eq!(reasons, [Reason::NeverCalled, Reason::Small, Reason::Small]);
     let interpreted = engine.stats().calls_interpreted;
     assert_eq!(function.call::<i32>(engine, (5,))?, 7);
-    assert_eq!((engine.stats().calls_interpreted, engine.stats().inlined), (interpreted, 2));
-    assert_eq!(engine.eval::<Function>("print")?.compile(engine).unwrap_err().kind(), ErrorKind::Invalid);
+    assert_eq!(
+        (engine.stats().calls_interpreted, engine.stats().inlined),
+        (interpreted, 2)
+    );
+    assert_eq!(
+        engine
+            .eval::<Function>("print")?
+            .compile(engine)
+            .unwrap_err()
+            .kind(),
+        ErrorKind::Invalid
+    );
 
     let engine = &mut Engine::builder().jit(false).build();
-    assert_eq!(engine.eval::<Function>(source)?.compile(engine).unwrap_err().kind(), ErrorKind::NotCompiled);
+    assert_eq!(
+        engine
+            .eval::<Function>(source)?
+            .compile(engine)
+            .unwrap_err()
+            .kind(),
+        ErrorKind::NotCompiled
+    );
     Ok(())
 }
 
 #[test]
 fn an_advisors_panic_leaves_the_decision_to_the_heuristic() -> Result<()> {
-    let engine = &mut Engine::builder().inline_advisor(|_| panic!("no advice")).build();
-    let function: Function = engine.eval("function leaf() {} function outer() { leaf() } outer(); outer")?;
+    let engine = &mut Engine::builder()
+        .inline_advisor(|_| panic!("no advice"))
+        .build();
+    let function: Function =
+        engine.eval("function leaf() {} function outer() { leaf() } outer(); outer")?;
     assert_eq!(function.compile(engine)?.sites[0].reason, Reason::Small);
     Ok(())
 }
@@ -180,19 +306,28 @@ fn an_advisors_panic_leaves_the_decision_to_the_heuristic() -> Result<()> {
 #[cfg(target_os = "linux")]
 #[test]
 fn the_perf_map_names_compiled_functions() {
-    let line = format!("\"$0\" a.js {ON_REQUEST} --perf-map & wait; cat /tmp/perf-$!.map && rm /tmp/perf-$!.map");
+    let line = format!(
+        "\"$0\" a.js {ON_REQUEST} --perf-map & wait; cat /tmp/perf-$!.map && rm /tmp/perf-$!.map"
+    );
     nested().shell(&line).ends(0, &["outer (a.js:15:1)"]);
 }
 
 #[test]
 fn the_log_forgets_a_functions_oldest_compilations() -> Result<()> {
     let engine = &mut Engine::new();
-    let (once, often): (Function, Function) = (engine.eval("function once() {} once")?, engine.eval("() => {}")?);
+    let (once, often): (Function, Function) = (
+        engine.eval("function once() {} once")?,
+        engine.eval("() => {}")?,
+    );
     once.compile(engine)?;
     (0..70).try_for_each(|_| often.compile(engine).map(drop))?;
     let report = engine.report();
     assert_eq!(
-        (report.compilations[0].function.as_str(), report.compilations.len(), report.forgotten),
+        (
+            report.compilations[0].function.as_str(),
+            report.compilations.len(),
+            report.forgotten
+        ),
         ("once", 65, 6)
     );
     Ok(())

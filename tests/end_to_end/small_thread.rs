@@ -1,4 +1,5 @@
-//! The limit programs once more, through the library on a thread of Rust's default size. The command's is larger.
+//! The limit programs once more, through the library on a thread of Rust's default size. The
+//! command's is larger.
 
 #[allow(dead_code, reason = "only the flags that make an engine matter here")]
 #[path = "../../jit/src/bin/tiderace/flags.rs"]
@@ -41,18 +42,32 @@ pub fn run(flags: &str, source: &str) -> Outcome {
     let (sender, printed) = mpsc::channel();
     let source = source.to_owned();
     let work = move || {
-        let mut engine = flags.engine.apply(Engine::builder().output(Output(sender))).build();
+        let mut engine = flags
+            .engine
+            .apply(Engine::builder().output(Output(sender)))
+            .build();
         engine.eval::<()>(source)?;
         engine.run_jobs()
     };
-    let result = thread::Builder::new().stack_size(DEFAULT_STACK_SIZE).spawn(work).unwrap().join().unwrap();
+    let result = thread::Builder::new()
+        .stack_size(DEFAULT_STACK_SIZE)
+        .spawn(work)
+        .unwrap()
+        .join()
+        .unwrap();
     let (code, stderr) = match result {
         Ok(()) => (0, String::new()),
-        Err(error) if matches!(error.kind(), ErrorKind::Timeout | ErrorKind::HeapLimit) => (3, error.to_string()),
+        Err(error) if matches!(error.kind(), ErrorKind::Timeout | ErrorKind::HeapLimit) => {
+            (3, error.to_string())
+        }
         Err(error) => (1, error.to_string()),
     };
     let stdout = String::from_utf8(printed.try_iter().flatten().collect()).unwrap();
-    Outcome { code: Some(code), stdout, stderr }
+    Outcome {
+        code: Some(code),
+        stdout,
+        stderr,
+    }
 }
 
 #[test]
@@ -63,7 +78,11 @@ fn the_limit_cases_end_as_they_say() {
         let source = fs::read_to_string(&script).unwrap();
         let outcome = run(header(&source, "flags").unwrap_or(""), &source);
         let mut exit_codes = header(&source, "exit").unwrap_or("0").split(' ');
-        assert!(exit_codes.any(|code| code.parse().ok() == outcome.code), "{}: {outcome:?}", script.display());
+        assert!(
+            exit_codes.any(|code| code.parse().ok() == outcome.code),
+            "{}: {outcome:?}",
+            script.display()
+        );
         if outcome.code == Some(0) {
             let expected = fs::read_to_string(script.with_extension("out")).unwrap();
             assert_eq!(outcome.stdout, expected, "{}", script.display());

@@ -14,7 +14,11 @@ pub fn root() -> &'static Path {
 /// The `.js` files under `path`, in order.
 pub fn scripts(path: &Path) -> io::Result<Vec<PathBuf>> {
     if !path.is_dir() {
-        return Ok(Vec::from_iter(path.extension().is_some_and(|it| it == "js").then(|| path.to_owned())));
+        return Ok(Vec::from_iter(
+            path.extension()
+                .is_some_and(|it| it == "js")
+                .then(|| path.to_owned()),
+        ));
     }
     let mut found = Vec::new();
     for entry in fs::read_dir(path)? {

@@ -1,6 +1,8 @@
-//! Tests run in child processes, since a panic under native frames aborts and a crash must cost one test only.
+//! Tests run in child processes, since a panic under native frames aborts and a crash must cost one
+//! test only.
 //!
-//! A worker is the same program with `--worker` added. It answers each line of its input with one line.
+//! A worker is the same program with `--worker` added. It answers each line of its input with one
+//! line.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
@@ -20,7 +22,11 @@ pub struct Worker {
 impl Worker {
     pub fn spawn(program: &Path) -> io::Result<Worker> {
         let mut command = Command::new(program);
-        command.args(env::args_os().skip(1)).arg("--worker").stdin(Stdio::piped()).stdout(Stdio::piped());
+        command
+            .args(env::args_os().skip(1))
+            .arg("--worker")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
         let mut child = command.spawn()?;
         let answers = BufReader::new(child.stdout.take().expect("it is piped"));
         Ok(Worker { child, answers })
@@ -51,7 +57,9 @@ pub fn serve(patience: Duration, run: impl Fn(&str) -> String + Send + 'static) 
     thread::Builder::new().stack_size(16 << 20).spawn(work)?;
     for test in io::stdin().lines() {
         tests.send(test?).map_err(io::Error::other)?;
-        let verdict = results.recv_timeout(patience).unwrap_or_else(|_| crash("it could not be interrupted"));
+        let verdict = results
+            .recv_timeout(patience)
+            .unwrap_or_else(|_| crash("it could not be interrupted"));
         answer(&verdict);
     }
     Ok(())

@@ -10,12 +10,30 @@ use tiderace_tests::generator;
 
 #[test]
 fn the_tiers_agree_on_generated_programs() {
-    let output = Command::new(env!("CARGO_BIN_EXE_differential")).args(["--count", "60"]).output().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_differential"))
+        .args(["--count", "60"])
+        .output()
+        .unwrap();
     let report = String::from_utf8(output.stdout).unwrap();
-    assert!(output.status.success(), "{report}{}", String::from_utf8_lossy(&output.stderr));
-    for (what, least) in [("compiled", 85.0), ("entered at a loop", 60.0), ("inlined", 75.0), ("deoptimized", 75.0)] {
-        let share = report.lines().find_map(|line| line.strip_prefix(what)).unwrap();
-        assert!(share.trim_matches([':', ' ', '%']).parse::<f64>().unwrap() >= least, "too few {what}:\n{report}");
+    assert!(
+        output.status.success(),
+        "{report}{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    for (what, least) in [
+        ("compiled", 85.0),
+        ("entered at a loop", 60.0),
+        ("inlined", 75.0),
+        ("deoptimized", 75.0),
+    ] {
+        let share = report
+            .lines()
+            .find_map(|line| line.strip_prefix(what))
+            .unwrap();
+        assert!(
+            share.trim_matches([':', ' ', '%']).parse::<f64>().unwrap() >= least,
+            "too few {what}:\n{report}"
+        );
     }
 }
 
@@ -24,12 +42,24 @@ fn the_tiers_agree_on_generated_programs() {
 fn each_known_builtin_is_inlined_in_its_kernel() {
     for &builtin in Builtin::ALL {
         let program = generator::kernel_calling(builtin);
-        let mut engine = Engine::builder().jit_threshold(6).sync_compile(true).allow_natives_syntax(true).build();
+        let mut engine = Engine::builder()
+            .jit_threshold(6)
+            .sync_compile(true)
+            .allow_natives_syntax(true)
+            .build();
         engine.eval::<()>(program.as_str()).unwrap();
         let report = engine.report();
-        let name = if builtin == Builtin::Array { "Array" } else { builtin.key() };
-        let mut sites = report.compilations.iter().flat_map(|compilation| &compilation.sites);
-        let is_inlined = sites.any(|site| site.reason == Reason::Builtin && site.callee.as_deref() == Some(name));
+        let name = if builtin == Builtin::Array {
+            "Array"
+        } else {
+            builtin.key()
+        };
+        let mut sites = report
+            .compilations
+            .iter()
+            .flat_map(|compilation| &compilation.sites);
+        let is_inlined = sites
+            .any(|site| site.reason == Reason::Builtin && site.callee.as_deref() == Some(name));
         assert!(is_inlined, "{builtin:?} is not inlined in:\n{program}");
     }
 }
@@ -44,11 +74,22 @@ fn a_seed_always_gives_the_same_program() {
 #[test]
 fn shrinking_keeps_only_what_the_symptom_needs() {
     let has_symptom = |program: &str| {
-        let mut engine = Engine::builder().jit(false).allow_natives_syntax(true).output(std::io::sink()).build();
-        program.contains("Math.") && !engine.eval::<()>(program).is_err_and(|error| error.kind() == ErrorKind::Syntax)
+        let mut engine = Engine::builder()
+            .jit(false)
+            .allow_natives_syntax(true)
+            .output(std::io::sink())
+            .build();
+        program.contains("Math.")
+            && !engine
+                .eval::<()>(program)
+                .is_err_and(|error| error.kind() == ErrorKind::Syntax)
     };
-    let mut program = (0..).map(generator::program).find(|program| has_symptom(&program.to_string())).unwrap();
-    let Ok(()) = program.shrink(|candidate| Ok::<_, Infallible>(has_symptom(&candidate.to_string())));
+    let mut program = (0..)
+        .map(generator::program)
+        .find(|program| has_symptom(&program.to_string()))
+        .unwrap();
+    let Ok(()) =
+        program.shrink(|candidate| Ok::<_, Infallible>(has_symptom(&candidate.to_string())));
     let text = program.to_string();
     assert!(has_symptom(&text) && text.len() < 200, "{text}");
 }

@@ -39,12 +39,25 @@ fn nesting() {
 
 fn fuzz(target: &str, count: u32) {
     let arguments = ["--target", target, "--count", &count.to_string()];
-    let output = Command::new(env!("CARGO_BIN_EXE_fuzz")).args(arguments).output().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_fuzz"))
+        .args(arguments)
+        .output()
+        .unwrap();
     let report = String::from_utf8(output.stdout).unwrap();
-    assert!(output.status.success(), "{report}{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{report}{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     // Inputs that are all valid, or all invalid, would try only half of a reader.
     for outcome in [" accepted", " refused"] {
-        let figure = report.split([':', ',']).find_map(|part| part.strip_suffix(outcome)).unwrap();
-        assert!(figure.trim().parse::<u32>().unwrap() >= count / 10, "too few{outcome}:\n{report}");
+        let figure = report
+            .split([':', ','])
+            .find_map(|part| part.strip_suffix(outcome))
+            .unwrap();
+        assert!(
+            figure.trim().parse::<u32>().unwrap() >= count / 10,
+            "too few{outcome}:\n{report}"
+        );
     }
 }

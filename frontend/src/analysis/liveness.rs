@@ -12,8 +12,11 @@ impl Liveness {
     /// Every node in a `Try` keeps alive what the handler needs, apart from the exception.
     pub fn compute(tree: &FunctionTree) -> Liveness {
         let handlers = innermost_handlers(tree);
-        let mut liveness = Liveness { before: vec![RegisterSet::default(); tree.nodes.len()].into() };
-        // Only a loop's header is read before it is computed, so a sweep that changes none is the last.
+        let mut liveness = Liveness {
+            before: vec![RegisterSet::default(); tree.nodes.len()].into(),
+        };
+        // Only a loop's header is read before it is computed, so a sweep that changes none is the
+        // last.
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for (id, node) in tree.iter().rev() {
@@ -60,11 +63,17 @@ impl Liveness {
             }
             Node::Switch { value, table } => {
                 let cases = &tree.switch_tables[table.index()].cases;
-                cases.iter().for_each(|&(_, target)| live.insert_all(self.before(target)));
+                cases
+                    .iter()
+                    .for_each(|&(_, target)| live.insert_all(self.before(target)));
                 live.insert(value);
             }
             Node::Return { value } | Node::Throw { value } => live.insert(value),
-            Node::Block { .. } | Node::Loop { .. } | Node::Try { .. } | Node::Break { .. } | Node::Continue { .. } => {}
+            Node::Block { .. }
+            | Node::Loop { .. }
+            | Node::Try { .. }
+            | Node::Break { .. }
+            | Node::Continue { .. } => {}
         }
         live
     }

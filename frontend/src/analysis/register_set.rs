@@ -12,13 +12,16 @@ pub struct RegisterSet {
 
 impl RegisterSet {
     pub fn contains(&self, register: Reg) -> bool {
-        self.words.get(register.index() / 64).is_some_and(|word| word & bit(register) != 0)
+        self.words
+            .get(register.index() / 64)
+            .is_some_and(|word| word & bit(register) != 0)
     }
 
     /// In ascending order.
     pub fn iter(&self) -> impl Iterator<Item = Reg> + '_ {
         self.words.iter().enumerate().flat_map(|(index, &word)| {
-            let remainders = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            let remainders =
+                std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
             remainders
                 .take_while(|&rest| rest != 0)
                 .map(move |rest| Reg(index as u16 * 64 + rest.trailing_zeros() as u16))
@@ -41,7 +44,10 @@ impl RegisterSet {
 
     pub fn insert_all(&mut self, other: &RegisterSet) {
         self.reserve(other.words.len());
-        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word |= other);
+        self.words
+            .iter_mut()
+            .zip(&other.words)
+            .for_each(|(word, other)| *word |= other);
     }
 
     fn reserve(&mut self, words: usize) {

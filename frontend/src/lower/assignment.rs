@@ -68,7 +68,8 @@ impl<'a> Lowerer<'a> {
         register
     }
 
-    /// Evaluates and reads a target that will be written too. The new value may go in the register of the old.
+    /// Evaluates and reads a target that will be written too. The new value may go in the register
+    /// of the old.
     fn read_for_update(
         &mut self,
         target: &'a SimpleAssignmentTarget<'a>,
@@ -78,8 +79,18 @@ impl<'a> Lowerer<'a> {
         let mut reference = self.simple_reference(target, until);
         if let SimpleAssignmentTarget::ComputedMemberExpression(member) = target
             && !is_primitive(&member.expression)
-            && let Reference::Property { object, key: Key::Computed(key), position, .. }
-            | Reference::Super { object, key: Key::Computed(key), position, .. } = &mut reference
+            && let Reference::Property {
+                object,
+                key: Key::Computed(key),
+                position,
+                ..
+            }
+            | Reference::Super {
+                object,
+                key: Key::Computed(key),
+                position,
+                ..
+            } = &mut reference
         {
             // The key is converted once, after the object is found to be one.
             self.code.at(*position).reject(
@@ -92,18 +103,27 @@ impl<'a> Lowerer<'a> {
             self.code.unary(UnaryOp::ToPropertyKey, converted, *key);
             *key = converted;
         }
-        let value = self.direct_register(reference).unwrap_or_else(|| match hint {
-            Some(hint) => self.scratch(hint),
-            None => self.code.temporary(),
-        });
+        let value = self
+            .direct_register(reference)
+            .unwrap_or_else(|| match hint {
+                Some(hint) => self.scratch(hint),
+                None => self.code.temporary(),
+            });
         self.load(reference, value);
         (reference, value)
     }
 
     pub(super) fn update(&mut self, it: &'a UpdateExpression<'a>, dst: Option<Reg>) {
-        let op = if it.operator == UpdateOperator::Increment { UnaryOp::Increment } else { UnaryOp::Decrement };
-        let (reference, value) = self.read_for_update(&it.argument, it.span.end, dst.filter(|_| it.prefix));
-        let result = dst.filter(|_| !it.prefix).map_or(value, |dst| self.scratch(dst));
+        let op = if it.operator == UpdateOperator::Increment {
+            UnaryOp::Increment
+        } else {
+            UnaryOp::Decrement
+        };
+        let (reference, value) =
+            self.read_for_update(&it.argument, it.span.end, dst.filter(|_| it.prefix));
+        let result = dst
+            .filter(|_| !it.prefix)
+            .map_or(value, |dst| self.scratch(dst));
         self.code.at(it.span.start);
         if result != value {
             self.code.unary(UnaryOp::ToNumeric, result, value);
@@ -117,7 +137,9 @@ impl<'a> Lowerer<'a> {
 /// The name of an anonymous function that is stored in `reference`.
 pub fn name_from(reference: Reference, gives_name: bool) -> Name {
     match reference {
-        Reference::Binding { name, .. } | Reference::Declaration { name } if gives_name => Name::of_binding(name),
+        Reference::Binding { name, .. } | Reference::Declaration { name } if gives_name => {
+            Name::of_binding(name)
+        }
         Reference::Property { name, .. } => Name::display_only(name),
         _ => Name::display_only(""),
     }

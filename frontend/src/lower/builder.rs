@@ -1,4 +1,5 @@
-//! Collects the nodes, registers and constants of one function, and drops the code that control cannot reach.
+//! Collects the nodes, registers and constants of one function, and drops the code that control
+//! cannot reach.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -14,7 +15,8 @@ use crate::tree::*;
 /// Leaves room for the arithmetic on a range of registers.
 pub const MAX_REGISTERS: usize = 65_000;
 
-/// The memory for a node while its function is built, with its position and in lists that have doubled.
+/// The memory for a node while its function is built, with its position and in lists that have
+/// doubled.
 const BYTES_PER_NODE: usize = 2 * (size_of::<Node>() + size_of::<Position>() + size_of::<bool>());
 /// The same for a constant, with its entry in a table.
 const BYTES_PER_CONSTANT: usize = 4 * size_of::<Constant>();
@@ -76,7 +78,11 @@ macro_rules! slot_allocators {
 
 impl Builder {
     pub fn new(budget: Rc<Budget>) -> Builder {
-        Builder { is_abandoned: budget.is_exhausted(), budget, ..Builder::default() }
+        Builder {
+            is_abandoned: budget.is_exhausted(),
+            budget,
+            ..Builder::default()
+        }
     }
 
     #[inline]
@@ -111,12 +117,18 @@ impl Builder {
             return None;
         }
         self.size += u32::from(match node {
-            Node::Op(Op::Move { .. } | Op::LoadImmediate { .. } | Op::LoadInt { .. } | Op::LoadConstant { .. }) => {
-                false
-            }
+            Node::Op(
+                Op::Move { .. }
+                | Op::LoadImmediate { .. }
+                | Op::LoadInt { .. }
+                | Op::LoadConstant { .. },
+            ) => false,
             _ => matches!(node, Node::Op(_) | Node::Return { .. }),
         });
-        self.is_dead = matches!(node, Node::Break { .. } | Node::Return { .. } | Node::Throw { .. });
+        self.is_dead = matches!(
+            node,
+            Node::Break { .. } | Node::Return { .. } | Node::Throw { .. }
+        );
         Some(self.append(node))
     }
 
@@ -131,20 +143,31 @@ impl Builder {
     }
 
     pub fn begin_block(&mut self) -> Label {
-        Label(self.push(Node::Block { end: NodeId::default() }))
+        Label(self.push(Node::Block {
+            end: NodeId::default(),
+        }))
     }
 
     pub fn begin_if(&mut self, condition: Reg, expected: bool) -> Label {
-        Label(self.push(Node::If { condition, expected, end: NodeId::default() }))
+        Label(self.push(Node::If {
+            condition,
+            expected,
+            end: NodeId::default(),
+        }))
     }
 
     pub fn begin_loop(&mut self) -> Label {
-        Label(self.push(Node::Loop { end: NodeId::default() }))
+        Label(self.push(Node::Loop {
+            end: NodeId::default(),
+        }))
     }
 
     /// The body must not fall through to the `end`, where the handler begins.
     pub fn begin_try(&mut self, exception: Reg) -> Label {
-        Label(self.push(Node::Try { exception, handler: NodeId::default() }))
+        Label(self.push(Node::Try {
+            exception,
+            handler: NodeId::default(),
+        }))
     }
 
     pub fn end(&mut self, label: Label) {
@@ -161,8 +184,10 @@ impl Builder {
         }
         let here = self.here();
         self.last_end = here.index();
-        if let Node::Block { end } | Node::If { end, .. } | Node::Loop { end } | Node::Try { handler: end, .. } =
-            &mut self.nodes[id.index()]
+        if let Node::Block { end }
+        | Node::If { end, .. }
+        | Node::Loop { end }
+        | Node::Try { handler: end, .. } = &mut self.nodes[id.index()]
         {
             *end = here;
         }
@@ -226,12 +251,18 @@ impl Builder {
         self.registers.resize(first + count, None);
         self.frame_size = self.frame_size.max(self.registers.len());
         let first = first.min(MAX_REGISTERS);
-        Regs { first: Reg(first as u16), count: count.min(MAX_REGISTERS - first) as u16 }
+        Regs {
+            first: Reg(first as u16),
+            count: count.min(MAX_REGISTERS - first) as u16,
+        }
     }
 
     /// The registers in use from `first` on.
     pub fn registers_from(&self, first: Reg) -> Regs {
-        Regs { first, count: self.registers.len().min(MAX_REGISTERS) as u16 - first.0 }
+        Regs {
+            first,
+            count: self.registers.len().min(MAX_REGISTERS) as u16 - first.0,
+        }
     }
 
     pub fn mark(&self) -> Mark {

@@ -1,7 +1,7 @@
 //! Classes and their private members.
 //!
-//! A private field's key is a private name in the class's context. Private methods stay in that context too, and an
-//! object that has them is marked with one more private name, the brand.
+//! A private field's key is a private name in the class's context. Private methods stay in that
+//! context too, and an object that has them is marked with one more private name, the brand.
 
 use std::sync::Arc;
 
@@ -25,12 +25,18 @@ impl<'a> Lowerer<'a> {
             }
             this.create_private_names(&name.display);
             this.constructor(class, constructor, name);
-            this.code.call_runtime(prototype, RuntimeFunction::DefineClass, &[constructor.into(), prototype.into()]);
+            this.code.call_runtime(
+                prototype,
+                RuntimeFunction::DefineClass,
+                &[constructor.into(), prototype.into()],
+            );
             this.write_if_declared(hidden::home(false), prototype);
             this.write_if_declared(hidden::home(true), constructor);
             for element in &class.body.body {
                 this.with_temporaries(|this| match element {
-                    ClassElement::MethodDefinition(it) if it.kind != MethodDefinitionKind::Constructor => {
+                    ClassElement::MethodDefinition(it)
+                        if it.kind != MethodDefinitionKind::Constructor =>
+                    {
                         this.define_method(it, if it.r#static { constructor } else { prototype });
                     }
                     ClassElement::PropertyDefinition(it) if it.computed => {
@@ -40,7 +46,10 @@ impl<'a> Lowerer<'a> {
                     _ => {}
                 });
             }
-            class.id.iter().for_each(|id| this.write_if_declared(&id.name, constructor));
+            class
+                .id
+                .iter()
+                .for_each(|id| this.write_if_declared(&id.name, constructor));
             let initializer = prototype;
             if let Some(tree) = this.initializer(class, false) {
                 this.create_closure(initializer, tree, None);
@@ -48,7 +57,8 @@ impl<'a> Lowerer<'a> {
             }
             if let Some(tree) = this.initializer(class, true) {
                 this.create_closure(initializer, tree, None);
-                this.code.call_method(initializer, initializer, constructor, NO_REGISTERS);
+                this.code
+                    .call_method(initializer, initializer, constructor, NO_REGISTERS);
             }
         });
         self.code.load(dst, constructor);
@@ -60,8 +70,12 @@ impl<'a> Lowerer<'a> {
             let is_brand = [false, true].map(hidden::brand).contains(&variable.name);
             if is_brand || variable.kind == VariableKind::Private(PrivateKind::Field) {
                 self.with_temporaries(|this| {
-                    let description = this.code.string(if is_brand { class_name } else { variable.name });
-                    let name = this.code.runtime_value(RuntimeFunction::CreatePrivateName, &[description.into()]);
+                    let description =
+                        this.code
+                            .string(if is_brand { class_name } else { variable.name });
+                    let name = this
+                        .code
+                        .runtime_value(RuntimeFunction::CreatePrivateName, &[description.into()]);
                     this.write(id, name);
                 });
             }
@@ -73,13 +87,20 @@ impl<'a> Lowerer<'a> {
         if let Some(function) = syntax::constructor(class) {
             return self.closure(dst, Callable::function(function, kind), name, class.span);
         }
-        let scope = self.unit.scope_at(class.span.start, ScopeKind::Function(kind));
+        let scope = self
+            .unit
+            .scope_at(class.span.start, ScopeKind::Function(kind));
         let mut default = Lowerer::new(self.unit, scope, Flavor::Plain, 0, class.span.start);
         if kind == FunctionKind::DerivedConstructor {
             let (list, parent) = (default.code.temporary(), default.code.temporary());
             default.code.emit(Op::CreateRest { dst: Dst(list) });
-            default.code.emit(Op::GetPrototype { dst: Dst(parent), object: Reg::CALLEE });
-            default.code.construct(parent, parent, Reg::NEW_TARGET, Arguments::List(list));
+            default.code.emit(Op::GetPrototype {
+                dst: Dst(parent),
+                object: Reg::CALLEE,
+            });
+            default
+                .code
+                .construct(parent, parent, Reg::NEW_TARGET, Arguments::List(list));
             default.initialize_instance(parent);
             default.code.return_value(parent);
         } else {
@@ -95,7 +116,8 @@ impl<'a> Lowerer<'a> {
         let class = self.scopes[self.scopes.this_scope(self.scope)].parent;
         if let Some(fields) = class.and_then(|class| self.scopes.own(class, hidden::FIELDS)) {
             let initializer = self.value_of(fields);
-            self.code.call_method(initializer, initializer, instance, NO_REGISTERS);
+            self.code
+                .call_method(initializer, initializer, instance, NO_REGISTERS);
         }
     }
 
@@ -113,7 +135,12 @@ impl<'a> Lowerer<'a> {
             return self.write_if_declared(self.scopes.accessor_name(prefix, name), closure);
         }
         let (key, key_text) = self.property_key(&method.key);
-        self.closure(closure, callable, Name::of_property(key_text.as_ref(), key, prefix), text);
+        self.closure(
+            closure,
+            callable,
+            Name::of_property(key_text.as_ref(), key, prefix),
+            text,
+        );
         let inputs = [home.into(), key.into(), closure.into(), false.into()];
         match method.kind {
             MethodDefinitionKind::Get => self.code.run(RuntimeFunction::DefineGetter, &inputs),
@@ -122,9 +149,12 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// The method that brands its receiver, adds the fields and runs the static blocks, if there is any of that to do.
+    /// The method that brands its receiver, adds the fields and runs the static blocks, if there is
+    /// any of that to do.
     fn initializer(&self, class: &'a Class<'a>, is_static: bool) -> Option<Arc<FunctionTree>> {
-        let scope = self.scopes.opened_at(class.span.start, ScopeKind::Initializer { is_static })?;
+        let scope = self
+            .scopes
+            .opened_at(class.span.start, ScopeKind::Initializer { is_static })?;
         let mut method = Lowerer::new(self.unit, scope, Flavor::Plain, 0, class.span.start);
         method.place_implicit_variables();
         method.allocate_registers(scope);
@@ -139,29 +169,43 @@ impl<'a> Lowerer<'a> {
                     method.with_temporaries(|this| this.define_field(it));
                 }
                 ClassElement::StaticBlock(it) if is_static => {
-                    method.in_scope(ScopeKind::Body, it.span.start, |this| this.statements(&it.body));
+                    method.in_scope(ScopeKind::Body, it.span.start, |this| {
+                        this.statements(&it.body)
+                    });
                 }
                 _ => {}
             }
         }
         method.return_undefined(class.span.end - 1);
-        Some(method.finish(Name::display_only(if is_static { "<static>" } else { "<fields>" }), class.span, 0))
+        Some(method.finish(
+            Name::display_only(if is_static { "<static>" } else { "<fields>" }),
+            class.span,
+            0,
+        ))
     }
 
     fn define_field(&mut self, field: &'a PropertyDefinition<'a>) {
         let (key, text) = match &field.key {
             PropertyKey::PrivateIdentifier(private) => {
                 let variable = self.private_variable(private);
-                (Key::Computed(self.value_of(variable)), Some(self.scopes[variable].name.into()))
+                (
+                    Key::Computed(self.value_of(variable)),
+                    Some(self.scopes[variable].name.into()),
+                )
             }
-            _ if field.computed => {
-                (Key::Computed(self.value_of(self.hidden(self.scopes.field_key_name(field.span.start)))), None)
-            }
+            _ if field.computed => (
+                Key::Computed(
+                    self.value_of(self.hidden(self.scopes.field_key_name(field.span.start))),
+                ),
+                None,
+            ),
             key => self.property_key(key),
         };
         let value = self.code.temporary();
         match &field.value {
-            Some(initial) => self.named_expression(initial, value, || Name::of_property(text.as_ref(), key, "")),
+            Some(initial) => {
+                self.named_expression(initial, value, || Name::of_property(text.as_ref(), key, ""))
+            }
             None => self.code.load(value, Immediate::Undefined),
         }
         self.code.at(field.span.start).define(Reg::THIS, key, value);
@@ -175,9 +219,14 @@ impl<'a> Lowerer<'a> {
     fn private_key(&mut self, member: VariableId) -> (Reg, PrivateKind) {
         let variable = &self.scopes[member];
         match variable.kind {
-            VariableKind::Private(kind @ (PrivateKind::Method { is_static } | PrivateKind::Accessor { is_static })) => {
+            VariableKind::Private(
+                kind @ (PrivateKind::Method { is_static } | PrivateKind::Accessor { is_static }),
+            ) => {
                 let brand = self.scopes.own(variable.scope, hidden::brand(is_static));
-                (self.value_of(brand.expect("a class with private methods has a brand")), kind)
+                (
+                    self.value_of(brand.expect("a class with private methods has a brand")),
+                    kind,
+                )
             }
             _ => (self.value_of(member), PrivateKind::Field),
         }
@@ -186,12 +235,20 @@ impl<'a> Lowerer<'a> {
     pub(super) fn private_in(&mut self, it: &'a PrivateInExpression<'a>, dst: Reg) {
         let object = self.operand_in(&it.right, dst);
         let (key, _) = self.private_key(self.private_variable(&it.left));
-        self.code.at(it.span.start).emit(Op::In { dst: Dst(dst), key, object });
+        self.code.at(it.span.start).emit(Op::In {
+            dst: Dst(dst),
+            key,
+            object,
+        });
     }
 
     pub(super) fn get_private(&mut self, dst: Reg, object: Reg, member: VariableId) {
         let (key, kind) = self.private_key(member);
-        self.code.get(if kind == PrivateKind::Field { dst } else { key }, object, Key::Computed(key));
+        self.code.get(
+            if kind == PrivateKind::Field { dst } else { key },
+            object,
+            Key::Computed(key),
+        );
         match kind {
             PrivateKind::Field => {}
             PrivateKind::Method { .. } => self.read(member, dst),
@@ -209,15 +266,32 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Calls the setter if there is a `value`, and otherwise the getter.
-    fn call_private_accessor(&mut self, dst: Reg, object: Reg, member: VariableId, value: Option<Reg>) {
-        let (prefix, ability) = if value.is_some() { ("set ", "writable") } else { ("get ", "readable") };
+    fn call_private_accessor(
+        &mut self,
+        dst: Reg,
+        object: Reg,
+        member: VariableId,
+        value: Option<Reg>,
+    ) {
+        let (prefix, ability) = if value.is_some() {
+            ("set ", "writable")
+        } else {
+            ("get ", "readable")
+        };
         let member = &self.scopes[member];
-        match self.scopes.own(member.scope, self.scopes.accessor_name(prefix, member.name)) {
+        match self
+            .scopes
+            .own(member.scope, self.scopes.accessor_name(prefix, member.name))
+        {
             Some(accessor) => {
                 let accessor = self.value_of(accessor);
-                self.code.call_method(dst, accessor, object, value.map_or(NO_REGISTERS, one));
+                self.code
+                    .call_method(dst, accessor, object, value.map_or(NO_REGISTERS, one));
             }
-            None => self.code.throw_type_error(&format!("Private member '{}' is not {ability}", member.name)),
+            None => self.code.throw_type_error(&format!(
+                "Private member '{}' is not {ability}",
+                member.name
+            )),
         }
     }
 }

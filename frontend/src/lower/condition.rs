@@ -17,7 +17,11 @@ impl<'a> Lowerer<'a> {
             }
             Expression::LogicalExpression(it) if it.operator != LogicalOperator::Coalesce => {
                 let decisive = it.operator == LogicalOperator::Or;
-                let decided = if decisive == expected { target } else { this.code.begin_block() };
+                let decided = if decisive == expected {
+                    target
+                } else {
+                    this.code.begin_block()
+                };
                 this.branch(&it.left, decisive, decided);
                 this.branch(&it.right, expected, target);
                 if decisive != expected {
@@ -35,7 +39,9 @@ impl<'a> Lowerer<'a> {
             }
             other => {
                 let value = this.operand(other);
-                this.code.at(other.span().start).jump_if(value, expected, target);
+                this.code
+                    .at(other.span().start)
+                    .jump_if(value, expected, target);
             }
         });
     }
@@ -70,17 +76,25 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// Puts whether the two sides are equal in `dst`, and tells whether the operator asks for the opposite.
+    /// Puts whether the two sides are equal in `dst`, and tells whether the operator asks for the
+    /// opposite.
     pub(super) fn equality(&mut self, it: &'a BinaryExpression<'a>, dst: Reg) -> bool {
         use crate::tree::CompareOp::{Equal, StrictEqual};
-        let is_strict = matches!(it.operator, BinaryOperator::StrictEquality | BinaryOperator::StrictInequality);
+        let is_strict = matches!(
+            it.operator,
+            BinaryOperator::StrictEquality | BinaryOperator::StrictInequality
+        );
         if !self.value_test(&it.left, &it.right, is_strict, dst)
             && !self.value_test(&it.right, &it.left, is_strict, dst)
         {
             let (lhs, rhs) = self.operands(it, dst);
-            self.code.compare(if is_strict { StrictEqual } else { Equal }, dst, lhs, rhs);
+            self.code
+                .compare(if is_strict { StrictEqual } else { Equal }, dst, lhs, rhs);
         }
-        matches!(it.operator, BinaryOperator::Inequality | BinaryOperator::StrictInequality)
+        matches!(
+            it.operator,
+            BinaryOperator::Inequality | BinaryOperator::StrictInequality
+        )
     }
 
     /// Lowers `subject == pattern` as a `Test`, if it is one.
@@ -93,14 +107,21 @@ impl<'a> Lowerer<'a> {
     ) -> bool {
         let or_nullish = |test| if is_strict { test } else { ValueTest::Nullish };
         let (test, value) = match (subject.without_parentheses(), pattern.without_parentheses()) {
-            (Expression::UnaryExpression(it), Expression::StringLiteral(name)) if it.operator.is_typeof() => {
-                let Some(test) = typeof_test(&name.value) else { return false };
+            (Expression::UnaryExpression(it), Expression::StringLiteral(name))
+                if it.operator.is_typeof() =>
+            {
+                let Some(test) = typeof_test(&name.value) else {
+                    return false;
+                };
                 (test, self.typeof_operand(&it.argument))
             }
-            (_, Expression::NullLiteral(_)) => (or_nullish(ValueTest::Null), self.operand_in(subject, dst)),
-            (_, pattern) if self.is_undefined(pattern) => {
-                (or_nullish(ValueTest::Undefined), self.operand_in(subject, dst))
+            (_, Expression::NullLiteral(_)) => {
+                (or_nullish(ValueTest::Null), self.operand_in(subject, dst))
             }
+            (_, pattern) if self.is_undefined(pattern) => (
+                or_nullish(ValueTest::Undefined),
+                self.operand_in(subject, dst),
+            ),
             _ => return false,
         };
         self.code.at(subject.span().start).test(test, dst, value);
@@ -109,8 +130,12 @@ impl<'a> Lowerer<'a> {
 
     fn is_undefined(&self, expression: &Expression<'a>) -> bool {
         match expression {
-            Expression::Identifier(it) => it.name == "undefined" && self.is_plain_global("undefined"),
-            Expression::UnaryExpression(it) => it.operator.is_void() && it.argument.is_number_literal(),
+            Expression::Identifier(it) => {
+                it.name == "undefined" && self.is_plain_global("undefined")
+            }
+            Expression::UnaryExpression(it) => {
+                it.operator.is_void() && it.argument.is_number_literal()
+            }
             _ => false,
         }
     }

@@ -1,6 +1,8 @@
-//! Leaving statements early: `break`, `continue`, `return`, and the cleanups that they pass through.
+//! Leaving statements early: `break`, `continue`, `return`, and the cleanups that they pass
+//! through.
 //!
-//! A cleanup, such as a `finally` block, is emitted once. Each way into it sets a token that says how to go on.
+//! A cleanup, such as a `finally` block, is emitted once. Each way into it sets a token that says
+//! how to go on.
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +14,8 @@ use crate::tree::Reg;
 pub struct Control<'a> {
     targets: Vec<Target<'a>>,
     cleanups: Vec<Cleanup>,
-    /// The block that a `return` leaves and the register for its value, if the function has more to do after it.
+    /// The block that a `return` leaves and the register for its value, if the function has more to
+    /// do after it.
     pub epilogue: Option<(Label, Reg)>,
 }
 
@@ -50,7 +53,8 @@ pub struct Cleanup {
 }
 
 impl<'a> Lowerer<'a> {
-    /// Lowers `body` in a block that `keyword` leaves when it has one of `labels`, where `None` is no label.
+    /// Lowers `body` in a block that `keyword` leaves when it has one of `labels`, where `None` is
+    /// no label.
     pub(super) fn with_target(
         &mut self,
         keyword: Keyword,
@@ -59,7 +63,13 @@ impl<'a> Lowerer<'a> {
     ) {
         let block = self.code.begin_block();
         let (exit, around) = (self.exit_to(block), self.control.targets.len());
-        self.control.targets.extend(labels.iter().map(|&label| Target { keyword, label, exit }));
+        self.control
+            .targets
+            .extend(labels.iter().map(|&label| Target {
+                keyword,
+                label,
+                exit,
+            }));
         body(self, block);
         self.control.targets.truncate(around);
         self.code.end(block);
@@ -67,15 +77,24 @@ impl<'a> Lowerer<'a> {
 
     /// The exit from a block that has just begun.
     pub(super) fn exit_to(&self, block: Label) -> Exit {
-        Exit::Jump { block, depth: self.control.cleanups.len() }
+        Exit::Jump {
+            block,
+            depth: self.control.cleanups.len(),
+        }
     }
 
     pub(super) fn jump_to(&mut self, keyword: Keyword, label: Option<&str>) {
-        self.exit_of(keyword, label).into_iter().for_each(|exit| self.leave(exit, None));
+        self.exit_of(keyword, label)
+            .into_iter()
+            .for_each(|exit| self.leave(exit, None));
     }
 
     /// The block that a `break` or `continue` leaves, unless there is a cleanup on the way.
-    pub(super) fn block_left_directly(&self, keyword: Keyword, label: Option<&str>) -> Option<Label> {
+    pub(super) fn block_left_directly(
+        &self,
+        keyword: Keyword,
+        label: Option<&str>,
+    ) -> Option<Label> {
         match self.exit_of(keyword, label)? {
             Exit::Jump { block, depth } if depth == self.control.cleanups.len() => Some(block),
             _ => None,
@@ -83,7 +102,13 @@ impl<'a> Lowerer<'a> {
     }
 
     fn exit_of(&self, keyword: Keyword, label: Option<&str>) -> Option<Exit> {
-        Some(self.control.targets.iter().rfind(|it| it.keyword == keyword && it.label == label)?.exit)
+        Some(
+            self.control
+                .targets
+                .iter()
+                .rfind(|it| it.keyword == keyword && it.label == label)?
+                .exit,
+        )
     }
 
     pub(super) fn return_value(&mut self, value: Reg) {
@@ -95,13 +120,19 @@ impl<'a> Lowerer<'a> {
         if !self.code.is_reachable() {
             return;
         }
-        let depth = if let Exit::Jump { depth, .. } = exit { depth } else { 0 };
+        let depth = if let Exit::Jump { depth, .. } = exit {
+            depth
+        } else {
+            0
+        };
         if let Some(cleanup) = self.control.cleanups[depth..].last_mut() {
             let token = *cleanup.tokens.entry(exit).or_insert_with(|| {
                 cleanup.exits.push(exit);
                 cleanup.exits.len() as i32 - 1
             });
-            value.into_iter().for_each(|value| self.code.load(cleanup.value, value));
+            value
+                .into_iter()
+                .for_each(|value| self.code.load(cleanup.value, value));
             self.code.load(cleanup.token, token);
             return self.code.jump(cleanup.entry);
         }
@@ -111,16 +142,25 @@ impl<'a> Lowerer<'a> {
                 self.code.load(result, value);
                 self.code.jump(epilogue);
             }
-            _ => value.into_iter().for_each(|value| self.code.return_value(value)),
+            _ => value
+                .into_iter()
+                .for_each(|value| self.code.return_value(value)),
         }
     }
 
-    /// Lowers `body`, which must not fall through, so that the exits that it takes all arrive after it. Exceptions do
-    /// so only if `body` catches them into the register that it is given, and takes [`Exit::Throw`].
+    /// Lowers `body`, which must not fall through, so that the exits that it takes all arrive after
+    /// it. Exceptions do so only if `body` catches them into the register that it is given, and
+    /// takes [`Exit::Throw`].
     pub(super) fn intercepting(&mut self, body: impl FnOnce(&mut Self, Reg)) -> Cleanup {
         let (token, value) = (self.code.temporary(), self.code.temporary());
         let entry = self.code.begin_block();
-        self.control.cleanups.push(Cleanup { entry, token, value, exits: Vec::new(), tokens: FxHashMap::default() });
+        self.control.cleanups.push(Cleanup {
+            entry,
+            token,
+            value,
+            exits: Vec::new(),
+            tokens: FxHashMap::default(),
+        });
         body(self, value);
         self.code.end(entry);
         self.control.cleanups.pop().expect("cleanups are nested")
@@ -141,7 +181,12 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn try_catch(&mut self, exception: Reg, body: impl FnOnce(&mut Self), handler: impl FnOnce(&mut Self)) {
+    pub(super) fn try_catch(
+        &mut self,
+        exception: Reg,
+        body: impl FnOnce(&mut Self),
+        handler: impl FnOnce(&mut Self),
+    ) {
         let done = self.code.begin_block();
         let guarded = self.code.begin_try(exception);
         body(self);
@@ -151,7 +196,11 @@ impl<'a> Lowerer<'a> {
         self.code.end(done);
     }
 
-    pub(super) fn try_finally(&mut self, body: impl FnOnce(&mut Self), finalizer: impl FnOnce(&mut Self)) {
+    pub(super) fn try_finally(
+        &mut self,
+        body: impl FnOnce(&mut Self),
+        finalizer: impl FnOnce(&mut Self),
+    ) {
         let done = self.code.begin_block();
         let normal = self.exit_to(done);
         let cleanup = self.intercepting(|this, exception| {

@@ -1,7 +1,8 @@
 //! Generators and async functions.
 //!
-//! A coroutine is resumed by a new call, which restores its registers and switches on its state. A loop is entered only
-//! through its header, so each loop around the place to resume has a switch of its own.
+//! A coroutine is resumed by a new call, which restores its registers and switches on its state. A
+//! loop is entered only through its header, so each loop around the place to resume has a switch of
+//! its own.
 
 use oxc_ast::ast::YieldExpression;
 use oxc_span::Span;
@@ -10,7 +11,9 @@ use super::Lowerer;
 use super::builder::{Label, Table};
 use super::emit::one;
 use crate::tree::RuntimeFunction as Runtime;
-use crate::tree::{Dst, Dsts, Flavor, Immediate, Node, NodeId, Op, Reg, Regs, ResumeMode, ValueTest};
+use crate::tree::{
+    Dst, Dsts, Flavor, Immediate, Node, NodeId, Op, Reg, Regs, ResumeMode, ValueTest,
+};
 
 /// The state of a coroutine that is not on its way to a place to resume.
 const RUNNING: i32 = -1;
@@ -22,7 +25,8 @@ pub struct Coroutine {
     saved: Regs,
     restore: NodeId,
     state_count: i32,
-    /// The switch at the entry and those of the enclosing loops, each with the node that leads to it.
+    /// The switch at the entry and those of the enclosing loops, each with the node that leads to
+    /// it.
     switches: Vec<(Table, NodeId)>,
 }
 
@@ -36,50 +40,81 @@ impl<'a> Lowerer<'a> {
         let saved = self.code.temporaries(0);
         let is_resumed = self.code.begin_if(Reg::NEW_TARGET, true);
         let restore = self.code.here();
-        self.code.emit(Op::Restore { state: Dst(state), coroutine: Reg::NEW_TARGET, registers: Dsts(saved) });
+        self.code.emit(Op::Restore {
+            state: Dst(state),
+            coroutine: Reg::NEW_TARGET,
+            registers: Dsts(saved),
+        });
         self.code.load(object, Reg::NEW_TARGET);
         let switches = vec![(self.code.switch(state), restore)];
         // No state gets here. Saying so keeps the restored values out of the first call's path.
         self.code.throw(state);
         self.code.end(is_resumed);
         self.code.load(state, RUNNING);
-        self.coroutine = Some(Coroutine { object, state, saved, restore, state_count: 0, switches });
+        self.coroutine = Some(Coroutine {
+            object,
+            state,
+            saved,
+            restore,
+            state_count: 0,
+            switches,
+        });
     }
 
     pub(super) fn finish_coroutine(&mut self) {
         if let Some(coroutine) = &self.coroutine
-            && let Node::Op(Op::Restore { registers, .. }) = &mut self.code.nodes[coroutine.restore.index()]
+            && let Node::Op(Op::Restore { registers, .. }) =
+                &mut self.code.nodes[coroutine.restore.index()]
         {
             *registers = Dsts(coroutine.saved);
         }
     }
 
     fn coroutine(&mut self) -> &mut Coroutine {
-        self.coroutine.as_mut().expect("the parser accepts `yield` and `await` only in coroutines")
+        self.coroutine
+            .as_mut()
+            .expect("the parser accepts `yield` and `await` only in coroutines")
     }
 
-    /// Lowers the body of a generator or an async function, whose returns put their value in `result` and leave `exit`.
-    pub(super) fn coroutine_body(&mut self, exit: Label, result: Reg, body: impl FnOnce(&mut Self)) {
+    /// Lowers the body of a generator or an async function, whose returns put their value in
+    /// `result` and leave `exit`.
+    pub(super) fn coroutine_body(
+        &mut self,
+        exit: Label,
+        result: Reg,
+        body: impl FnOnce(&mut Self),
+    ) {
         let object = self.coroutine().object;
         let finish = |this: &mut Self, function| {
-            this.code.call_runtime(result, function, &[object.into(), result.into()]);
+            this.code
+                .call_runtime(result, function, &[object.into(), result.into()]);
             this.code.return_value(result);
         };
         if self.flavor == Flavor::Async {
-            self.code.call_runtime(object, Runtime::CreateCoroutine, &[Reg::CALLEE.into()]);
+            self.code
+                .call_runtime(object, Runtime::CreateCoroutine, &[Reg::CALLEE.into()]);
             self.try_catch(result, body, |this| finish(this, Runtime::RejectAsync));
         } else {
             body(self);
         }
         self.code.end(exit);
-        finish(self, if self.flavor == Flavor::Async { Runtime::ResolveAsync } else { Runtime::FinishGenerator });
+        finish(
+            self,
+            if self.flavor == Flavor::Async {
+                Runtime::ResolveAsync
+            } else {
+                Runtime::FinishGenerator
+            },
+        );
     }
 
-    /// A generator's first call ends after its parameters. The runtime resumes it from there only to run.
+    /// A generator's first call ends after its parameters. The runtime resumes it from there only
+    /// to run.
     pub(super) fn start_generator(&mut self) {
         if matches!(self.flavor, Flavor::Generator | Flavor::AsyncGenerator) {
             let object = self.coroutine().object;
-            self.code.call_runtime(object, Runtime::CreateCoroutine, &[Reg::CALLEE.into()]);
+            self.code
+                .call_runtime(object, Runtime::CreateCoroutine, &[Reg::CALLEE.into()]);
             self.suspend(object);
         }
     }
@@ -106,17 +141,27 @@ impl<'a> Lowerer<'a> {
 
     /// Returns `result` to whoever runs the coroutine. What follows runs when it is resumed.
     fn suspend(&mut self, result: Reg) {
-        let Some(coroutine) = self.coroutine.as_mut().filter(|_| self.code.is_reachable()) else { return };
+        let Some(coroutine) = self.coroutine.as_mut().filter(|_| self.code.is_reachable()) else {
+            return;
+        };
         let state = coroutine.state_count;
         coroutine.state_count += 1;
         let registers = self.code.registers_from(coroutine.saved.first);
         coroutine.saved.count = coroutine.saved.count.max(registers.count);
-        self.code.emit(Op::Suspend { coroutine: coroutine.object, registers, state });
+        self.code.emit(Op::Suspend {
+            coroutine: coroutine.object,
+            registers,
+            state,
+        });
         self.code.return_value(result);
         for (&(outer, _), &(_, header)) in coroutine.switches.iter().zip(&coroutine.switches[1..]) {
             self.code.add_case(outer, state, header);
         }
-        coroutine.switches.last().into_iter().for_each(|&(innermost, _)| self.code.case(innermost, state));
+        coroutine
+            .switches
+            .last()
+            .into_iter()
+            .for_each(|&(innermost, _)| self.code.case(innermost, state));
         self.code.load(coroutine.state, RUNNING);
     }
 
@@ -128,7 +173,9 @@ impl<'a> Lowerer<'a> {
     pub(super) fn await_value(&mut self, dst: Reg, value: Reg) {
         let object = self.coroutine().object;
         let mark = self.code.mark();
-        let result = self.code.runtime_value(Runtime::Await, &[object.into(), value.into()]);
+        let result = self
+            .code
+            .runtime_value(Runtime::Await, &[object.into(), value.into()]);
         self.code.release(mark);
         self.suspend(result);
         self.ask_coroutine(dst, Runtime::Resume);
@@ -163,7 +210,11 @@ impl<'a> Lowerer<'a> {
         if self.flavor == Flavor::Generator {
             let mark = self.code.mark();
             self.code.copy(false);
-            self.code.create_object(value, vec!["value".into(), "done".into()], self.code.registers_from(value));
+            self.code.create_object(
+                value,
+                vec!["value".into(), "done".into()],
+                self.code.registers_from(value),
+            );
             self.code.release(mark);
         }
         self.suspend_at_yield(value);
@@ -180,7 +231,10 @@ impl<'a> Lowerer<'a> {
     fn delegate(&mut self, sent: Reg, dst: Reg) {
         let is_async = self.flavor == Flavor::AsyncGenerator;
         let iterator = self.open_iterator_object(sent, is_async);
-        let (mode, result) = (self.code.copy(ResumeMode::Next as i32), self.code.temporary());
+        let (mode, result) = (
+            self.code.copy(ResumeMode::Next as i32),
+            self.code.temporary(),
+        );
         self.code.load(sent, Immediate::Undefined);
         let finished = self.code.begin_block();
         self.looping(true, |this| {
@@ -191,13 +245,16 @@ impl<'a> Lowerer<'a> {
 
             this.code.case(modes, ResumeMode::Throw as i32);
             this.code.get_named(result, iterator.object, "throw");
-            this.code.jump_if_test(ValueTest::Nullish, result, false, found);
+            this.code
+                .jump_if_test(ValueTest::Nullish, result, false, found);
             this.close_iterator(iterator, false);
-            this.code.throw_type_error("The iterator does not provide a 'throw' method");
+            this.code
+                .throw_type_error("The iterator does not provide a 'throw' method");
 
             this.code.case(modes, ResumeMode::Return as i32);
             this.code.get_named(result, iterator.object, "return");
-            this.code.jump_if_test(ValueTest::Nullish, result, false, found);
+            this.code
+                .jump_if_test(ValueTest::Nullish, result, false, found);
             this.await_if_async(sent);
             this.return_value(sent);
             this.code.end(found);
@@ -231,7 +288,8 @@ impl<'a> Lowerer<'a> {
 
     fn begin_if_returning(&mut self, mode: Reg) -> Label {
         let answer = self.code.copy(ResumeMode::Return as i32);
-        self.code.compare(crate::tree::CompareOp::StrictEqual, answer, mode, answer);
+        self.code
+            .compare(crate::tree::CompareOp::StrictEqual, answer, mode, answer);
         self.code.begin_if(answer, true)
     }
 }

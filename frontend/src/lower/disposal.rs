@@ -1,4 +1,5 @@
-//! `using` and `await using`. A block's resources are known from its text, so each has two registers of its own.
+//! `using` and `await using`. A block's resources are known from its text, so each has two
+//! registers of its own.
 
 use oxc_ast::ast::{Statement, VariableDeclaration, VariableDeclarationKind, VariableDeclarator};
 
@@ -15,7 +16,9 @@ pub struct Resource {
 }
 
 /// The declarations that stand directly in `statements`.
-pub fn declarations_in<'a>(statements: &'a [Statement<'a>]) -> impl Iterator<Item = &'a VariableDeclaration<'a>> {
+pub fn declarations_in<'a>(
+    statements: &'a [Statement<'a>],
+) -> impl Iterator<Item = &'a VariableDeclaration<'a>> {
     statements.iter().filter_map(|statement| match statement {
         Statement::VariableDeclaration(declaration) => Some(&**declaration),
         _ => None,
@@ -34,8 +37,19 @@ impl<'a> Lowerer<'a> {
             for declarator in &declaration.declarations {
                 let [value, method] = [(); 2].map(|()| self.code.copy(Immediate::Undefined));
                 let is_async = declaration.kind == VariableDeclarationKind::AwaitUsing;
-                resources.push(Resource { value, method, is_async });
-                self.resources.insert(declarator.span.start, Resource { value, method, is_async });
+                resources.push(Resource {
+                    value,
+                    method,
+                    is_async,
+                });
+                self.resources.insert(
+                    declarator.span.start,
+                    Resource {
+                        value,
+                        method,
+                        is_async,
+                    },
+                );
             }
         }
         if resources.is_empty() {
@@ -60,14 +74,22 @@ impl<'a> Lowerer<'a> {
     pub(super) fn add_resource(&mut self, declarator: &VariableDeclarator<'a>, value: Reg) {
         if let Some(&resource) = self.resources.get(&declarator.span.start) {
             let inputs = [value.into(), resource.is_async.into()];
-            self.code.at(declarator.span.start).load(resource.value, value);
-            self.code.call_runtime(resource.method, RuntimeFunction::GetDisposeMethod, &inputs);
+            self.code
+                .at(declarator.span.start)
+                .load(resource.value, value);
+            self.code
+                .call_runtime(resource.method, RuntimeFunction::GetDisposeMethod, &inputs);
         }
     }
 
-    /// [DisposeResources](https://tc39.es/ecma262/#sec-disposeresources), where `error` is the hole until one is thrown.
+    /// [DisposeResources](https://tc39.es/ecma262/#sec-disposeresources), where `error` is the hole
+    /// until one is thrown.
     fn dispose(&mut self, resources: &[Resource], error: Reg) {
-        let (result, needs_await, has_awaited) = (self.code.temporary(), self.code.copy(false), self.code.copy(false));
+        let (result, needs_await, has_awaited) = (
+            self.code.temporary(),
+            self.code.copy(false),
+            self.code.copy(false),
+        );
         // An `await using` without a resource awaits too, unless another has.
         let await_if_owed = |this: &mut Self| {
             let skip = this.code.begin_block();
@@ -79,7 +101,12 @@ impl<'a> Lowerer<'a> {
             this.code.end(skip);
         };
         let mut may_owe_await = false;
-        for &Resource { value, method, is_async } in resources.iter().rev() {
+        for &Resource {
+            value,
+            method,
+            is_async,
+        } in resources.iter().rev()
+        {
             if is_async {
                 let is_empty = self.code.begin_if_test(ValueTest::Null, method, true);
                 self.code.load(needs_await, true);
@@ -97,7 +124,11 @@ impl<'a> Lowerer<'a> {
                 }
             };
             self.try_catch(result, call, |this| {
-                this.code.call_runtime(error, RuntimeFunction::SuppressError, &[result.into(), error.into()]);
+                this.code.call_runtime(
+                    error,
+                    RuntimeFunction::SuppressError,
+                    &[result.into(), error.into()],
+                );
             });
             self.code.end(has_method);
             may_owe_await |= is_async;

@@ -32,7 +32,11 @@ impl From<Immediate> for Input {
 
 impl From<bool> for Input {
     fn from(value: bool) -> Input {
-        Input::Immediate(if value { Immediate::True } else { Immediate::False })
+        Input::Immediate(if value {
+            Immediate::True
+        } else {
+            Immediate::False
+        })
     }
 }
 
@@ -66,10 +70,16 @@ pub enum Arguments {
     List(Reg),
 }
 
-pub const NO_REGISTERS: Regs = Regs { first: Reg::FIRST_PARAMETER, count: 0 };
+pub const NO_REGISTERS: Regs = Regs {
+    first: Reg::FIRST_PARAMETER,
+    count: 0,
+};
 
 pub fn one(register: Reg) -> Regs {
-    Regs { first: register, count: 1 }
+    Regs {
+        first: register,
+        count: 1,
+    }
 }
 
 /// The int32 that is exactly `number`, which -0 has none of.
@@ -82,9 +92,18 @@ impl Builder {
         match input.into() {
             Input::Reg(src) if src == dst => {}
             Input::Reg(src) => self.emit(Op::Move { dst: Dst(dst), src }),
-            Input::Int(value) => self.emit(Op::LoadInt { dst: Dst(dst), value }),
-            Input::Immediate(value) => self.emit(Op::LoadImmediate { dst: Dst(dst), value }),
-            Input::Constant(constant) => self.emit(Op::LoadConstant { dst: Dst(dst), constant }),
+            Input::Int(value) => self.emit(Op::LoadInt {
+                dst: Dst(dst),
+                value,
+            }),
+            Input::Immediate(value) => self.emit(Op::LoadImmediate {
+                dst: Dst(dst),
+                value,
+            }),
+            Input::Constant(constant) => self.emit(Op::LoadConstant {
+                dst: Dst(dst),
+                constant,
+            }),
         }
     }
 
@@ -108,21 +127,42 @@ impl Builder {
 
     pub fn unary(&mut self, op: UnaryOp, dst: Reg, src: Reg) {
         let slot = self.hint_slot();
-        self.emit(Op::Unary { op, dst: Dst(dst), src, slot });
+        self.emit(Op::Unary {
+            op,
+            dst: Dst(dst),
+            src,
+            slot,
+        });
     }
 
     pub fn binary(&mut self, op: BinaryOp, dst: Reg, lhs: Reg, rhs: Reg) {
         let slot = self.hint_slot();
-        self.emit(Op::Binary { op, dst: Dst(dst), lhs, rhs, slot });
+        self.emit(Op::Binary {
+            op,
+            dst: Dst(dst),
+            lhs,
+            rhs,
+            slot,
+        });
     }
 
     pub fn compare(&mut self, op: CompareOp, dst: Reg, lhs: Reg, rhs: Reg) {
         let slot = self.hint_slot();
-        self.emit(Op::Compare { op, dst: Dst(dst), lhs, rhs, slot });
+        self.emit(Op::Compare {
+            op,
+            dst: Dst(dst),
+            lhs,
+            rhs,
+            slot,
+        });
     }
 
     pub fn test(&mut self, test: ValueTest, dst: Reg, src: Reg) {
-        self.emit(Op::Test { dst: Dst(dst), src, test });
+        self.emit(Op::Test {
+            dst: Dst(dst),
+            src,
+            test,
+        });
     }
 
     /// Begins an `If` on whether `test` of `src` is `expected`.
@@ -146,8 +186,18 @@ impl Builder {
 
     pub fn get(&mut self, dst: Reg, object: Reg, key: Key) {
         let op = match key {
-            Key::Named(name) => Op::GetProperty { dst: Dst(dst), object, name, slot: self.property_slot() },
-            Key::Computed(key) => Op::GetElement { dst: Dst(dst), object, key, slot: self.element_slot() },
+            Key::Named(name) => Op::GetProperty {
+                dst: Dst(dst),
+                object,
+                name,
+                slot: self.property_slot(),
+            },
+            Key::Computed(key) => Op::GetElement {
+                dst: Dst(dst),
+                object,
+                key,
+                slot: self.element_slot(),
+            },
         };
         self.emit(op);
     }
@@ -159,40 +209,87 @@ impl Builder {
 
     pub fn set(&mut self, object: Reg, key: Key, src: Reg) {
         let op = match key {
-            Key::Named(name) => Op::SetProperty { object, name, src, slot: self.property_slot() },
-            Key::Computed(key) => Op::SetElement { object, key, src, slot: self.element_slot() },
+            Key::Named(name) => Op::SetProperty {
+                object,
+                name,
+                src,
+                slot: self.property_slot(),
+            },
+            Key::Computed(key) => Op::SetElement {
+                object,
+                key,
+                src,
+                slot: self.element_slot(),
+            },
         };
         self.emit(op);
     }
 
     pub fn define(&mut self, object: Reg, key: Key, src: Reg) {
         let op = match key {
-            Key::Named(name) => Op::DefineProperty { object, name, src, slot: self.property_slot() },
-            Key::Computed(key) => Op::DefineElement { object, key, src, slot: self.element_slot() },
+            Key::Named(name) => Op::DefineProperty {
+                object,
+                name,
+                src,
+                slot: self.property_slot(),
+            },
+            Key::Computed(key) => Op::DefineElement {
+                object,
+                key,
+                src,
+                slot: self.element_slot(),
+            },
         };
         self.emit(op);
     }
 
     pub fn create_array(&mut self, dst: Reg, values: Regs) {
         let slot = self.literal_slot();
-        self.emit(Op::CreateArray { dst: Dst(dst), values, slot });
+        self.emit(Op::CreateArray {
+            dst: Dst(dst),
+            values,
+            slot,
+        });
     }
 
     pub fn create_object(&mut self, dst: Reg, keys: Vec<crate::text::Text>, values: Regs) {
-        let (keys, slot) = (self.constant(Constant::Keys(keys.into())), self.literal_slot());
-        self.emit(Op::CreateObject { dst: Dst(dst), keys, values, slot });
+        let (keys, slot) = (
+            self.constant(Constant::Keys(keys.into())),
+            self.literal_slot(),
+        );
+        self.emit(Op::CreateObject {
+            dst: Dst(dst),
+            keys,
+            values,
+            slot,
+        });
     }
 
     pub fn call(&mut self, dst: Reg, callee: Reg, receiver: Option<Reg>, arguments: Arguments) {
         let (dst, slot) = (Dst(dst), self.call_slot());
         let op = match (arguments, receiver) {
-            (Arguments::Registers(arguments), None) => Op::Call { dst, callee, arguments, slot },
-            (Arguments::Registers(arguments), Some(receiver)) => {
-                Op::CallMethod { dst, callee, receiver, arguments, slot }
-            }
+            (Arguments::Registers(arguments), None) => Op::Call {
+                dst,
+                callee,
+                arguments,
+                slot,
+            },
+            (Arguments::Registers(arguments), Some(receiver)) => Op::CallMethod {
+                dst,
+                callee,
+                receiver,
+                arguments,
+                slot,
+            },
             (Arguments::List(list), _) => {
                 let receiver = receiver.unwrap_or_else(|| self.copy(Immediate::Undefined));
-                Op::CallSpread { dst, callee, receiver, list, slot }
+                Op::CallSpread {
+                    dst,
+                    callee,
+                    receiver,
+                    list,
+                    slot,
+                }
             }
         };
         self.emit(op);
@@ -205,8 +302,20 @@ impl Builder {
     pub fn construct(&mut self, dst: Reg, callee: Reg, new_target: Reg, arguments: Arguments) {
         let (dst, slot) = (Dst(dst), self.call_slot());
         self.emit(match arguments {
-            Arguments::Registers(arguments) => Op::Construct { dst, callee, new_target, arguments, slot },
-            Arguments::List(list) => Op::ConstructSpread { dst, callee, new_target, list, slot },
+            Arguments::Registers(arguments) => Op::Construct {
+                dst,
+                callee,
+                new_target,
+                arguments,
+                slot,
+            },
+            Arguments::List(list) => Op::ConstructSpread {
+                dst,
+                callee,
+                new_target,
+                list,
+                slot,
+            },
         });
     }
 
@@ -214,17 +323,29 @@ impl Builder {
         let mark = self.mark();
         let arguments = match *inputs {
             [Input::Reg(first), ..]
-                if (first.0..).zip(inputs).all(|(at, it)| matches!(it, Input::Reg(Reg(is)) if *is == at)) =>
+                if (first.0..)
+                    .zip(inputs)
+                    .all(|(at, it)| matches!(it, Input::Reg(Reg(is)) if *is == at)) =>
             {
-                Regs { first, count: inputs.len() as u16 }
+                Regs {
+                    first,
+                    count: inputs.len() as u16,
+                }
             }
             _ => {
                 let arguments = self.temporaries(inputs.len());
-                arguments.iter().zip(inputs).for_each(|(register, &input)| self.load(register, input));
+                arguments
+                    .iter()
+                    .zip(inputs)
+                    .for_each(|(register, &input)| self.load(register, input));
                 arguments
             }
         };
-        self.emit(Op::CallRuntime { dst: Dst(dst), function, arguments });
+        self.emit(Op::CallRuntime {
+            dst: Dst(dst),
+            function,
+            arguments,
+        });
         self.release(mark);
     }
 

@@ -10,7 +10,9 @@ use crate::parse::pattern_range;
 use crate::scope::hidden;
 use crate::syntax;
 use crate::text::Text;
-use crate::tree::{BinaryOp, CompareOp, Constant, Dst, Immediate, Op, Reg, RuntimeFunction, UnaryOp, ValueTest};
+use crate::tree::{
+    BinaryOp, CompareOp, Constant, Dst, Immediate, Op, Reg, RuntimeFunction, UnaryOp, ValueTest,
+};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn expression(&mut self, expression: &'a Expression<'a>, dst: Reg) {
@@ -26,7 +28,8 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// Like `operand`, for the first operand of something whose result goes to `dst`. Chains so need few registers.
+    /// Like `operand`, for the first operand of something whose result goes to `dst`. Chains so
+    /// need few registers.
     pub(super) fn operand_in(&mut self, expression: &'a Expression<'a>, dst: Reg) -> Reg {
         self.operand_in_place(expression).unwrap_or_else(|| {
             let value = self.scratch(dst);
@@ -58,13 +61,24 @@ impl<'a> Lowerer<'a> {
 
     /// A register that may be written before the result for `dst` is ready.
     pub(super) fn scratch(&mut self, dst: Reg) -> Reg {
-        if self.code.owner(dst).is_some() { self.code.temporary() } else { dst }
+        if self.code.owner(dst).is_some() {
+            self.code.temporary()
+        } else {
+            dst
+        }
     }
 
     /// A register that keeps the present value of `register` while the code in `span` runs.
     pub(super) fn stable(&mut self, register: Reg, span: Span) -> Reg {
-        let may_change = self.code.owner(register).is_some_and(|variable| self.scopes[variable].is_assigned_in(span));
-        if may_change { self.code.copy(register) } else { register }
+        let may_change = self
+            .code
+            .owner(register)
+            .is_some_and(|variable| self.scopes[variable].is_assigned_in(span));
+        if may_change {
+            self.code.copy(register)
+        } else {
+            register
+        }
     }
 
     /// Evaluates an expression whose value is not used.
@@ -72,9 +86,15 @@ impl<'a> Lowerer<'a> {
         self.with_temporaries(|this| match expression.without_parentheses() {
             Expression::AssignmentExpression(it) => this.assignment(it, None),
             Expression::UpdateExpression(it) => this.update(it, None),
-            Expression::SequenceExpression(it) => it.expressions.iter().for_each(|part| this.effect(part)),
+            Expression::SequenceExpression(it) => {
+                it.expressions.iter().for_each(|part| this.effect(part))
+            }
             Expression::ConditionalExpression(it) => {
-                this.choose(&it.test, |this| this.effect(&it.consequent), |this| this.effect(&it.alternate));
+                this.choose(
+                    &it.test,
+                    |this| this.effect(&it.consequent),
+                    |this| this.effect(&it.alternate),
+                );
             }
             Expression::LogicalExpression(it) if it.operator != LogicalOperator::Coalesce => {
                 let skip = this.code.begin_block();
@@ -105,10 +125,15 @@ impl<'a> Lowerer<'a> {
             StaticMemberExpression(_) | ComputedMemberExpression(_) | PrivateFieldExpression(_) => {
                 self.member(expression.to_member_expression(), dst);
             }
-            ChainExpression(it) => self.optional_chain(dst, Immediate::Undefined, |this| match &it.expression {
-                ChainElement::CallExpression(call) => this.call(call, dst),
-                element => element.as_member_expression().into_iter().for_each(|member| this.member(member, dst)),
-            }),
+            ChainExpression(it) => {
+                self.optional_chain(dst, Immediate::Undefined, |this| match &it.expression {
+                    ChainElement::CallExpression(call) => this.call(call, dst),
+                    element => element
+                        .as_member_expression()
+                        .into_iter()
+                        .for_each(|member| this.member(member, dst)),
+                })
+            }
             CallExpression(it) => self.call(it, dst),
             NewExpression(it) => self.new_expression(it, dst),
             TaggedTemplateExpression(it) => self.tagged_template(it, dst),
@@ -148,8 +173,12 @@ impl<'a> Lowerer<'a> {
             RegExpLiteral(it) => {
                 let pattern = Text::from_units(&self.unit.source.units(pattern_range(it)));
                 let flags = it.regex.flags.to_inline_string();
-                let inputs = [self.code.string(pattern).into(), self.code.string(flags.as_str()).into()];
-                self.code.call_runtime(dst, RuntimeFunction::CreateRegExp, &inputs);
+                let inputs = [
+                    self.code.string(pattern).into(),
+                    self.code.string(flags.as_str()).into(),
+                ];
+                self.code
+                    .call_runtime(dst, RuntimeFunction::CreateRegExp, &inputs);
             }
             YieldExpression(it) => self.yield_expression(it, dst),
             AwaitExpression(it) => {
@@ -160,9 +189,12 @@ impl<'a> Lowerer<'a> {
             ImportExpression(it) => self.import_call(it, dst),
             ImportMeta(_) => {
                 let record = self.value_of(self.hidden(hidden::MODULE));
-                self.code.call_runtime(dst, RuntimeFunction::ImportMeta, &[record.into()]);
+                self.code
+                    .call_runtime(dst, RuntimeFunction::ImportMeta, &[record.into()]);
             }
-            other => self.unit.fail("This expression is not JavaScript", other.span()),
+            other => self
+                .unit
+                .fail("This expression is not JavaScript", other.span()),
         }
     }
 
@@ -171,11 +203,16 @@ impl<'a> Lowerer<'a> {
             Expression::BooleanLiteral(it) => it.value.into(),
             Expression::NullLiteral(_) => Immediate::Null.into(),
             Expression::StringLiteral(it) => self.code.string(syntax::string_value(it)).into(),
-            Expression::BigIntLiteral(it) => self.code.constant(Constant::BigInt(it.value.parse().ok()?)).into(),
+            Expression::BigIntLiteral(it) => self
+                .code
+                .constant(Constant::BigInt(it.value.parse().ok()?))
+                .into(),
             Expression::Identifier(it) => match it.name.as_str() {
                 name @ "undefined" if self.is_plain_global(name) => Immediate::Undefined.into(),
                 name @ "NaN" if self.is_plain_global(name) => self.code.number_input(f64::NAN),
-                name @ "Infinity" if self.is_plain_global(name) => self.code.number_input(f64::INFINITY),
+                name @ "Infinity" if self.is_plain_global(name) => {
+                    self.code.number_input(f64::INFINITY)
+                }
                 _ => return None,
             },
             other => self.code.number_input(syntax::number_value(other)?),
@@ -187,8 +224,14 @@ impl<'a> Lowerer<'a> {
         self.load(reference, dst);
     }
 
-    /// Lowers an optional chain, which gives `dst` the value `if_cut_short` if a `?.` finds nothing.
-    pub(super) fn optional_chain(&mut self, dst: Reg, if_cut_short: Immediate, chain: impl FnOnce(&mut Self)) {
+    /// Lowers an optional chain, which gives `dst` the value `if_cut_short` if a `?.` finds
+    /// nothing.
+    pub(super) fn optional_chain(
+        &mut self,
+        dst: Reg,
+        if_cut_short: Immediate,
+        chain: impl FnOnce(&mut Self),
+    ) {
         let (done, cut_short) = (self.code.begin_block(), self.code.begin_block());
         let around = self.chain_exit.replace(cut_short);
         chain(self);
@@ -201,7 +244,8 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn cut_chain_if_nullish(&mut self, is_optional: bool, value: Reg) {
         if let Some(exit) = self.chain_exit.filter(|_| is_optional) {
-            self.code.jump_if_test(ValueTest::Nullish, value, true, exit);
+            self.code
+                .jump_if_test(ValueTest::Nullish, value, true, exit);
         }
     }
 
@@ -282,12 +326,25 @@ impl<'a> Lowerer<'a> {
             LessEqualThan => return self.code.compare(CompareOp::LessEqual, dst, lhs, rhs),
             GreaterThan => return self.code.compare(CompareOp::Greater, dst, lhs, rhs),
             GreaterEqualThan => return self.code.compare(CompareOp::GreaterEqual, dst, lhs, rhs),
-            In => return self.code.emit(Op::In { dst: Dst(dst), key: lhs, object: rhs }),
+            In => {
+                return self.code.emit(Op::In {
+                    dst: Dst(dst),
+                    key: lhs,
+                    object: rhs,
+                });
+            }
             Instanceof => {
                 let slot = self.code.call_slot();
-                return self.code.emit(Op::InstanceOf { dst: Dst(dst), value: lhs, constructor: rhs, slot });
+                return self.code.emit(Op::InstanceOf {
+                    dst: Dst(dst),
+                    value: lhs,
+                    constructor: rhs,
+                    slot,
+                });
             }
-            Equality | Inequality | StrictEquality | StrictInequality => unreachable!("`equality` lowers these"),
+            Equality | Inequality | StrictEquality | StrictInequality => {
+                unreachable!("`equality` lowers these")
+            }
         };
         self.code.binary(op, dst, lhs, rhs);
     }

@@ -1,4 +1,5 @@
-//! Closures, and a function's way in and out: its receiver, parameters, arguments object and result.
+//! Closures, and a function's way in and out: its receiver, parameters, arguments object and
+//! result.
 
 use std::sync::Arc;
 
@@ -27,36 +28,64 @@ pub struct Name {
 impl Name {
     /// A name for reports only.
     pub fn display_only(display: &str) -> Name {
-        Name { value: "".into(), display: display.to_owned(), computed: None }
+        Name {
+            value: "".into(),
+            display: display.to_owned(),
+            computed: None,
+        }
     }
 
     pub fn of_binding(name: &str) -> Name {
-        Name::of_key(&if name == hidden::DEFAULT_EXPORT { "default" } else { name }.into(), "")
+        Name::of_key(
+            &if name == hidden::DEFAULT_EXPORT {
+                "default"
+            } else {
+                name
+            }
+            .into(),
+            "",
+        )
     }
 
     pub fn of_key(key: &Text, prefix: &str) -> Name {
-        Name { value: key.with_prefix(prefix), display: key.to_string(), computed: None }
+        Name {
+            value: key.with_prefix(prefix),
+            display: key.to_string(),
+            computed: None,
+        }
     }
 
     /// `text` is the key's value, if that is known now.
     pub fn of_property(text: Option<&Text>, key: Key, prefix: &'static str) -> Name {
         match (text, key) {
             (Some(text), _) => Name::of_key(text, prefix),
-            (None, Key::Computed(key)) => Name { computed: Some((key, prefix)), ..Name::display_only("") },
+            (None, Key::Computed(key)) => Name {
+                computed: Some((key, prefix)),
+                ..Name::display_only("")
+            },
             (None, Key::Named(_)) => Name::display_only(""),
         }
     }
 }
 
 impl<'a> Unit<'a> {
-    pub fn lone_function(&'a self, function: &'a Function<'a>) -> Result<Arc<FunctionTree>, SyntaxError> {
-        let kind = if self.has_intrinsics { FunctionKind::Method } else { FunctionKind::Ordinary };
+    pub fn lone_function(
+        &'a self,
+        function: &'a Function<'a>,
+    ) -> Result<Arc<FunctionTree>, SyntaxError> {
+        let kind = if self.has_intrinsics {
+            FunctionKind::Method
+        } else {
+            FunctionKind::Ordinary
+        };
         let name = Name::of_binding(function.id.as_ref().map_or("", |id| id.name.as_str()));
         self.checked(self.function(Callable::function(function, kind), name, function.span))
     }
 
     pub(super) fn scope_at(&self, start: u32, kind: ScopeKind) -> ScopeId {
-        self.scopes.opened_at(start, kind).expect("the resolver opens a scope for each function")
+        self.scopes
+            .opened_at(start, kind)
+            .expect("the resolver opens a scope for each function")
     }
 
     /// `text` is what the function prints as.
@@ -65,11 +94,21 @@ impl<'a> Unit<'a> {
         let parameters = &callable.parameters.items;
         let mut lowerer = Lowerer::new(self, scope, callable.flavor, parameters.len(), text.start);
         if parameters.len() >= super::MAX_REGISTERS / 2 {
-            self.fail("A function has too many parameters", callable.parameters.span);
+            self.fail(
+                "A function has too many parameters",
+                callable.parameters.span,
+            );
         } else if !self.budget.is_exhausted() {
             lowerer.callable(callable);
         }
-        lowerer.finish(name, text, parameters.iter().take_while(|it| it.initializer.is_none()).count())
+        lowerer.finish(
+            name,
+            text,
+            parameters
+                .iter()
+                .take_while(|it| it.initializer.is_none())
+                .count(),
+        )
     }
 }
 
@@ -80,27 +119,61 @@ impl<'a> Lowerer<'a> {
         self.create_closure(dst, tree, computed);
     }
 
-    pub(super) fn create_closure(&mut self, dst: Reg, tree: Arc<FunctionTree>, computed_name: Option<(Reg, &str)>) {
+    pub(super) fn create_closure(
+        &mut self,
+        dst: Reg,
+        tree: Arc<FunctionTree>,
+        computed_name: Option<(Reg, &str)>,
+    ) {
         let function = FunctionId(self.code.functions.len() as u32);
         let context = self.context_of(self.scope);
-        self.code.at(tree.span.start).emit(Op::CreateClosure { dst: Dst(dst), context, function });
+        self.code.at(tree.span.start).emit(Op::CreateClosure {
+            dst: Dst(dst),
+            context,
+            function,
+        });
         self.code.functions.push(tree);
         if let Some((key, prefix)) = computed_name {
             let prefix = self.code.string(prefix);
-            self.code.run(RuntimeFunction::SetFunctionName, &[dst.into(), key.into(), prefix.into()]);
+            self.code.run(
+                RuntimeFunction::SetFunctionName,
+                &[dst.into(), key.into(), prefix.into()],
+            );
         }
     }
 
     /// Evaluates an expression that takes `name` if it is an anonymous function or class.
-    pub(super) fn named_expression(&mut self, expression: &'a Expression<'a>, dst: Reg, name: impl FnOnce() -> Name) {
+    pub(super) fn named_expression(
+        &mut self,
+        expression: &'a Expression<'a>,
+        dst: Reg,
+        name: impl FnOnce() -> Name,
+    ) {
         self.with_temporaries(|this| match expression.without_parentheses() {
             Expression::FunctionExpression(function) => {
-                let name = function.id.as_ref().map_or_else(name, |id| Name::of_binding(&id.name));
-                this.closure(dst, Callable::function(function, FunctionKind::Ordinary), name, function.span);
+                let name = function
+                    .id
+                    .as_ref()
+                    .map_or_else(name, |id| Name::of_binding(&id.name));
+                this.closure(
+                    dst,
+                    Callable::function(function, FunctionKind::Ordinary),
+                    name,
+                    function.span,
+                );
             }
-            Expression::ArrowFunctionExpression(arrow) => this.closure(dst, Callable::arrow(arrow), name(), arrow.span),
+            Expression::ArrowFunctionExpression(arrow) => {
+                this.closure(dst, Callable::arrow(arrow), name(), arrow.span)
+            }
             Expression::ClassExpression(class) => {
-                this.class(class, dst, class.id.as_ref().map_or_else(name, |id| Name::of_binding(&id.name)));
+                this.class(
+                    class,
+                    dst,
+                    class
+                        .id
+                        .as_ref()
+                        .map_or_else(name, |id| Name::of_binding(&id.name)),
+                );
             }
             other => this.expression(other, dst),
         });
@@ -108,7 +181,10 @@ impl<'a> Lowerer<'a> {
 
     fn callable(&mut self, callable: Callable<'a>) {
         self.begin_coroutine();
-        let parameters = Regs { first: Reg::FIRST_PARAMETER, count: self.parameter_count as u16 };
+        let parameters = Regs {
+            first: Reg::FIRST_PARAMETER,
+            count: self.parameter_count as u16,
+        };
         self.place_parameters(callable, parameters);
         self.place_implicit_variables();
         self.allocate_registers(self.function);
@@ -117,7 +193,9 @@ impl<'a> Lowerer<'a> {
             this.instantiate_functions();
             this.in_scope(ScopeKind::Body, callable.span.start, |this| {
                 this.start_generator();
-                this.disposing(declarations_in(callable.statements), |this| this.body(callable));
+                this.disposing(declarations_in(callable.statements), |this| {
+                    this.body(callable)
+                });
             });
         });
     }
@@ -125,8 +203,7 @@ impl<'a> Lowerer<'a> {
     fn body(&mut self, callable: Callable<'a>) {
         for statement in callable.statements {
             self.statement(statement);
-            self.is_this_bound |=
-                matches!(statement, Statement::ExpressionStatement(it) if it.expression.is_super_call_expression());
+            self.is_this_bound |= matches!(statement, Statement::ExpressionStatement(it) if it.expression.is_super_call_expression());
         }
         if let Some(result) = callable.result {
             let value = self.operand(result);
@@ -134,7 +211,8 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// Leaves each plain parameter in the register that its argument arrives in. A coroutine saves none of those.
+    /// Leaves each plain parameter in the register that its argument arrives in. A coroutine saves
+    /// none of those.
     fn place_parameters(&mut self, callable: Callable<'a>, registers: Regs) {
         for (parameter, register) in callable.parameters.items.iter().zip(registers.iter()) {
             if let BindingPattern::BindingIdentifier(identifier) = &parameter.pattern
@@ -153,17 +231,25 @@ impl<'a> Lowerer<'a> {
     /// The variables whose values arrive in fixed registers.
     fn implicit_variables(&self) -> Vec<(VariableId, Input)> {
         let source = |id: VariableId| match (self.scopes[id].kind, self.scopes[id].name) {
-            (VariableKind::FunctionName, _) | (VariableKind::Hidden, hidden::CALLEE) => Some(Reg::CALLEE.into()),
+            (VariableKind::FunctionName, _) | (VariableKind::Hidden, hidden::CALLEE) => {
+                Some(Reg::CALLEE.into())
+            }
             (VariableKind::Hidden, hidden::THIS) => Some(Reg::THIS.into()),
             (VariableKind::Hidden, hidden::NEW_TARGET) => Some(Reg::NEW_TARGET.into()),
             _ => None,
         };
-        self.scopes[self.function].variables.iter().filter_map(|&id| Some((id, source(id)?))).collect()
+        self.scopes[self.function]
+            .variables
+            .iter()
+            .filter_map(|&id| Some((id, source(id)?)))
+            .collect()
     }
 
     pub(super) fn place_implicit_variables(&mut self) {
         for (variable, source) in self.implicit_variables() {
-            if let (Input::Reg(register), None, None) = (source, self.scopes[variable].slot, &self.coroutine) {
+            if let (Input::Reg(register), None, None) =
+                (source, self.scopes[variable].slot, &self.coroutine)
+            {
                 self.place(variable, register);
             }
         }
@@ -175,7 +261,11 @@ impl<'a> Lowerer<'a> {
         let is_sloppy = self.kind() != FunctionKind::TopLevel && !self.is_strict();
         if is_sloppy && self.scopes.own(self.function, hidden::THIS).is_some() {
             let slot = self.code.hint_slot();
-            self.code.emit(Op::CoerceThis { dst: Dst(Reg::THIS), src: Reg::THIS, slot });
+            self.code.emit(Op::CoerceThis {
+                dst: Dst(Reg::THIS),
+                src: Reg::THIS,
+                slot,
+            });
         }
         for (variable, source) in self.implicit_variables() {
             self.write(variable, source);
@@ -184,12 +274,19 @@ impl<'a> Lowerer<'a> {
 
     fn prologue(&mut self, callable: Callable<'a>, parameters: Regs) {
         let arguments = self.scopes.own(self.function, "arguments");
-        let arguments = arguments.filter(|&it| self.scopes[it].kind == VariableKind::Arguments).map(|variable| {
-            let object = self.register_of(variable).unwrap_or_else(|| self.code.temporary());
-            let poisoned = self.is_strict() || !callable.has_simple_parameters();
-            self.code.emit(Op::CreateArguments { dst: Dst(object), poisoned });
-            (variable, object)
-        });
+        let arguments = arguments
+            .filter(|&it| self.scopes[it].kind == VariableKind::Arguments)
+            .map(|variable| {
+                let object = self
+                    .register_of(variable)
+                    .unwrap_or_else(|| self.code.temporary());
+                let poisoned = self.is_strict() || !callable.has_simple_parameters();
+                self.code.emit(Op::CreateArguments {
+                    dst: Dst(object),
+                    poisoned,
+                });
+                (variable, object)
+            });
         let rest = callable.parameters.rest.as_ref().map(|rest| {
             let array = self.code.temporary();
             self.code.emit(Op::CreateRest { dst: Dst(array) });
@@ -205,7 +302,13 @@ impl<'a> Lowerer<'a> {
         }
         for (parameter, register) in callable.parameters.items.iter().zip(parameters.iter()) {
             let target = Target::Binding(&parameter.pattern, Binding::Initialize);
-            self.bind_parameter(Element { target, default: parameter.initializer.as_deref() }, register);
+            self.bind_parameter(
+                Element {
+                    target,
+                    default: parameter.initializer.as_deref(),
+                },
+                register,
+            );
         }
         if let Some((pattern, array)) = rest {
             self.assign_target(Target::Binding(pattern, Binding::Initialize), array);
@@ -220,7 +323,9 @@ impl<'a> Lowerer<'a> {
         // Of two parameters with one name, only the later is linked.
         let mut seen = rustc_hash::FxHashSet::default();
         let slots = callable.parameters.items.iter().rev().map(|parameter| {
-            let variable = self.scopes.own(self.function, &parameter.pattern.get_identifier_name()?)?;
+            let variable = self
+                .scopes
+                .own(self.function, &parameter.pattern.get_identifier_name()?)?;
             self.scopes[variable].slot.filter(|&slot| seen.insert(slot))
         });
         let mut slots: Box<[_]> = slots.collect();
@@ -229,11 +334,16 @@ impl<'a> Lowerer<'a> {
         self.code.call_runtime(
             object,
             RuntimeFunction::MapArguments,
-            &[object.into(), self.context_of(self.function).into(), slots.into()],
+            &[
+                object.into(),
+                self.context_of(self.function).into(),
+                slots.into(),
+            ],
         );
     }
 
-    /// Lowers a whole body, with what its kind of function does on the way out. `end` is the position of that.
+    /// Lowers a whole body, with what its kind of function does on the way out. `end` is the
+    /// position of that.
     pub(super) fn with_exit(&mut self, end: u32, body: impl FnOnce(&mut Self)) {
         let is_derived = self.kind() == FunctionKind::DerivedConstructor;
         if !is_derived && !matches!(self.flavor, Flavor::Generator | Flavor::Async) {

@@ -22,17 +22,37 @@ struct Shortcut {
 
 impl Lowerer<'_> {
     pub(super) fn open_iterator_object(&mut self, iterable: Reg, is_async: bool) -> Iterator {
-        let iterator =
-            Iterator { object: self.code.temporary(), next: self.code.temporary(), is_async, shortcut: None };
+        let iterator = Iterator {
+            object: self.code.temporary(),
+            next: self.code.temporary(),
+            is_async,
+            shortcut: None,
+        };
         self.get_iterator(iterator, iterable);
         iterator
     }
 
     pub(super) fn open_iterator(&mut self, iterable: Reg) -> Iterator {
-        let (is_taken, index, slot) = (self.code.temporary(), self.code.copy(0), self.code.hint_slot());
-        let (object, next) = (self.code.copy(iterable), self.code.copy(crate::tree::Immediate::Undefined));
-        let iterator = Iterator { object, next, is_async: false, shortcut: Some(Shortcut { is_taken, index }) };
-        self.code.emit(Op::IteratesAsArray { dst: Dst(is_taken), src: object, slot });
+        let (is_taken, index, slot) = (
+            self.code.temporary(),
+            self.code.copy(0),
+            self.code.hint_slot(),
+        );
+        let (object, next) = (
+            self.code.copy(iterable),
+            self.code.copy(crate::tree::Immediate::Undefined),
+        );
+        let iterator = Iterator {
+            object,
+            next,
+            is_async: false,
+            shortcut: Some(Shortcut { is_taken, index }),
+        };
+        self.code.emit(Op::IteratesAsArray {
+            dst: Dst(is_taken),
+            src: object,
+            slot,
+        });
         let needs_iterator = self.code.begin_if(is_taken, false);
         self.get_iterator(iterator, object);
         self.code.end(needs_iterator);
@@ -40,18 +60,35 @@ impl Lowerer<'_> {
     }
 
     fn get_iterator(&mut self, iterator: Iterator, iterable: Reg) {
-        let function = if iterator.is_async { RuntimeFunction::GetAsyncIterator } else { RuntimeFunction::GetIterator };
-        self.code.call_runtime(iterator.object, function, &[iterable.into()]);
+        let function = if iterator.is_async {
+            RuntimeFunction::GetAsyncIterator
+        } else {
+            RuntimeFunction::GetIterator
+        };
+        self.code
+            .call_runtime(iterator.object, function, &[iterable.into()]);
         self.code.get_named(iterator.next, iterator.object, "next");
     }
 
     /// Calls a method of the iterator, whose result must be an object.
-    pub(super) fn call_iterator(&mut self, iterator: Iterator, result: Reg, method: Reg, arguments: Regs) {
-        self.code.call_method(result, method, iterator.object, arguments);
+    pub(super) fn call_iterator(
+        &mut self,
+        iterator: Iterator,
+        result: Reg,
+        method: Reg,
+        arguments: Regs,
+    ) {
+        self.code
+            .call_method(result, method, iterator.object, arguments);
         if iterator.is_async {
             self.await_value(result, result);
         }
-        self.code.reject(ValueTest::Object, result, false, "Iterator result is not an object");
+        self.code.reject(
+            ValueTest::Object,
+            result,
+            false,
+            "Iterator result is not an object",
+        );
     }
 
     /// Puts the next value in `dst`, or leaves `exhausted`. Without `dst`, the value is skipped.
@@ -62,12 +99,14 @@ impl Lowerer<'_> {
             this.call_iterator(iterator, result, iterator.next, NO_REGISTERS);
             this.code.get_named(done, result, "done");
             this.code.jump_if(done, true, exhausted);
-            dst.into_iter().for_each(|dst| this.code.get_named(dst, result, "value"));
+            dst.into_iter()
+                .for_each(|dst| this.code.get_named(dst, result, "value"));
         };
         match iterator.shortcut {
             Some(Shortcut { is_taken, index }) => {
-                let by_index =
-                    |this: &mut Self| this.step_array(iterator.object, index, dst.unwrap_or(result), exhausted);
+                let by_index = |this: &mut Self| {
+                    this.step_array(iterator.object, index, dst.unwrap_or(result), exhausted)
+                };
                 self.either(is_taken, false, by_protocol, by_index);
             }
             None => by_protocol(self),
@@ -80,7 +119,8 @@ impl Lowerer<'_> {
         let mark = self.code.mark();
         let has_more = self.code.temporary();
         self.code.get_named(has_more, array, "length");
-        self.code.compare(CompareOp::Less, has_more, index, has_more);
+        self.code
+            .compare(CompareOp::Less, has_more, index, has_more);
         self.code.jump_if(has_more, false, exhausted);
         self.code.get(dst, array, Key::Computed(index));
         self.code.unary(UnaryOp::Increment, index, index);
@@ -92,7 +132,12 @@ impl Lowerer<'_> {
         let mark = self.code.mark();
         let result = self.code.temporary();
         let object = iterator.object;
-        let close = |this: &mut Self| this.code.run(RuntimeFunction::CloseIterator, &[object.into(), quietly.into()]);
+        let close = |this: &mut Self| {
+            this.code.run(
+                RuntimeFunction::CloseIterator,
+                &[object.into(), quietly.into()],
+            )
+        };
         let close_async = |this: &mut Self| {
             this.code.get_named(result, object, "return");
             let has_method = this.code.begin_if_test(ValueTest::Nullish, result, false);
@@ -103,9 +148,16 @@ impl Lowerer<'_> {
             Some(Shortcut { is_taken, index }) => self.either(is_taken, false, close, |this| {
                 // There is nothing to close unless array iterators were given a `return` meanwhile.
                 let slot = this.code.hint_slot();
-                this.code.emit(Op::IteratesAsArray { dst: Dst(result), src: object, slot });
+                this.code.emit(Op::IteratesAsArray {
+                    dst: Dst(result),
+                    src: object,
+                    slot,
+                });
                 let is_observable = this.code.begin_if(result, false);
-                this.code.run(RuntimeFunction::CloseArrayIterator, &[object.into(), index.into(), quietly.into()]);
+                this.code.run(
+                    RuntimeFunction::CloseArrayIterator,
+                    &[object.into(), index.into(), quietly.into()],
+                );
                 this.code.end(is_observable);
             }),
             None if !iterator.is_async => close(self),

@@ -9,7 +9,9 @@ use super::function::Name;
 use crate::scope::{ScopeKind, hidden};
 use crate::syntax::{self, Callable};
 use crate::text::Text;
-use crate::tree::{BinaryOp, Dst, FunctionKind, Immediate, Op, Reg, Regs, RuntimeFunction, UnaryOp};
+use crate::tree::{
+    BinaryOp, Dst, FunctionKind, Immediate, Op, Reg, Regs, RuntimeFunction, UnaryOp,
+};
 
 /// The most values that one operation of a literal takes, so that frames stay small.
 const CHUNK: usize = 64;
@@ -33,10 +35,19 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn build_array(&mut self, items: &[Item<'a>], dst: Reg) {
-        let plain_prefix =
-            |items: &[Item]| items.iter().take(CHUNK).take_while(|it| !matches!(it, Item::Spread(_))).count();
+        let plain_prefix = |items: &[Item]| {
+            items
+                .iter()
+                .take(CHUNK)
+                .take_while(|it| !matches!(it, Item::Spread(_)))
+                .count()
+        };
         let (first, mut rest) = items.split_at(plain_prefix(items));
-        let array = if rest.is_empty() { dst } else { self.scratch(dst) };
+        let array = if rest.is_empty() {
+            dst
+        } else {
+            self.scratch(dst)
+        };
         self.with_temporaries(|this| {
             let values = this.plain_items(first);
             this.code.create_array(array, values);
@@ -77,7 +88,9 @@ impl<'a> Lowerer<'a> {
         let mut keys: Vec<Text> = Vec::new();
         let mut prefix = Vec::new();
         for property in it.properties.iter().take(CHUNK) {
-            let ObjectPropertyKind::ObjectProperty(property) = property else { break };
+            let ObjectPropertyKind::ObjectProperty(property) = property else {
+                break;
+            };
             let is_data = property.kind == PropertyKind::Init && !sets_prototype(property);
             let key = syntax::static_key(&property.key)
                 .filter(|key| is_data && key.array_index().is_none() && !keys.contains(key));
@@ -90,33 +103,60 @@ impl<'a> Lowerer<'a> {
             _ => None,
         };
         let rest = &it.properties[prefix.len() + usize::from(spread.is_some())..];
-        let has_scope = self.scopes.opened_at(it.span.start, ScopeKind::Members).is_some();
-        let object = if rest.is_empty() { dst } else { self.scratch(dst) };
+        let has_scope = self
+            .scopes
+            .opened_at(it.span.start, ScopeKind::Members)
+            .is_some();
+        let object = if rest.is_empty() {
+            dst
+        } else {
+            self.scratch(dst)
+        };
         self.in_scope(ScopeKind::Members, it.span.start, |this| {
             this.with_temporaries(|this| {
                 if let Some(spread) = spread {
                     let source = this.operand(&spread.argument);
                     this.code.at(spread.span.start);
-                    return this.code.call_runtime(object, RuntimeFunction::SpreadObject, &[source.into()]);
+                    return this.code.call_runtime(
+                        object,
+                        RuntimeFunction::SpreadObject,
+                        &[source.into()],
+                    );
                 }
                 let values = this.code.temporaries(keys.len());
                 for ((value, property), key) in values.iter().zip(prefix).zip(&keys) {
                     this.property_value(property, value, || Name::of_key(key, ""));
                 }
-                this.code.at(it.span.start).create_object(object, keys, values);
+                this.code
+                    .at(it.span.start)
+                    .create_object(object, keys, values);
             });
             if has_scope {
                 this.write_if_declared(hidden::home(false), object);
             }
-            rest.iter().for_each(|property| this.with_temporaries(|this| this.add_property(object, property)));
+            rest.iter().for_each(|property| {
+                this.with_temporaries(|this| this.add_property(object, property))
+            });
         });
         self.code.load(dst, object);
     }
 
-    fn property_value(&mut self, property: &'a ObjectProperty<'a>, dst: Reg, name: impl FnOnce() -> Name) {
+    fn property_value(
+        &mut self,
+        property: &'a ObjectProperty<'a>,
+        dst: Reg,
+        name: impl FnOnce() -> Name,
+    ) {
         match &property.value {
-            Expression::FunctionExpression(function) if property.method || property.kind != PropertyKind::Init => {
-                self.closure(dst, Callable::function(function, FunctionKind::Method), name(), property.span);
+            Expression::FunctionExpression(function)
+                if property.method || property.kind != PropertyKind::Init =>
+            {
+                self.closure(
+                    dst,
+                    Callable::function(function, FunctionKind::Method),
+                    name(),
+                    property.span,
+                );
             }
             value => self.named_expression(value, dst, name),
         }
@@ -126,14 +166,17 @@ impl<'a> Lowerer<'a> {
         let property = match property {
             ObjectPropertyKind::SpreadProperty(spread) => {
                 let source = self.operand(&spread.argument);
-                return self
-                    .code
-                    .at(spread.span.start)
-                    .run(RuntimeFunction::CopyDataProperties, &[object.into(), source.into()]);
+                return self.code.at(spread.span.start).run(
+                    RuntimeFunction::CopyDataProperties,
+                    &[object.into(), source.into()],
+                );
             }
             ObjectPropertyKind::ObjectProperty(property) if sets_prototype(property) => {
                 let prototype = self.operand(&property.value);
-                return self.code.run(RuntimeFunction::SetLiteralPrototype, &[object.into(), prototype.into()]);
+                return self.code.run(
+                    RuntimeFunction::SetLiteralPrototype,
+                    &[object.into(), prototype.into()],
+                );
             }
             ObjectPropertyKind::ObjectProperty(property) => property,
         };
@@ -144,10 +187,15 @@ impl<'a> Lowerer<'a> {
         };
         let (key, text) = self.property_key(&property.key);
         let value = self.code.temporary();
-        self.property_value(property, value, || Name::of_property(text.as_ref(), key, prefix));
+        self.property_value(property, value, || {
+            Name::of_property(text.as_ref(), key, prefix)
+        });
         self.code.at(property.span.start);
         match definer {
-            Some(definer) => self.code.run(definer, &[object.into(), key.into(), value.into(), true.into()]),
+            Some(definer) => self.code.run(
+                definer,
+                &[object.into(), key.into(), value.into(), true.into()],
+            ),
             None => self.code.define(object, key, value),
         }
     }
@@ -159,7 +207,9 @@ impl<'a> Lowerer<'a> {
         }
         let converted = self.code.temporary();
         let value = self.operand_in(key.to_expression(), converted);
-        self.code.at(key.span().start).unary(UnaryOp::ToPropertyKey, converted, value);
+        self.code
+            .at(key.span().start)
+            .unary(UnaryOp::ToPropertyKey, converted, value);
         (Key::Computed(converted), None)
     }
 
@@ -173,7 +223,8 @@ impl<'a> Lowerer<'a> {
             }
         };
         for (index, part) in it.quasis.iter().enumerate() {
-            if let Some(text) = syntax::cooked_value(part).filter(|text| !text.is_empty() || it.expressions.is_empty())
+            if let Some(text) = syntax::cooked_value(part)
+                .filter(|text| !text.is_empty() || it.expressions.is_empty())
             {
                 let text = self.code.string(text);
                 append(self, &|this, register| this.code.load(register, text));
@@ -181,7 +232,9 @@ impl<'a> Lowerer<'a> {
             if let Some(expression) = it.expressions.get(index) {
                 append(self, &|this, register| {
                     let value = this.operand_in(expression, register);
-                    this.code.at(expression.span().start).unary(UnaryOp::ToString, register, value);
+                    this.code
+                        .at(expression.span().start)
+                        .unary(UnaryOp::ToString, register, value);
                 });
             }
         }
@@ -190,6 +243,9 @@ impl<'a> Lowerer<'a> {
 }
 
 fn sets_prototype(property: &ObjectProperty) -> bool {
-    let is_plain = property.kind == PropertyKind::Init && !property.computed && !property.shorthand && !property.method;
+    let is_plain = property.kind == PropertyKind::Init
+        && !property.computed
+        && !property.shorthand
+        && !property.method;
     is_plain && property.key.is_specific_static_name("__proto__")
 }

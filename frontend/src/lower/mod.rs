@@ -2,9 +2,10 @@
 //!
 //! Two rules keep variables in their registers without copies:
 //!
-//! - An expression writes a destination that is a variable's register only as its last act. A temporary may be written
-//!   early (see `scratch`).
-//! - A variable's register stands for its value only while no assignment to it can intervene (see `stable`).
+//! - An expression writes a destination that is a variable's register only as its last act. A
+//!   temporary may be written early (see `scratch`).
+//! - A variable's register stands for its value only while no assignment to it can intervene (see
+//!   `stable`).
 
 mod assignment;
 mod builder;
@@ -76,7 +77,10 @@ impl<'a> Unit<'a> {
     }
 
     pub fn with_intrinsics(self) -> Self {
-        Unit { has_intrinsics: true, ..self }
+        Unit {
+            has_intrinsics: true,
+            ..self
+        }
     }
 
     fn fail(&self, message: impl Into<String>, span: Span) {
@@ -120,9 +124,16 @@ struct Lowerer<'a> {
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(unit: &'a Unit<'a>, function: ScopeId, flavor: Flavor, parameter_count: usize, start: u32) -> Self {
+    fn new(
+        unit: &'a Unit<'a>,
+        function: ScopeId,
+        flavor: Flavor,
+        parameter_count: usize,
+        start: u32,
+    ) -> Self {
         let mut code = Builder::new(unit.budget.clone());
-        code.at(start).temporaries(Reg::FIRST_PARAMETER.index() + parameter_count);
+        code.at(start)
+            .temporaries(Reg::FIRST_PARAMETER.index() + parameter_count);
         Lowerer {
             unit,
             scopes: unit.scopes,
@@ -146,25 +157,36 @@ impl<'a> Lowerer<'a> {
         self.finish_coroutine();
         self.code.seal();
         if self.code.frame_size > MAX_REGISTERS {
-            let message =
-                format!("A function needs more than {MAX_REGISTERS} registers for its variables and arguments");
+            let message = format!(
+                "A function needs more than {MAX_REGISTERS} registers for its variables and arguments"
+            );
             self.unit.fail(message, Span::empty(span.start));
         }
         let table = |mut cases: Vec<_>| {
             // Of two equal cases, the earlier target wins.
             cases.sort_unstable();
             cases.dedup_by_key(|&mut (value, _)| value);
-            SwitchTable { cases: cases.into() }
+            SwitchTable {
+                cases: cases.into(),
+            }
         };
         let budget = self.unit.budget;
         // A name may be long, and each of many functions may have a copy of it.
-        let name = if budget.is_exhausted() { Name::display_only("") } else { name };
+        let name = if budget.is_exhausted() {
+            Name::display_only("")
+        } else {
+            name
+        };
         budget.refund(self.code.spent);
         let tree = FunctionTree {
             source: self.unit.source.clone(),
             span: span.start..span.end,
             name: name.value,
-            display_name: if name.display.is_empty() { "<anonymous>".to_owned() } else { name.display },
+            display_name: if name.display.is_empty() {
+                "<anonymous>".to_owned()
+            } else {
+                name.display
+            },
             kind: self.kind(),
             flavor: self.flavor,
             is_strict: self.scopes[self.function].is_strict,

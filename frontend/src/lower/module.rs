@@ -23,7 +23,11 @@ impl<'a> Unit<'a> {
         instantiate.instantiate_functions();
         instantiate.return_undefined(0);
 
-        let flavor = if self.scopes[top].suspensions.is_empty() { Flavor::Plain } else { Flavor::Async };
+        let flavor = if self.scopes[top].suspensions.is_empty() {
+            Flavor::Plain
+        } else {
+            Flavor::Async
+        };
         let mut evaluate = Lowerer::new(self, top, flavor, 0, 0);
         evaluate.begin_coroutine();
         evaluate.with_exit(whole.end, |this| this.statements(&program.body));
@@ -40,7 +44,10 @@ impl<'a> Unit<'a> {
     }
 
     fn module_slot(&self, name: &str) -> u32 {
-        let slot = self.scopes.own(self.scopes.top, name).and_then(|variable| self.scopes[variable].slot);
+        let slot = self
+            .scopes
+            .own(self.scopes.top, name)
+            .and_then(|variable| self.scopes[variable].slot);
         slot.unwrap_or_else(|| {
             self.fail(format!("Export '{name}' is not defined"), Span::default());
             0
@@ -49,33 +56,57 @@ impl<'a> Unit<'a> {
 
     fn links(&self, program: &Program<'a>) -> ModuleLinks {
         let mut links = ModuleLinks::default();
-        let declarations = || program.body.iter().filter_map(Statement::as_module_declaration);
+        let declarations = || {
+            program
+                .body
+                .iter()
+                .filter_map(Statement::as_module_declaration)
+        };
         for declaration in declarations() {
             match declaration {
                 ModuleDeclaration::ImportDeclaration(import) => {
-                    let request = add_request(&mut links, &import.source, import.with_clause.as_deref());
+                    let request =
+                        add_request(&mut links, &import.source, import.with_clause.as_deref());
                     for specifier in import.specifiers.iter().flatten() {
                         let name = match specifier {
-                            ImportDeclarationSpecifier::ImportSpecifier(it) => Some(export_name(&it.imported)),
-                            ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some("default".into()),
+                            ImportDeclarationSpecifier::ImportSpecifier(it) => {
+                                Some(export_name(&it.imported))
+                            }
+                            ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => {
+                                Some("default".into())
+                            }
                             ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
                         };
-                        links.imports.push((self.module_slot(&specifier.local().name), Import { request, name }));
+                        links.imports.push((
+                            self.module_slot(&specifier.local().name),
+                            Import { request, name },
+                        ));
                     }
                 }
                 ModuleDeclaration::ExportFromDeclaration(export) => {
-                    let request = add_request(&mut links, &export.source, export.with_clause.as_deref());
+                    let request =
+                        add_request(&mut links, &export.source, export.with_clause.as_deref());
                     for specifier in &export.specifiers {
-                        let import = Import { request, name: Some(export_name(&specifier.local)) };
-                        links.exports.push((export_name(&specifier.exported), Export::Indirect(import)));
+                        let import = Import {
+                            request,
+                            name: Some(export_name(&specifier.local)),
+                        };
+                        links
+                            .exports
+                            .push((export_name(&specifier.exported), Export::Indirect(import)));
                     }
                 }
                 ModuleDeclaration::ExportAllDeclaration(export) => {
-                    let request = add_request(&mut links, &export.source, export.with_clause.as_deref());
+                    let request =
+                        add_request(&mut links, &export.source, export.with_clause.as_deref());
                     match &export.exported {
-                        Some(name) => {
-                            links.exports.push((export_name(name), Export::Indirect(Import { request, name: None })))
-                        }
+                        Some(name) => links.exports.push((
+                            export_name(name),
+                            Export::Indirect(Import {
+                                request,
+                                name: None,
+                            }),
+                        )),
                         None => links.star_exports.push(request),
                     }
                 }
@@ -86,9 +117,13 @@ impl<'a> Unit<'a> {
         for declaration in declarations() {
             local_exports(declaration, &mut |local, exported| {
                 let slot = self.module_slot(local);
-                links
-                    .exports
-                    .push((exported, imports.get(&slot).cloned().map_or(Export::Local { slot }, Export::Indirect)));
+                links.exports.push((
+                    exported,
+                    imports
+                        .get(&slot)
+                        .cloned()
+                        .map_or(Export::Local { slot }, Export::Indirect),
+                ));
             });
         }
         links.exports.sort_by(|(one, _), (other, _)| one.cmp(other));
@@ -96,11 +131,24 @@ impl<'a> Unit<'a> {
     }
 }
 
-fn add_request(links: &mut ModuleLinks, specifier: &StringLiteral, clause: Option<&WithClause>) -> usize {
+fn add_request(
+    links: &mut ModuleLinks,
+    specifier: &StringLiteral,
+    clause: Option<&WithClause>,
+) -> usize {
     let entries = clause.iter().flat_map(|clause| &clause.with_entries);
-    let attributes =
-        entries.map(|entry| (entry.key.as_arena_str().as_str().into(), string_value(&entry.value))).collect();
-    links.requests.push(ModuleRequest { specifier: string_value(specifier), attributes });
+    let attributes = entries
+        .map(|entry| {
+            (
+                entry.key.as_arena_str().as_str().into(),
+                string_value(&entry.value),
+            )
+        })
+        .collect();
+    links.requests.push(ModuleRequest {
+        specifier: string_value(specifier),
+        attributes,
+    });
     links.requests.len() - 1
 }
 

@@ -20,7 +20,11 @@ pub enum Binding {
 
 impl Binding {
     pub fn of(kind: VariableDeclarationKind) -> Binding {
-        if kind.is_var() { Binding::Assign } else { Binding::Initialize }
+        if kind.is_var() {
+            Binding::Assign
+        } else {
+            Binding::Initialize
+        }
     }
 }
 
@@ -39,23 +43,28 @@ pub struct Element<'a> {
 
 impl<'a> Element<'a> {
     fn plain(target: Target<'a>) -> Self {
-        Element { target, default: None }
+        Element {
+            target,
+            default: None,
+        }
     }
 
     fn of_binding(pattern: &'a BindingPattern<'a>, binding: Binding) -> Self {
         match pattern {
-            BindingPattern::AssignmentPattern(it) => {
-                Element { target: Target::Binding(&it.left, binding), default: Some(&it.right) }
-            }
+            BindingPattern::AssignmentPattern(it) => Element {
+                target: Target::Binding(&it.left, binding),
+                default: Some(&it.right),
+            },
             _ => Element::plain(Target::Binding(pattern, binding)),
         }
     }
 
     fn of_assignment(target: &'a AssignmentTargetMaybeDefault<'a>) -> Self {
         match target {
-            AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(it) => {
-                Element { target: Target::Assignment(&it.binding), default: Some(&it.init) }
-            }
+            AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(it) => Element {
+                target: Target::Assignment(&it.binding),
+                default: Some(&it.init),
+            },
             _ => Element::plain(Target::Assignment(target.to_assignment_target())),
         }
     }
@@ -63,7 +72,10 @@ impl<'a> Element<'a> {
     /// Whether storing a value can neither throw nor suspend.
     fn is_harmless(self) -> bool {
         self.default.is_none()
-            && matches!(self.target, Target::Binding(BindingPattern::BindingIdentifier(_), Binding::Initialize))
+            && matches!(
+                self.target,
+                Target::Binding(BindingPattern::BindingIdentifier(_), Binding::Initialize)
+            )
     }
 }
 
@@ -76,26 +88,36 @@ enum PatternKey<'a> {
 
 impl<'a> Lowerer<'a> {
     /// Evaluates a target that is no pattern. The reference stays good up to the position `until`.
-    pub(super) fn target_reference(&mut self, target: Target<'a>, until: u32) -> Option<Reference<'a>> {
+    pub(super) fn target_reference(
+        &mut self,
+        target: Target<'a>,
+        until: u32,
+    ) -> Option<Reference<'a>> {
         Some(match target {
             Target::Binding(BindingPattern::BindingIdentifier(it), Binding::Initialize) => {
-                Reference::Declaration { name: it.name.as_str() }
+                Reference::Declaration {
+                    name: it.name.as_str(),
+                }
             }
             Target::Binding(BindingPattern::BindingIdentifier(it), Binding::Assign) => {
                 self.binding_reference(it.name.as_str(), it.span.start, None)
             }
             Target::Binding(..) => return None,
-            Target::Assignment(it) => self.simple_reference(it.as_simple_assignment_target()?, until),
+            Target::Assignment(it) => {
+                self.simple_reference(it.as_simple_assignment_target()?, until)
+            }
             Target::Shorthand(it) => self.binding_reference(it.name.as_str(), it.span.start, None),
         })
     }
 
     /// `value` must keep its value while the target is assigned.
     pub(super) fn assign_target(&mut self, target: Target<'a>, value: Reg) {
-        self.with_temporaries(|this| match this.target_reference(target, target.span().end) {
-            Some(reference) => this.store(reference, value),
-            None => this.destructure(target, value),
-        });
+        self.with_temporaries(
+            |this| match this.target_reference(target, target.span().end) {
+                Some(reference) => this.store(reference, value),
+                None => this.destructure(target, value),
+            },
+        );
     }
 
     pub(super) fn bind_parameter(&mut self, element: Element<'a>, argument: Reg) {
@@ -105,12 +127,18 @@ impl<'a> Lowerer<'a> {
         });
     }
 
-    /// Evaluates the element's target, then has `fetch` put the value in a register, and then stores that.
+    /// Evaluates the element's target, then has `fetch` put the value in a register, and then
+    /// stores that.
     fn element(&mut self, element: Element<'a>, fetch: impl FnOnce(&mut Self, Reg)) {
         self.with_temporaries(|this| {
-            let until = element.default.map_or(element.target.span(), GetSpan::span).end;
+            let until = element
+                .default
+                .map_or(element.target.span(), GetSpan::span)
+                .end;
             let reference = this.target_reference(element.target, until);
-            let direct = reference.filter(|_| element.default.is_none()).and_then(|it| this.direct_register(it));
+            let direct = reference
+                .filter(|_| element.default.is_none())
+                .and_then(|it| this.direct_register(it));
             let value = direct.unwrap_or_else(|| this.code.temporary());
             this.code.at(element.target.span().start);
             fetch(this, value);
@@ -118,13 +146,21 @@ impl<'a> Lowerer<'a> {
         });
     }
 
-    fn finish_element(&mut self, element: Element<'a>, reference: Option<Reference<'a>>, value: Reg) {
+    fn finish_element(
+        &mut self,
+        element: Element<'a>,
+        reference: Option<Reference<'a>>,
+        value: Reg,
+    ) {
         if let Some(default) = element.default {
             let is_missing = self.code.begin_if_test(ValueTest::Undefined, value, true);
-            let gives_name =
-                !self.unit.source.text[self.next_token(element.target.span().end) as usize..].starts_with(')');
+            let gives_name = !self.unit.source.text
+                [self.next_token(element.target.span().end) as usize..]
+                .starts_with(')');
             match reference {
-                Some(reference) => self.named_expression(default, value, || name_from(reference, gives_name)),
+                Some(reference) => {
+                    self.named_expression(default, value, || name_from(reference, gives_name))
+                }
                 None => self.expression(default, value),
             }
             self.code.end(is_missing);
@@ -139,33 +175,46 @@ impl<'a> Lowerer<'a> {
         self.code.at(pattern.span().start);
         match pattern {
             Target::Binding(BindingPattern::ObjectPattern(it), binding) => {
-                let properties = it
-                    .properties
-                    .iter()
-                    .map(|it| (PatternKey::Written(&it.key), Element::of_binding(&it.value, binding)));
+                let properties = it.properties.iter().map(|it| {
+                    (
+                        PatternKey::Written(&it.key),
+                        Element::of_binding(&it.value, binding),
+                    )
+                });
                 self.object_pattern(
                     properties.collect(),
-                    it.rest.as_ref().map(|it| Target::Binding(&it.argument, binding)),
+                    it.rest
+                        .as_ref()
+                        .map(|it| Target::Binding(&it.argument, binding)),
                     value,
                 );
             }
             Target::Binding(BindingPattern::ArrayPattern(it), binding) => {
-                let elements = it.elements.iter().map(|it| it.as_ref().map(|it| Element::of_binding(it, binding)));
+                let elements = it
+                    .elements
+                    .iter()
+                    .map(|it| it.as_ref().map(|it| Element::of_binding(it, binding)));
                 self.array_pattern(
                     elements.collect(),
-                    it.rest.as_ref().map(|it| Target::Binding(&it.argument, binding)),
+                    it.rest
+                        .as_ref()
+                        .map(|it| Target::Binding(&it.argument, binding)),
                     value,
                 );
             }
             Target::Assignment(AssignmentTarget::ObjectAssignmentTarget(it)) => {
                 let properties = it.properties.iter().map(|property| match property {
                     AssignmentTargetProperty::AssignmentTargetPropertyIdentifier(it) => {
-                        let element = Element { target: Target::Shorthand(&it.binding), default: it.init.as_ref() };
+                        let element = Element {
+                            target: Target::Shorthand(&it.binding),
+                            default: it.init.as_ref(),
+                        };
                         (PatternKey::Shorthand(it.binding.name.as_str()), element)
                     }
-                    AssignmentTargetProperty::AssignmentTargetPropertyProperty(it) => {
-                        (PatternKey::Written(&it.name), Element::of_assignment(&it.binding))
-                    }
+                    AssignmentTargetProperty::AssignmentTargetPropertyProperty(it) => (
+                        PatternKey::Written(&it.name),
+                        Element::of_assignment(&it.binding),
+                    ),
                 });
                 self.object_pattern(
                     properties.collect(),
@@ -174,14 +223,19 @@ impl<'a> Lowerer<'a> {
                 );
             }
             Target::Assignment(AssignmentTarget::ArrayAssignmentTarget(it)) => {
-                let elements = it.elements.iter().map(|it| it.as_ref().map(Element::of_assignment));
+                let elements = it
+                    .elements
+                    .iter()
+                    .map(|it| it.as_ref().map(Element::of_assignment));
                 self.array_pattern(
                     elements.collect(),
                     it.rest.as_ref().map(|it| Target::Assignment(&it.target)),
                     value,
                 );
             }
-            _ => self.unit.fail("Invalid destructuring target", pattern.span()),
+            _ => self
+                .unit
+                .fail("Invalid destructuring target", pattern.span()),
         }
     }
 
@@ -197,7 +251,12 @@ impl<'a> Lowerer<'a> {
                 && matches!(element.target, Target::Binding(_, Binding::Initialize))
         });
         if !starts_with_read {
-            self.code.reject(ValueTest::Nullish, object, true, "Cannot destructure null or undefined");
+            self.code.reject(
+                ValueTest::Nullish,
+                object,
+                true,
+                "Cannot destructure null or undefined",
+            );
         }
         let mut taken: Vec<Input> = Vec::new();
         for (key, element) in properties {
@@ -216,28 +275,42 @@ impl<'a> Lowerer<'a> {
             self.element(Element::plain(rest), |this, value| {
                 let copy = this.scratch(value);
                 this.code.create_object(copy, Vec::new(), NO_REGISTERS);
-                this.code
-                    .run(RuntimeFunction::CopyDataProperties, &[&[copy.into(), object.into()], &taken[..]].concat());
+                this.code.run(
+                    RuntimeFunction::CopyDataProperties,
+                    &[&[copy.into(), object.into()], &taken[..]].concat(),
+                );
                 this.code.load(value, copy);
             });
         }
     }
 
-    fn array_pattern(&mut self, elements: Vec<Option<Element<'a>>>, rest: Option<Target<'a>>, iterable: Reg) {
+    fn array_pattern(
+        &mut self,
+        elements: Vec<Option<Element<'a>>>,
+        rest: Option<Target<'a>>,
+        iterable: Reg,
+    ) {
         let iterator = self.open_iterator(iterable);
         let is_done = self.code.copy(false);
-        let is_harmless = elements.iter().flatten().copied().chain(rest.map(Element::plain)).all(Element::is_harmless);
+        let is_harmless = elements
+            .iter()
+            .flatten()
+            .copied()
+            .chain(rest.map(Element::plain))
+            .all(Element::is_harmless);
         let assign_all = |this: &mut Self| {
             for &element in &elements {
                 match element {
-                    Some(element) => {
-                        this.element(element, |this, value| this.next_element(iterator, is_done, Some(value)))
-                    }
+                    Some(element) => this.element(element, |this, value| {
+                        this.next_element(iterator, is_done, Some(value))
+                    }),
                     None => this.next_element(iterator, is_done, None),
                 }
             }
             if let Some(rest) = rest {
-                this.element(Element::plain(rest), |this, value| this.remaining_elements(iterator, is_done, value));
+                this.element(Element::plain(rest), |this, value| {
+                    this.remaining_elements(iterator, is_done, value)
+                });
             }
         };
         let close = |this: &mut Self, quietly| {
@@ -273,7 +346,8 @@ impl<'a> Lowerer<'a> {
         self.code.load(is_done, false);
         self.code.jump(fetched);
         self.code.end(exhausted);
-        dst.into_iter().for_each(|dst| self.code.load(dst, Immediate::Undefined));
+        dst.into_iter()
+            .for_each(|dst| self.code.load(dst, Immediate::Undefined));
         self.code.end(fetched);
     }
 
@@ -285,7 +359,10 @@ impl<'a> Lowerer<'a> {
         self.code.load(is_done, true);
         self.looping(false, |this| {
             this.step_iterator(iterator, Some(value), exhausted);
-            this.code.run(RuntimeFunction::AppendElements, &[array.into(), value.into()]);
+            this.code.run(
+                RuntimeFunction::AppendElements,
+                &[array.into(), value.into()],
+            );
         });
         self.code.end(exhausted);
         self.code.load(dst, array);

@@ -1,4 +1,5 @@
-//! References: the places that an expression can read, write or delete, with their operands evaluated.
+//! References: the places that an expression can read, write or delete, with their operands
+//! evaluated.
 
 use oxc_ast::ast::*;
 use oxc_span::{GetSpan, Span};
@@ -11,7 +12,8 @@ use crate::tree::{Dst, Immediate, Op, Reg, RuntimeFunction};
 
 #[derive(Clone, Copy)]
 pub enum Reference<'a> {
-    /// `holder` has the object that was found to bind the name, or else `undefined`. Without a `variable` it is global.
+    /// `holder` has the object that was found to bind the name, or else `undefined`. Without a
+    /// `variable` it is global.
     Binding {
         name: &'a str,
         variable: Option<VariableId>,
@@ -19,9 +21,7 @@ pub enum Reference<'a> {
         position: u32,
     },
     /// A binding of the current scope that is being initialized.
-    Declaration {
-        name: &'a str,
-    },
+    Declaration { name: &'a str },
     /// `name` is for reports about a function that is assigned here.
     Property {
         object: Reg,
@@ -57,7 +57,9 @@ impl<'a> Lowerer<'a> {
     /// The variable that `name` means, unless it is global or something may shadow it.
     pub(super) fn static_variable(&self, name: &str) -> Option<VariableId> {
         let resolution = self.scopes.resolve(self.scope, name);
-        resolution.variable.filter(|_| resolution.holders.is_empty())
+        resolution
+            .variable
+            .filter(|_| resolution.holders.is_empty())
     }
 
     pub(super) fn is_plain_global(&self, name: &str) -> bool {
@@ -66,7 +68,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// `receiver` is given the object of a `with` if that binds the name.
-    pub(super) fn binding_reference(&mut self, name: &'a str, position: u32, receiver: Option<Reg>) -> Reference<'a> {
+    pub(super) fn binding_reference(
+        &mut self,
+        name: &'a str,
+        position: u32,
+        receiver: Option<Reg>,
+    ) -> Reference<'a> {
         let resolution = self.scopes.resolve(self.scope, name);
         let holder = (!resolution.holders.is_empty()).then(|| {
             let (object, is_bound) = (self.code.temporary(), self.code.temporary());
@@ -74,10 +81,17 @@ impl<'a> Lowerer<'a> {
             for &holder in &resolution.holders {
                 self.read(holder, object);
                 let name = self.code.string(name);
-                self.code.call_runtime(is_bound, RuntimeFunction::HasBinding, &[object.into(), name.into()]);
+                self.code.call_runtime(
+                    is_bound,
+                    RuntimeFunction::HasBinding,
+                    &[object.into(), name.into()],
+                );
                 let branch = self.code.begin_if(is_bound, true);
                 let is_with = self.scopes[self.scopes[holder].scope].kind == ScopeKind::Block;
-                receiver.filter(|_| is_with).into_iter().for_each(|receiver| self.code.load(receiver, object));
+                receiver
+                    .filter(|_| is_with)
+                    .into_iter()
+                    .for_each(|receiver| self.code.load(receiver, object));
                 self.code.jump(found);
                 self.code.end(branch);
             }
@@ -85,10 +99,16 @@ impl<'a> Lowerer<'a> {
             self.code.end(found);
             object
         });
-        Reference::Binding { name, variable: resolution.variable, holder, position }
+        Reference::Binding {
+            name,
+            variable: resolution.variable,
+            holder,
+            position,
+        }
     }
 
-    /// The reference stays good up to the position `until`. Its object may be put in `hint`: see `operand_in`.
+    /// The reference stays good up to the position `until`. Its object may be put in `hint`: see
+    /// `operand_in`.
     pub(super) fn member_reference(
         &mut self,
         member: &'a MemberExpression<'a>,
@@ -104,12 +124,16 @@ impl<'a> Lowerer<'a> {
         let object = self.stable(object, Span::new(base.span().end, until));
         self.cut_chain_if_nullish(member.optional(), object);
         let (key, name, position) = match member {
-            MemberExpression::StaticMemberExpression(it) => {
-                (self.code.named(&it.property.name), it.property.name.as_str(), it.property.span.start)
-            }
-            MemberExpression::ComputedMemberExpression(it) => {
-                (self.computed_key(&it.expression, until), "", self.next_token(base.span().end))
-            }
+            MemberExpression::StaticMemberExpression(it) => (
+                self.code.named(&it.property.name),
+                it.property.name.as_str(),
+                it.property.span.start,
+            ),
+            MemberExpression::ComputedMemberExpression(it) => (
+                self.computed_key(&it.expression, until),
+                "",
+                self.next_token(base.span().end),
+            ),
             MemberExpression::PrivateFieldExpression(it) => {
                 return Reference::Private {
                     object,
@@ -119,14 +143,33 @@ impl<'a> Lowerer<'a> {
             }
         };
         if !base.is_super() {
-            return Reference::Property { object, key, name, position };
+            return Reference::Property {
+                object,
+                key,
+                name,
+                position,
+            };
         }
         let method = &self.scopes[self.scopes.this_scope(self.scope)];
-        let home = method.parent.zip(method.home).and_then(|(around, home)| self.scopes.own(around, home));
+        let home = method
+            .parent
+            .zip(method.home)
+            .and_then(|(around, home)| self.scopes.own(around, home));
         let prototype = self.code.temporary();
-        self.read(home.expect("the resolver declares the home object of a method that uses it"), prototype);
-        self.code.emit(Op::GetPrototype { dst: Dst(prototype), object: prototype });
-        Reference::Super { object: prototype, receiver: object, key, position }
+        self.read(
+            home.expect("the resolver declares the home object of a method that uses it"),
+            prototype,
+        );
+        self.code.emit(Op::GetPrototype {
+            dst: Dst(prototype),
+            object: prototype,
+        });
+        Reference::Super {
+            object: prototype,
+            receiver: object,
+            key,
+            position,
+        }
     }
 
     fn computed_key(&mut self, key: &'a Expression<'a>, until: u32) -> Key {
@@ -147,7 +190,11 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn simple_reference(&mut self, target: &'a SimpleAssignmentTarget<'a>, until: u32) -> Reference<'a> {
+    pub(super) fn simple_reference(
+        &mut self,
+        target: &'a SimpleAssignmentTarget<'a>,
+        until: u32,
+    ) -> Reference<'a> {
         match target {
             SimpleAssignmentTarget::AssignmentTargetIdentifier(it) => {
                 self.binding_reference(it.name.as_str(), it.span.start, None)
@@ -165,9 +212,12 @@ impl<'a> Lowerer<'a> {
     /// The register that is all there is to the reference: writing it is storing.
     pub(super) fn direct_register(&self, reference: Reference<'a>) -> Option<Reg> {
         match reference {
-            Reference::Binding { variable: Some(variable), holder: None, position, .. } => {
-                self.writable_register(variable, position)
-            }
+            Reference::Binding {
+                variable: Some(variable),
+                holder: None,
+                position,
+                ..
+            } => self.writable_register(variable, position),
             Reference::Declaration { name } => self.register_of(self.scopes.own(self.scope, name)?),
             _ => None,
         }
@@ -175,7 +225,9 @@ impl<'a> Lowerer<'a> {
 
     /// The same for a target that has not been evaluated.
     pub(super) fn target_register(&self, target: &SimpleAssignmentTarget<'a>) -> Option<Reg> {
-        let SimpleAssignmentTarget::AssignmentTargetIdentifier(it) = target else { return None };
+        let SimpleAssignmentTarget::AssignmentTargetIdentifier(it) = target else {
+            return None;
+        };
         self.writable_register(self.static_variable(&it.name)?, it.span.start)
     }
 
@@ -202,29 +254,84 @@ impl<'a> Lowerer<'a> {
 
     fn load_reference(&mut self, reference: Reference<'a>, dst: Reg, for_typeof: bool) {
         match reference {
-            Reference::Binding { name, variable, holder: Some(holder), position } => {
-                let inputs = [holder.into(), self.code.string(name).into(), self.is_strict().into()];
-                let fallback = Reference::Binding { name, variable, holder: None, position };
-                let from_holder = |this: &mut Self| this.code.call_runtime(dst, RuntimeFunction::GetBinding, &inputs);
-                self.either(holder, true, from_holder, |this| this.load_reference(fallback, dst, for_typeof));
+            Reference::Binding {
+                name,
+                variable,
+                holder: Some(holder),
+                position,
+            } => {
+                let inputs = [
+                    holder.into(),
+                    self.code.string(name).into(),
+                    self.is_strict().into(),
+                ];
+                let fallback = Reference::Binding {
+                    name,
+                    variable,
+                    holder: None,
+                    position,
+                };
+                let from_holder = |this: &mut Self| {
+                    this.code
+                        .call_runtime(dst, RuntimeFunction::GetBinding, &inputs)
+                };
+                self.either(holder, true, from_holder, |this| {
+                    this.load_reference(fallback, dst, for_typeof)
+                });
             }
-            Reference::Binding { variable: Some(variable), position, .. } => self.checked_read(variable, position, dst),
+            Reference::Binding {
+                variable: Some(variable),
+                position,
+                ..
+            } => self.checked_read(variable, position, dst),
             Reference::Binding { name, position, .. } => {
                 let name = self.code.string(name);
                 let slot = self.code.global_slot(name);
-                self.code.at(position).emit(Op::LoadGlobal { dst: Dst(dst), name, for_typeof, slot });
+                self.code.at(position).emit(Op::LoadGlobal {
+                    dst: Dst(dst),
+                    name,
+                    for_typeof,
+                    slot,
+                });
             }
             Reference::Declaration { .. } => {}
-            Reference::Property { object, key, position, .. } => self.code.at(position).get(dst, object, key),
-            Reference::Super { object, receiver, key: Key::Named(name), position } => {
+            Reference::Property {
+                object,
+                key,
+                position,
+                ..
+            } => self.code.at(position).get(dst, object, key),
+            Reference::Super {
+                object,
+                receiver,
+                key: Key::Named(name),
+                position,
+            } => {
                 let slot = self.code.property_slot();
-                self.code.at(position).emit(Op::GetSuperProperty { dst: Dst(dst), object, receiver, name, slot });
+                self.code.at(position).emit(Op::GetSuperProperty {
+                    dst: Dst(dst),
+                    object,
+                    receiver,
+                    name,
+                    slot,
+                });
             }
-            Reference::Super { object, receiver, key, position } => {
+            Reference::Super {
+                object,
+                receiver,
+                key,
+                position,
+            } => {
                 let inputs = [object.into(), key.into(), receiver.into()];
-                self.code.at(position).call_runtime(dst, RuntimeFunction::GetSuperElement, &inputs);
+                self.code
+                    .at(position)
+                    .call_runtime(dst, RuntimeFunction::GetSuperElement, &inputs);
             }
-            Reference::Private { object, name, position } => {
+            Reference::Private {
+                object,
+                name,
+                position,
+            } => {
                 self.code.at(position);
                 self.get_private(dst, object, name);
             }
@@ -233,32 +340,80 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn store(&mut self, reference: Reference<'a>, src: Reg) {
         match reference {
-            Reference::Binding { name, variable, holder: Some(holder), position } => {
-                let inputs = [holder.into(), self.code.string(name).into(), src.into(), self.is_strict().into()];
-                let fallback = Reference::Binding { name, variable, holder: None, position };
-                let to_holder = |this: &mut Self| this.code.at(position).run(RuntimeFunction::SetBinding, &inputs);
+            Reference::Binding {
+                name,
+                variable,
+                holder: Some(holder),
+                position,
+            } => {
+                let inputs = [
+                    holder.into(),
+                    self.code.string(name).into(),
+                    src.into(),
+                    self.is_strict().into(),
+                ];
+                let fallback = Reference::Binding {
+                    name,
+                    variable,
+                    holder: None,
+                    position,
+                };
+                let to_holder = |this: &mut Self| {
+                    this.code
+                        .at(position)
+                        .run(RuntimeFunction::SetBinding, &inputs)
+                };
                 self.either(holder, true, to_holder, |this| this.store(fallback, src));
             }
-            Reference::Binding { variable: Some(variable), position, .. } => {
-                self.checked_write(variable, position, src)
-            }
+            Reference::Binding {
+                variable: Some(variable),
+                position,
+                ..
+            } => self.checked_write(variable, position, src),
             Reference::Binding { name, position, .. } => {
                 let (name, slot) = (self.code.string(name), self.code.property_slot());
-                self.code.at(position).emit(Op::StoreGlobal { name, src, slot });
+                self.code
+                    .at(position)
+                    .emit(Op::StoreGlobal { name, src, slot });
             }
             Reference::Declaration { name } => match self.scopes.own(self.scope, name) {
                 Some(variable) => self.write(variable, src),
                 None => {
                     let name = self.code.string(name);
-                    self.code.run(RuntimeFunction::InitializeGlobal, &[name.into(), src.into()]);
+                    self.code.run(
+                        RuntimeFunction::InitializeGlobal,
+                        &[name.into(), src.into()],
+                    );
                 }
             },
-            Reference::Property { object, key, position, .. } => self.code.at(position).set(object, key, src),
-            Reference::Super { object, receiver, key, position } => {
-                let inputs = [object.into(), key.into(), src.into(), receiver.into(), self.is_strict().into()];
-                self.code.at(position).run(RuntimeFunction::SetSuperElement, &inputs);
+            Reference::Property {
+                object,
+                key,
+                position,
+                ..
+            } => self.code.at(position).set(object, key, src),
+            Reference::Super {
+                object,
+                receiver,
+                key,
+                position,
+            } => {
+                let inputs = [
+                    object.into(),
+                    key.into(),
+                    src.into(),
+                    receiver.into(),
+                    self.is_strict().into(),
+                ];
+                self.code
+                    .at(position)
+                    .run(RuntimeFunction::SetSuperElement, &inputs);
             }
-            Reference::Private { object, name, position } => {
+            Reference::Private {
+                object,
+                name,
+                position,
+            } => {
                 self.code.at(position);
                 self.set_private(object, name, src);
             }
@@ -275,7 +430,9 @@ impl<'a> Lowerer<'a> {
                 let reference = self.binding_reference(it.name.as_str(), it.span.start, None);
                 self.delete_reference(reference, dst);
             }
-            Expression::ChainExpression(it) if let Some(member) = it.expression.as_member_expression() => {
+            Expression::ChainExpression(it)
+                if let Some(member) = it.expression.as_member_expression() =>
+            {
                 self.optional_chain(dst, Immediate::True, |this| delete_member(this, member));
             }
             _ if let Some(member) = operand.as_member_expression() => delete_member(self, member),
@@ -288,9 +445,24 @@ impl<'a> Lowerer<'a> {
 
     fn delete_reference(&mut self, reference: Reference<'a>, dst: Reg) {
         match reference {
-            Reference::Binding { name, variable, holder: Some(object), position } => {
-                let property = Reference::Property { object, key: self.code.named(name), name, position };
-                let fallback = Reference::Binding { name, variable, holder: None, position };
+            Reference::Binding {
+                name,
+                variable,
+                holder: Some(object),
+                position,
+            } => {
+                let property = Reference::Property {
+                    object,
+                    key: self.code.named(name),
+                    name,
+                    position,
+                };
+                let fallback = Reference::Binding {
+                    name,
+                    variable,
+                    holder: None,
+                    position,
+                };
                 self.either(
                     object,
                     true,
@@ -298,22 +470,35 @@ impl<'a> Lowerer<'a> {
                     |this| this.delete_reference(fallback, dst),
                 );
             }
-            Reference::Binding { name, variable: None, .. } => {
+            Reference::Binding {
+                name,
+                variable: None,
+                ..
+            } => {
                 let name = self.code.string(name);
-                self.code.call_runtime(dst, RuntimeFunction::DeleteGlobal, &[name.into()]);
+                self.code
+                    .call_runtime(dst, RuntimeFunction::DeleteGlobal, &[name.into()]);
             }
-            Reference::Property { object, key, position, .. } => {
+            Reference::Property {
+                object,
+                key,
+                position,
+                ..
+            } => {
                 let inputs = [object.into(), key.into(), self.is_strict().into()];
-                self.code.at(position).call_runtime(dst, RuntimeFunction::Delete, &inputs);
-            }
-            Reference::Super { position, .. } => {
                 self.code
                     .at(position)
-                    .throw_error(RuntimeFunction::NewReferenceError, "Cannot delete a property of 'super'");
+                    .call_runtime(dst, RuntimeFunction::Delete, &inputs);
             }
-            Reference::Binding { .. } | Reference::Declaration { .. } | Reference::Private { .. } => {
-                self.code.load(dst, false)
+            Reference::Super { position, .. } => {
+                self.code.at(position).throw_error(
+                    RuntimeFunction::NewReferenceError,
+                    "Cannot delete a property of 'super'",
+                );
             }
+            Reference::Binding { .. }
+            | Reference::Declaration { .. }
+            | Reference::Private { .. } => self.code.load(dst, false),
         }
     }
 }

@@ -19,7 +19,9 @@ use crate::tree::{CompareOp, Flavor, Immediate, Reg, RuntimeFunction};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Statement<'a>]) {
-        self.disposing(declarations_in(statements), |this| statements.iter().for_each(|it| this.statement(it)));
+        self.disposing(declarations_in(statements), |this| {
+            statements.iter().for_each(|it| this.statement(it))
+        });
     }
 
     pub(super) fn statement(&mut self, statement: &'a Statement<'a>) {
@@ -31,12 +33,15 @@ impl<'a> Lowerer<'a> {
     fn labeled_statement(&mut self, statement: &'a Statement<'a>, labels: Labels<'_, 'a>) {
         use Statement::*;
         self.code.at(statement.span().start);
-        let always_has_value =
-            matches!(statement, IfStatement(_) | SwitchStatement(_) | TryStatement(_) | WithStatement(_));
+        let always_has_value = matches!(
+            statement,
+            IfStatement(_) | SwitchStatement(_) | TryStatement(_) | WithStatement(_)
+        );
         if always_has_value || statement.is_iteration_statement() {
             self.reset_completion();
         }
-        let label = |label: &'a Option<LabelIdentifier>| label.as_ref().map(|label| label.name.as_str());
+        let label =
+            |label: &'a Option<LabelIdentifier>| label.as_ref().map(|label| label.name.as_str());
         match statement {
             ExpressionStatement(it) => match self.completion {
                 Some(completion) => self.expression(&it.expression, completion),
@@ -68,25 +73,44 @@ impl<'a> Lowerer<'a> {
                 Declaration::ClassDeclaration(it) => self.class_declaration(it),
                 _ => {}
             },
-            ExportDefaultDeclaration(it) => match (&it.declaration, it.declaration.as_expression()) {
+            ExportDefaultDeclaration(it) => match (&it.declaration, it.declaration.as_expression())
+            {
                 (_, Some(value)) => {
-                    self.assign(Reference::Declaration { name: hidden::DEFAULT_EXPORT }, value, None, true);
+                    self.assign(
+                        Reference::Declaration {
+                            name: hidden::DEFAULT_EXPORT,
+                        },
+                        value,
+                        None,
+                        true,
+                    );
                 }
-                (ExportDefaultDeclarationKind::ClassDeclaration(it), _) => self.class_declaration(it),
+                (ExportDefaultDeclarationKind::ClassDeclaration(it), _) => {
+                    self.class_declaration(it)
+                }
                 _ => {}
             },
             EmptyStatement(_) | DebuggerStatement(_) => {}
-            ImportDeclaration(_) | ExportAllDeclaration(_) | ExportNamedDeclaration(_) | ExportFromDeclaration(_) => {}
-            other => self.unit.fail("TypeScript syntax is not JavaScript", other.span()),
+            ImportDeclaration(_)
+            | ExportAllDeclaration(_)
+            | ExportNamedDeclaration(_)
+            | ExportFromDeclaration(_) => {}
+            other => self
+                .unit
+                .fail("TypeScript syntax is not JavaScript", other.span()),
         }
     }
 
     fn reset_completion(&mut self) {
-        self.completion.into_iter().for_each(|completion| self.code.load(completion, Immediate::Undefined));
+        self.completion
+            .into_iter()
+            .for_each(|completion| self.code.load(completion, Immediate::Undefined));
     }
 
     fn block(&mut self, block: &'a BlockStatement<'a>) {
-        self.in_scope(ScopeKind::Block, block.span.start, |this| this.statements(&block.body));
+        self.in_scope(ScopeKind::Block, block.span.start, |this| {
+            this.statements(&block.body)
+        });
     }
 
     fn labeled(&mut self, mut statement: &'a LabeledStatement<'a>) {
@@ -95,7 +119,9 @@ impl<'a> Lowerer<'a> {
             statement = inner;
             labels.push(Some(statement.label.name.as_str()));
         }
-        self.with_target(Keyword::Break, &labels[1..], |this, _| this.labeled_statement(&statement.body, &labels));
+        self.with_target(Keyword::Break, &labels[1..], |this, _| {
+            this.labeled_statement(&statement.body, &labels)
+        });
     }
 
     pub(super) fn variable_declaration(&mut self, declaration: &'a VariableDeclaration<'a>) {
@@ -103,7 +129,10 @@ impl<'a> Lowerer<'a> {
         for declarator in &declaration.declarations {
             let target = Target::Binding(&declarator.id, binding);
             self.with_temporaries(|this| {
-                match (&declarator.init, this.target_reference(target, declarator.span.end)) {
+                match (
+                    &declarator.init,
+                    this.target_reference(target, declarator.span.end),
+                ) {
                     (Some(value), Some(reference)) if declaration.kind.is_using() => {
                         let resource = this.code.temporary();
                         this.named_expression(value, resource, || name_from(reference, true));
@@ -119,7 +148,9 @@ impl<'a> Lowerer<'a> {
                         this.assign_target(target, value);
                     }
                     (None, Some(reference @ Reference::Declaration { .. })) => {
-                        let value = this.direct_register(reference).unwrap_or_else(|| this.code.temporary());
+                        let value = this
+                            .direct_register(reference)
+                            .unwrap_or_else(|| this.code.temporary());
                         this.code.load(value, Immediate::Undefined);
                         this.store(reference, value);
                     }
@@ -129,18 +160,24 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// The closure exists since its scope was entered. One in a block may now be copied to a `var` (Annex B.3.3).
+    /// The closure exists since its scope was entered. One in a block may now be copied to a `var`
+    /// (Annex B.3.3).
     fn function_declaration(&mut self, function: &'a Function<'a>) {
-        if let Some(id) =
-            function.id.as_ref().filter(|_| self.scopes.hoisted_from_blocks.contains(&function.span.start))
-        {
+        if let Some(id) = function.id.as_ref().filter(|_| {
+            self.scopes
+                .hoisted_from_blocks
+                .contains(&function.span.start)
+        }) {
             let closure = self.value_of(self.hidden(&id.name));
             self.write_var(&id.name, closure);
         }
     }
 
     fn class_declaration(&mut self, class: &'a Class<'a>) {
-        let name = class.id.as_ref().map_or(hidden::DEFAULT_EXPORT, |id| id.name.as_str());
+        let name = class
+            .id
+            .as_ref()
+            .map_or(hidden::DEFAULT_EXPORT, |id| id.name.as_str());
         let constructor = self.code.temporary();
         self.class(class, constructor, Name::of_binding(name));
         self.store(Reference::Declaration { name }, constructor);
@@ -149,13 +186,21 @@ impl<'a> Lowerer<'a> {
     fn if_statement(&mut self, it: &'a IfStatement<'a>) {
         let arm = |this: &mut Self, statement: &'a Statement<'a>| match statement {
             Statement::FunctionDeclaration(it) => {
-                this.in_scope(ScopeKind::Block, it.span.start, |this| this.statement(statement))
+                this.in_scope(ScopeKind::Block, it.span.start, |this| {
+                    this.statement(statement)
+                })
             }
             _ => this.statement(statement),
         };
         match &it.alternate {
-            Some(alternate) => self.choose(&it.test, |this| arm(this, &it.consequent), |this| arm(this, alternate)),
-            None if let Some(block) = self.plain_jump(&it.consequent) => self.branch(&it.test, true, block),
+            Some(alternate) => self.choose(
+                &it.test,
+                |this| arm(this, &it.consequent),
+                |this| arm(this, alternate),
+            ),
+            None if let Some(block) = self.plain_jump(&it.consequent) => {
+                self.branch(&it.test, true, block)
+            }
             None => {
                 let skip = self.code.begin_block();
                 self.branch(&it.test, false, skip);
@@ -180,7 +225,9 @@ impl<'a> Lowerer<'a> {
     }
 
     fn return_statement(&mut self, it: &'a ReturnStatement<'a>) {
-        let Some(argument) = &it.argument else { return self.return_undefined(it.span.start) };
+        let Some(argument) = &it.argument else {
+            return self.return_undefined(it.span.start);
+        };
         let mut value = self.operand(argument);
         self.code.at(it.span.start);
         if self.flavor == Flavor::AsyncGenerator {
@@ -192,7 +239,10 @@ impl<'a> Lowerer<'a> {
 
     fn with_statement(&mut self, it: &'a WithStatement<'a>) {
         let value = self.operand(&it.object);
-        let object = self.code.at(it.span.start).runtime_value(RuntimeFunction::ToObject, &[value.into()]);
+        let object = self
+            .code
+            .at(it.span.start)
+            .runtime_value(RuntimeFunction::ToObject, &[value.into()]);
         self.in_scope(ScopeKind::Block, it.span.start, |this| {
             this.write_if_declared(hidden::HOLDER, object);
             this.statement(&it.body);
@@ -203,17 +253,27 @@ impl<'a> Lowerer<'a> {
         let body = |this: &mut Self| match &it.handler {
             Some(clause) => {
                 let exception = this.code.temporary();
-                this.try_catch(exception, |this| this.block(&it.block), |this| this.catch_clause(clause, exception));
+                this.try_catch(
+                    exception,
+                    |this| this.block(&it.block),
+                    |this| this.catch_clause(clause, exception),
+                );
             }
             None => this.block(&it.block),
         };
-        let Some(finalizer) = &it.finalizer else { return body(self) };
+        let Some(finalizer) = &it.finalizer else {
+            return body(self);
+        };
         self.try_finally(body, |this| {
             // The value of a `finally` block counts only if it jumps out.
-            let saved = this.completion.map(|completion| (completion, this.code.copy(completion)));
+            let saved = this
+                .completion
+                .map(|completion| (completion, this.code.copy(completion)));
             this.reset_completion();
             this.block(finalizer);
-            saved.into_iter().for_each(|(completion, saved)| this.code.load(completion, saved));
+            saved
+                .into_iter()
+                .for_each(|(completion, saved)| this.code.load(completion, saved));
         });
     }
 
@@ -221,7 +281,10 @@ impl<'a> Lowerer<'a> {
         self.reset_completion();
         self.in_scope(ScopeKind::Block, clause.span.start, |this| {
             if let Some(parameter) = &clause.param {
-                this.assign_target(Target::Binding(&parameter.pattern, Binding::Initialize), exception);
+                this.assign_target(
+                    Target::Binding(&parameter.pattern, Binding::Initialize),
+                    exception,
+                );
             }
             this.block(&clause.body);
         });
@@ -235,12 +298,18 @@ impl<'a> Lowerer<'a> {
         let is_compared = |test| !has_table || int32(test) == Some(0);
 
         let value = self.operand(&it.discriminant);
-        let value =
-            tests().filter(|test| !test.is_literal()).fold(value, |value, test| self.stable(value, test.span()));
+        let value = tests()
+            .filter(|test| !test.is_literal())
+            .fold(value, |value, test| self.stable(value, test.span()));
         self.in_scope(ScopeKind::Switch, it.span.start, |this| {
             this.with_target(Keyword::Break, &[None], |this, exit| {
-                let needs_block = |case: &'a SwitchCase<'a>| case.test.as_ref().is_none_or(is_compared);
-                let blocks = it.cases.iter().rev().map(|case| needs_block(case).then(|| this.code.begin_block()));
+                let needs_block =
+                    |case: &'a SwitchCase<'a>| case.test.as_ref().is_none_or(is_compared);
+                let blocks = it
+                    .cases
+                    .iter()
+                    .rev()
+                    .map(|case| needs_block(case).then(|| this.code.begin_block()));
                 let blocks: Vec<Option<Label>> = blocks.collect();
                 let cases = || it.cases.iter().zip(blocks.iter().rev().copied());
                 let table = has_table.then(|| this.code.switch(value));
@@ -268,7 +337,12 @@ impl<'a> Lowerer<'a> {
         self.with_temporaries(|this| {
             let matches = this.code.temporary();
             let candidate = this.operand_in(test, matches);
-            this.code.at(test.span().start).compare(CompareOp::StrictEqual, matches, value, candidate);
+            this.code.at(test.span().start).compare(
+                CompareOp::StrictEqual,
+                matches,
+                value,
+                candidate,
+            );
             this.code.jump_if(matches, true, body);
         });
     }

@@ -25,8 +25,14 @@ impl<'a> Unit<'a> {
         lowerer.with_temporaries(|this| this.declare_escaping(is_eval));
         lowerer.instantiate_functions();
         // The directive that makes an `eval` as strict as its caller has no place in the source.
-        if let Some(directive) = program.directives.iter().rfind(|directive| !directive.span.is_empty()) {
-            let value = lowerer.code.string(crate::syntax::string_value(&directive.expression));
+        if let Some(directive) = program
+            .directives
+            .iter()
+            .rfind(|directive| !directive.span.is_empty())
+        {
+            let value = lowerer
+                .code
+                .string(crate::syntax::string_value(&directive.expression));
             lowerer.code.load(completion, value);
         }
         lowerer.statements(&program.body);
@@ -39,7 +45,12 @@ impl<'a> Unit<'a> {
 impl Lowerer<'_> {
     fn declare_escaping(&mut self, is_eval: bool) {
         let names = &self.scopes.escaping;
-        let mut vars = names.block_functions.iter().chain(&names.functions).chain(&names.variables).peekable();
+        let mut vars = names
+            .block_functions
+            .iter()
+            .chain(&names.functions)
+            .chain(&names.variables)
+            .peekable();
         if vars.peek().is_none() && names.lets.is_empty() && names.constants.is_empty() {
             return;
         }
@@ -53,14 +64,21 @@ impl Lowerer<'_> {
                 constants: texts(&names.constants),
                 is_eval,
             }));
-            return self.code.run(RuntimeFunction::DeclareGlobals, &[globals.into()]);
+            return self
+                .code
+                .run(RuntimeFunction::DeclareGlobals, &[globals.into()]);
         };
-        let Some(holder) = self.scopes[owner].holder else { return };
+        let Some(holder) = self.scopes[owner].holder else {
+            return;
+        };
         let object = self.value_of(holder);
         for &name in vars {
             if self.declared_var(owner, name).is_none() {
                 let name = self.code.string(name);
-                self.code.run(RuntimeFunction::DeclareEvalVariable, &[object.into(), name.into()]);
+                self.code.run(
+                    RuntimeFunction::DeclareEvalVariable,
+                    &[object.into(), name.into()],
+                );
             }
         }
     }

@@ -26,11 +26,13 @@ pub struct Frame {
     pub shape: Shape,
     /// The weight of all that is open outside these brackets, and of the brackets themselves.
     pub outside: u32,
-    /// The weight of the statements that are open inside them, such as an `if` whose body has not ended.
+    /// The weight of the statements that are open inside them, such as an `if` whose body has not
+    /// ended.
     pub statements: u32,
     /// The weight of the expression that is open inside them.
     pub expression: u32,
-    /// How often oxc reads the text inside them, and how often it does once that cannot be parameters any more.
+    /// How often oxc reads the text inside them, and how often it does once that cannot be
+    /// parameters any more.
     pub reads: u32,
     pub outer_reads: u32,
 }
@@ -59,7 +61,8 @@ pub struct Shape {
     pub parameters: Parameters,
 }
 
-/// How far the text in parentheses still looks like an arrow's parameters. oxc tries to read it as that first.
+/// How far the text in parentheses still looks like an arrow's parameters. oxc tries to read it as
+/// that first.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Parameters {
     #[default]
@@ -76,7 +79,10 @@ impl Frame {
     }
 
     pub fn holds_statements(&self) -> bool {
-        matches!(self.shape.bracket, Bracket::None | Bracket::Block | Bracket::Brace)
+        matches!(
+            self.shape.bracket,
+            Bracket::None | Bracket::Block | Bracket::Brace
+        )
     }
 
     /// Whether a comma or a line terminator can be trusted to end the expression.
@@ -97,7 +103,11 @@ impl Frame {
             (RuledOut, _) => return,
             (_, Comma) if self.can_end_expression() => AtStart,
             (Inside, _) | (_, OpenSquare | OpenBrace | Spread | At) => Inside,
-            (AtStart, Word(word)) if word != self::Word::Definition && word != self::Word::Prefix => AfterName,
+            (AtStart, Word(word))
+                if word != self::Word::Definition && word != self::Word::Prefix =>
+            {
+                AfterName
+            }
             // The first of two words may be one of TypeScript's modifiers.
             (AfterName, Assign | Word(_)) => Inside,
             _ => {
@@ -117,7 +127,8 @@ impl Frame {
     }
 }
 
-/// The frames around the innermost one of each reading. Readings share those that were open when they parted.
+/// The frames around the innermost one of each reading. Readings share those that were open when
+/// they parted.
 #[derive(Default)]
 pub struct Frames {
     frames: Vec<Frame>,
@@ -139,7 +150,10 @@ impl Frames {
     pub fn pop(&mut self, index: u32) -> Frame {
         let index = index as usize;
         let frame = self.frames[index];
-        if self.shared.is_none_or(|shared| index >= shared && index + 1 == self.frames.len()) {
+        if self
+            .shared
+            .is_none_or(|shared| index >= shared && index + 1 == self.frames.len())
+        {
             self.frames.truncate(index);
         }
         frame

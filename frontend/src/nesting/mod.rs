@@ -1,10 +1,12 @@
 //! Bounds the stack, the memory and the time that oxc's parser needs, from the tokens of a source.
 //!
-//! oxc recurses and backtracks without a limit and cannot be stopped, so all three must be known before it starts.
-//! `token` splits the text as oxc will, and `reading` weighs what is open at each token.
+//! oxc recurses and backtracks without a limit and cannot be stopped, so all three must be known
+//! before it starts. `token` splits the text as oxc will, and `reading` weighs what is open at each
+//! token.
 //!
-//! Only a parser can tell whether some slashes divide or begin a RegExp, as in `yield /[(]/g`. There the reading parts
-//! in two. One of them soon runs into an error or falls in step with the other, and the bound covers both.
+//! Only a parser can tell whether some slashes divide or begin a RegExp, as in `yield /[(]/g`.
+//! There the reading parts in two. One of them soon runs into an error or falls in step with the
+//! other, and the bound covers both.
 
 mod frame;
 mod reading;
@@ -22,7 +24,8 @@ use crate::parse::SyntaxError;
 const STACK_PER_WEIGHT: usize = 512;
 const MAX_WEIGHT: u32 = 1 << 20;
 const MAX_BRACKETS: u32 = 50_000;
-/// oxc, and this module with all its readings, may read a source so many times, and [`FREE_BYTES`] more.
+/// oxc, and this module with all its readings, may read a source so many times, and [`FREE_BYTES`]
+/// more.
 const MAX_READS: usize = 32;
 const FREE_BYTES: usize = 2 << 20;
 const MAX_READINGS: usize = 32;
@@ -33,16 +36,22 @@ const MAX_FRAMES: usize = 1 << 19;
 pub struct ParserNeeds {
     pub stack_bytes: usize,
     pub tree_bytes: usize,
-    /// Whether some reading got through the whole source. If none did, the parser must find an error.
+    /// Whether some reading got through the whole source. If none did, the parser must find an
+    /// error.
     pub is_whole: bool,
 }
 
-/// Refuses a source that is nested too deeply. Any other error in it is left for the parser to find.
+/// Refuses a source that is nested too deeply. Any other error in it is left for the parser to
+/// find.
 pub fn parser_needs(text: &str, is_module: bool) -> Result<ParserNeeds, SyntaxError> {
-    let mut gauge = Gauge { max_bytes_read: text.len() * MAX_READS + FREE_BYTES, ..Gauge::default() };
+    let mut gauge = Gauge {
+        max_bytes_read: text.len() * MAX_READS + FREE_BYTES,
+        ..Gauge::default()
+    };
     let mut readings = vec![Reading::new(Lexer::new(text, 0, is_module))];
     // The reading that is furthest behind goes first, so that two of them meet if they can.
-    while let Some(index) = (0..readings.len()).min_by_key(|&index| readings[index].lexer.position) {
+    while let Some(index) = (0..readings.len()).min_by_key(|&index| readings[index].lexer.position)
+    {
         let reading = readings.swap_remove(index);
         gauge.follow(reading, &mut readings)?;
     }
@@ -67,10 +76,19 @@ struct Gauge {
 }
 
 impl Gauge {
-    /// Advances `reading` until it stops, parts, or catches up with another. What goes on is added to `others`.
-    fn follow<'a>(&mut self, mut reading: Reading<'a>, others: &mut Vec<Reading<'a>>) -> Result<(), SyntaxError> {
+    /// Advances `reading` until it stops, parts, or catches up with another. What goes on is added
+    /// to `others`.
+    fn follow<'a>(
+        &mut self,
+        mut reading: Reading<'a>,
+        others: &mut Vec<Reading<'a>>,
+    ) -> Result<(), SyntaxError> {
         let start = reading.lexer.position;
-        let goal = others.iter().map(|other| other.lexer.position).min().unwrap_or(usize::MAX);
+        let goal = others
+            .iter()
+            .map(|other| other.lexer.position)
+            .min()
+            .unwrap_or(usize::MAX);
         if others.is_empty() {
             self.frames.stop_sharing();
         }
@@ -98,8 +116,14 @@ impl Gauge {
             Progress::Stopped => self.furthest = self.furthest.max(position),
             Progress::Lost => return Err(SyntaxError::new("Decorators are not supported", place)),
         }
-        if others.len() > MAX_READINGS || self.bytes_scanned > self.max_bytes_read || self.frames.len() > MAX_FRAMES {
-            return Err(SyntaxError::new("Too many slashes here could either divide or begin a RegExp", place));
+        if others.len() > MAX_READINGS
+            || self.bytes_scanned > self.max_bytes_read
+            || self.frames.len() > MAX_FRAMES
+        {
+            return Err(SyntaxError::new(
+                "Too many slashes here could either divide or begin a RegExp",
+                place,
+            ));
         }
         Ok(())
     }
@@ -108,9 +132,12 @@ impl Gauge {
     fn note(&mut self, reading: &Reading) -> Result<(), SyntaxError> {
         self.weight = self.weight.max(reading.frame.weight());
         self.tree_bytes = self.tree_bytes.max(reading.tree_bytes);
-        let is_too_deep = self.weight > MAX_WEIGHT || reading.frame.shape.brackets_around > MAX_BRACKETS;
+        let is_too_deep =
+            self.weight > MAX_WEIGHT || reading.frame.shape.brackets_around > MAX_BRACKETS;
         if is_too_deep || reading.bytes_read > self.max_bytes_read {
-            return Err(SyntaxError::too_deep(Span::empty(reading.lexer.character_start())));
+            return Err(SyntaxError::too_deep(Span::empty(
+                reading.lexer.character_start(),
+            )));
         }
         Ok(())
     }

@@ -1,8 +1,9 @@
 //! One way to read a source as tokens, and the weight of what is open at each of them.
 //!
-//! A token adds weight if oxc may recurse for it, or may make the tree deeper. Weight is taken off only where all that
-//! it stands for has certainly ended: at a closing bracket, a comma, or the end of a statement. So a doubt always makes
-//! the bound higher. A reading stops only at an error that stops oxc too.
+//! A token adds weight if oxc may recurse for it, or may make the tree deeper. Weight is taken off
+//! only where all that it stands for has certainly ended: at a closing bracket, a comma, or the end
+//! of a statement. So a doubt always makes the bound higher. A reading stops only at an error that
+//! stops oxc too.
 
 use super::frame::{Bracket, Frame, Frames, Parameters, Shape};
 use super::token::{Lexer, Token};
@@ -53,13 +54,15 @@ enum After {
 /// What has become of a reading after a token.
 pub enum Progress<'a> {
     Continued,
-    /// The token was a slash that divides in this reading, and begins a RegExp in the other, if that is possible.
+    /// The token was a slash that divides in this reading, and begins a RegExp in the other, if
+    /// that is possible.
     Parted {
         other: Box<Reading<'a>>,
         is_possible: bool,
     },
     Stopped,
-    /// oxc skips a token after `export` and decorators without looking at it, so nothing is known of the rest.
+    /// oxc skips a token after `export` and decorators without looking at it, so nothing is known
+    /// of the rest.
     Lost,
 }
 
@@ -69,7 +72,8 @@ pub struct Reading<'a> {
     pub frame: Frame,
     after: After,
     previous: Token,
-    /// Whether a statement has just ended. Those around it end too, unless `else` or the like follows.
+    /// Whether a statement has just ended. Those around it end too, unless `else` or the like
+    /// follows.
     has_statement_ended: bool,
     /// What oxc has allocated so far.
     pub tree_bytes: usize,
@@ -81,7 +85,11 @@ impl<'a> Reading<'a> {
     pub fn new(lexer: Lexer<'a>) -> Self {
         Reading {
             lexer,
-            frame: Frame { reads: 1, outer_reads: 1, ..Frame::default() },
+            frame: Frame {
+                reads: 1,
+                outer_reads: 1,
+                ..Frame::default()
+            },
             after: After::Boundary,
             previous: Token::Semicolon,
             has_statement_ended: false,
@@ -104,12 +112,24 @@ impl<'a> Reading<'a> {
             Token::Word(_) if self.after == After::Dot => Token::Word(Word::Name),
             token => token,
         };
-        if self.take(token, start, frames) { Progress::Continued } else { Progress::Stopped }
+        if self.take(token, start, frames) {
+            Progress::Continued
+        } else {
+            Progress::Stopped
+        }
     }
 
     /// Becomes a bound for `other` too, if the two will take all later tokens alike.
     pub fn absorb(&mut self, other: &Reading) -> bool {
-        let state = |it: &Reading| (it.lexer.position, it.after, it.previous, it.has_statement_ended, it.frame.shape);
+        let state = |it: &Reading| {
+            (
+                it.lexer.position,
+                it.after,
+                it.previous,
+                it.has_statement_ended,
+                it.frame.shape,
+            )
+        };
         if state(self) != state(other) {
             return false;
         }
@@ -126,7 +146,11 @@ impl<'a> Reading<'a> {
             _ if self.frame.shape.is_foreign => None,
             After::Yield | After::Doubt | After::Brace => None,
             // In `var a`, `break a` and `import "a"`, no operator can follow the operand.
-            After::Operand | After::Async if self.lexer.is_on_new_line && self.frame.holds_statements() => None,
+            After::Operand | After::Async
+                if self.lexer.is_on_new_line && self.frame.holds_statements() =>
+            {
+                None
+            }
             After::Operand | After::Async => Some(true),
             _ => Some(false),
         }
@@ -140,23 +164,33 @@ impl<'a> Reading<'a> {
         let is_possible = other.take(regexp, start, frames);
         let division = self.lexer.division();
         self.take(division, start, frames);
-        Progress::Parted { other: Box::new(other), is_possible }
+        Progress::Parted {
+            other: Box::new(other),
+            is_possible,
+        }
     }
 
-    /// Accounts for a token that began at `start`, with the comments before it. Returns whether oxc can go on.
+    /// Accounts for a token that began at `start`, with the comments before it. Returns whether oxc
+    /// can go on.
     #[inline]
     fn take(&mut self, token: Token, start: usize, frames: &mut Frames) -> bool {
         let reads = self.frame.reads as usize;
         self.frame.note_parameter_token(token);
         if self.is_semicolon_inserted_before(token) {
-            if matches!(self.frame.shape.bracket, Bracket::Square | Bracket::Substitution) {
+            if matches!(
+                self.frame.shape.bracket,
+                Bracket::Square | Bracket::Substitution
+            ) {
                 return false;
             }
             self.end_statement();
         }
         let follows_statement = std::mem::take(&mut self.has_statement_ended);
         // The semicolon may be that of a `do` statement, which has ended without it.
-        let goes_on = matches!(token, Token::Word(Word::Continuation | Word::Catch) | Token::Semicolon);
+        let goes_on = matches!(
+            token,
+            Token::Word(Word::Continuation | Word::Catch) | Token::Semicolon
+        );
         if follows_statement && !goes_on && self.frame.shape.do_statements == 0 {
             self.frame.statements = 0;
         }
@@ -204,7 +238,9 @@ impl<'a> Reading<'a> {
         match token {
             Token::Word(_) | Token::Literal if self.after != After::Dot => OPERAND_BYTES,
             Token::Template { .. } => TEMPLATE_BYTES,
-            Token::CloseBrace if self.frame.shape.bracket == Bracket::Substitution => TEMPLATE_BYTES,
+            Token::CloseBrace if self.frame.shape.bracket == Bracket::Substitution => {
+                TEMPLATE_BYTES
+            }
             Token::OpenParenthesis | Token::OpenSquare | Token::OpenBrace => BRACKET_BYTES,
             Token::CloseParenthesis | Token::CloseSquare | Token::CloseBrace => 0,
             Token::RightOperator => OPERAND_BYTES,
@@ -215,7 +251,12 @@ impl<'a> Reading<'a> {
 
     /// Changes the frames for a token. Gives `None` if the token stops oxc.
     #[inline]
-    fn apply(&mut self, token: Token, follows_statement: bool, frames: &mut Frames) -> Option<After> {
+    fn apply(
+        &mut self,
+        token: Token,
+        follows_statement: bool,
+        frames: &mut Frames,
+    ) -> Option<After> {
         let follows_operand = matches!(self.after, After::Operand | After::Async);
         Some(match token {
             Token::Word(word) => self.word(word, follows_statement),
@@ -225,7 +266,9 @@ impl<'a> Reading<'a> {
             Token::OpenSquare => self.open(Bracket::Square, frames),
             Token::OpenParenthesis => self.open_parenthesis(frames),
             Token::OpenBrace => self.open_brace(frames),
-            Token::CloseParenthesis | Token::CloseSquare | Token::CloseBrace => self.close(token, frames)?,
+            Token::CloseParenthesis | Token::CloseSquare | Token::CloseBrace => {
+                self.close(token, frames)?
+            }
             Token::Semicolon => self.semicolon()?,
             Token::Comma => {
                 if self.frame.can_end_expression() {
@@ -239,17 +282,22 @@ impl<'a> Reading<'a> {
                 self.frame.shape.questions += 1;
                 self.weigh(LEVEL, After::Operator)
             }
-            Token::Dot if self.previous == Token::LeftOperator && !self.frame.shape.is_foreign => return None,
+            Token::Dot if self.previous == Token::LeftOperator && !self.frame.shape.is_foreign => {
+                return None;
+            }
             Token::Dot => self.weigh(LINK, After::Dot),
             Token::Assign => {
                 self.forget_definitions();
                 self.weigh(LEVEL, After::Operator)
             }
             Token::Less | Token::LeftOperator => {
-                self.frame.shape.is_foreign |= token == Token::Less && self.frame.shape.definitions > 0;
+                self.frame.shape.is_foreign |=
+                    token == Token::Less && self.frame.shape.definitions > 0;
                 self.weigh(if follows_operand { LINK } else { LEVEL }, After::Operator)
             }
-            Token::Update if follows_operand && !self.lexer.is_on_new_line => self.weigh(LINK, After::Operand),
+            Token::Update if follows_operand && !self.lexer.is_on_new_line => {
+                self.weigh(LINK, After::Operand)
+            }
             Token::Update if matches!(self.after, After::Yield | After::Doubt | After::Brace) => {
                 self.weigh(LEVEL, After::Doubt)
             }
@@ -329,26 +377,36 @@ impl<'a> Reading<'a> {
             Word::Cast => self.may_be_cast(),
             Word::Implements => self.frame.shape.definitions > 0,
             Word::Interface => self.previous == Token::Word(Word::Default),
-            // A module's declaration as the body of a statement is an error, after which oxc goes on.
+            // A module's declaration as the body of a statement is an error, after which oxc goes
+            // on.
             Word::Export => self.frame.statements > 0 && self.previous != Token::Comma,
             Word::Import if self.frame.statements > 0 => {
                 let mut ahead = self.lexer;
-                !matches!(ahead.next(), Token::OpenParenthesis | Token::Dot | Token::Colon)
+                !matches!(
+                    ahead.next(),
+                    Token::OpenParenthesis | Token::Dot | Token::Colon
+                )
             }
             _ => false,
         }
     }
 
-    /// Whether a type that is more than one word may follow the `as` or `satisfies` that has just been read.
+    /// Whether a type that is more than one word may follow the `as` or `satisfies` that has just
+    /// been read.
     #[cold]
     fn may_be_cast(&self) -> bool {
-        if !matches!(self.after, After::Operand | After::Async | After::Yield | After::Doubt | After::Brace) {
+        if !matches!(
+            self.after,
+            After::Operand | After::Async | After::Yield | After::Doubt | After::Brace
+        ) {
             return false;
         }
         let mut ahead = self.lexer;
         match ahead.next() {
             Token::Assign | Token::Comma | Token::Semicolon => false,
-            Token::Word(_) | Token::Literal => !matches!(ahead.next(), Token::Comma | Token::CloseBrace),
+            Token::Word(_) | Token::Literal => {
+                !matches!(ahead.next(), Token::Comma | Token::CloseBrace)
+            }
             _ => true,
         }
     }
@@ -360,7 +418,11 @@ impl<'a> Reading<'a> {
         self.forget_definitions();
         self.frame.shape.is_foreign = self.frame.shape.is_inside_foreign;
         self.end_statement();
-        Some(if self.frame.holds_statements() { After::Boundary } else { After::Operator })
+        Some(if self.frame.holds_statements() {
+            After::Boundary
+        } else {
+            After::Operator
+        })
     }
 
     fn colon(&mut self) -> After {
@@ -394,7 +456,8 @@ impl<'a> Reading<'a> {
         let after = self.open(Bracket::Parenthesis, frames);
         if may_be_parameters {
             self.frame.shape.parameters = Parameters::AtStart;
-            // oxc remembers where it has found no arrow, but not where it has found no function type.
+            // oxc remembers where it has found no arrow, but not where it has found no function
+            // type.
             let reads = self.frame.reads;
             self.frame.reads = reads.saturating_add(if is_foreign { reads } else { 1 });
         }
@@ -412,7 +475,11 @@ impl<'a> Reading<'a> {
             After::Yield | After::Doubt => false,
             _ => true,
         };
-        let bracket = if is_block && !shape.is_foreign { Bracket::Block } else { Bracket::Brace };
+        let bracket = if is_block && !shape.is_foreign {
+            Bracket::Block
+        } else {
+            Bracket::Brace
+        };
         self.open(bracket, frames)
     }
 
@@ -428,8 +495,18 @@ impl<'a> Reading<'a> {
             ..Shape::default()
         };
         let outside = outer.weight() + BRACKETS;
-        self.frame = Frame { shape, outside, reads: outer.reads, outer_reads: outer.reads, ..Frame::default() };
-        if bracket == Bracket::Block { After::Boundary } else { After::Operator }
+        self.frame = Frame {
+            shape,
+            outside,
+            reads: outer.reads,
+            outer_reads: outer.reads,
+            ..Frame::default()
+        };
+        if bracket == Bracket::Block {
+            After::Boundary
+        } else {
+            After::Operator
+        }
     }
 
     #[inline]
@@ -438,14 +515,18 @@ impl<'a> Reading<'a> {
         let closer = match bracket {
             Bracket::None => return None,
             Bracket::Block | Bracket::Brace | Bracket::Substitution => Token::CloseBrace,
-            Bracket::Parenthesis | Bracket::Header | Bracket::DoCondition => Token::CloseParenthesis,
+            Bracket::Parenthesis | Bracket::Header | Bracket::DoCondition => {
+                Token::CloseParenthesis
+            }
             Bracket::Square => Token::CloseSquare,
         };
         if token != closer {
             return None;
         }
         if bracket == Bracket::Substitution {
-            let Token::Template { is_complete } = self.lexer.template() else { return None };
+            let Token::Template { is_complete } = self.lexer.template() else {
+                return None;
+            };
             if !is_complete {
                 self.frame.end_expression();
                 return Some(After::Operator);

@@ -1,4 +1,5 @@
-//! Splits a source into tokens at the same places as oxc does, and tells them apart only as far as nesting needs.
+//! Splits a source into tokens at the same places as oxc does, and tells them apart only as far as
+//! nesting needs.
 //!
 //! oxc goes on after some errors, such as a malformed escape, and so does this lexer.
 
@@ -70,13 +71,21 @@ pub struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, position: usize, is_module: bool) -> Self {
-        Lexer { text, is_module, position, is_on_new_line: false, extra_bytes: 0 }
+        Lexer {
+            text,
+            is_module,
+            position,
+            is_on_new_line: false,
+            extra_bytes: 0,
+        }
     }
 
     #[inline]
     pub fn next(&mut self) -> Token {
         self.skip_trivia();
-        let Some(&first) = self.rest().first() else { return Token::End };
+        let Some(&first) = self.rest().first() else {
+            return Token::End;
+        };
         let (token, length) = match first {
             b'(' => (Token::OpenParenthesis, 1),
             b'[' => (Token::OpenSquare, 1),
@@ -102,7 +111,9 @@ impl<'a> Lexer<'a> {
             }
             b'0'..=b'9' => return self.number(),
             b'.' if self.rest().get(1).is_some_and(u8::is_ascii_digit) => return self.number(),
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | b'\\' | 0x80.. => return Token::Word(self.word()),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | b'\\' | 0x80.. => {
+                return Token::Word(self.word());
+            }
             _ => operator(self.rest()),
         };
         self.position += length;
@@ -128,7 +139,9 @@ impl<'a> Lexer<'a> {
                     self.extra_bytes += if self.is_module { DIAGNOSTIC_BYTES } else { 0 };
                     self.line_comment();
                 }
-                [b'-', b'-', b'>', ..] if !self.is_module && self.is_on_new_line => self.line_comment(),
+                [b'-', b'-', b'>', ..] if !self.is_module && self.is_on_new_line => {
+                    self.line_comment()
+                }
                 [0x0b | 0x0c | 0x80.., ..] if let Some(space) = self.unusual_space() => {
                     self.position += space.len_utf8();
                     self.is_on_new_line |= is_line_terminator(space);
@@ -146,7 +159,11 @@ impl<'a> Lexer<'a> {
 
     /// Reads the rest of an operator after its slash.
     pub fn division(&mut self) -> Token {
-        if self.eat(b'=') { Token::RightOperator } else { Token::LeftOperator }
+        if self.eat(b'=') {
+            Token::RightOperator
+        } else {
+            Token::LeftOperator
+        }
     }
 
     /// Reads the rest of a RegExp after its first slash.
@@ -169,7 +186,11 @@ impl<'a> Lexer<'a> {
             }
         }
         let flags = self.skip_while(is_ascii_in_name);
-        let wrong_flags = if flags.len() > MAX_FLAGS { flags.len() } else { count_wrong_flags(flags) };
+        let wrong_flags = if flags.len() > MAX_FLAGS {
+            flags.len()
+        } else {
+            count_wrong_flags(flags)
+        };
         self.extra_bytes += wrong_flags * DIAGNOSTIC_BYTES;
         Token::Literal
     }
@@ -213,13 +234,18 @@ impl<'a> Lexer<'a> {
         if has_escapes {
             self.extra_bytes += (self.position - start) * BYTES_PER_DECODED_BYTE;
         }
-        if self.eat(quote) { Token::Literal } else { Token::End }
+        if self.eat(quote) {
+            Token::Literal
+        } else {
+            Token::End
+        }
     }
 
     fn number(&mut self) -> Token {
         let is_digit = |byte: u8| byte.is_ascii_digit() || byte == b'_';
         let integer = self.skip_while(is_digit);
-        let is_legacy_octal = matches!(integer, [b'0', _, ..]) && integer.iter().all(|&digit| digit < b'8');
+        let is_legacy_octal =
+            matches!(integer, [b'0', _, ..]) && integer.iter().all(|&digit| digit < b'8');
         if !is_legacy_octal && self.eat(b'.') {
             self.skip_while(is_digit);
         }
@@ -240,7 +266,8 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Reads on after `start`. oxc takes a keyword with escapes for that keyword, and leaves out malformed escapes.
+    /// Reads on after `start`. oxc takes a keyword with escapes for that keyword, and leaves out
+    /// malformed escapes.
     #[cold]
     fn unusual_word(&mut self, start: &[u8]) -> Word {
         let mut name = start.to_vec();
@@ -249,7 +276,11 @@ impl<'a> Lexer<'a> {
             let mut character = Some(next);
             if next == '\\' {
                 self.position += 1;
-                let is_allowed = if is_first { is_identifier_start } else { is_identifier_part };
+                let is_allowed = if is_first {
+                    is_identifier_start
+                } else {
+                    is_identifier_part
+                };
                 character = self.escape_in_name().filter(|&decoded| is_allowed(decoded));
             } else if is_identifier_part(next) || !(next.is_ascii() || is_space(next)) {
                 self.position += next.len_utf8();
@@ -346,13 +377,18 @@ fn operator(text: &[u8]) -> (Token, usize) {
         [b'>', b'>', b'>', b'=', ..] => (Token::RightOperator, 4),
         [b'=' | b'!', b'=', b'=', ..] | [b'>', b'>', b'>', ..] => (Token::LeftOperator, 3),
         [b'=' | b'!' | b'<' | b'>', b'=', ..] => (Token::LeftOperator, 2),
-        [first @ (b'*' | b'<' | b'>' | b'&' | b'|' | b'?'), second, b'=', ..] if first == second => {
-            (Token::RightOperator, 3)
-        }
+        [
+            first @ (b'*' | b'<' | b'>' | b'&' | b'|' | b'?'),
+            second,
+            b'=',
+            ..,
+        ] if first == second => (Token::RightOperator, 3),
         [b'=', b'>', ..] | [b'*', b'*', ..] => (Token::RightOperator, 2),
         [b'+' | b'-' | b'*' | b'%' | b'&' | b'|' | b'^', b'=', ..] => (Token::RightOperator, 2),
         [b'+', b'+', ..] | [b'-', b'-', ..] => (Token::Update, 2),
-        [b'>', b'>', ..] | [b'&', b'&', ..] | [b'|', b'|', ..] | [b'?', b'?', ..] => (Token::LeftOperator, 2),
+        [b'>', b'>', ..] | [b'&', b'&', ..] | [b'|', b'|', ..] | [b'?', b'?', ..] => {
+            (Token::LeftOperator, 2)
+        }
         [b'<', b'<', ..] => (Token::Less, 2),
         [b'<', ..] => (Token::Less, 1),
         [b'=', ..] => (Token::Assign, 1),
@@ -364,13 +400,17 @@ fn operator(text: &[u8]) -> (Token, usize) {
     }
 }
 
-/// Reads `XXXX` or `{X}` after a `\u`. Gives the code unless that is malformed, and how many bytes were read.
+/// Reads `XXXX` or `{X}` after a `\u`. Gives the code unless that is malformed, and how many bytes
+/// were read.
 pub fn unicode_escape(text: &[u8]) -> (Option<u32>, usize) {
     const PLAIN_DIGITS: usize = 4;
     let has_braces = text.first() == Some(&b'{');
     let mut length = usize::from(has_braces);
     let mut code = 0;
-    while let Some(digit) = text.get(length).and_then(|&byte| char::from(byte).to_digit(16)) {
+    while let Some(digit) = text
+        .get(length)
+        .and_then(|&byte| char::from(byte).to_digit(16))
+    {
         code = code * 16 + digit;
         length += 1;
         if code > u32::from(char::MAX) {
@@ -381,7 +421,11 @@ pub fn unicode_escape(text: &[u8]) -> (Option<u32>, usize) {
         }
     }
     let is_closed = has_braces && length > 1 && text.get(length) == Some(&b'}');
-    if is_closed { (Some(code), length + 1) } else { (None, length) }
+    if is_closed {
+        (Some(code), length + 1)
+    } else {
+        (None, length)
+    }
 }
 
 /// `escape` is what follows a backslash in a string.
@@ -394,7 +438,9 @@ fn is_malformed_escape(escape: &[u8]) -> bool {
 }
 
 fn count_wrong_flags(flags: &[u8]) -> usize {
-    let is_wrong = |&index: &usize| !b"dgimsuvy".contains(&flags[index]) || flags[..index].contains(&flags[index]);
+    let is_wrong = |&index: &usize| {
+        !b"dgimsuvy".contains(&flags[index]) || flags[..index].contains(&flags[index])
+    };
     (0..flags.len()).filter(is_wrong).count()
 }
 
@@ -402,7 +448,10 @@ fn count_wrong_flags(flags: &[u8]) -> usize {
 const SEPARATOR_FIRST_BYTE: u8 = 0xe2;
 
 fn starts_with_line_terminator(text: &[u8]) -> bool {
-    matches!(text, [b'\n' | b'\r', ..] | [SEPARATOR_FIRST_BYTE, 0x80, 0xa8 | 0xa9, ..])
+    matches!(
+        text,
+        [b'\n' | b'\r', ..] | [SEPARATOR_FIRST_BYTE, 0x80, 0xa8 | 0xa9, ..]
+    )
 }
 
 /// What oxc skips besides blanks and tabs.

@@ -1,4 +1,5 @@
-//! Refuses what oxc accepts in a JavaScript source although it is TypeScript, a proposal, or no language at all.
+//! Refuses what oxc accepts in a JavaScript source although it is TypeScript, a proposal, or no
+//! language at all.
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::*;
@@ -10,11 +11,21 @@ use crate::nesting::Lexer;
 /// Checks one node, without its children.
 #[inline]
 pub fn check(node: AstKind, text: &str, is_module: bool) -> Result<(), SyntaxError> {
-    let cursor = |position: u32| Cursor { text, is_module, position };
+    let cursor = |position: u32| Cursor {
+        text,
+        is_module,
+        position,
+    };
     let message = match node {
-        AstKind::MethodDefinition(method) => return check_method(method, cursor(method.span.start)),
+        AstKind::MethodDefinition(method) => {
+            return check_method(method, cursor(method.span.start));
+        }
         AstKind::PropertyDefinition(field) => return check_field(field, cursor(field.span.start)),
-        AstKind::ObjectProperty(it) if it.kind == PropertyKind::Get && has_rest_parameter(&it.value) => GETTER,
+        AstKind::ObjectProperty(it)
+            if it.kind == PropertyKind::Get && has_rest_parameter(&it.value) =>
+        {
+            GETTER
+        }
         AstKind::LogicalExpression(it) if mixes_coalescing(it) => {
             "`??` cannot be mixed with `&&` or `||` without parentheses"
         }
@@ -24,7 +35,9 @@ pub fn check(node: AstKind, text: &str, is_module: bool) -> Result<(), SyntaxErr
         AstKind::Decorator(_) => "Decorators are not supported",
         AstKind::AccessorProperty(_) => "`accessor` fields are not supported",
         AstKind::ImportExpression(ImportExpression { phase: Some(_), .. })
-        | AstKind::ImportDeclaration(ImportDeclaration { phase: Some(_), .. }) => "Import phases are not supported",
+        | AstKind::ImportDeclaration(ImportDeclaration { phase: Some(_), .. }) => {
+            "Import phases are not supported"
+        }
         AstKind::WithClause(it) if it.keyword == WithClauseKeyword::Assert => {
             "Import attributes follow `with`, not `assert`"
         }
@@ -62,10 +75,16 @@ fn check_field(field: &PropertyDefinition, cursor: Cursor) -> Result<(), SyntaxE
     if field.optional || field.definite {
         return Err(SyntaxError::new(TYPESCRIPT, field.key.span()));
     }
-    check_modifiers(&[("static", field.r#static)], &field.key, field.computed, cursor)
+    check_modifiers(
+        &[("static", field.r#static)],
+        &field.key,
+        field.computed,
+        cursor,
+    )
 }
 
-/// oxc leaves some modifiers out of its tree, so the text before the key must be just those that the element has.
+/// oxc leaves some modifiers out of its tree, so the text before the key must be just those that
+/// the element has.
 fn check_modifiers(
     modifiers: &[(&str, bool)],
     key: &PropertyKey,
@@ -84,7 +103,10 @@ fn check_modifiers(
     if is_as_expected && cursor.position == key.span().start {
         return Ok(());
     }
-    Err(SyntaxError::new("A class element cannot have this modifier", Span::empty(cursor.position)))
+    Err(SyntaxError::new(
+        "A class element cannot have this modifier",
+        Span::empty(cursor.position),
+    ))
 }
 
 fn has_rest_parameter(value: &Expression) -> bool {
@@ -94,7 +116,9 @@ fn has_rest_parameter(value: &Expression) -> bool {
 /// oxc misses this in `(a) || b ?? c`, where an operand merely begins with a parenthesis.
 fn mixes_coalescing(expression: &LogicalExpression) -> bool {
     let is_other_kind = |operand: &Expression| match operand {
-        Expression::LogicalExpression(inner) => inner.operator.is_coalesce() != expression.operator.is_coalesce(),
+        Expression::LogicalExpression(inner) => {
+            inner.operator.is_coalesce() != expression.operator.is_coalesce()
+        }
         _ => false,
     };
     is_other_kind(&expression.left) || is_other_kind(&expression.right)
@@ -125,14 +149,19 @@ impl Cursor<'_> {
         if !self.text[self.position as usize..].starts_with(token) {
             return false;
         }
-        let mut lexer = Lexer::new(self.text, self.position as usize + token.len(), self.is_module);
+        let mut lexer = Lexer::new(
+            self.text,
+            self.position as usize + token.len(),
+            self.is_module,
+        );
         lexer.skip_trivia();
         self.position = lexer.position as u32;
         true
     }
 }
 
-/// The characters in a source that oxc skips although they are not white space. Only literals and comments may hold them.
+/// The characters in a source that oxc skips although they are not white space. Only literals and
+/// comments may hold them.
 pub struct FalseSpaces<'a> {
     text: &'a str,
     /// The literals and comments that hold one. It is `None` if the source has none.
@@ -144,7 +173,10 @@ const FALSE_SPACES: [char; 2] = ['\u{85}', '\u{200b}'];
 impl<'a> FalseSpaces<'a> {
     pub fn find(text: &'a str) -> Self {
         let has_any = !text.is_ascii() && FALSE_SPACES.iter().any(|&space| text.contains(space));
-        FalseSpaces { text, allowed: has_any.then(Vec::new) }
+        FalseSpaces {
+            text,
+            allowed: has_any.then(Vec::new),
+        }
     }
 
     pub fn allow(&mut self, span: Span) {
@@ -156,15 +188,23 @@ impl<'a> FalseSpaces<'a> {
     }
 
     pub fn check(self) -> Result<(), SyntaxError> {
-        let Some(mut allowed) = self.allowed else { return Ok(()) };
+        let Some(mut allowed) = self.allowed else {
+            return Ok(());
+        };
         allowed.sort_unstable_by_key(|span| span.start);
         allowed.push(Span::empty(self.text.len() as u32));
         let mut start = 0;
         for span in allowed {
             let code = &self.text[start..start.max(span.start as usize)];
-            if let Some((offset, space)) = code.char_indices().find(|(_, it)| FALSE_SPACES.contains(it)) {
+            if let Some((offset, space)) = code
+                .char_indices()
+                .find(|(_, it)| FALSE_SPACES.contains(it))
+            {
                 let message = format!("Invalid character U+{:04X}", u32::from(space));
-                return Err(SyntaxError::new(message, Span::sized((start + offset) as u32, space.len_utf8() as u32)));
+                return Err(SyntaxError::new(
+                    message,
+                    Span::sized((start + offset) as u32, space.len_utf8() as u32),
+                ));
             }
             start = start.max(span.end as usize);
         }

@@ -1,4 +1,5 @@
-//! Runs oxc's parser and its checks for early errors, and corrects it where it departs from the language.
+//! Runs oxc's parser and its checks for early errors, and corrects it where it departs from the
+//! language.
 
 mod extensions;
 mod surrogates;
@@ -29,7 +30,8 @@ pub type CheckRegExp = fn(&[u16], &str) -> Result<(), String>;
 pub struct ParseOptions {
     /// Accept `%OptimizeFunctionOnNextCall(f)` and its kin.
     pub allow_natives: bool,
-    /// Judges RegExp literals as the `RegExp` constructor would. Without it, a wrong one throws only when it is reached.
+    /// Judges RegExp literals as the `RegExp` constructor would. Without it, a wrong one throws
+    /// only when it is reached.
     pub check_regexp: Option<CheckRegExp>,
     /// The most memory that compiling may use at once, its stack and its result included.
     pub max_bytes: Option<usize>,
@@ -58,7 +60,11 @@ pub enum Cause {
 
 impl SyntaxError {
     pub(crate) fn new(message: impl Into<String>, span: Span) -> SyntaxError {
-        SyntaxError { message: message.into(), span: span.start..span.end, cause: Cause::Syntax }
+        SyntaxError {
+            message: message.into(),
+            span: span.start..span.end,
+            cause: Cause::Syntax,
+        }
     }
 
     pub(crate) fn too_deep(span: Span) -> SyntaxError {
@@ -77,8 +83,14 @@ impl std::error::Error for SyntaxError {}
 impl From<&OxcDiagnostic> for SyntaxError {
     fn from(diagnostic: &OxcDiagnostic) -> SyntaxError {
         // Of a declaration and a redeclaration, the later is at fault.
-        let labels = diagnostic.labels.iter().map(|label| Span::sized(label.offset(), label.len()));
-        SyntaxError::new(diagnostic.message.as_ref(), labels.max_by_key(|span| span.start).unwrap_or_default())
+        let labels = diagnostic
+            .labels
+            .iter()
+            .map(|label| Span::sized(label.offset(), label.len()));
+        SyntaxError::new(
+            diagnostic.message.as_ref(),
+            labels.max_by_key(|span| span.start).unwrap_or_default(),
+        )
     }
 }
 
@@ -89,7 +101,8 @@ pub(crate) enum Goal {
     DirectEval { is_strict: bool },
 }
 
-/// oxc does not know what surrounds a direct `eval`, so the scope resolver makes these checks instead.
+/// oxc does not know what surrounds a direct `eval`, so the scope resolver makes these checks
+/// instead.
 const CONTEXTUAL_ERRORS: [&str; 5] = [
     "Unexpected new.target expression",
     "Super calls are not permitted",
@@ -113,20 +126,30 @@ pub(crate) fn parse_program<'a>(
     budget: &Budget,
 ) -> Result<Parsed<'a>, SyntaxError> {
     if source.text.len() >= u32::MAX as usize {
-        return Err(SyntaxError::new("The source is larger than 4 GiB", Span::default()));
+        return Err(SyntaxError::new(
+            "The source is larger than 4 GiB",
+            Span::default(),
+        ));
     }
     // oxc sees a hashbang only in the first byte. Blanking keeps every offset.
     let text = match source.text.strip_prefix("\u{feff}#!") {
         Some(rest) => allocator.alloc_concat_strs_array(["   //", rest]),
         None => &source.text,
     };
-    let source_type = if goal == Goal::Module { SourceType::mjs() } else { SourceType::script() };
+    let source_type = if goal == Goal::Module {
+        SourceType::mjs()
+    } else {
+        SourceType::script()
+    };
     let needs = parser_needs(text, goal == Goal::Module)?;
     budget.spend(needs.tree_bytes)?;
     let (mut program, survey) = budget.with_stack(needs.stack_bytes, || {
         let parsed = parser(allocator, text, source_type, budget.options.allow_natives).parse();
         first_error(&parsed.diagnostics, goal)?;
-        debug_assert!(needs.is_whole, "the parser has read text that its bound does not cover");
+        debug_assert!(
+            needs.is_whole,
+            "the parser has read text that its bound does not cover"
+        );
         budget.refund(needs.tree_bytes);
         budget.spend(allocator.used_bytes())?;
         let survey = Survey::of(&parsed.program, source, budget)?;
@@ -141,15 +164,25 @@ pub(crate) fn parse_program<'a>(
         if survey.has_lone_surrogates || source.has_lone_surrogates() {
             surrogates::repair(allocator, program, source);
         }
-        let checker = SemanticBuilder::new().with_check_syntax_error(true).with_stats(survey.counts);
+        let checker = SemanticBuilder::new()
+            .with_check_syntax_error(true)
+            .with_stats(survey.counts);
         first_error(&checker.build(program).diagnostics, goal)?;
-        Ok(Parsed { program, stack_bytes: survey.stack_bytes() })
+        Ok(Parsed {
+            program,
+            stack_bytes: survey.stack_bytes(),
+        })
     })
 }
 
 fn first_error(diagnostics: &[OxcDiagnostic], goal: Goal) -> Result<(), SyntaxError> {
-    let is_contextual = |message: &str| CONTEXTUAL_ERRORS.iter().any(|start| message.starts_with(start));
-    let is_excused = |message: &str| matches!(goal, Goal::DirectEval { .. }) && is_contextual(message);
+    let is_contextual = |message: &str| {
+        CONTEXTUAL_ERRORS
+            .iter()
+            .any(|start| message.starts_with(start))
+    };
+    let is_excused =
+        |message: &str| matches!(goal, Goal::DirectEval { .. }) && is_contextual(message);
     match diagnostics.iter().find(|error| !is_excused(&error.message)) {
         Some(error) => Err(SyntaxError::from(error)),
         None => Ok(()),
@@ -157,7 +190,10 @@ fn first_error(diagnostics: &[OxcDiagnostic], goal: Goal) -> Result<(), SyntaxEr
 }
 
 /// Parses one of the engine's own sources, which needs no search for early errors.
-pub(crate) fn parse_builtin<'a>(allocator: &'a Allocator, text: &'a str) -> Result<&'a Expression<'a>, SyntaxError> {
+pub(crate) fn parse_builtin<'a>(
+    allocator: &'a Allocator,
+    text: &'a str,
+) -> Result<&'a Expression<'a>, SyntaxError> {
     let parser = parser(allocator, text, SourceType::script(), true);
     match crate::recurse(|| parser.parse_expression()) {
         Ok(expression) => Ok(allocator.alloc(expression)),
@@ -165,13 +201,24 @@ pub(crate) fn parse_builtin<'a>(allocator: &'a Allocator, text: &'a str) -> Resu
     }
 }
 
-fn parser<'a>(allocator: &'a Allocator, text: &'a str, source_type: SourceType, allow_natives: bool) -> Parser<'a> {
-    Parser::new(allocator, text, source_type)
-        .with_options(oxc_parser::ParseOptions { allow_v8_intrinsics: allow_natives, ..Default::default() })
+fn parser<'a>(
+    allocator: &'a Allocator,
+    text: &'a str,
+    source_type: SourceType,
+    allow_natives: bool,
+) -> Parser<'a> {
+    Parser::new(allocator, text, source_type).with_options(oxc_parser::ParseOptions {
+        allow_v8_intrinsics: allow_natives,
+        ..Default::default()
+    })
 }
 
 fn make_strict<'a>(allocator: &'a Allocator, program: &mut Program<'a>) {
-    for mut directive in Parser::new(allocator, "'use strict'", SourceType::script()).parse().program.directives {
+    for mut directive in Parser::new(allocator, "'use strict'", SourceType::script())
+        .parse()
+        .program
+        .directives
+    {
         directive.span = Span::default();
         directive.expression.span = Span::default();
         program.directives.push(directive);

@@ -1,8 +1,9 @@
 //! Gives the strings and templates that hold a lone surrogate their right values.
 //!
-//! oxc's strings are UTF-8. In one with a lone surrogate, it writes each of those, and each U+FFFD, as U+FFFD and four hex
-//! digits. But it forgets the digits for a U+FFFD after a backslash, and does not know which U+FFFD in the source stands
-//! for a surrogate. So such literals are decoded again here.
+//! oxc's strings are UTF-8. In one with a lone surrogate, it writes each of those, and each U+FFFD,
+//! as U+FFFD and four hex digits. But it forgets the digits for a U+FFFD after a backslash, and
+//! does not know which U+FFFD in the source stands for a surrogate. So such literals are decoded
+//! again here.
 
 use std::fmt::Write;
 
@@ -26,7 +27,11 @@ struct Repair<'a, 's> {
 impl<'a> Repair<'a, '_> {
     /// The value of the text at `span` in oxc's notation, unless oxc has it right.
     fn value(&self, span: Span, is_flagged: &mut bool) -> Option<Str<'a>> {
-        if !*is_flagged && !span.source_text(&self.source.text).contains(char::REPLACEMENT_CHARACTER) {
+        if !*is_flagged
+            && !span
+                .source_text(&self.source.text)
+                .contains(char::REPLACEMENT_CHARACTER)
+        {
             return None;
         }
         let units = cook(&raw_units(self.source, span));
@@ -67,7 +72,8 @@ const LINE_FEED: u16 = b'\n' as u16;
 const CARRIAGE_RETURN: u16 = b'\r' as u16;
 const BACKSLASH: u16 = b'\\' as u16;
 
-/// The code units at `span` with a line feed for each CR and CR LF, as in the raw value of a template.
+/// The code units at `span` with a line feed for each CR and CR LF, as in the raw value of a
+/// template.
 pub fn raw_units(source: &Source, span: Span) -> Vec<u16> {
     let mut units = source.units(span.start..span.end);
     let mut previous = 0;
@@ -85,7 +91,10 @@ pub fn raw_units(source: &Source, span: Span) -> Vec<u16> {
 /// Decodes escapes, which oxc has found to be well formed.
 fn cook(raw: &[u16]) -> Vec<u16> {
     // Only ASCII has a meaning in an escape.
-    let bytes: Vec<u8> = raw.iter().map(|&unit| u8::try_from(unit).unwrap_or(u8::MAX)).collect();
+    let bytes: Vec<u8> = raw
+        .iter()
+        .map(|&unit| u8::try_from(unit).unwrap_or(u8::MAX))
+        .collect();
     let mut cooked = Vec::with_capacity(raw.len());
     let mut index = 0;
     while index < raw.len() {
@@ -106,9 +115,11 @@ fn cook(raw: &[u16]) -> Vec<u16> {
     cooked
 }
 
-/// The code that the text after a backslash stands for, if any, and the length of that text. It begins with `first`.
+/// The code that the text after a backslash stands for, if any, and the length of that text. It
+/// begins with `first`.
 fn escape(first: u16, text: &[u8]) -> (Option<u32>, usize) {
-    let number = |digits: &[u8], radix| u32::from_str_radix(str::from_utf8(digits).ok()?, radix).ok();
+    let number =
+        |digits: &[u8], radix| u32::from_str_radix(str::from_utf8(digits).ok()?, radix).ok();
     match text {
         _ if matches!(first, LINE_FEED | 0x2028 | 0x2029) => (None, 1),
         [b'b', ..] => (Some(0x08), 1),

@@ -1,4 +1,5 @@
-//! The first walk over oxc's tree. It refuses what is not JavaScript, and measures what the later walks will need.
+//! The first walk over oxc's tree. It refuses what is not JavaScript, and measures what the later
+//! walks will need.
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::*;
@@ -22,7 +23,8 @@ const BYTES_PER_BINDING: usize = 192;
 const BYTES_PER_REFERENCE: usize = 64;
 /// oxc notes a `var` in each block that it is hoisted out of.
 const BYTES_PER_HOISTING: usize = 48;
-/// Some checks climb from a node toward the root, which is quadratic in a deep tree. These bound their steps in all.
+/// Some checks climb from a node toward the root, which is quadratic in a deep tree. These bound
+/// their steps in all.
 const FREE_STEPS: usize = 1 << 27;
 const STEPS_PER_SOURCE_BYTE: usize = 128;
 /// Looking for a name in one scope takes as long as so many steps.
@@ -70,7 +72,8 @@ impl Survey {
     /// The memory for finding out what each name means.
     pub fn scope_bytes(&self) -> usize {
         let scopes = self.counts.scopes as usize * BYTES_PER_SCOPE;
-        let bindings = self.counts.symbols as usize * BYTES_PER_BINDING + self.hoistings * BYTES_PER_HOISTING;
+        let bindings =
+            self.counts.symbols as usize * BYTES_PER_BINDING + self.hoistings * BYTES_PER_HOISTING;
         scopes + bindings + self.counts.references as usize * BYTES_PER_REFERENCE
     }
 }
@@ -112,8 +115,16 @@ impl Surveyor<'_> {
             | AstKind::ContinueStatement(_)
             | AstKind::LabelIdentifier(_)
             | AstKind::Super(_) => self.climb(self.depth, node.span()),
-            AstKind::StringLiteral(StringLiteral { span, lone_surrogates, .. })
-            | AstKind::TemplateElement(TemplateElement { span, lone_surrogates, .. }) => {
+            AstKind::StringLiteral(StringLiteral {
+                span,
+                lone_surrogates,
+                ..
+            })
+            | AstKind::TemplateElement(TemplateElement {
+                span,
+                lone_surrogates,
+                ..
+            }) => {
                 self.survey.has_lone_surrogates |= lone_surrogates;
                 self.false_spaces.allow(*span);
                 Ok(())
@@ -132,16 +143,24 @@ impl Surveyor<'_> {
 
     fn look_up(&mut self, name: &str, span: Span) -> Result<(), SyntaxError> {
         let depends_on_place = matches!(name, "arguments" | "await" | "eval" | "let" | "yield");
-        self.climb(self.blocks.len() * STEPS_PER_SCOPE + if depends_on_place { self.depth } else { 0 }, span)
+        self.climb(
+            self.blocks.len() * STEPS_PER_SCOPE + if depends_on_place { self.depth } else { 0 },
+            span,
+        )
     }
 
     fn climb(&mut self, steps: usize, span: Span) -> Result<(), SyntaxError> {
-        self.steps_left = self.steps_left.checked_sub(steps).ok_or_else(|| SyntaxError::too_deep(span))?;
+        self.steps_left = self
+            .steps_left
+            .checked_sub(steps)
+            .ok_or_else(|| SyntaxError::too_deep(span))?;
         Ok(())
     }
 
     fn regexp(&mut self, literal: &RegExpLiteral) -> Result<(), SyntaxError> {
-        let Some(check_regexp) = self.budget.options.check_regexp else { return Ok(()) };
+        let Some(check_regexp) = self.budget.options.check_regexp else {
+            return Ok(());
+        };
         let spelling = literal.span.source_text(&self.source.text);
         // Two patterns that differ only in a lone surrogate have the same spelling.
         if !self.checked_patterns.insert(spelling) && !self.source.has_lone_surrogates() {
@@ -150,7 +169,8 @@ impl Surveyor<'_> {
         self.budget.spend(0)?;
         let pattern = self.source.units(pattern_range(literal));
         let flags = literal.regex.flags.to_inline_string();
-        check_regexp(&pattern, flags.as_str()).map_err(|message| SyntaxError::new(message, literal.span))
+        check_regexp(&pattern, flags.as_str())
+            .map_err(|message| SyntaxError::new(message, literal.span))
     }
 }
 
@@ -177,14 +197,16 @@ impl<'a> Visit<'a> for Surveyor<'_> {
     fn enter_scope(&mut self, flags: ScopeFlags, _: &std::cell::Cell<Option<ScopeId>>) {
         self.survey.counts.scopes += 1;
         let around = self.blocks.last().copied().unwrap_or(0);
-        self.blocks.push(if flags.is_var() { 0 } else { around + 1 });
+        self.blocks
+            .push(if flags.is_var() { 0 } else { around + 1 });
     }
 
     fn leave_scope(&mut self) {
         self.blocks.pop();
     }
 
-    // oxc makes a chain such as `a + b + c` in a loop, so only here may a walk need more stack than the parser did.
+    // oxc makes a chain such as `a + b + c` in a loop, so only here may a walk need more stack than
+    // the parser did.
     fn visit_expression(&mut self, it: &Expression<'a>) {
         recurse(|| walk::walk_expression(self, it));
     }

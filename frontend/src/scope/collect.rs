@@ -30,7 +30,9 @@ impl<'a> Scopes<'a> {
         if kind == ScopeKind::Module {
             scopes.declare(top, hidden::MODULE, VariableKind::Hidden);
         }
-        Collector::run(scopes, top, |collector| collector.visit_statements(&program.body))
+        Collector::run(scopes, top, |collector| {
+            collector.visit_statements(&program.body)
+        })
     }
 
     /// The scopes of a function that stands alone in the global scope.
@@ -64,10 +66,18 @@ struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    fn run(mut scopes: Scopes<'a>, top: ScopeId, visit: impl FnOnce(&mut Self)) -> Result<Scopes<'a>, SyntaxError> {
+    fn run(
+        mut scopes: Scopes<'a>,
+        top: ScopeId,
+        visit: impl FnOnce(&mut Self),
+    ) -> Result<Scopes<'a>, SyntaxError> {
         scopes.top = top;
         let mut collector = Collector {
-            flavor: if scopes[top].kind == ScopeKind::Module { Flavor::Async } else { Flavor::Plain },
+            flavor: if scopes[top].kind == ScopeKind::Module {
+                Flavor::Async
+            } else {
+                Flavor::Plain
+            },
             scopes,
             pending: Pending::default(),
             scope: top,
@@ -77,21 +87,29 @@ impl<'a> Collector<'a> {
             error: None,
         };
         visit(&mut collector);
-        collector.error.map_or_else(|| collector.scopes.finish(collector.pending), Err)
+        collector
+            .error
+            .map_or_else(|| collector.scopes.finish(collector.pending), Err)
     }
 
     fn fail(&mut self, message: String, position: u32) {
-        self.error.get_or_insert(SyntaxError::new(message, Span::empty(position)));
+        self.error
+            .get_or_insert(SyntaxError::new(message, Span::empty(position)));
     }
 
     /// Visits inside the scope that opens at `start`, which is made on the first visit.
     fn scoped(&mut self, kind: ScopeKind, start: u32, visit: impl FnOnce(&mut Self)) -> ScopeId {
-        let scope =
-            self.scopes.opened_at(start, kind).unwrap_or_else(|| self.scopes.add_scope(kind, Some(self.scope), start));
+        let scope = self
+            .scopes
+            .opened_at(start, kind)
+            .unwrap_or_else(|| self.scopes.add_scope(kind, Some(self.scope), start));
         self.scopes.by_position.insert((start, kind), scope);
         self.scopes[scope].loop_depth = self.loop_depth;
         if self.scopes[scope].depth > MAX_SCOPE_DEPTH {
-            self.fail(format!("Scopes are nested more than {MAX_SCOPE_DEPTH} deep"), start);
+            self.fail(
+                format!("Scopes are nested more than {MAX_SCOPE_DEPTH} deep"),
+                start,
+            );
             return scope;
         }
         let around = std::mem::replace(&mut self.scope, scope);
@@ -107,11 +125,22 @@ impl<'a> Collector<'a> {
     }
 
     fn note(&mut self, name: &'a str, span: Span, kind: UseKind) {
-        self.pending.uses.push(Use { name, scope: self.scope, span, kind });
+        self.pending.uses.push(Use {
+            name,
+            scope: self.scope,
+            span,
+            kind,
+        });
     }
 
     fn note_write(&mut self, name: &'a str, span: Span) {
-        self.note(name, span, UseKind::Write { loop_depth: self.loop_depth });
+        self.note(
+            name,
+            span,
+            UseKind::Write {
+                loop_depth: self.loop_depth,
+            },
+        );
     }
 
     /// `needed` is `Async` or `Generator`. oxc lets a few misplaced suspensions through.
@@ -119,28 +148,45 @@ impl<'a> Collector<'a> {
         let function = self.scopes[self.scope].function;
         let is_initializer = matches!(self.scopes[function].kind, ScopeKind::Initializer { .. });
         if is_initializer || ![needed, Flavor::AsyncGenerator].contains(&self.flavor) {
-            let keyword = if needed == Flavor::Async { "await" } else { "yield" };
+            let keyword = if needed == Flavor::Async {
+                "await"
+            } else {
+                "yield"
+            };
             self.fail(format!("`{keyword}` is not allowed here"), position);
         }
         self.scopes[function].suspensions.push(position);
     }
 
-    /// Declares a variable of the current scope, and counts the write that initializes it if it `has_value`.
+    /// Declares a variable of the current scope, and counts the write that initializes it if it
+    /// `has_value`.
     fn declare(&mut self, name: &'a str, kind: VariableKind, initialized_at: u32, has_value: bool) {
         if self.scopes[self.scope].kind == ScopeKind::Script {
             let globals = &mut self.scopes.escaping;
-            return if kind == VariableKind::Const { globals.constants.push(name) } else { globals.lets.push(name) };
+            return if kind == VariableKind::Const {
+                globals.constants.push(name)
+            } else {
+                globals.lets.push(name)
+            };
         }
         let variable = self.scopes.declare(self.scope, name, kind);
         self.scopes[variable].initialized_at = initialized_at;
         self.scopes[variable].count_writes(u8::from(has_value));
     }
 
-    fn declare_pattern(&mut self, pattern: &BindingPattern<'a>, kind: VariableKind, initialized_at: u32) {
-        syntax::bound_names(pattern, &mut |name| self.declare(name.name.as_str(), kind, initialized_at, true));
+    fn declare_pattern(
+        &mut self,
+        pattern: &BindingPattern<'a>,
+        kind: VariableKind,
+        initialized_at: u32,
+    ) {
+        syntax::bound_names(pattern, &mut |name| {
+            self.declare(name.name.as_str(), kind, initialized_at, true)
+        });
     }
 
-    /// `loop_head_end` is given for the declaration of a `for-in` or `for-of`, which assigns in each iteration.
+    /// `loop_head_end` is given for the declaration of a `for-in` or `for-of`, which assigns in
+    /// each iteration.
     fn declaration(&mut self, declaration: &VariableDeclaration<'a>, loop_head_end: Option<u32>) {
         if declaration.kind == VariableDeclarationKind::AwaitUsing {
             self.note_suspension(Flavor::Async, declaration.span.start);
@@ -159,7 +205,9 @@ impl<'a> Collector<'a> {
                             self.note_write(name, identifier.span);
                         }
                     }
-                    VariableDeclarationKind::Let => self.declare(name, VariableKind::Let, initialized_at, has_value),
+                    VariableDeclarationKind::Let => {
+                        self.declare(name, VariableKind::Let, initialized_at, has_value)
+                    }
                     _ => self.declare(name, VariableKind::Const, initialized_at, true),
                 }
             });
@@ -168,12 +216,20 @@ impl<'a> Collector<'a> {
     }
 
     fn function_declaration(&mut self, function: &'a Function<'a>) {
-        let name = function.id.as_ref().map_or(hidden::DEFAULT_EXPORT, |id| id.name.as_str());
+        let name = function
+            .id
+            .as_ref()
+            .map_or(hidden::DEFAULT_EXPORT, |id| id.name.as_str());
         let scope = self.scope;
-        if matches!(self.scopes[scope].kind, ScopeKind::Block | ScopeKind::Switch) {
+        if matches!(
+            self.scopes[scope].kind,
+            ScopeKind::Block | ScopeKind::Switch
+        ) {
             self.declare(name, VariableKind::Let, 0, true);
             if !self.scopes[scope].is_strict && !function.generator && !function.r#async {
-                self.pending.block_functions.push((scope, name, function.span.start));
+                self.pending
+                    .block_functions
+                    .push((scope, name, function.span.start));
             }
         } else if let Some(variable) = self.scopes.declare_var(scope, name) {
             self.scopes[variable].count_writes(1);
@@ -187,36 +243,51 @@ impl<'a> Collector<'a> {
 
     fn function(&mut self, callable: Callable<'a>) -> ScopeId {
         let around = std::mem::replace(&mut self.flavor, callable.flavor);
-        let scope = self.scoped(ScopeKind::Function(callable.kind), callable.span.start, |this| {
-            let scope = this.scope;
-            this.scopes[scope].is_strict |= callable.has_use_strict;
-            this.pending.function_names.extend(callable.own_name.map(|name| (scope, name)));
-            if !this.scopes[scope].is_strict && callable.has_simple_parameters() {
-                this.pending.mappable.push(scope);
-            }
-            if callable.kind == FunctionKind::DerivedConstructor {
-                this.note(hidden::THIS, callable.span, UseKind::Implicit);
-            }
-            let before = this.expression_count;
-            this.visit_formal_parameters(callable.parameters);
-            let has_expressions = this.expression_count != before;
-            for (pattern, span) in callable.parameter_patterns() {
-                this.declare_pattern(pattern, VariableKind::Parameter, if has_expressions { span.end } else { 0 });
-            }
-            this.scopes[scope].has_separate_body = has_expressions;
-            if has_expressions {
-                let body = this.scoped(ScopeKind::Body, callable.span.start, |this| this.body(callable));
-                this.note_parameter_copies(body, callable);
-            } else {
-                this.body(callable);
-            }
-        });
+        let scope = self.scoped(
+            ScopeKind::Function(callable.kind),
+            callable.span.start,
+            |this| {
+                let scope = this.scope;
+                this.scopes[scope].is_strict |= callable.has_use_strict;
+                this.pending
+                    .function_names
+                    .extend(callable.own_name.map(|name| (scope, name)));
+                if !this.scopes[scope].is_strict && callable.has_simple_parameters() {
+                    this.pending.mappable.push(scope);
+                }
+                if callable.kind == FunctionKind::DerivedConstructor {
+                    this.note(hidden::THIS, callable.span, UseKind::Implicit);
+                }
+                let before = this.expression_count;
+                this.visit_formal_parameters(callable.parameters);
+                let has_expressions = this.expression_count != before;
+                for (pattern, span) in callable.parameter_patterns() {
+                    this.declare_pattern(
+                        pattern,
+                        VariableKind::Parameter,
+                        if has_expressions { span.end } else { 0 },
+                    );
+                }
+                this.scopes[scope].has_separate_body = has_expressions;
+                if has_expressions {
+                    let body = this.scoped(ScopeKind::Body, callable.span.start, |this| {
+                        this.body(callable)
+                    });
+                    this.note_parameter_copies(body, callable);
+                } else {
+                    this.body(callable);
+                }
+            },
+        );
         self.flavor = around;
         scope
     }
 
     fn body(&mut self, callable: Callable<'a>) {
-        callable.statements.iter().for_each(|statement| self.visit_statement(statement));
+        callable
+            .statements
+            .iter()
+            .for_each(|statement| self.visit_statement(statement));
         if let Some(result) = callable.result {
             self.visit_expression(result);
         }
@@ -243,27 +314,37 @@ impl<'a> Collector<'a> {
 
     fn class_element(&mut self, class: &Class<'a>, element: &ClassElement<'a>) {
         let initializer = |this: &mut Self, is_static, visit: &dyn Fn(&mut Self)| {
-            let scope = this.scoped(ScopeKind::Initializer { is_static }, class.span.start, |this| {
-                this.note(hidden::THIS, class.span, UseKind::Implicit);
-                visit(this);
-            });
+            let scope = this.scoped(
+                ScopeKind::Initializer { is_static },
+                class.span.start,
+                |this| {
+                    this.note(hidden::THIS, class.span, UseKind::Implicit);
+                    visit(this);
+                },
+            );
             this.scopes[scope].home = Some(hidden::home(is_static));
             if !is_static {
-                this.scopes.declare_captured(this.scope, hidden::FIELDS, VariableKind::Hidden);
+                this.scopes
+                    .declare_captured(this.scope, hidden::FIELDS, VariableKind::Hidden);
             }
             this.scopes[scope].runs_after = class.body.span.end - 1;
         };
         match element {
             ClassElement::StaticBlock(block) => initializer(self, true, &|this| {
-                this.scoped(ScopeKind::Body, block.span.start, |this| this.visit_statements(&block.body));
+                this.scoped(ScopeKind::Body, block.span.start, |this| {
+                    this.visit_statements(&block.body)
+                });
             }),
             ClassElement::PropertyDefinition(field) => {
                 self.class_key(&field.key, PrivateKind::Field);
                 if field.computed {
                     let name = self.scopes.field_key_name(field.span.start);
-                    self.scopes.declare_captured(self.scope, name, VariableKind::Hidden);
+                    self.scopes
+                        .declare_captured(self.scope, name, VariableKind::Hidden);
                 }
-                initializer(self, field.r#static, &|this| field.value.iter().for_each(|it| this.visit_expression(it)));
+                initializer(self, field.r#static, &|this| {
+                    field.value.iter().for_each(|it| this.visit_expression(it))
+                });
             }
             ClassElement::MethodDefinition(method) => {
                 let is_static = method.r#static;
@@ -274,13 +355,21 @@ impl<'a> Collector<'a> {
                     PrivateKind::Accessor { is_static }
                 };
                 if let Some(name) = self.class_key(&method.key, private) {
-                    for name in [self.scopes.accessor_name(prefix, name), hidden::brand(is_static)] {
-                        self.scopes.declare_captured(self.scope, name, VariableKind::Hidden);
+                    for name in [
+                        self.scopes.accessor_name(prefix, name),
+                        hidden::brand(is_static),
+                    ] {
+                        self.scopes
+                            .declare_captured(self.scope, name, VariableKind::Hidden);
                     }
                     initializer(self, is_static, &|_| {});
                 }
                 let is_constructor = method.kind == MethodDefinitionKind::Constructor;
-                let kind = if is_constructor { syntax::constructor_kind(class) } else { FunctionKind::Method };
+                let kind = if is_constructor {
+                    syntax::constructor_kind(class)
+                } else {
+                    FunctionKind::Method
+                };
                 let scope = self.method(&method.value, kind, is_static);
                 self.scopes[scope].runs_after = class.body.span.end - 1;
             }
@@ -296,15 +385,24 @@ impl<'a> Collector<'a> {
             return None;
         };
         let name = self.scopes.private_name(&private.name);
-        self.scopes.declare_captured(self.scope, name, VariableKind::Private(kind));
+        self.scopes
+            .declare_captured(self.scope, name, VariableKind::Private(kind));
         Some(name)
     }
 
-    fn for_each(&mut self, start: u32, left: &ForStatementLeft<'a>, right: &Expression<'a>, body: &Statement<'a>) {
+    fn for_each(
+        &mut self,
+        start: u32,
+        left: &ForStatementLeft<'a>,
+        right: &Expression<'a>,
+        body: &Statement<'a>,
+    ) {
         self.looping(|this| {
             this.scoped(ScopeKind::Block, start, |this| {
                 match left {
-                    ForStatementLeft::VariableDeclaration(it) => this.declaration(it, Some(right.span().end)),
+                    ForStatementLeft::VariableDeclaration(it) => {
+                        this.declaration(it, Some(right.span().end))
+                    }
                     target => this.visit_for_statement_left(target),
                 }
                 this.visit_expression(right);
@@ -316,7 +414,9 @@ impl<'a> Collector<'a> {
     /// A function declaration as the branch of an `if` has a block of its own (Annex B.3.4).
     fn branch(&mut self, statement: &Statement<'a>) {
         if let Statement::FunctionDeclaration(function) = statement {
-            self.scoped(ScopeKind::Block, function.span.start, |this| this.visit_statement(statement));
+            self.scoped(ScopeKind::Block, function.span.start, |this| {
+                this.visit_statement(statement)
+            });
         } else {
             self.visit_statement(statement);
         }
@@ -347,11 +447,14 @@ impl<'a> Visit<'a> for Collector<'a> {
         self.expression_count += 1;
         match it {
             Expression::StaticMemberExpression(member)
-                if member.object.is_specific_id("arguments") && member.property.name == "length" =>
+                if member.object.is_specific_id("arguments")
+                    && member.property.name == "length" =>
             {
                 self.note("arguments", member.span, UseKind::Peek);
             }
-            Expression::ComputedMemberExpression(member) if member.object.is_specific_id("arguments") => {
+            Expression::ComputedMemberExpression(member)
+                if member.object.is_specific_id("arguments") =>
+            {
                 self.note("arguments", member.span, UseKind::Peek);
                 recurse(|| self.visit_expression(&member.expression));
             }
@@ -366,7 +469,11 @@ impl<'a> Visit<'a> for Collector<'a> {
     }
 
     fn visit_private_identifier(&mut self, it: &PrivateIdentifier<'a>) {
-        self.note(self.scopes.private_name(&it.name), it.span, UseKind::Private);
+        self.note(
+            self.scopes.private_name(&it.name),
+            it.span,
+            UseKind::Private,
+        );
     }
 
     fn visit_simple_assignment_target(&mut self, it: &SimpleAssignmentTarget<'a>) {
@@ -378,9 +485,14 @@ impl<'a> Visit<'a> for Collector<'a> {
         }
     }
 
-    fn visit_assignment_target_property_identifier(&mut self, it: &AssignmentTargetPropertyIdentifier<'a>) {
+    fn visit_assignment_target_property_identifier(
+        &mut self,
+        it: &AssignmentTargetPropertyIdentifier<'a>,
+    ) {
         self.note_write(it.binding.name.as_str(), it.binding.span);
-        it.init.iter().for_each(|default| self.visit_expression(default));
+        it.init
+            .iter()
+            .for_each(|default| self.visit_expression(default));
     }
 
     fn visit_this_expression(&mut self, it: &ThisExpression) {
@@ -416,7 +528,11 @@ impl<'a> Visit<'a> for Collector<'a> {
     }
 
     fn visit_unary_expression(&mut self, it: &UnaryExpression<'a>) {
-        if it.operator.is_delete() { self.reference(&it.argument) } else { self.visit_expression(&it.argument) }
+        if it.operator.is_delete() {
+            self.reference(&it.argument)
+        } else {
+            self.visit_expression(&it.argument)
+        }
     }
 
     fn visit_yield_expression(&mut self, it: &YieldExpression<'a>) {
@@ -450,7 +566,11 @@ impl<'a> Visit<'a> for Collector<'a> {
     }
 
     fn visit_object_expression(&mut self, it: &ObjectExpression<'a>) {
-        if it.properties.iter().any(|property| syntax::literal_method(property).is_some()) {
+        if it
+            .properties
+            .iter()
+            .any(|property| syntax::literal_method(property).is_some())
+        {
             self.scoped(ScopeKind::Members, it.span.start, |this| {
                 for property in &it.properties {
                     if let Some((key, function)) = syntax::literal_method(property) {
@@ -469,17 +589,31 @@ impl<'a> Visit<'a> for Collector<'a> {
     fn visit_class(&mut self, it: &Class<'a>) {
         let name = it.id.as_ref().map(|id| id.name.as_str());
         if it.is_declaration() {
-            self.declare(name.unwrap_or(hidden::DEFAULT_EXPORT), VariableKind::Let, it.span.end, true);
+            self.declare(
+                name.unwrap_or(hidden::DEFAULT_EXPORT),
+                VariableKind::Let,
+                it.span.end,
+                true,
+            );
         }
         self.scoped(ScopeKind::Members, it.span.start, |this| {
             this.scopes[this.scope].is_strict = true;
             if let Some(name) = name {
                 this.declare(name, VariableKind::Const, it.body.span.end - 1, true);
             }
-            it.heritage.iter().for_each(|heritage| this.visit_expression(&heritage.expression));
-            it.body.body.iter().for_each(|element| this.class_element(it, element));
+            it.heritage
+                .iter()
+                .for_each(|heritage| this.visit_expression(&heritage.expression));
+            it.body
+                .body
+                .iter()
+                .for_each(|element| this.class_element(it, element));
             if syntax::constructor(it).is_none() {
-                this.scoped(ScopeKind::Function(syntax::constructor_kind(it)), it.span.start, |_| {});
+                this.scoped(
+                    ScopeKind::Function(syntax::constructor_kind(it)),
+                    it.span.start,
+                    |_| {},
+                );
             }
         });
     }
@@ -490,7 +624,9 @@ impl<'a> Visit<'a> for Collector<'a> {
 
     fn visit_block_statement(&mut self, it: &BlockStatement<'a>) {
         if it.body.iter().any(syntax::may_declare_lexical) {
-            self.scoped(ScopeKind::Block, it.span.start, |this| this.visit_statements(&it.body));
+            self.scoped(ScopeKind::Block, it.span.start, |this| {
+                this.visit_statements(&it.body)
+            });
         } else {
             self.visit_statements(&it.body);
         }
@@ -498,7 +634,9 @@ impl<'a> Visit<'a> for Collector<'a> {
 
     fn visit_if_statement(&mut self, it: &IfStatement<'a>) {
         self.visit_expression(&it.test);
-        std::iter::once(&it.consequent).chain(&it.alternate).for_each(|branch| self.branch(branch));
+        std::iter::once(&it.consequent)
+            .chain(&it.alternate)
+            .for_each(|branch| self.branch(branch));
     }
 
     fn visit_while_statement(&mut self, it: &WhileStatement<'a>) {
@@ -511,9 +649,14 @@ impl<'a> Visit<'a> for Collector<'a> {
 
     fn visit_for_statement(&mut self, it: &ForStatement<'a>) {
         self.scoped(ScopeKind::Block, it.span.start, |this| {
-            it.init.iter().for_each(|init| this.visit_for_statement_init(init));
+            it.init
+                .iter()
+                .for_each(|init| this.visit_for_statement_init(init));
             this.looping(|this| {
-                it.test.iter().chain(&it.update).for_each(|part| this.visit_expression(part));
+                it.test
+                    .iter()
+                    .chain(&it.update)
+                    .for_each(|part| this.visit_expression(part));
                 this.visit_statement(&it.body);
             });
         });
@@ -532,7 +675,9 @@ impl<'a> Visit<'a> for Collector<'a> {
 
     fn visit_switch_statement(&mut self, it: &SwitchStatement<'a>) {
         self.visit_expression(&it.discriminant);
-        self.scoped(ScopeKind::Switch, it.span.start, |this| this.visit_switch_cases(&it.cases));
+        self.scoped(ScopeKind::Switch, it.span.start, |this| {
+            this.visit_switch_cases(&it.cases)
+        });
     }
 
     fn visit_with_statement(&mut self, it: &WithStatement<'a>) {
@@ -546,8 +691,11 @@ impl<'a> Visit<'a> for Collector<'a> {
     fn visit_catch_clause(&mut self, it: &CatchClause<'a>) {
         self.scoped(ScopeKind::Block, it.span.start, |this| {
             if let Some(CatchParameter { pattern, span, .. }) = &it.param {
-                let kind =
-                    if pattern.is_binding_identifier() { VariableKind::CatchParameter } else { VariableKind::Let };
+                let kind = if pattern.is_binding_identifier() {
+                    VariableKind::CatchParameter
+                } else {
+                    VariableKind::Let
+                };
                 this.declare_pattern(pattern, kind, span.end);
             }
             walk::walk_catch_clause(this, it);
@@ -556,7 +704,11 @@ impl<'a> Visit<'a> for Collector<'a> {
 
     fn visit_import_declaration(&mut self, it: &ImportDeclaration<'a>) {
         for specifier in it.specifiers.iter().flatten() {
-            let variable = self.scopes.declare(self.scope, specifier.local().name.as_str(), VariableKind::Import);
+            let variable = self.scopes.declare(
+                self.scope,
+                specifier.local().name.as_str(),
+                VariableKind::Import,
+            );
             self.scopes[variable].is_in_cell = true;
             self.scopes[variable].initialized_at = u32::MAX;
             self.scopes[variable].count_writes(2);
@@ -565,8 +717,14 @@ impl<'a> Visit<'a> for Collector<'a> {
 
     fn visit_module_declaration(&mut self, it: &ModuleDeclaration<'a>) {
         syntax::local_exports(it, &mut |local, _| self.pending.exported.push(local));
-        if matches!(it, ModuleDeclaration::ExportDefaultDeclaration(export) if export.declaration.is_expression()) {
-            self.declare(hidden::DEFAULT_EXPORT, VariableKind::Let, it.span().end, true);
+        if matches!(it, ModuleDeclaration::ExportDefaultDeclaration(export) if export.declaration.is_expression())
+        {
+            self.declare(
+                hidden::DEFAULT_EXPORT,
+                VariableKind::Let,
+                it.span().end,
+                true,
+            );
         }
         walk::walk_module_declaration(self, it);
     }

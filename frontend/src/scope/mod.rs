@@ -1,7 +1,8 @@
 //! Scopes and variables: what each name means, and where each variable lives.
 //!
-//! `collect` walks the syntax once, and `resolve` then matches uses with declarations. What the language keeps out of
-//! sight, such as `this` or a home object, is a variable too, with a name from [`hidden`] that no identifier can have.
+//! `collect` walks the syntax once, and `resolve` then matches uses with declarations. What the
+//! language keeps out of sight, such as `this` or a home object, is a variable too, with a name
+//! from [`hidden`] that no identifier can have.
 
 mod collect;
 mod declare;
@@ -164,7 +165,8 @@ pub(crate) struct Variable<'a> {
     is_captured: bool,
     /// Where its last use ends.
     used_until: u32,
-    /// How often it may be written in one instance of its scope, where 2 stands for any greater number too.
+    /// How often it may be written in one instance of its scope, where 2 stands for any greater
+    /// number too.
     write_count: u8,
     /// The positions of assignments, in ascending order.
     assignments: Vec<u32>,
@@ -190,12 +192,17 @@ impl<'a> Scopes<'a> {
 
     pub fn own(&self, scope: ScopeId, name: &str) -> Option<VariableId> {
         let scope = &self[scope];
-        if scope.name_bits & name_bit(name) == 0 { None } else { scope.names.get(name).copied() }
+        if scope.name_bits & name_bit(name) == 0 {
+            None
+        } else {
+            scope.names.get(name).copied()
+        }
     }
 
     /// Looks up a name that no `with` or `eval` can shadow.
     pub fn find(&self, scope: ScopeId, name: &str) -> Option<VariableId> {
-        self.ancestors(scope).find_map(|scope| self.own(scope, name))
+        self.ancestors(scope)
+            .find_map(|scope| self.own(scope, name))
     }
 
     pub fn resolve(&self, scope: ScopeId, name: &str) -> Resolution {
@@ -210,7 +217,10 @@ impl<'a> Scopes<'a> {
                 return Resolution { holders, variable };
             }
         }
-        Resolution { holders, variable: None }
+        Resolution {
+            holders,
+            variable: None,
+        }
     }
 
     /// The scope that gives `this` its value.
@@ -227,7 +237,10 @@ impl<'a> Scopes<'a> {
     /// The scope that receives a `var`, or `None` if that is global.
     pub fn var_scope(&self, scope: ScopeId) -> Option<ScopeId> {
         self.ancestors(scope).find(|&scope| match self[scope].kind {
-            ScopeKind::Function(_) | ScopeKind::Initializer { .. } | ScopeKind::Body | ScopeKind::Module => true,
+            ScopeKind::Function(_)
+            | ScopeKind::Initializer { .. }
+            | ScopeKind::Body
+            | ScopeKind::Module => true,
             ScopeKind::Eval => self[scope].is_strict,
             ScopeKind::Script | ScopeKind::Block | ScopeKind::Switch | ScopeKind::Members => false,
         })
@@ -239,7 +252,12 @@ impl<'a> Scopes<'a> {
     }
 
     /// Whether a use at `position` in `scope` may find the variable in its dead zone.
-    pub fn may_be_uninitialized(&self, variable: VariableId, scope: ScopeId, mut position: u32) -> bool {
+    pub fn may_be_uninitialized(
+        &self,
+        variable: VariableId,
+        scope: ScopeId,
+        mut position: u32,
+    ) -> bool {
         let variable = &self[variable];
         if variable.initialized_at == 0 {
             return false;
@@ -257,9 +275,11 @@ impl<'a> Scopes<'a> {
         self.allocator.alloc_concat_strs_array(["#", name])
     }
 
-    /// The variable that holds one half of a private accessor, where `prefix` is `"get "` or `"set "`.
+    /// The variable that holds one half of a private accessor, where `prefix` is `"get "` or
+    /// `"set "`.
     pub fn accessor_name(&self, prefix: &str, private_name: &str) -> &'a str {
-        self.allocator.alloc_concat_strs_array([prefix, private_name])
+        self.allocator
+            .alloc_concat_strs_array([prefix, private_name])
     }
 
     /// The variable that holds the computed key of the field at `start`.
@@ -285,7 +305,10 @@ impl Variable<'_> {
 
     pub fn is_mutable(&self) -> bool {
         use VariableKind::*;
-        matches!(self.kind, Var | Parameter | Arguments | Let | CatchParameter)
+        matches!(
+            self.kind,
+            Var | Parameter | Arguments | Let | CatchParameter
+        )
     }
 
     fn count_writes(&mut self, count: u8) {
@@ -294,12 +317,15 @@ impl Variable<'_> {
 }
 
 fn name_bit(name: &str) -> u64 {
-    let [first, last] = [name.bytes().next(), name.bytes().next_back()].map(|byte| usize::from(byte.unwrap_or(0)));
+    let [first, last] =
+        [name.bytes().next(), name.bytes().next_back()].map(|byte| usize::from(byte.unwrap_or(0)));
     1 << ((first * 5 + last * 2 + name.len() * 11) % 64)
 }
 
 fn has_position_in(positions: &[u32], span: Span) -> bool {
-    positions.get(positions.partition_point(|&position| position < span.start)).is_some_and(|&next| next < span.end)
+    positions
+        .get(positions.partition_point(|&position| position < span.start))
+        .is_some_and(|&next| next < span.end)
 }
 
 macro_rules! arena {

@@ -34,8 +34,8 @@ impl OuterScope {
 }
 
 impl<'a> Scopes<'a> {
-    /// `saved` holds the scopes that were saved before, so that each is saved once. The memory of the others is added to
-    /// `bytes`.
+    /// `saved` holds the scopes that were saved before, so that each is saved once. The memory of
+    /// the others is added to `bytes`.
     pub fn save(
         &self,
         id: ScopeId,
@@ -46,15 +46,21 @@ impl<'a> Scopes<'a> {
             return outer.clone();
         }
         let scope = &self[id];
-        let variables = scope.variables.iter().map(|&variable| &self[variable]).map(|variable| OuterVariable {
-            name: variable.name.into(),
-            kind: variable.kind,
-            is_in_cell: variable.is_in_cell,
-            has_dead_zone: variable.initialized_at != 0,
-            write_count: variable.write_count,
-        });
+        let variables = scope
+            .variables
+            .iter()
+            .map(|&variable| &self[variable])
+            .map(|variable| OuterVariable {
+                name: variable.name.into(),
+                kind: variable.kind,
+                is_in_cell: variable.is_in_cell,
+                has_dead_zone: variable.initialized_at != 0,
+                write_count: variable.write_count,
+            });
         let outer = Arc::new(OuterScope {
-            parent: scope.parent.map(|parent| crate::recurse(|| self.save(parent, saved, bytes))),
+            parent: scope
+                .parent
+                .map(|parent| crate::recurse(|| self.save(parent, saved, bytes))),
             kind: scope.kind,
             is_strict: scope.is_strict,
             has_separate_body: scope.has_separate_body,
@@ -62,13 +68,20 @@ impl<'a> Scopes<'a> {
             variables: variables.collect(),
         });
         *bytes += block(size_of::<OuterScope>()) + of_slice(&outer.variables);
-        *bytes += outer.variables.iter().map(|variable| block(variable.name.len())).sum::<usize>();
+        *bytes += outer
+            .variables
+            .iter()
+            .map(|variable| block(variable.name.len()))
+            .sum::<usize>();
         saved.insert(id, outer.clone());
         outer
     }
 
     pub(super) fn restore(&mut self, outer: &'a OuterScope) -> ScopeId {
-        let parent = outer.parent.as_deref().map(|parent| crate::recurse(|| self.restore(parent)));
+        let parent = outer
+            .parent
+            .as_deref()
+            .map(|parent| crate::recurse(|| self.restore(parent)));
         let scope = self.add_scope(outer.kind, parent, 0);
         for saved in &outer.variables {
             let id = self.declare_captured(scope, &saved.name, saved.kind);

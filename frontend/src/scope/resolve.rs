@@ -1,4 +1,5 @@
-//! Matches the uses that `collect` found with their declarations, and gives the captured variables their slots.
+//! Matches the uses that `collect` found with their declarations, and gives the captured variables
+//! their slots.
 
 use oxc_span::Span;
 use rustc_hash::FxHashMap;
@@ -50,7 +51,11 @@ impl<'a> Scopes<'a> {
     pub(super) fn finish(mut self, pending: Pending<'a>) -> Result<Self, SyntaxError> {
         self.check_escaping_variables()?;
         self.hoist_block_functions(&pending.block_functions);
-        for &(function, name) in pending.function_names.iter().filter(|(_, name)| *name != "arguments") {
+        for &(function, name) in pending
+            .function_names
+            .iter()
+            .filter(|(_, name)| *name != "arguments")
+        {
             self.declare(function, name, VariableKind::FunctionName);
         }
         for name in &pending.exported {
@@ -58,12 +63,21 @@ impl<'a> Scopes<'a> {
                 self[variable].is_in_cell = true;
             }
         }
-        pending.evals.iter().for_each(|&scope| self.expose_to_eval(scope));
+        pending
+            .evals
+            .iter()
+            .for_each(|&scope| self.expose_to_eval(scope));
         let mut escaped_arguments = FxHashMap::default();
         for used in &pending.uses {
             let variable = self.resolve_use(used)?;
-            if let Some(arguments) = variable.filter(|_| used.name == "arguments" && used.kind != UseKind::Peek) {
-                let from = if let UseKind::Read { done_before } = used.kind { done_before } else { 0 };
+            if let Some(arguments) =
+                variable.filter(|_| used.name == "arguments" && used.kind != UseKind::Peek)
+            {
+                let from = if let UseKind::Read { done_before } = used.kind {
+                    done_before
+                } else {
+                    0
+                };
                 let earliest = escaped_arguments.entry(arguments).or_insert(from);
                 *earliest = from.min(*earliest);
             }
@@ -76,7 +90,10 @@ impl<'a> Scopes<'a> {
     }
 
     fn expose_to_eval(&mut self, scope: ScopeId) {
-        if let Some(owner) = self.var_scope(scope).filter(|&owner| !self[scope].is_strict && !self.is_outer(owner)) {
+        if let Some(owner) = self
+            .var_scope(scope)
+            .filter(|&owner| !self[scope].is_strict && !self.is_outer(owner))
+        {
             self.add_holder(owner);
         }
         let function = self.this_scope(scope);
@@ -109,7 +126,11 @@ impl<'a> Scopes<'a> {
     }
 
     fn declare_home(&mut self, method: ScopeId) -> Option<VariableId> {
-        Some(self.declare(self[method].parent?, self[method].home?, VariableKind::Hidden))
+        Some(self.declare(
+            self[method].parent?,
+            self[method].home?,
+            VariableKind::Hidden,
+        ))
     }
 
     fn declare_arguments(&mut self, function: ScopeId) {
@@ -123,16 +144,27 @@ impl<'a> Scopes<'a> {
     }
 
     fn resolve_use(&mut self, used: &Use<'a>) -> Result<Option<VariableId>, SyntaxError> {
-        let misplaced = |what: &str| SyntaxError::new(format!("{what} is not allowed here"), used.span);
+        let misplaced =
+            |what: &str| SyntaxError::new(format!("{what} is not allowed here"), used.span);
         let variable = match used.kind {
             UseKind::Implicit => {
-                let what = if used.name == hidden::CALLEE { "super()" } else { used.name };
-                self.declare_implicit(self.this_scope(used.scope), used.name).ok_or_else(|| misplaced(what))?
+                let what = if used.name == hidden::CALLEE {
+                    "super()"
+                } else {
+                    used.name
+                };
+                self.declare_implicit(self.this_scope(used.scope), used.name)
+                    .ok_or_else(|| misplaced(what))?
             }
-            UseKind::Home => self.declare_home(self.this_scope(used.scope)).ok_or_else(|| misplaced("super"))?,
+            UseKind::Home => self
+                .declare_home(self.this_scope(used.scope))
+                .ok_or_else(|| misplaced("super"))?,
             UseKind::Private => self.find(used.scope, used.name).ok_or_else(|| {
                 SyntaxError::new(
-                    format!("Private field '{}' must be declared in an enclosing class", used.name),
+                    format!(
+                        "Private field '{}' must be declared in an enclosing class",
+                        used.name
+                    ),
                     used.span,
                 )
             })?,
@@ -145,8 +177,13 @@ impl<'a> Scopes<'a> {
                     self.declare_arguments(function);
                 }
                 let resolution = self.resolve(used.scope, used.name);
-                resolution.holders.iter().for_each(|&holder| self.note_use(holder, used));
-                let Some(variable) = resolution.variable else { return Ok(None) };
+                resolution
+                    .holders
+                    .iter()
+                    .for_each(|&holder| self.note_use(holder, used));
+                let Some(variable) = resolution.variable else {
+                    return Ok(None);
+                };
                 variable
             }
         };
@@ -155,7 +192,8 @@ impl<'a> Scopes<'a> {
             && self[variable].is_mutable()
         {
             let owner = &self[self[variable].scope];
-            let runs_once = owner.function == self[used.scope].function && owner.loop_depth == loop_depth;
+            let runs_once =
+                owner.function == self[used.scope].function && owner.loop_depth == loop_depth;
             self[variable].count_writes(if runs_once { 1 } else { 2 });
             self[variable].assignments.push(used.span.start);
         }
@@ -163,23 +201,38 @@ impl<'a> Scopes<'a> {
     }
 
     fn note_use(&mut self, variable: VariableId, used: &Use<'a>) {
-        self[variable].is_captured |= self[self[variable].scope].function != self[used.scope].function;
+        self[variable].is_captured |=
+            self[self[variable].scope].function != self[used.scope].function;
         self[variable].used_until = self[variable].used_until.max(used.span.end);
-        self[variable].needs_hole |= self.may_be_uninitialized(variable, used.scope, used.span.start);
+        self[variable].needs_hole |=
+            self.may_be_uninitialized(variable, used.scope, used.span.start);
     }
 
     /// `escaped` has the position from which code may run after each `arguments` has got out.
-    fn map_arguments_if_observable(&mut self, function: ScopeId, escaped: &FxHashMap<VariableId, u32>) {
-        let Some(arguments) = self.own(function, "arguments") else { return };
+    fn map_arguments_if_observable(
+        &mut self,
+        function: ScopeId,
+        escaped: &FxHashMap<VariableId, u32>,
+    ) {
+        let Some(arguments) = self.own(function, "arguments") else {
+            return;
+        };
         let mut parameters = self[function].variables.clone();
         parameters.retain(|&variable| self[variable].kind == VariableKind::Parameter);
-        let escapes_from = escaped.get(&arguments).map(|&from| if self[arguments].is_captured { 0 } else { from });
+        let escapes_from = escaped
+            .get(&arguments)
+            .map(|&from| if self[arguments].is_captured { 0 } else { from });
         let may_see_a_write = |parameter: &Variable<'_>| {
             escapes_from.is_some_and(|from| parameter.is_captured || parameter.used_until > from)
         };
         let is_observable = self[function].is_visible_to_eval
-            || parameters.iter().any(|&it| !self[it].is_written_once() || may_see_a_write(&self[it]));
-        if self[arguments].kind == VariableKind::Arguments && is_observable && !parameters.is_empty() {
+            || parameters
+                .iter()
+                .any(|&it| !self[it].is_written_once() || may_see_a_write(&self[it]));
+        if self[arguments].kind == VariableKind::Arguments
+            && is_observable
+            && !parameters.is_empty()
+        {
             self[function].has_mapped_arguments = true;
             for parameter in parameters {
                 self[parameter].is_captured = true;
@@ -201,7 +254,9 @@ impl<'a> Scopes<'a> {
             variable.assignments.sort_unstable();
         }
         for id in (0..self.scopes.len() as u32).map(ScopeId) {
-            let around = self[id].parent.map_or(0, |parent| self[parent].context_depth);
+            let around = self[id]
+                .parent
+                .map_or(0, |parent| self[parent].context_depth);
             self[id].context_depth = around + u32::from(self[id].context_size > 0);
             self[id].suspensions.sort_unstable();
         }

@@ -34,7 +34,8 @@ pub enum Descriptor {
     ParameterSlots(Box<[Option<u32>]>),
 }
 
-/// What a script or a sloppy `eval` declares in the global scope. A name may be listed more than once.
+/// What a script or a sloppy `eval` declares in the global scope. A name may be listed more than
+/// once.
 #[derive(Debug)]
 pub struct Globals {
     pub variables: Box<[Text]>,

@@ -10,12 +10,19 @@ pub fn block(size: usize) -> usize {
     if size == 0 { 0 } else { size + OVERHEAD }
 }
 
-/// What the function itself owns. Its source, its inner functions and its saved scopes are counted apart.
+/// What the function itself owns. Its source, its inner functions and its saved scopes are counted
+/// apart.
 pub fn of_function(tree: &FunctionTree) -> usize {
-    let mut bytes = block(size_of::<FunctionTree>()) + of_text(&tree.name) + block(tree.display_name.capacity());
+    let mut bytes = block(size_of::<FunctionTree>())
+        + of_text(&tree.name)
+        + block(tree.display_name.capacity());
     bytes += of_slice(&tree.nodes) + of_slice(&tree.positions) + of_slice(&tree.functions);
     bytes += of_slice(&tree.switch_tables) + of_slice(&tree.constants);
-    bytes += tree.switch_tables.iter().map(|table| of_slice(&table.cases)).sum::<usize>();
+    bytes += tree
+        .switch_tables
+        .iter()
+        .map(|table| of_slice(&table.cases))
+        .sum::<usize>();
     bytes + tree.constants.iter().map(of_constant).sum::<usize>()
 }
 
@@ -25,7 +32,9 @@ pub fn of_constant(constant: &Constant) -> usize {
         Constant::String(text) => of_text(text),
         Constant::BigInt(value) => block(value.bits() as usize / 8),
         Constant::Keys(keys) => of_texts(keys),
-        Constant::Descriptor(descriptor) => block(size_of::<Descriptor>()) + of_descriptor(descriptor),
+        Constant::Descriptor(descriptor) => {
+            block(size_of::<Descriptor>()) + of_descriptor(descriptor)
+        }
     }
 }
 
@@ -35,7 +44,13 @@ fn of_descriptor(descriptor: &Descriptor) -> usize {
             of_slice(cooked) + cooked.iter().flatten().map(of_text).sum::<usize>() + of_texts(raw)
         }
         Descriptor::Globals(it) => {
-            let lists = [&it.variables, &it.functions, &it.block_functions, &it.lets, &it.constants];
+            let lists = [
+                &it.variables,
+                &it.functions,
+                &it.block_functions,
+                &it.lets,
+                &it.constants,
+            ];
             lists.into_iter().map(|names| of_texts(names)).sum()
         }
         Descriptor::Scope(_) => 0,
@@ -48,7 +63,11 @@ pub fn of_links(links: &ModuleLinks) -> usize {
     bytes += of_slice(&links.exports) + of_slice(&links.star_exports);
     for request in &links.requests {
         bytes += of_text(&request.specifier) + of_slice(&request.attributes);
-        bytes += request.attributes.iter().map(|(key, value)| of_text(key) + of_text(value)).sum::<usize>();
+        bytes += request
+            .attributes
+            .iter()
+            .map(|(key, value)| of_text(key) + of_text(value))
+            .sum::<usize>();
     }
     for (_, import) in &links.imports {
         bytes += import.name.as_ref().map_or(0, of_text);

@@ -1,11 +1,12 @@
 //! The resolved tree of one function: what the bytecode generator and the graph builder both read.
 //!
-//! The tree gives each local and temporary its register, and each operation its id, position and feedback slot, so its
-//! two readers cannot disagree about where a deoptimization lands.
+//! The tree gives each local and temporary its register, and each operation its id, position and
+//! feedback slot, so its two readers cannot disagree about where a deoptimization lands.
 //!
-//! Nodes are stored in pre-order: the children of a compound node are the nodes between it and its `end`. Control
-//! passes from a node to the next one unless the node says otherwise, so "after node n" is always "before node n + 1".
-//! The only backward jump is a loop's `Continue`, and a loop is entered only through its header.
+//! Nodes are stored in pre-order: the children of a compound node are the nodes between it and its
+//! `end`. Control passes from a node to the next one unless the node says otherwise, so "after node
+//! n" is always "before node n + 1". The only backward jump is a loop's `Continue`, and a loop is
+//! entered only through its header.
 
 mod constant;
 pub(crate) mod footprint;
@@ -29,7 +30,8 @@ use crate::text::Text;
 #[derive(Debug)]
 pub struct FunctionTree {
     pub source: Arc<Source>,
-    /// The bytes that `Function.prototype.toString` returns: for a class constructor, the whole class.
+    /// The bytes that `Function.prototype.toString` returns: for a class constructor, the whole
+    /// class.
     pub span: Range<u32>,
     /// The value of the `name` property.
     pub name: Text,
@@ -67,18 +69,21 @@ pub enum Node {
     Block {
         end: NodeId,
     },
-    /// Runs its children if the truthiness of `condition` is `expected`, and otherwise goes on at `end`.
+    /// Runs its children if the truthiness of `condition` is `expected`, and otherwise goes on at
+    /// `end`.
     If {
         condition: Reg,
         expected: bool,
         end: NodeId,
     },
-    /// Its last child is its only `Continue`; JavaScript's `continue` is a `Break` from a block inside it.
+    /// Its last child is its only `Continue`; JavaScript's `continue` is a `Break` from a block
+    /// inside it.
     Loop {
         end: NodeId,
     },
-    /// An exception in a child is put in `exception`, and control goes on at `handler`, the node after the last child.
-    /// The last child never falls through, and nothing else jumps to `handler`.
+    /// An exception in a child is put in `exception`, and control goes on at `handler`, the node
+    /// after the last child. The last child never falls through, and nothing else jumps to
+    /// `handler`.
     Try {
         exception: Reg,
         handler: NodeId,
@@ -90,7 +95,8 @@ pub enum Node {
     Continue {
         header: NodeId,
     },
-    /// Jumps forward if `value` is an int32 that the table lists, and otherwise goes on with the next node.
+    /// Jumps forward if `value` is an int32 that the table lists, and otherwise goes on with the
+    /// next node.
     Switch {
         value: Reg,
         table: TableId,
@@ -107,7 +113,8 @@ pub enum Node {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub u32);
 
-/// Distinct cases in ascending order. A target may lie inside a `Block`, `If` or `Try`, but not inside another `Loop`.
+/// Distinct cases in ascending order. A target may lie inside a `Block`, `If` or `Try`, but not
+/// inside another `Loop`.
 #[derive(Debug)]
 pub struct SwitchTable {
     pub cases: Box<[(i32, NodeId)]>,
@@ -122,7 +129,8 @@ pub enum FunctionKind {
     Arrow,
     /// Also an accessor, a class's field initializer, and a built-in written in JavaScript.
     Method,
-    /// Like `Ordinary`, it is given its `this` by the caller, who also replaces a result that is no object.
+    /// Like `Ordinary`, it is given its `this` by the caller, who also replaces a result that is no
+    /// object.
     BaseConstructor,
     /// Its `this` starts as the hole, and it checks its own result.
     DerivedConstructor,
@@ -136,7 +144,8 @@ pub enum Flavor {
     AsyncGenerator,
 }
 
-/// How many feedback slots of each kind a function has. Each kind is numbered from 0. Only loads of a global share one.
+/// How many feedback slots of each kind a function has. Each kind is numbered from 0. Only loads of
+/// a global share one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SlotCounts {
     pub hints: u32,
@@ -156,7 +165,10 @@ impl FunctionTree {
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (NodeId, Node)> + '_ {
-        self.nodes.iter().enumerate().map(|(index, &node)| (NodeId(index as u32), node))
+        self.nodes
+            .iter()
+            .enumerate()
+            .map(|(index, &node)| (NodeId(index as u32), node))
     }
 
     /// The first node after the children of `id`.
@@ -170,12 +182,16 @@ impl FunctionTree {
 
     #[inline]
     pub fn is_constructor(&self) -> bool {
-        self.is_class_constructor() || (self.kind == FunctionKind::Ordinary && self.flavor == Flavor::Plain)
+        self.is_class_constructor()
+            || (self.kind == FunctionKind::Ordinary && self.flavor == Flavor::Plain)
     }
 
     #[inline]
     pub fn is_class_constructor(&self) -> bool {
-        matches!(self.kind, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)
+        matches!(
+            self.kind,
+            FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor
+        )
     }
 }
 
@@ -183,8 +199,17 @@ impl SwitchTable {
     #[inline]
     pub fn target_of(&self, value: i32) -> Option<NodeId> {
         // Most tables have no gaps.
-        let guess = self.cases.get(value.wrapping_sub(self.cases.first()?.0) as usize).filter(|case| case.0 == value);
-        let search = || self.cases.get(self.cases.binary_search_by_key(&value, |case| case.0).ok()?);
+        let guess = self
+            .cases
+            .get(value.wrapping_sub(self.cases.first()?.0) as usize)
+            .filter(|case| case.0 == value);
+        let search = || {
+            self.cases.get(
+                self.cases
+                    .binary_search_by_key(&value, |case| case.0)
+                    .ok()?,
+            )
+        };
         guess.or_else(search).map(|case| case.1)
     }
 }

@@ -1,7 +1,8 @@
 //! Every operation and instruction, declared once.
 //!
-//! The table yields [`Op`] for the tree, [`Instruction`] for the bytecode (the same rows and the jumps), the encoding
-//! from one to the other, the registers that each touches, and the printer. Assignments are strict if their function is.
+//! The table yields [`Op`] for the tree, [`Instruction`] for the bytecode (the same rows and the
+//! jumps), the encoding from one to the other, the registers that each touches, and the printer.
+//! Assignments are strict if their function is.
 
 use std::fmt;
 
@@ -117,13 +118,14 @@ operations! {
         CreateContext { dst: Dst, parent: Reg, size: u32 }
         /// A copy with the same parent, for the next iteration of a `for (let …)` loop.
         CloneContext { dst: Dst, context: Reg, size: u32 }
-        /// Reads from the context `depth` parents up. `written_once` promises that the slot, once it holds something
-        /// other than the hole or `undefined`, never changes.
+        /// Reads from the context `depth` parents up. `written_once` promises that the slot, once
+        /// it holds something other than the hole or `undefined`, never changes.
         LoadContext { dst: Dst, context: Reg, depth: u16, index: u32, written_once: bool }
         StoreContext { context: Reg, depth: u16, index: u32, src: Reg }
         /// Throws a `ReferenceError` if `src` is the hole.
         CheckInitialized { src: Reg, name: ConstantId }
-        /// Reads a global lexical or a property of the global object. A missing one throws unless `for_typeof`.
+        /// Reads a global lexical or a property of the global object. A missing one throws unless
+        /// `for_typeof`.
         LoadGlobal { dst: Dst, name: ConstantId, for_typeof: bool, slot: PropertySlot }
         StoreGlobal { name: ConstantId, src: Reg, slot: PropertySlot }
 
@@ -137,7 +139,8 @@ operations! {
         GetElement { dst: Dst, object: Reg, key: Reg, slot: ElementSlot }
         /// With a private name as `key`, writes that field and throws if it is absent.
         SetElement { object: Reg, key: Reg, src: Reg, slot: ElementSlot }
-        /// CreateDataPropertyOrThrow. With a private name as `key`, adds that field and throws if it is present.
+        /// CreateDataPropertyOrThrow. With a private name as `key`, adds that field and throws if
+        /// it is present.
         DefineElement { object: Reg, key: Reg, src: Reg, slot: ElementSlot }
         /// `key in object`, where `key` may be a private name.
         In { dst: Dst, key: Reg, object: Reg }
@@ -145,8 +148,8 @@ operations! {
         InstanceOf { dst: Dst, value: Reg, constructor: Reg, slot: CallSlot }
         /// The prototype of a home object or class constructor, which is never a proxy.
         GetPrototype { dst: Dst, object: Reg }
-        /// True only if `src` is an array whose iteration nobody can observe, so that reading `length` and each index
-        /// does the same. It may always answer false.
+        /// True only if `src` is an array whose iteration nobody can observe, so that reading
+        /// `length` and each index does the same. It may always answer false.
         IteratesAsArray { dst: Dst, src: Reg, slot: HintSlot }
 
         /// A call with `undefined` as its receiver.
@@ -162,15 +165,17 @@ operations! {
         /// A plain object with one value for each of `keys`, a `Constant::Keys` of at most 64.
         CreateObject { dst: Dst, keys: ConstantId, values: Regs, slot: LiteralSlot }
         CreateArray { dst: Dst, values: Regs, slot: LiteralSlot }
-        /// An arguments object without a link to the parameters; its `callee` is the closure unless `poisoned`.
-        /// This and `CreateRest` come before every other operation of a function that is no coroutine.
+        /// An arguments object without a link to the parameters; its `callee` is the closure unless
+        /// `poisoned`. This and `CreateRest` come before every other operation of a function that
+        /// is no coroutine.
         CreateArguments { dst: Dst, poisoned: bool }
         /// An array of the arguments after the function's parameters.
         CreateRest { dst: Dst }
         /// The receiver as a sloppy function sees it.
         CoerceThis { dst: Dst, src: Reg, slot: HintSlot }
 
-        /// Copies `registers` into the coroutine, register n to place n, and notes where it will resume.
+        /// Copies `registers` into the coroutine, register n to place n, and notes where it will
+        /// resume.
         Suspend { coroutine: Reg, registers: Regs, state: i32 }
         /// Copies `registers` back, and gives the state that `Suspend` noted.
         Restore { state: Dst, coroutine: Reg, registers: Dsts }

@@ -13,9 +13,11 @@ impl Reg {
     pub const CALLEE: Reg = Reg(0);
     /// Written only by `CoerceThis` and, in a derived constructor, after `super()`.
     pub const THIS: Reg = Reg(1);
-    /// `undefined` in a call. A coroutine is resumed by calling its closure with the coroutine here.
+    /// `undefined` in a call. A coroutine is resumed by calling its closure with the coroutine
+    /// here.
     pub const NEW_TARGET: Reg = Reg(2);
-    /// The context that the closure captured. Never written: a scope with a context has a register of its own.
+    /// The context that the closure captured. Never written: a scope with a context has a register
+    /// of its own.
     pub const CONTEXT: Reg = Reg(3);
     pub const FIRST_PARAMETER: Reg = Reg(4);
 
@@ -52,8 +54,9 @@ pub enum Immediate {
     Null,
     True,
     False,
-    /// An uninitialized binding or an elision. Only moves, context slots, `CheckInitialized`, `Test` for the hole,
-    /// `CreateArray`, `Suspend` and runtime functions that say so may be given it.
+    /// An uninitialized binding or an elision. Only moves, context slots, `CheckInitialized`,
+    /// `Test` for the hole, `CreateArray`, `Suspend` and runtime functions that say so may be given
+    /// it.
     Hole,
 }
 
@@ -120,7 +123,8 @@ impl Operand for Dst {
 
 impl Operand for Regs {
     fn registers(self, visit: &mut impl FnMut(Access, Reg)) {
-        self.iter().for_each(|register| visit(Access::Read, register));
+        self.iter()
+            .for_each(|register| visit(Access::Read, register));
     }
 
     fn print(self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -134,7 +138,9 @@ impl Operand for Regs {
 
 impl Operand for Dsts {
     fn registers(self, visit: &mut impl FnMut(Access, Reg)) {
-        self.0.iter().for_each(|register| visit(Access::Write, register));
+        self.0
+            .iter()
+            .for_each(|register| visit(Access::Write, register));
     }
 
     fn print(self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

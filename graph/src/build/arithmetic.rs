@@ -25,7 +25,10 @@ impl Numbers {
             (Hints::INT32, Numbers::Int32),
             (Hints::INT32 | Hints::OVERFLOW, Numbers::Int32Operands),
             (Hints::NUMBER, Numbers::Any(Accepts::Numbers)),
-            (Hints::NUMBER | Hints::BOOLEAN | Hints::NULLISH, Numbers::Any(Accepts::Oddballs)),
+            (
+                Hints::NUMBER | Hints::BOOLEAN | Hints::NULLISH,
+                Numbers::Any(Accepts::Oddballs),
+            ),
         ]
         .into_iter()
         .find_map(|(allowed, numbers)| hints.within(allowed).then_some(numbers))
@@ -39,10 +42,12 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, operands: [Node; 2], hints: Hints) -> Node {
-        let special = self.trusted(hints).and_then(|hints| match Numbers::of(hints) {
-            Some(numbers) => Some(self.arithmetic(op, operands, numbers)),
-            None => (op == BinaryOp::Add).then(|| self.concatenate(operands, hints))?,
-        });
+        let special = self
+            .trusted(hints)
+            .and_then(|hints| match Numbers::of(hints) {
+                Some(numbers) => Some(self.arithmetic(op, operands, numbers)),
+                None => (op == BinaryOp::Add).then(|| self.concatenate(operands, hints))?,
+            });
         special.unwrap_or_else(|| self.generic(Helper::Binary(op), &operands))
     }
 
@@ -59,7 +64,9 @@ impl Builder<'_, '_> {
             BinaryOp::BitXor => return self.bitwise(IntOp::Xor, operands, numbers),
             BinaryOp::ShiftLeft => return self.bitwise(IntOp::ShiftLeft, operands, numbers),
             BinaryOp::ShiftRight => return self.bitwise(IntOp::ShiftRight, operands, numbers),
-            BinaryOp::ShiftRightUnsigned => return self.bitwise(IntOp::ShiftRightUnsigned, operands, numbers),
+            BinaryOp::ShiftRightUnsigned => {
+                return self.bitwise(IntOp::ShiftRightUnsigned, operands, numbers);
+            }
         };
         if let (Some(checked), Numbers::Int32) = (checked, numbers) {
             let operands = operands.map(|operand| self.asm.emit(Op::CheckedToInt32, &[operand]));
@@ -72,9 +79,9 @@ impl Builder<'_, '_> {
     fn bitwise(&mut self, op: IntOp, operands: [Node; 2], numbers: Numbers) -> Node {
         let operands = operands.map(|operand| match numbers {
             // Truncating a float that is at hand is cheaper than checking that it is an integer.
-            _ if self.asm.graph[operand].op == Op::Tag(Rep::Float64) => {
-                self.asm.emit(Op::CheckedTruncate(Accepts::Numbers), &[operand])
-            }
+            _ if self.asm.graph[operand].op == Op::Tag(Rep::Float64) => self
+                .asm
+                .emit(Op::CheckedTruncate(Accepts::Numbers), &[operand]),
             Numbers::Int32 | Numbers::Int32Operands => {
                 let int = self.asm.emit(Op::CheckedToInt32, &[operand]);
                 self.asm.pure(Op::LowBits(EXACT_BITS), &[int])
@@ -83,8 +90,15 @@ impl Builder<'_, '_> {
         });
         let result = self.asm.pure(Op::Int32(op), &operands);
         match (op, numbers) {
-            (IntOp::ShiftRightUnsigned, _) if self.asm.graph.as_int32(operands[1]).is_some_and(|by| by & 31 != 0) => {}
-            (IntOp::ShiftRightUnsigned, Numbers::Int32) => self.asm.check_not_negative(result, ExitReason::Overflow),
+            (IntOp::ShiftRightUnsigned, _)
+                if self
+                    .asm
+                    .graph
+                    .as_int32(operands[1])
+                    .is_some_and(|by| by & 31 != 0) => {}
+            (IntOp::ShiftRightUnsigned, Numbers::Int32) => {
+                self.asm.check_not_negative(result, ExitReason::Overflow)
+            }
             (IntOp::ShiftRightUnsigned, _) => return self.asm.pure(Op::Uint32ToFloat64, &[result]),
             _ => {}
         }
@@ -95,32 +109,48 @@ impl Builder<'_, '_> {
         if let Numbers::Any(accepts) = numbers {
             return self.asm.emit(Op::CheckedToFloat64(accepts), &[value]);
         }
-        self.asm.graph.known_number(value, Accepts::Numbers).unwrap_or_else(|| {
-            let int = self.asm.emit(Op::CheckedToInt32, &[value]);
-            self.asm.pure(Op::Int32ToFloat64, &[int])
-        })
+        self.asm
+            .graph
+            .known_number(value, Accepts::Numbers)
+            .unwrap_or_else(|| {
+                let int = self.asm.emit(Op::CheckedToInt32, &[value]);
+                self.asm.pure(Op::Int32ToFloat64, &[int])
+            })
     }
 
     fn concatenate(&mut self, operands: [Node; 2], hints: Hints) -> Option<Node> {
-        let has_string = operands.iter().any(|&operand| self.type_of(operand).is(Type::STRING));
+        let has_string = operands
+            .iter()
+            .any(|&operand| self.type_of(operand).is(Type::STRING));
         let allowed = match hints {
-            _ if has_string && hints.within(Hints::STRING | Hints::NUMBER) => Type::STRING | Type::NUMBER,
+            _ if has_string && hints.within(Hints::STRING | Hints::NUMBER) => {
+                Type::STRING | Type::NUMBER
+            }
             Hints::STRING => Type::STRING,
             _ => return None,
         };
-        operands.iter().for_each(|&operand| self.asm.check_type(operand, allowed));
+        operands
+            .iter()
+            .for_each(|&operand| self.asm.check_type(operand, allowed));
         Some(self.generic(Helper::Concatenate, &operands))
     }
 
     pub(super) fn compare(&mut self, op: CompareOp, operands: [Node; 2], hints: Hints) -> Node {
-        let special = self.trusted(hints).and_then(|hints| self.compare_as(op, operands, hints));
+        let special = self
+            .trusted(hints)
+            .and_then(|hints| self.compare_as(op, operands, hints));
         special.unwrap_or_else(|| match op {
             CompareOp::StrictEqual => self.asm.pure(Op::StrictEqual, &operands),
             _ => self.generic(Helper::Compare(op), &operands),
         })
     }
 
-    fn compare_as(&mut self, op: CompareOp, [left, right]: [Node; 2], hints: Hints) -> Option<Node> {
+    fn compare_as(
+        &mut self,
+        op: CompareOp,
+        [left, right]: [Node; 2],
+        hints: Hints,
+    ) -> Option<Node> {
         let (comparison, operands) = match op {
             CompareOp::Less => (Comparison::Less, [left, right]),
             CompareOp::LessEqual => (Comparison::LessEqual, [left, right]),
@@ -130,8 +160,15 @@ impl Builder<'_, '_> {
         };
         let is_strict = op == CompareOp::StrictEqual;
         let (ty, test) = match (Numbers::of(hints), comparison) {
-            _ if is_strict && operands.iter().any(|&operand| self.type_of(operand).is(Type::IDENTITY)) => return None,
-            (Some(Numbers::Any(Accepts::Oddballs)), Comparison::Equal) | (None, Comparison::Equal) => match hints {
+            _ if is_strict
+                && operands
+                    .iter()
+                    .any(|&operand| self.type_of(operand).is(Type::IDENTITY)) =>
+            {
+                return None;
+            }
+            (Some(Numbers::Any(Accepts::Oddballs)), Comparison::Equal)
+            | (None, Comparison::Equal) => match hints {
                 _ if is_strict && hints.within(Hints::OBJECT | Hints::NULLISH | Hints::BOOLEAN) => {
                     self.asm.check_type(left, Type::IDENTITY);
                     return Some(self.asm.pure(Op::SameBits, &operands));
@@ -140,7 +177,9 @@ impl Builder<'_, '_> {
                 Hints::STRING => (Type::STRING, Op::StrictEqual),
                 Hints::BOOLEAN => (Type::BOOLEAN, Op::SameBits),
                 Hints::OBJECT => (Type::OBJECT, Op::SameBits),
-                _ if hints.within(Hints::OBJECT | Hints::NULLISH) => (Type::OBJECT | Type::NULLISH, Op::LooselySame),
+                _ if hints.within(Hints::OBJECT | Hints::NULLISH) => {
+                    (Type::OBJECT | Type::NULLISH, Op::LooselySame)
+                }
                 _ => return None,
             },
             // A comparison of converted integers folds into one of the integers.
@@ -149,17 +188,23 @@ impl Builder<'_, '_> {
                 return Some(self.asm.pure(Op::CompareFloat64(comparison), &operands));
             }
             (None, _) if hints == Hints::STRING => {
-                operands.iter().for_each(|&operand| self.asm.check_type(operand, Type::STRING));
+                operands
+                    .iter()
+                    .for_each(|&operand| self.asm.check_type(operand, Type::STRING));
                 return Some(self.generic(Helper::CompareStrings(op), &[left, right]));
             }
             (None, _) => return None,
         };
-        operands.iter().for_each(|&operand| self.asm.check_type(operand, ty));
+        operands
+            .iter()
+            .for_each(|&operand| self.asm.check_type(operand, ty));
         Some(self.asm.pure(test, &operands))
     }
 
     pub(super) fn unary(&mut self, op: UnaryOp, value: Node, hints: Hints) -> Node {
-        let special = self.trusted(hints).and_then(|hints| self.unary_as(op, value, hints));
+        let special = self
+            .trusted(hints)
+            .and_then(|hints| self.unary_as(op, value, hints));
         special.unwrap_or_else(|| self.generic(Helper::Unary(op), &[value]))
     }
 
@@ -178,11 +223,16 @@ impl Builder<'_, '_> {
                 return Some(self.generic(Helper::NumberToString, &[value]));
             }
             (UnaryOp::ToString | UnaryOp::ToPropertyKey, _) | (_, None) => return None,
-            (UnaryOp::ToNumber | UnaryOp::ToNumeric, Some(numbers)) => return Some(self.float_of(value, numbers)),
+            (UnaryOp::ToNumber | UnaryOp::ToNumeric, Some(numbers)) => {
+                return Some(self.float_of(value, numbers));
+            }
             (UnaryOp::Negate, Some(Numbers::Int32)) => (BinaryOp::Multiply, -1, Numbers::Int32),
             (UnaryOp::Negate, Some(numbers)) => {
                 let float = self.float_of(value, numbers);
-                return Some(self.asm.pure(Op::Float64Unary(FloatUnaryOp::Negate), &[float]));
+                return Some(
+                    self.asm
+                        .pure(Op::Float64Unary(FloatUnaryOp::Negate), &[float]),
+                );
             }
             (UnaryOp::BitNot, Some(numbers)) => (BinaryOp::BitXor, -1, numbers),
             (UnaryOp::Increment, Some(numbers)) => (BinaryOp::Add, 1, numbers),

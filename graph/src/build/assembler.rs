@@ -1,4 +1,5 @@
-//! Adds nodes at one place in the graph. It owns the effect and control chains, so that nothing else threads them.
+//! Adds nodes at one place in the graph. It owns the effect and control chains, so that nothing
+//! else threads them.
 
 use std::rc::Rc;
 
@@ -36,7 +37,8 @@ pub(crate) struct Assembler<'a> {
     pub vm: &'a mut Vm,
     pub graph: Graph,
     pub at: Cursor,
-    /// Where the interpreter takes over if a guard fails. It stays good until something has been written.
+    /// Where the interpreter takes over if a guard fails. It stays good until something has been
+    /// written.
     pub checkpoint: Option<Node>,
     pub has_written: bool,
     pub speculation: Speculation,
@@ -63,7 +65,10 @@ impl<'a> Assembler<'a> {
         Assembler {
             vm,
             graph: Graph::default(),
-            at: Cursor { effect: Node::START, control: Node::START },
+            at: Cursor {
+                effect: Node::START,
+                control: Node::START,
+            },
             checkpoint: None,
             has_written: false,
             speculation,
@@ -77,7 +82,10 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn liveness(&mut self, function: Managed<FunctionData>) -> Rc<Liveness> {
-        self.livenesses.entry(function).or_insert_with(|| Rc::new(Liveness::compute(&function.tree))).clone()
+        self.livenesses
+            .entry(function)
+            .or_insert_with(|| Rc::new(Liveness::compute(&function.tree)))
+            .clone()
     }
 
     /// How often guards of the current operation have failed.
@@ -86,9 +94,10 @@ impl<'a> Assembler<'a> {
         let frame = &self.graph.tables[place.frame];
         match self.speculation {
             Speculation::None => u32::MAX,
-            Speculation::OnWhatRan | Speculation::Full => {
-                frame.function().failures.at(&frame.feedback(), place.operation)
-            }
+            Speculation::OnWhatRan | Speculation::Full => frame
+                .function()
+                .failures
+                .at(&frame.feedback(), place.operation),
         }
     }
 
@@ -99,12 +108,15 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn keep_alive(&mut self, value: impl Into<Value>) {
-        self.assumptions.cells.extend(value.into().as_cell().map(Value::from));
+        self.assumptions
+            .cells
+            .extend(value.into().as_cell().map(Value::from));
     }
 
     /// Makes the code depend on `watch`, if it holds and the compilation makes assumptions.
     pub fn assume(&mut self, watch: &Rc<Watch>) -> Option<()> {
-        (watch.holds() && self.speculation != Speculation::None).then(|| self.assumptions.watches.push(watch.clone()))
+        (watch.holds() && self.speculation != Speculation::None)
+            .then(|| self.assumptions.watches.push(watch.clone()))
     }
 
     pub fn pure(&mut self, op: Op, values: &[Node]) -> Node {
@@ -122,7 +134,8 @@ impl<'a> Assembler<'a> {
 
     pub fn compare_int(&mut self, left: Node, comparison: Comparison, right: i32) -> Node {
         let right = self.graph.int32(right);
-        self.graph.pure(Op::CompareInt32(comparison), &[left, right])
+        self.graph
+            .pure(Op::CompareInt32(comparison), &[left, right])
     }
 
     pub fn not(&mut self, condition: Node) -> Node {
@@ -136,8 +149,15 @@ impl<'a> Assembler<'a> {
             Some(Weakened::Guard(op, value)) => self.graph.add(op, &[value]),
             None => self.graph.add(op, values),
         };
-        if op.exit_reason().is_some() || op.call_parameters().is_some() || matches!(op, Op::LoopEntry(_)) {
-            self.graph.set_inputs(node, Edge::State, &[self.checkpoint.expect("an operation has a checkpoint")]);
+        if op.exit_reason().is_some()
+            || op.call_parameters().is_some()
+            || matches!(op, Op::LoopEntry(_))
+        {
+            self.graph.set_inputs(
+                node,
+                Edge::State,
+                &[self.checkpoint.expect("an operation has a checkpoint")],
+            );
         }
         self.graph.pin(node, self.at.effect, self.at.control);
         if op.class() != Class::End {
@@ -183,12 +203,19 @@ impl<'a> Assembler<'a> {
     /// The start of the block that the node at the cursor leads to in this way.
     pub fn project(&mut self, op: Op) -> Cursor {
         let head = self.graph.add(op, &[]);
-        self.graph.set_inputs(head, Edge::Control, &[self.at.control]);
+        self.graph
+            .set_inputs(head, Edge::Control, &[self.at.control]);
         if op != Op::IfException {
-            return Cursor { control: head, ..self.at };
+            return Cursor {
+                control: head,
+                ..self.at
+            };
         }
         self.graph.set_inputs(head, Edge::Effect, &[self.at.effect]);
-        Cursor { effect: head, control: head }
+        Cursor {
+            effect: head,
+            control: head,
+        }
     }
 
     /// Goes on where `condition` holds, and gives the place where it does not.
@@ -215,7 +242,9 @@ impl<'a> Assembler<'a> {
         let (control, effect) = (self.graph.add(op, &[]), self.graph.add(Op::EffectPhi, &[]));
         self.graph.set_inputs(effect, Edge::Control, &[control]);
         self.at = Cursor { effect, control };
-        cursors.iter().for_each(|&cursor| self.graph.add_predecessor(self.at, cursor));
+        cursors
+            .iter()
+            .for_each(|&cursor| self.graph.add_predecessor(self.at, cursor));
     }
 
     /// One of `values`, by the way that led to the last merge.
@@ -234,7 +263,12 @@ impl<'a> Assembler<'a> {
     }
 
     /// The value of `usually` if `condition` holds, and else `otherwise`.
-    pub fn value_if(&mut self, condition: Node, usually: impl FnOnce(&mut Self) -> Node, otherwise: Node) -> Node {
+    pub fn value_if(
+        &mut self,
+        condition: Node,
+        usually: impl FnOnce(&mut Self) -> Node,
+        otherwise: Node,
+    ) -> Node {
         let other = self.split(condition, Bias::Even);
         let value = usually(self);
         self.join(&[(self.at, value), (other, otherwise)])

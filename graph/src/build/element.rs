@@ -21,10 +21,21 @@ enum Storage {
 
 impl Builder<'_, '_> {
     /// Reads the element, or writes `value`.
-    pub(super) fn access_element(&mut self, slot: &ElementSlot, object: Node, key: Node, value: Option<Node>) -> Node {
-        let seen = if self.asm.failures() < MAX_FAILURES { slot.seen() } else { Seen::OTHER };
+    pub(super) fn access_element(
+        &mut self,
+        slot: &ElementSlot,
+        object: Node,
+        key: Node,
+        value: Option<Node>,
+    ) -> Node {
+        let seen = if self.asm.failures() < MAX_FAILURES {
+            slot.seen()
+        } else {
+            Seen::OTHER
+        };
         if let Some(named) = slot.named().filter(|_| seen == Seen::NAMED) {
-            self.asm.check_same(key, named.key.into(), ExitReason::WrongKey);
+            self.asm
+                .check_same(key, named.key.into(), ExitReason::WrongKey);
             return match value {
                 Some(value) => self.put_property(named, object, value),
                 None => self.get_property(named, object, object),
@@ -44,38 +55,60 @@ impl Builder<'_, '_> {
             Storage::Dense if seen.intersects(Seen::MISSING) => asm.is(object, Type::CELL),
             Storage::Dense => asm.is(object, Type::OBJECT),
         };
-        self.dispatch(&storages, ExitReason::WrongType, condition, |this, storage| match (*storage, value) {
-            (Storage::Typed(element), None) => this.asm.load_typed(element, object, index),
-            (Storage::Typed(element), Some(value)) => this.asm.store_typed(element, object, index, value),
-            (Storage::String, _) => {
-                let unit = this.asm.checked_code_unit(object, index);
-                this.asm.pure(Op::StringOfUnit, &[unit])
-            }
-            (Storage::Dense, None) => this.asm.load_dense(object, index, seen),
-            (Storage::Dense, Some(value)) => this.asm.store_dense(object, index, value, seen),
-        })
+        self.dispatch(
+            &storages,
+            ExitReason::WrongType,
+            condition,
+            |this, storage| match (*storage, value) {
+                (Storage::Typed(element), None) => this.asm.load_typed(element, object, index),
+                (Storage::Typed(element), Some(value)) => {
+                    this.asm.store_typed(element, object, index, value)
+                }
+                (Storage::String, _) => {
+                    let unit = this.asm.checked_code_unit(object, index);
+                    this.asm.pure(Op::StringOfUnit, &[unit])
+                }
+                (Storage::Dense, None) => this.asm.load_dense(object, index, seen),
+                (Storage::Dense, Some(value)) => this.asm.store_dense(object, index, value, seen),
+            },
+        )
     }
 
     fn storages(&mut self, seen: Seen) -> Option<Vec<Storage>> {
-        let typed = ElementType::ALL.into_iter().filter(|&element| seen.intersects(Seen::typed(element)));
-        if seen == Seen::NOTHING || seen.intersects(Seen::NAMED | Seen::OTHER) || !typed.clone().all(Rep::holds_element)
+        let typed = ElementType::ALL
+            .into_iter()
+            .filter(|&element| seen.intersects(Seen::typed(element)));
+        if seen == Seen::NOTHING
+            || seen.intersects(Seen::NAMED | Seen::OTHER)
+            || !typed.clone().all(Rep::holds_element)
         {
             return None;
         }
         let protectors = &self.asm.vm.protectors;
-        let needed =
-            [(Seen::TYPED, &protectors.no_detached_buffers), (Seen::MISSING, &protectors.no_inherited_elements)];
+        let needed = [
+            (Seen::TYPED, &protectors.no_detached_buffers),
+            (Seen::MISSING, &protectors.no_inherited_elements),
+        ];
         for (access, watch) in needed.map(|(access, watch)| (access, watch.clone())) {
             if seen.intersects(access) {
                 self.asm.assume(&watch)?;
             }
         }
         let string = seen.intersects(Seen::STRING).then_some(Storage::String);
-        let dense = seen.intersects(Seen::DENSE | Seen::MISSING).then_some(Storage::Dense);
-        Some(typed.map(Storage::Typed).chain(string).chain(dense).collect())
+        let dense = seen
+            .intersects(Seen::DENSE | Seen::MISSING)
+            .then_some(Storage::Dense);
+        Some(
+            typed
+                .map(Storage::Typed)
+                .chain(string)
+                .chain(dense)
+                .collect(),
+        )
     }
 
-    /// `in` has no feedback. The built-ins that skip holes ask it of every index, and seldom meet one.
+    /// `in` has no feedback. The built-ins that skip holes ask it of every index, and seldom meet
+    /// one.
     pub(super) fn has_in(&mut self, key: Node, object: Node) -> Node {
         if !self.tree.source.is_builtin || self.asm.failures() > 0 {
             return self.generic(Helper::In, &[key, object]);
@@ -113,7 +146,11 @@ impl Assembler<'_> {
     fn check_kind(&mut self, elements: Node, kind: ElementKind, is_wanted: bool) {
         let actual = self.load(Field::ElementKind, elements);
         let is_kind = self.compare_int(actual, Comparison::Equal, kind as i32);
-        let condition = if is_wanted { is_kind } else { self.not(is_kind) };
+        let condition = if is_wanted {
+            is_kind
+        } else {
+            self.not(is_kind)
+        };
         self.check(condition, ExitReason::WrongElementKind);
     }
 
@@ -150,9 +187,15 @@ impl Assembler<'_> {
         let elements = self.load(Field::Elements, array);
         let capacity = self.load(Field::Capacity, elements);
         let is_within = self.pure(Op::InBounds(Rep::Int32), &[index, capacity]);
-        let (beyond, undefined) = (self.split(is_within, Bias::Even), self.constant(Value::UNDEFINED));
+        let (beyond, undefined) = (
+            self.split(is_within, Bias::Even),
+            self.constant(Value::UNDEFINED),
+        );
         let stored = self.emit(Op::LoadElement, &[elements, index]);
-        let (value, is_present) = (self.decode(elements, stored, may_be_double), self.is(stored, Type::VALUE));
+        let (value, is_present) = (
+            self.decode(elements, stored, may_be_double),
+            self.is(stored, Type::VALUE),
+        );
         let value = self.pure(Op::Select(Rep::Tagged), &[is_present, value, undefined]);
         let within = std::mem::replace(&mut self.at, beyond);
         self.check_not_negative(index, ExitReason::OutOfBounds);
@@ -175,35 +218,58 @@ impl Assembler<'_> {
         } else {
             self.existing_element(object, index).0
         };
-        let only = |kind| !seen.intersects(Seen::WIDENING) && seen.within(Seen::dense(kind) | Seen::MISSING);
-        let kind = [ElementKind::Int32, ElementKind::Double, ElementKind::Generic].into_iter().find(|&kind| only(kind));
+        let only = |kind| {
+            !seen.intersects(Seen::WIDENING) && seen.within(Seen::dense(kind) | Seen::MISSING)
+        };
+        let kind = [
+            ElementKind::Int32,
+            ElementKind::Double,
+            ElementKind::Generic,
+        ]
+        .into_iter()
+        .find(|&kind| only(kind));
         match kind {
             Some(kind) => {
                 // An int32 is at home among generic elements too.
                 let is_int = kind == ElementKind::Int32;
-                self.check_kind(elements, if is_int { ElementKind::Double } else { kind }, !is_int);
+                self.check_kind(
+                    elements,
+                    if is_int { ElementKind::Double } else { kind },
+                    !is_int,
+                );
                 let stored = self.encode(value, kind);
                 self.emit(Op::StoreElement, &[elements, index, stored])
             }
-            None if seen.intersects(Seen::dense(ElementKind::Double)) => self.store_mixed(elements, index, value, seen),
+            None if seen.intersects(Seen::dense(ElementKind::Double)) => {
+                self.store_mixed(elements, index, value, seen)
+            }
             None => self.emit(Op::StoreAnyElement, &[elements, index, value]),
         };
         if may_add {
-            let lengths = [self.load(Field::ArrayLength, object), self.int_op(IntOp::Add, index, 1)];
+            let lengths = [
+                self.load(Field::ArrayLength, object),
+                self.int_op(IntOp::Add, index, 1),
+            ];
             let length = self.pure(Op::Int32(IntOp::MaxUnsigned), &lengths);
             self.store(Field::ArrayLength, object, length);
         }
         value
     }
 
-    /// An array of doubles has usually begun as one of integers, so most sites that write one have seen both.
+    /// An array of doubles has usually begun as one of integers, so most sites that write one have
+    /// seen both.
     fn store_mixed(&mut self, elements: Node, index: Node, value: Node, seen: Seen) -> Node {
-        if seen.intersects(Seen::dense(ElementKind::Generic)) && !self.graph[value].ty.is(Type::NUMBER) {
+        if seen.intersects(Seen::dense(ElementKind::Generic))
+            && !self.graph[value].ty.is(Type::NUMBER)
+        {
             return self.emit(Op::StoreAnyElement, &[elements, index, value]);
         }
         let kind = self.load(Field::ElementKind, elements);
         let has_doubles = self.compare_int(kind, Comparison::Equal, ElementKind::Double as i32);
-        let (other, stored) = (self.split(has_doubles, Bias::Even), self.encode(value, ElementKind::Double));
+        let (other, stored) = (
+            self.split(has_doubles, Bias::Even),
+            self.encode(value, ElementKind::Double),
+        );
         self.emit(Op::StoreElement, &[elements, index, stored]);
         let doubles = std::mem::replace(&mut self.at, other);
         self.emit(Op::StoreAnyElement, &[elements, index, value]);
@@ -240,7 +306,11 @@ impl Assembler<'_> {
     }
 
     fn is_typed_array(&mut self, value: Node, element: ElementType) -> Node {
-        match self.graph.as_constant(value).and_then(Value::cast::<TypedArray>) {
+        match self
+            .graph
+            .as_constant(value)
+            .and_then(Value::cast::<TypedArray>)
+        {
             Some(array) => self.graph.boolean(array.element_type == element),
             None => self.pure(Op::IsTypedArray(element), &[value]),
         }
@@ -248,8 +318,13 @@ impl Assembler<'_> {
 
     /// The address of the elements, after checking that `index` is among them.
     pub fn typed_data(&mut self, array: Node, index: Node) -> Node {
-        let constant = self.graph.as_constant(array).and_then(Value::cast::<TypedArray>);
-        let [length, data] = match constant.and_then(|it| Some((i32::try_from(it.fixed_length).ok()?, it.data))) {
+        let constant = self
+            .graph
+            .as_constant(array)
+            .and_then(Value::cast::<TypedArray>);
+        let [length, data] = match constant
+            .and_then(|it| Some((i32::try_from(it.fixed_length).ok()?, it.data)))
+        {
             Some((length, data)) => [self.graph.int32(length), self.pure(Op::Address(data), &[])],
             None => [Field::TypedLength, Field::TypedData].map(|field| self.load(field, array)),
         };
@@ -264,13 +339,20 @@ impl Assembler<'_> {
     }
 
     fn store_typed(&mut self, element: ElementType, array: Node, index: Node, value: Node) -> Node {
-        let (data, number) = (self.typed_data(array, index), self.element_of_number(element, value));
+        let (data, number) = (
+            self.typed_data(array, index),
+            self.element_of_number(element, value),
+        );
         self.emit(Op::StoreTyped(element), &[data, index, number]);
         value
     }
 
     pub fn number_of_element(&mut self, element: ElementType, loaded: Node) -> Node {
-        if element == ElementType::Uint32 { self.pure(Op::Uint32ToFloat64, &[loaded]) } else { loaded }
+        if element == ElementType::Uint32 {
+            self.pure(Op::Uint32ToFloat64, &[loaded])
+        } else {
+            loaded
+        }
     }
 
     pub fn element_of_number(&mut self, element: ElementType, value: Node) -> Node {

@@ -1,7 +1,9 @@
-//! The AST graph builder: it walks a function's resolved tree in order, with the node that each register holds.
+//! The AST graph builder: it walks a function's resolved tree in order, with the node that each
+//! register holds.
 //!
-//! Operations are specialized to their feedback as they are visited, so that a constant or a known shape benefits all
-//! that follows it. Calls stay `JSCall` and `JSConstruct`, each with its frequency, for the inliner to decide on.
+//! Operations are specialized to their feedback as they are visited, so that a constant or a known
+//! shape benefits all that follows it. Calls stay `JSCall` and `JSConstruct`, each with its
+//! frequency, for the inliner to decide on.
 
 mod allocate;
 mod arithmetic;
@@ -92,25 +94,40 @@ impl Assembler<'_> {
     pub fn build_root(&mut self, closure: Gc<Closure>, loop_header: Option<NodeId>) {
         let function = closure.data;
         self.graph.is_entered_at_loop = loop_header.is_some();
-        let is_only_closure = function.only_closure_watch().and_then(|watch| self.assume(&watch)).is_some();
-        let callee = if is_only_closure { self.constant(closure) } else { self.parameter(Parameter::Callee) };
+        let is_only_closure = function
+            .only_closure_watch()
+            .and_then(|watch| self.assume(&watch))
+            .is_some();
+        let callee = if is_only_closure {
+            self.constant(closure)
+        } else {
+            self.parameter(Parameter::Callee)
+        };
         self.graph[callee].ty = Type::CLOSURE;
         let this = match function.tree.kind {
             FunctionKind::DerivedConstructor => self.constant(Value::HOLE),
             _ => self.parameter(Parameter::This),
         };
-        let count = if loop_header.is_some() { 0 } else { function.tree.parameter_count };
+        let count = if loop_header.is_some() {
+            0
+        } else {
+            function.tree.parameter_count
+        };
         let invocation = Invocation {
             function,
             profile: Profile::shared(&function),
             frequency: CallFrequency::ONCE,
             kind: FrameKind::Call,
             fixed: [callee, this, self.parameter(Parameter::NewTarget)],
-            arguments: (0..count).map(|index| self.parameter(Parameter::Argument(index))).collect(),
+            arguments: (0..count)
+                .map(|index| self.parameter(Parameter::Argument(index)))
+                .collect(),
             caller: None,
         };
         let mut builder = Builder::new(self, invocation);
-        loop_header.into_iter().for_each(|header| builder.enter_at_loop(header));
+        loop_header
+            .into_iter()
+            .for_each(|header| builder.enter_at_loop(header));
         builder.build();
     }
 
@@ -120,14 +137,22 @@ impl Assembler<'_> {
 
     fn parameter(&mut self, which: Parameter) -> Node {
         let parameter = self.graph.add(Op::Parameter(which), &[]);
-        self.graph.set_inputs(parameter, Edge::Control, &[Node::START]);
+        self.graph
+            .set_inputs(parameter, Edge::Control, &[Node::START]);
         parameter
     }
 }
 
 impl<'a, 'vm> Builder<'a, 'vm> {
     fn new(asm: &'a mut Assembler<'vm>, invocation: Invocation) -> Builder<'a, 'vm> {
-        let Invocation { function, profile: Profile { types: feedback, .. }, kind, .. } = invocation;
+        let Invocation {
+            function,
+            profile: Profile {
+                types: feedback, ..
+            },
+            kind,
+            ..
+        } = invocation;
         let tree = &function.get_ref().tree;
         asm.keep_alive(function);
         asm.keep_alive(feedback);
@@ -139,15 +164,29 @@ impl<'a, 'vm> Builder<'a, 'vm> {
             kind,
             caller,
         });
-        asm.graph.origin = asm.graph.tables.add(Place { frame, operation: NodeId(0) });
+        asm.graph.origin = asm.graph.tables.add(Place {
+            frame,
+            operation: NodeId(0),
+        });
 
         let mut registers = invocation.fixed.to_vec();
         let callee = registers[Reg::CALLEE.index()];
-        registers.push(match asm.graph.as_constant(callee).and_then(Value::cast::<Closure>) {
-            Some(closure) => asm.constant(closure.context),
-            None => asm.load(Field::ClosureContext, callee),
-        });
-        registers.extend(invocation.arguments.iter().take(tree.parameter_count.into()));
+        registers.push(
+            match asm
+                .graph
+                .as_constant(callee)
+                .and_then(Value::cast::<Closure>)
+            {
+                Some(closure) => asm.constant(closure.context),
+                None => asm.load(Field::ClosureContext, callee),
+            },
+        );
+        registers.extend(
+            invocation
+                .arguments
+                .iter()
+                .take(tree.parameter_count.into()),
+        );
         registers.resize(tree.frame_size.into(), asm.constant(Value::UNDEFINED));
         Builder {
             liveness: asm.liveness(function),
@@ -191,6 +230,9 @@ impl<'a, 'vm> Builder<'a, 'vm> {
     }
 
     fn place(&self) -> Place {
-        Place { frame: self.frame, operation: self.operation }
+        Place {
+            frame: self.frame,
+            operation: self.operation,
+        }
     }
 }

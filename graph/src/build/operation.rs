@@ -57,7 +57,10 @@ impl Builder<'_, '_> {
                 value
             }
         };
-        operation.result().into_iter().for_each(|result| self.set(result, value));
+        operation
+            .result()
+            .into_iter()
+            .for_each(|result| self.set(result, value));
     }
 
     /// Gives the result, in any representation. For an operation without one it may give any node.
@@ -70,8 +73,12 @@ impl Builder<'_, '_> {
             Move { .. } | LoadImmediate { .. } | LoadInt { .. } | LoadConstant { .. } => {
                 unreachable!("it needs no node")
             }
-            Binary { op, lhs, rhs, slot, .. } => self.binary(op, [self.get(lhs), self.get(rhs)], hints(slot)),
-            Compare { op, lhs, rhs, slot, .. } => self.compare(op, [self.get(lhs), self.get(rhs)], hints(slot)),
+            Binary {
+                op, lhs, rhs, slot, ..
+            } => self.binary(op, [self.get(lhs), self.get(rhs)], hints(slot)),
+            Compare {
+                op, lhs, rhs, slot, ..
+            } => self.compare(op, [self.get(lhs), self.get(rhs)], hints(slot)),
             Unary { op, src, slot, .. } => self.unary(op, self.get(src), hints(slot)),
             Test { src, test, .. } => self.test(self.get(src), test),
             TypeOf { src, .. } => match self.asm.graph.as_constant(self.get(src)) {
@@ -84,71 +91,184 @@ impl Builder<'_, '_> {
 
             CreateContext { parent, size, .. } => self.create_context(self.get(parent), size),
             CloneContext { context, size, .. } => self.clone_context(self.get(context), size),
-            LoadContext { context, depth, index, written_once, .. } => {
-                self.load_context(self.get(context), depth, index, written_once)
-            }
-            StoreContext { context, depth, index, src } => {
+            LoadContext {
+                context,
+                depth,
+                index,
+                written_once,
+                ..
+            } => self.load_context(self.get(context), depth, index, written_once),
+            StoreContext {
+                context,
+                depth,
+                index,
+                src,
+            } => {
                 let context = self.context_at(self.get(context), depth);
-                self.asm.emit(Op::Store(Field::ContextSlot(index)), &[context, self.get(src)])
+                self.asm.emit(
+                    Op::Store(Field::ContextSlot(index)),
+                    &[context, self.get(src)],
+                )
             }
             CheckInitialized { src, name } => self.check_initialized(self.get(src), name),
-            LoadGlobal { for_typeof, slot, .. } => self.load_global(property(slot), for_typeof),
+            LoadGlobal {
+                for_typeof, slot, ..
+            } => self.load_global(property(slot), for_typeof),
             StoreGlobal { src, slot, .. } => self.store_global(property(slot), self.get(src)),
 
-            GetProperty { object, slot, .. } => self.get_property(property(slot), self.get(object), self.get(object)),
-            GetSuperProperty { object, receiver, slot, .. } => {
-                self.get_property(property(slot), self.get(object), self.get(receiver))
+            GetProperty { object, slot, .. } => {
+                self.get_property(property(slot), self.get(object), self.get(object))
             }
-            SetProperty { object, src, slot, .. } | DefineProperty { object, src, slot, .. } => {
-                self.put_property(property(slot), self.get(object), self.get(src))
+            GetSuperProperty {
+                object,
+                receiver,
+                slot,
+                ..
+            } => self.get_property(property(slot), self.get(object), self.get(receiver)),
+            SetProperty {
+                object, src, slot, ..
             }
-            GetElement { object, key, slot, .. } => {
-                self.access_element(&feedback.elements[slot.index()], self.get(object), self.get(key), None)
+            | DefineProperty {
+                object, src, slot, ..
+            } => self.put_property(property(slot), self.get(object), self.get(src)),
+            GetElement {
+                object, key, slot, ..
+            } => self.access_element(
+                &feedback.elements[slot.index()],
+                self.get(object),
+                self.get(key),
+                None,
+            ),
+            SetElement {
+                object,
+                key,
+                src,
+                slot,
             }
-            SetElement { object, key, src, slot } | DefineElement { object, key, src, slot } => {
+            | DefineElement {
+                object,
+                key,
+                src,
+                slot,
+            } => {
                 let value = Some(self.get(src));
-                self.access_element(&feedback.elements[slot.index()], self.get(object), self.get(key), value)
+                self.access_element(
+                    &feedback.elements[slot.index()],
+                    self.get(object),
+                    self.get(key),
+                    value,
+                )
             }
             In { key, object, .. } => self.has_in(self.get(key), self.get(object)),
-            InstanceOf { value, constructor, slot, .. } => {
-                self.instance_of(self.get(value), self.get(constructor), &feedback.calls[slot.index()])
-            }
+            InstanceOf {
+                value,
+                constructor,
+                slot,
+                ..
+            } => self.instance_of(
+                self.get(value),
+                self.get(constructor),
+                &feedback.calls[slot.index()],
+            ),
             GetPrototype { object, .. } => self.get_prototype(self.get(object)),
             IteratesAsArray { src, slot, .. } => self.iterates_as_array(self.get(src), hints(slot)),
 
-            Call { callee, arguments, slot, .. } => {
+            Call {
+                callee,
+                arguments,
+                slot,
+                ..
+            } => {
                 let receiver = self.undefined();
-                self.call(Op::JSCall, slot, [self.get(callee), receiver], &self.get_all(arguments))
+                self.call(
+                    Op::JSCall,
+                    slot,
+                    [self.get(callee), receiver],
+                    &self.get_all(arguments),
+                )
             }
-            CallMethod { callee, receiver, arguments, slot, .. } => {
-                self.call(Op::JSCall, slot, [self.get(callee), self.get(receiver)], &self.get_all(arguments))
-            }
-            Construct { callee, new_target, arguments, slot, .. } => {
-                self.call(Op::JSConstruct, slot, [self.get(callee), self.get(new_target)], &self.get_all(arguments))
-            }
-            CallSpread { callee, receiver, list, slot, .. } => {
-                self.call_spread(Op::JSCall, slot, [self.get(callee), self.get(receiver)], self.get(list))
-            }
-            ConstructSpread { callee, new_target, list, slot, .. } => {
-                self.call_spread(Op::JSConstruct, slot, [self.get(callee), self.get(new_target)], self.get(list))
-            }
-            CallRuntime { function, arguments, .. } => self.call_runtime(function, &self.get_all(arguments)),
+            CallMethod {
+                callee,
+                receiver,
+                arguments,
+                slot,
+                ..
+            } => self.call(
+                Op::JSCall,
+                slot,
+                [self.get(callee), self.get(receiver)],
+                &self.get_all(arguments),
+            ),
+            Construct {
+                callee,
+                new_target,
+                arguments,
+                slot,
+                ..
+            } => self.call(
+                Op::JSConstruct,
+                slot,
+                [self.get(callee), self.get(new_target)],
+                &self.get_all(arguments),
+            ),
+            CallSpread {
+                callee,
+                receiver,
+                list,
+                slot,
+                ..
+            } => self.call_spread(
+                Op::JSCall,
+                slot,
+                [self.get(callee), self.get(receiver)],
+                self.get(list),
+            ),
+            ConstructSpread {
+                callee,
+                new_target,
+                list,
+                slot,
+                ..
+            } => self.call_spread(
+                Op::JSConstruct,
+                slot,
+                [self.get(callee), self.get(new_target)],
+                self.get(list),
+            ),
+            CallRuntime {
+                function,
+                arguments,
+                ..
+            } => self.call_runtime(function, &self.get_all(arguments)),
 
-            CreateClosure { context, function, .. } => self.create_closure(function, self.get(context)),
-            CreateObject { keys, values, slot, .. } => {
+            CreateClosure {
+                context, function, ..
+            } => self.create_closure(function, self.get(context)),
+            CreateObject {
+                keys, values, slot, ..
+            } => {
                 let keys = self.invocation.function.constant(keys);
                 let shape = feedback.literals[slot.index()].object_shape(self.asm.vm, keys);
                 let values = self.get_all(values);
                 self.asm.new_object(shape, &values, None)
             }
-            CreateArray { values, slot, .. } => {
-                self.create_array(&self.get_all(values), feedback.literals[slot.index()].kind.get())
-            }
+            CreateArray { values, slot, .. } => self.create_array(
+                &self.get_all(values),
+                feedback.literals[slot.index()].kind.get(),
+            ),
             CreateArguments { poisoned, .. } => self.create_arguments(poisoned),
             CreateRest { .. } => self.create_rest(),
             CoerceThis { src, slot, .. } => self.coerce_this(self.get(src), hints(slot)),
-            Suspend { coroutine, registers, state } => self.suspend(self.get(coroutine), registers, state),
-            Restore { coroutine, registers, .. } => self.restore(self.get(coroutine), registers.0),
+            Suspend {
+                coroutine,
+                registers,
+                state,
+            } => self.suspend(self.get(coroutine), registers, state),
+            Restore {
+                coroutine,
+                registers,
+                ..
+            } => self.restore(self.get(coroutine), registers.0),
         }
     }
 
@@ -157,7 +277,10 @@ impl Builder<'_, '_> {
     }
 
     fn get_all(&self, registers: Regs) -> Nodes {
-        registers.iter().map(|register| self.get(register)).collect()
+        registers
+            .iter()
+            .map(|register| self.get(register))
+            .collect()
     }
 
     fn test(&mut self, value: Node, test: ValueTest) -> Node {

@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 use tiderace_runtime::Value;
 use tiderace_runtime::builtins::Intrinsic;
-use tiderace_runtime::feedback::{AccessMode, CallSlot, Handler, Hints, PropertySlot, resolve, resolve_inherited};
+use tiderace_runtime::feedback::{
+    AccessMode, CallSlot, Handler, Hints, PropertySlot, resolve, resolve_inherited,
+};
 use tiderace_runtime::heap::Gc;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{IntoKey, Location, Object, Property, PropertyKey, ShapeId};
@@ -37,18 +39,28 @@ impl Assembler<'_> {
 }
 
 impl Builder<'_, '_> {
-    pub(super) fn get_property(&mut self, slot: &PropertySlot, object: Node, receiver: Node) -> Node {
-        let constant = self.asm.graph.as_constant(object).and_then(Value::as_object);
-        if let Some(handler) = constant.and_then(|constant| self.asm.inherited(constant, slot.key)) {
+    pub(super) fn get_property(
+        &mut self,
+        slot: &PropertySlot,
+        object: Node,
+        receiver: Node,
+    ) -> Node {
+        let constant = self
+            .asm
+            .graph
+            .as_constant(object)
+            .and_then(Value::as_object);
+        if let Some(handler) = constant.and_then(|constant| self.asm.inherited(constant, slot.key))
+        {
             return self.read(handler, slot.key, object, receiver);
         }
         if let Some(getter) = self.own_accessor(slot, object, Property::getter) {
             return self.call_accessor(SiteKind::Getter, getter, &[receiver]);
         }
         match self.cases(slot, object) {
-            Some(cases) => {
-                self.by_shape(object, &cases, |this, handler| this.read(handler, slot.key, object, receiver))
-            }
+            Some(cases) => self.by_shape(object, &cases, |this, handler| {
+                this.read(handler, slot.key, object, receiver)
+            }),
             None => {
                 let slot = self.address_of(slot);
                 self.generic(Helper::GetProperty, &[slot, object, receiver])
@@ -61,7 +73,9 @@ impl Builder<'_, '_> {
             return self.write(Handler::Setter(setter), slot.key, object, value);
         }
         match self.cases(slot, object) {
-            Some(cases) => self.by_shape(object, &cases, |this, handler| this.write(handler, slot.key, object, value)),
+            Some(cases) => self.by_shape(object, &cases, |this, handler| {
+                this.write(handler, slot.key, object, value)
+            }),
             None => {
                 let slot = self.address_of(slot);
                 self.generic(Helper::PutProperty, &[slot, object, value])
@@ -69,18 +83,36 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Objects of one shared shape may have different accessors, so only those of a constant are known.
-    fn own_accessor(&mut self, slot: &PropertySlot, object: Node, half: fn(Property) -> Value) -> Option<Value> {
-        let constant = self.asm.graph.as_constant(object)?.as_object().filter(|it| it.exotic(self.asm.vm).is_none())?;
-        let shape =
-            Some(constant.shape(self.asm.vm)).filter(|shape| !shape.is_unique() && slot.mode != AccessMode::Define)?;
-        let (_, attributes, location) =
-            (0..shape.slot_count()).map(|it| shape.property_at(it)).find(|it| it.0 == slot.key)?;
-        let property = Some(Property { value: constant.load(location), attributes }).filter(|it| it.is_accessor())?;
-        let accessor = Some(half(property)).filter(|accessor| accessor.is_callable() && self.asm.failures() < 2)?;
+    /// Objects of one shared shape may have different accessors, so only those of a constant are
+    /// known.
+    fn own_accessor(
+        &mut self,
+        slot: &PropertySlot,
+        object: Node,
+        half: fn(Property) -> Value,
+    ) -> Option<Value> {
+        let constant = self
+            .asm
+            .graph
+            .as_constant(object)?
+            .as_object()
+            .filter(|it| it.exotic(self.asm.vm).is_none())?;
+        let shape = Some(constant.shape(self.asm.vm))
+            .filter(|shape| !shape.is_unique() && slot.mode != AccessMode::Define)?;
+        let (_, attributes, location) = (0..shape.slot_count())
+            .map(|it| shape.property_at(it))
+            .find(|it| it.0 == slot.key)?;
+        let property = Some(Property {
+            value: constant.load(location),
+            attributes,
+        })
+        .filter(|it| it.is_accessor())?;
+        let accessor = Some(half(property))
+            .filter(|accessor| accessor.is_callable() && self.asm.failures() < 2)?;
         self.asm.check_shape(object, &[shape.id]);
         let pair = self.read(Handler::Field(location), slot.key, object, object);
-        self.asm.check_same(pair, property.value, ExitReason::WrongTarget);
+        self.asm
+            .check_same(pair, property.value, ExitReason::WrongTarget);
         Some(accessor)
     }
 
@@ -88,22 +120,32 @@ impl Builder<'_, '_> {
     fn cases(&mut self, slot: &PropertySlot, object: Node) -> Option<Vec<Case>> {
         let failures = Some(self.asm.failures()).filter(|&failures| failures < MAX_FAILURES)?;
         let seen = slot.shapes();
-        let is_plausible = |hint: &ShapeId| failures < 2 && seen.as_ref().is_none_or(|seen| seen.contains(hint));
-        let mut shapes = self.asm.shape_hint(object).filter(is_plausible).map(|hint| vec![hint]).or(seen)?;
+        let is_plausible =
+            |hint: &ShapeId| failures < 2 && seen.as_ref().is_none_or(|seen| seen.contains(hint));
+        let mut shapes = self
+            .asm
+            .shape_hint(object)
+            .filter(is_plausible)
+            .map(|hint| vec![hint])
+            .or(seen)?;
         if shapes.contains(&ShapeId::NONE) {
             return None;
         }
         shapes.retain(|&shape| {
-            !self.asm.vm.shape(shape).is_obsolete() && self.asm.type_of_shape(shape).may_be(self.type_of(object))
+            !self.asm.vm.shape(shape).is_obsolete()
+                && self.asm.type_of_shape(shape).may_be(self.type_of(object))
         });
         // What is no cell is told apart before any shape is loaded.
         shapes.sort_by_key(|&shape| self.asm.type_of_shape(shape).may_be(Type::CELL));
         let mut cases: Vec<Case> = Vec::new();
         for shape in shapes {
             let resolution = resolve(self.asm.vm, self.asm.vm.shape(shape), slot.key, slot.mode)?;
-            resolution.watch.map_or(Some(()), |watch| self.asm.assume(&watch))?;
+            resolution
+                .watch
+                .map_or(Some(()), |watch| self.asm.assume(&watch))?;
             let is_alike = |(handler, shapes): &&mut Case| {
-                *handler == resolution.handler && self.asm.type_of_shape(shapes[0]).may_be(Type::CELL)
+                *handler == resolution.handler
+                    && self.asm.type_of_shape(shapes[0]).may_be(Type::CELL)
             };
             match cases.iter_mut().find(is_alike) {
                 Some((_, shapes)) => shapes.push(shape),
@@ -113,7 +155,12 @@ impl Builder<'_, '_> {
         (!cases.is_empty()).then_some(cases)
     }
 
-    fn by_shape(&mut self, object: Node, cases: &[Case], mut access: impl FnMut(&mut Self, Handler) -> Node) -> Node {
+    fn by_shape(
+        &mut self,
+        object: Node,
+        cases: &[Case],
+        mut access: impl FnMut(&mut Self, Handler) -> Node,
+    ) -> Node {
         self.dispatch(
             cases,
             ExitReason::WrongShape,
@@ -133,7 +180,8 @@ impl Builder<'_, '_> {
         let mut arms = Vec::new();
         for (index, case) in cases.iter().enumerate() {
             let condition = condition(self.asm, case);
-            let next: Option<Cursor> = (index + 1 < cases.len()).then(|| self.asm.split(condition, Bias::Even));
+            let next: Option<Cursor> =
+                (index + 1 < cases.len()).then(|| self.asm.split(condition, Bias::Even));
             if next.is_none() {
                 self.asm.check(condition, reason);
             }
@@ -144,12 +192,20 @@ impl Builder<'_, '_> {
         self.asm.join(&arms)
     }
 
-    pub(super) fn read(&mut self, handler: Handler, key: PropertyKey, object: Node, receiver: Node) -> Node {
+    pub(super) fn read(
+        &mut self,
+        handler: Handler,
+        key: PropertyKey,
+        object: Node,
+        receiver: Node,
+    ) -> Node {
         let (holder, location) = match handler {
             Handler::Field(location) => (object, location),
             Handler::HolderField(holder, location) => (self.asm.constant(holder), location),
             Handler::Constant(value) => return self.asm.constant(value),
-            Handler::Getter(getter) => return self.call_accessor(SiteKind::Getter, getter, &[receiver]),
+            Handler::Getter(getter) => {
+                return self.call_accessor(SiteKind::Getter, getter, &[receiver]);
+            }
             Handler::StringLength => return self.asm.string_length(object),
             Handler::ArrayLength => {
                 let length = self.asm.load(Field::ArrayLength, object);
@@ -162,7 +218,13 @@ impl Builder<'_, '_> {
         self.asm.load(field, cell)
     }
 
-    pub(super) fn write(&mut self, handler: Handler, key: PropertyKey, object: Node, value: Node) -> Node {
+    pub(super) fn write(
+        &mut self,
+        handler: Handler,
+        key: PropertyKey,
+        object: Node,
+        value: Node,
+    ) -> Node {
         let (field, cell) = match handler {
             Handler::Field(location) => self.asm.property_place(object, key, location),
             Handler::HolderField(holder, location) => {
@@ -190,11 +252,18 @@ impl Builder<'_, '_> {
 
     pub(super) fn instance_of(&mut self, value: Node, constructor: Node, slot: &CallSlot) -> Node {
         let mut seen = slot.targets().filter(|target| target.count == slot.count());
-        let expected = self.asm.graph.as_constant(constructor).or_else(|| seen.next()?.callee.as_value());
+        let expected = self
+            .asm
+            .graph
+            .as_constant(constructor)
+            .or_else(|| seen.next()?.callee.as_value());
         let expected = expected.filter(|_| self.asm.failures() < 2);
-        match expected.and_then(|expected| Some((expected, self.prototype_for_instance_of(expected)?))) {
+        match expected
+            .and_then(|expected| Some((expected, self.prototype_for_instance_of(expected)?)))
+        {
             Some((expected, prototype)) => {
-                self.asm.check_same(constructor, expected, ExitReason::WrongTarget);
+                self.asm
+                    .check_same(constructor, expected, ExitReason::WrongTarget);
                 let prototype = self.asm.constant(prototype);
                 self.asm.emit(Op::HasInChain, &[value, prototype])
             }
@@ -204,19 +273,37 @@ impl Builder<'_, '_> {
 
     fn prototype_for_instance_of(&mut self, constructor: Value) -> Option<Gc<Object>> {
         // A bound function asks its target, and is an `Instance`.
-        let constructor = constructor.as_object().filter(|object| object.is_plain_function())?;
+        let constructor = constructor
+            .as_object()
+            .filter(|object| object.is_plain_function())?;
         let prototype = self.asm.constant_prototype_property(constructor)?;
         let original = (Intrinsic::FunctionPrototype, "@@hasInstance");
-        let watch = self.asm.vm.watch_original(constructor, WellKnown::HasInstance, original)?;
+        let watch = self
+            .asm
+            .vm
+            .watch_original(constructor, WellKnown::HasInstance, original)?;
         self.asm.assume(&watch).map(|()| prototype)
     }
 
     pub(super) fn get_prototype(&mut self, object: Node) -> Node {
-        let constant = self.asm.graph.as_constant(object).and_then(Value::as_object);
-        constant.into_iter().for_each(|constant| constant.materialize(self.asm.vm));
+        let constant = self
+            .asm
+            .graph
+            .as_constant(object)
+            .and_then(Value::as_object);
+        constant
+            .into_iter()
+            .for_each(|constant| constant.materialize(self.asm.vm));
         // Looking up a key that is missing depends on every link of the chain.
-        match constant.filter(|&it| self.asm.inherited(it, Name::empty) == Some(Handler::Constant(Value::UNDEFINED))) {
-            Some(constant) => self.asm.constant(constant.shape(self.asm.vm).prototype.map_or(Value::NULL, Value::from)),
+        match constant.filter(|&it| {
+            self.asm.inherited(it, Name::empty) == Some(Handler::Constant(Value::UNDEFINED))
+        }) {
+            Some(constant) => self.asm.constant(
+                constant
+                    .shape(self.asm.vm)
+                    .prototype
+                    .map_or(Value::NULL, Value::from),
+            ),
             None => self.generic(Helper::GetPrototype, &[object]),
         }
     }

@@ -32,15 +32,23 @@ impl Assembler<'_> {
 
     /// Unless `shapes` is the one shape of a primitive, `value` must be a cell.
     pub fn has_shape(&mut self, value: Node, shapes: &[ShapeId]) -> Node {
-        let ty = shapes.iter().fold(Type::NONE, |ty, &shape| ty | self.type_of_shape(shape));
+        let ty = shapes
+            .iter()
+            .fold(Type::NONE, |ty, &shape| ty | self.type_of_shape(shape));
         if !ty.may_be(Type::OBJECT) {
             return self.is(value, ty);
         }
         self.check_type(value, Type::CELL);
-        shapes.iter().for_each(|&shape| self.keep_alive(self.vm.shape(shape)));
+        shapes
+            .iter()
+            .for_each(|&shape| self.keep_alive(self.vm.shape(shape)));
         let tables = &mut self.graph.tables;
-        let shapes =
-            *self.shape_sets.entry(shapes.into()).or_insert_with(|| tables.add(Shapes { ids: shapes.into(), ty }));
+        let shapes = *self.shape_sets.entry(shapes.into()).or_insert_with(|| {
+            tables.add(Shapes {
+                ids: shapes.into(),
+                ty,
+            })
+        });
         let shape = self.load(Field::Shape, value);
         self.pure(Op::IsShape(shapes), &[shape])
     }
@@ -50,7 +58,8 @@ impl Assembler<'_> {
         self.check(condition, ExitReason::WrongShape);
     }
 
-    /// Checks that `value` is an array that can be extended and whose holes are `undefined`, if any array is.
+    /// Checks that `value` is an array that can be extended and whose holes are `undefined`, if any
+    /// array is.
     pub fn check_plain_array(&mut self, value: Node) -> Option<()> {
         self.assume(&self.vm.protectors.no_inherited_elements.clone())?;
         let shape = self.vm.common_shape(CommonShape::Array).id;
@@ -58,26 +67,43 @@ impl Assembler<'_> {
         Some(())
     }
 
-    /// The shape that `value` was last seen to have on the way here. It is a guess, since a call may have changed it,
-    /// but one about this caller, where feedback is about all of them.
+    /// The shape that `value` was last seen to have on the way here. It is a guess, since a call
+    /// may have changed it, but one about this caller, where feedback is about all of them.
     pub fn shape_hint(&self, value: Node) -> Option<ShapeId> {
         let graph = &self.graph;
-        let as_shape = |node: Node| if let Op::ShapeConstant(shape) = graph[node].op { Some(shape) } else { None };
-        let previous = |&node: &Node| (graph[node].inputs(Edge::Effect).len() == 1).then(|| graph[node].effect());
+        let as_shape = |node: Node| {
+            if let Op::ShapeConstant(shape) = graph[node].op {
+                Some(shape)
+            } else {
+                None
+            }
+        };
+        let previous = |&node: &Node| {
+            (graph[node].inputs(Edge::Effect).len() == 1).then(|| graph[node].effect())
+        };
         let seen_at = |node: Node| match graph[node].op {
             Op::Allocate(_) if node == value => as_shape(graph.initial_value(value, Field::Shape)?),
-            Op::Store(Field::Shape) if graph[node].operand() == value => as_shape(graph[node].values()[1]),
+            Op::Store(Field::Shape) if graph[node].operand() == value => {
+                as_shape(graph[node].values()[1])
+            }
             Op::Check(_) => {
                 let condition = &graph[graph[node].operand()];
-                let Op::IsShape(shapes) = condition.op else { return None };
+                let Op::IsShape(shapes) = condition.op else {
+                    return None;
+                };
                 let is_about_value = graph[condition.operand()].values() == [value];
-                <[ShapeId; 1]>::try_from(&graph.tables[shapes].ids[..]).ok().filter(|_| is_about_value).map(|[id]| id)
+                <[ShapeId; 1]>::try_from(&graph.tables[shapes].ids[..])
+                    .ok()
+                    .filter(|_| is_about_value)
+                    .map(|[id]| id)
             }
             _ => None,
         };
         match graph.as_constant(value) {
             Some(constant) => Some(shape_of(constant)).filter(|&shape| shape != ShapeId::NONE),
-            None => std::iter::successors(Some(self.at.effect), previous).take(MAX_HINT_DISTANCE).find_map(seen_at),
+            None => std::iter::successors(Some(self.at.effect), previous)
+                .take(MAX_HINT_DISTANCE)
+                .find_map(seen_at),
         }
     }
 
@@ -91,8 +117,20 @@ impl Assembler<'_> {
     }
 
     /// The field of a property that exists, and the cell that has it.
-    pub fn property_place(&mut self, object: Node, key: PropertyKey, location: Location) -> (Field, Node) {
+    pub fn property_place(
+        &mut self,
+        object: Node,
+        key: PropertyKey,
+        location: Location,
+    ) -> (Field, Node) {
         let is_inline = matches!(location, Location::Inline(_));
-        (self.property_field(key, location), if is_inline { object } else { self.load(Field::Slots, object) })
+        (
+            self.property_field(key, location),
+            if is_inline {
+                object
+            } else {
+                self.load(Field::Slots, object)
+            },
+        )
     }
 }

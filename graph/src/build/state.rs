@@ -15,8 +15,8 @@ impl Builder<'_, '_> {
         self.asm.graph.origin = self.asm.graph.tables.add(self.place());
     }
 
-    /// An earlier operation's state serves as long as the interpreter can repeat all since then unnoticed. That makes
-    /// for fewer exits, and keeps temporaries out of them.
+    /// An earlier operation's state serves as long as the interpreter can repeat all since then
+    /// unnoticed. That makes for fewer exits, and keeps temporaries out of them.
     pub(super) fn ensure_checkpoint(&mut self) {
         if self.asm.checkpoint.is_none() {
             self.asm.checkpoint = Some(self.state_before());
@@ -44,7 +44,9 @@ impl Builder<'_, '_> {
     fn state_in_call(&mut self) -> Node {
         let mut live = self.liveness.before(self.operation.next()).clone();
         if let tree::Node::Op(op) = self.tree.node(self.operation) {
-            op.result().into_iter().for_each(|result| live.remove(result));
+            op.result()
+                .into_iter()
+                .for_each(|result| live.remove(result));
         }
         if let Some(open) = self.tries.last() {
             let mut needed = self.liveness.before(open.handler).clone();
@@ -56,12 +58,22 @@ impl Builder<'_, '_> {
 
     fn state(&mut self, live: RegisterSet, is_in_call: bool) -> Node {
         let graph = &self.asm.graph;
-        let is_needed = |&register: &Reg| graph.as_constant(self.get(register)) != Some(Value::UNDEFINED);
+        let is_needed =
+            |&register: &Reg| graph.as_constant(self.get(register)) != Some(Value::UNDEFINED);
         let registers: Box<[Reg]> = self.kept_registers(live).iter().filter(is_needed).collect();
-        let values = registers.iter().map(|&register| graph.untagged(self.get(register)));
-        let values: Vec<Node> = values.chain(self.invocation.caller.map(|caller| caller.state)).collect();
+        let values = registers
+            .iter()
+            .map(|&register| graph.untagged(self.get(register)));
+        let values: Vec<Node> = values
+            .chain(self.invocation.caller.map(|caller| caller.state))
+            .collect();
         let is_in_try = self.catcher() != Catcher::Nobody;
-        let layout = self.asm.graph.tables.add(StateLayout { place: self.place(), is_in_call, is_in_try, registers });
+        let layout = self.asm.graph.tables.add(StateLayout {
+            place: self.place(),
+            is_in_call,
+            is_in_try,
+            registers,
+        });
         self.asm.graph.add(Op::FrameState(layout), &values)
     }
 
@@ -85,6 +97,7 @@ impl Builder<'_, '_> {
 
     /// A feedback slot, for a helper to use as its cache.
     pub(super) fn address_of<T>(&mut self, slot: &T) -> Node {
-        self.asm.pure(Op::Address(std::ptr::from_ref(slot) as usize), &[])
+        self.asm
+            .pure(Op::Address(std::ptr::from_ref(slot) as usize), &[])
     }
 }

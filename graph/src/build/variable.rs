@@ -1,4 +1,5 @@
-//! Variables that are not in registers: in contexts, in the global scope, and in a suspended coroutine.
+//! Variables that are not in registers: in contexts, in the global scope, and in a suspended
+//! coroutine.
 
 use tiderace_frontend::tree::{ConstantId, Regs};
 use tiderace_runtime::Value;
@@ -21,10 +22,21 @@ impl Builder<'_, '_> {
         })
     }
 
-    pub(super) fn load_context(&mut self, context: Node, depth: u16, index: u32, written_once: bool) -> Node {
+    pub(super) fn load_context(
+        &mut self,
+        context: Node,
+        depth: u16,
+        index: u32,
+        written_once: bool,
+    ) -> Node {
         let context = self.context_at(context, depth);
-        match self.constant_context(context).map(|constant| constant.get(index as usize + 1)) {
-            Some(value) if written_once && !value.is_hole() && !value.is_undefined() => self.asm.constant(value),
+        match self
+            .constant_context(context)
+            .map(|constant| constant.get(index as usize + 1))
+        {
+            Some(value) if written_once && !value.is_hole() && !value.is_undefined() => {
+                self.asm.constant(value)
+            }
             _ => self.asm.load(Field::ContextSlot(index), context),
         }
     }
@@ -35,12 +47,15 @@ impl Builder<'_, '_> {
             return self.generic(Helper::CheckInitialized, &[value, name]);
         }
         let is_initialized = self.asm.is(value, Type::VALUE);
-        self.asm.emit(Op::Check(ExitReason::Uninitialized), &[is_initialized])
+        self.asm
+            .emit(Op::Check(ExitReason::Uninitialized), &[is_initialized])
     }
 
     fn global_handler(&mut self, slot: &PropertySlot) -> Option<Handler> {
         let resolution = resolve_global(self.asm.vm, slot.key, slot.mode)?;
-        self.asm.assume(resolution.watch.as_ref()?).map(|()| resolution.handler)
+        self.asm
+            .assume(resolution.watch.as_ref()?)
+            .map(|()| resolution.handler)
     }
 
     pub(super) fn load_global(&mut self, slot: &PropertySlot, for_typeof: bool) -> Node {
@@ -55,7 +70,9 @@ impl Builder<'_, '_> {
 
     pub(super) fn store_global(&mut self, slot: &PropertySlot, value: Node) -> Node {
         match self.global_handler(slot) {
-            Some(handler @ Handler::HolderField(..)) => self.write(handler, slot.key, Node::DEAD, value),
+            Some(handler @ Handler::HolderField(..)) => {
+                self.write(handler, slot.key, Node::DEAD, value)
+            }
             _ => {
                 let arguments = [self.address_of(slot), value];
                 self.generic(Helper::StoreGlobal, &arguments)
@@ -73,22 +90,33 @@ impl Builder<'_, '_> {
         };
         self.asm.check_type(this, expected);
         let global = self.asm.vm.global();
-        if expected == Type::OBJECT { this } else { self.asm.constant(global) }
+        if expected == Type::OBJECT {
+            this
+        } else {
+            self.asm.constant(global)
+        }
     }
 
     pub(super) fn suspend(&mut self, coroutine: Node, registers: Regs, state: i32) -> Node {
         let saved = self.asm.load(Field::CoroutineRegisters, coroutine);
         for register in registers.iter() {
-            self.asm.store(Field::SavedRegister(register.0.into()), saved, self.get(register));
+            self.asm.store(
+                Field::SavedRegister(register.0.into()),
+                saved,
+                self.get(register),
+            );
         }
         let state = self.asm.constant(Value::int(state));
-        self.asm.emit(Op::Store(Field::CoroutineState), &[coroutine, state])
+        self.asm
+            .emit(Op::Store(Field::CoroutineState), &[coroutine, state])
     }
 
     pub(super) fn restore(&mut self, coroutine: Node, registers: Regs) -> Node {
         let saved = self.asm.load(Field::CoroutineRegisters, coroutine);
         for register in registers.iter() {
-            let value = self.asm.load(Field::SavedRegister(register.0.into()), saved);
+            let value = self
+                .asm
+                .load(Field::SavedRegister(register.0.into()), saved);
             self.set(register, value);
         }
         self.asm.load(Field::CoroutineState, coroutine)

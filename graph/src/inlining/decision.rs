@@ -7,8 +7,8 @@ use tiderace_frontend::tree::{CallSlot, FunctionTree, Node, NodeId, Op};
 
 use crate::CallFrequency;
 
-/// A compilation lists its decisions as an inline tree in pre-order: those of an inlined callee follow the one that
-/// inlined it, and have a `path` that is one longer.
+/// A compilation lists its decisions as an inline tree in pre-order: those of an inlined callee
+/// follow the one that inlined it, and have a `path` that is one longer.
 #[derive(Clone, Debug)]
 pub struct Decision {
     pub kind: SiteKind,
@@ -36,24 +36,36 @@ pub struct Decision {
 }
 
 impl Decision {
-    pub(super) fn settle(&mut self, reason: Reason, detail: impl Into<String>, flag: Option<&'static str>) {
+    pub(super) fn settle(
+        &mut self,
+        reason: Reason,
+        detail: impl Into<String>,
+        flag: Option<&'static str>,
+    ) {
         (self.reason, self.detail, self.flag) = (reason, detail.into(), flag);
     }
 
     /// This target's part of the site's calls.
     pub fn share(&self) -> Option<f32> {
-        let (own, all) = self.call_count.zip(self.site_count.filter(|&all| all > 0))?;
+        let (own, all) = self
+            .call_count
+            .zip(self.site_count.filter(|&all| all > 0))?;
         Some((f64::from(own) / f64::from(all)) as f32)
     }
 
     /// About how much memory it takes. A script chooses how long the names are.
     pub fn bytes(&self) -> usize {
         let names = self.path.iter().chain(&self.callee);
-        size_of::<Decision>() + names.map(|name| size_of::<String>() + name.len()).sum::<usize>()
+        size_of::<Decision>()
+            + names
+                .map(|name| size_of::<String>() + name.len())
+                .sum::<usize>()
     }
 
     pub fn location(&self) -> Location {
-        self.function.source.location(self.function.position(self.operation))
+        self.function
+            .source
+            .location(self.function.position(self.operation))
     }
 }
 
@@ -69,9 +81,9 @@ impl SiteKind {
     /// The kind and the slot of a node that the source spells as a call or a `new`.
     pub fn of(node: Node) -> Option<(SiteKind, CallSlot)> {
         match node {
-            Node::Op(Op::Call { slot, .. } | Op::CallMethod { slot, .. } | Op::CallSpread { slot, .. }) => {
-                Some((SiteKind::Call, slot))
-            }
+            Node::Op(
+                Op::Call { slot, .. } | Op::CallMethod { slot, .. } | Op::CallSpread { slot, .. },
+            ) => Some((SiteKind::Call, slot)),
             Node::Op(Op::Construct { slot, .. } | Op::ConstructSpread { slot, .. }) => {
                 Some((SiteKind::Construct, slot))
             }

@@ -1,4 +1,5 @@
-//! Finds each call's targets, has the policy decide on them one at a time, and records every decision.
+//! Finds each call's targets, has the policy decide on them one at a time, and records every
+//! decision.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
@@ -102,11 +103,20 @@ impl Inliner<'_, '_> {
                 self.asm.graph.cost.check()?;
             }
         }
-        Ok(self.at_once.pop_front().or_else(|| self.queue.pop_first().map(|(_, candidate)| candidate)))
+        Ok(self
+            .at_once
+            .pop_front()
+            .or_else(|| self.queue.pop_first().map(|(_, candidate)| candidate)))
     }
 
     /// Adds a decision that is still to be settled, and gives its index.
-    fn record(&mut self, place: Place, kind: SiteKind, callee: Option<Callee>, count: Option<u32>) -> usize {
+    fn record(
+        &mut self,
+        place: Place,
+        kind: SiteKind,
+        callee: Option<Callee>,
+        count: Option<u32>,
+    ) -> usize {
         let body = &self.bodies[place.frame.0 as usize];
         let invocations = body.profile.counts.invocation_count.get();
         let decision = Decision {
@@ -121,13 +131,28 @@ impl Inliner<'_, '_> {
                 .map(|(_, slot)| body.profile.counts.calls[slot.index()].count()),
             is_per_caller: body.profile.counts.privacy.is_some(),
             caller_frequency: body.frequency,
-            frequency: count.map_or(CallFrequency::UNKNOWN, |count| body.frequency.at_site(count, invocations)),
+            frequency: count.map_or(CallFrequency::UNKNOWN, |count| {
+                body.frequency.at_site(count, invocations)
+            }),
             size: None,
-            reason: if count == Some(0) { Reason::NeverCalled } else { Reason::Unreachable },
-            detail: (if count == Some(0) { "call count 0" } else { "folded away" }).to_owned(),
+            reason: if count == Some(0) {
+                Reason::NeverCalled
+            } else {
+                Reason::Unreachable
+            },
+            detail: (if count == Some(0) {
+                "call count 0"
+            } else {
+                "folded away"
+            })
+            .to_owned(),
             flag: None,
         };
-        let order = [&body.order[..], &[place.operation.0, self.decisions.len() as u32]].concat();
+        let order = [
+            &body.order[..],
+            &[place.operation.0, self.decisions.len() as u32],
+        ]
+        .concat();
         self.asm.graph.cost.add_bytes(decision.bytes());
         self.visited.insert(place);
         self.decisions.push((order, decision));
@@ -136,28 +161,54 @@ impl Inliner<'_, '_> {
 
     fn open(&mut self, node: Node) {
         let node = self.asm.spell_out_spread(node).unwrap_or(node);
-        let Some(parameters) = self.asm.graph[node].op.call_parameters() else { return };
-        let Site { place, kind, slot, is_forwarded } = self.asm.graph.tables[parameters.site];
-        let seen = slot.map(|slot| SiteProfile::new(self.bodies[place.frame.0 as usize].profile, slot));
-        let targets = self.asm.targets(self.asm.graph[node].operand(), seen, is_forwarded);
+        let Some(parameters) = self.asm.graph[node].op.call_parameters() else {
+            return;
+        };
+        let Site {
+            place,
+            kind,
+            slot,
+            is_forwarded,
+        } = self.asm.graph.tables[parameters.site];
+        let seen =
+            slot.map(|slot| SiteProfile::new(self.bodies[place.frame.0 as usize].profile, slot));
+        let targets = self
+            .asm
+            .targets(self.asm.graph[node].operand(), seen, is_forwarded);
         let (call, mut candidates) = (self.calls.len(), Vec::new());
         for &Target { callee, count } in &targets.list {
             let decision = self.record(place, kind, Some(callee), count);
-            let candidate = Candidate { call, decision, frame: place.frame, callee };
+            let candidate = Candidate {
+                call,
+                decision,
+                frame: place.frame,
+                callee,
+            };
             candidates.extend((count != Some(0)).then_some((count, candidate)));
         }
         match targets.coverage {
             Coverage::Partial(others) if !is_forwarded => {
                 let decision = self.record(place, kind, None, Some(others));
-                self.decisions[decision].1.settle(Reason::Megamorphic, "more than 4 targets", None);
+                self.decisions[decision]
+                    .1
+                    .settle(Reason::Megamorphic, "more than 4 targets", None);
             }
-            Coverage::AllSeen if targets.list.is_empty() => _ = self.record(place, kind, None, Some(0)),
+            Coverage::AllSeen if targets.list.is_empty() => {
+                _ = self.record(place, kind, None, Some(0))
+            }
             _ => {}
         }
-        self.calls.push(OpenCall { node, slot, remaining: targets.list, coverage: targets.coverage });
+        self.calls.push(OpenCall {
+            node,
+            slot,
+            remaining: targets.list,
+            coverage: targets.coverage,
+        });
         // The hottest target is tested first.
         candidates.sort_by_key(|&(count, _)| Reverse(count));
-        candidates.into_iter().for_each(|(_, candidate)| self.screen(candidate));
+        candidates
+            .into_iter()
+            .for_each(|(_, candidate)| self.screen(candidate));
     }
 
     /// None if the call has been folded away. Failures are looked up at the origin.
@@ -168,60 +219,98 @@ impl Inliner<'_, '_> {
     }
 
     fn screen(&mut self, candidate: Candidate) {
-        let Some(node) = self.live_node(candidate.call) else { return };
-        let Some(function) = candidate.callee.function() else { return self.replace_native(candidate, node) };
+        let Some(node) = self.live_node(candidate.call) else {
+            return;
+        };
+        let Some(function) = candidate.callee.function() else {
+            return self.replace_native(candidate, node);
+        };
         function.link(self.asm.vm);
         let feedback = self.profile_of(candidate, function).types;
         let size = match self.asm.speculation {
-            Speculation::Full => {
-                *self.sizes.entry((function, feedback)).or_insert_with(|| size_that_ran(&function, &feedback))
-            }
+            Speculation::Full => *self
+                .sizes
+                .entry((function, feedback))
+                .or_insert_with(|| size_that_ran(&function, &feedback)),
             Speculation::OnWhatRan | Speculation::None => function.tree.size,
         };
-        let circumstances = Circumstances { obstacle: self.obstacle(node, function), copies: self.copies(candidate) };
+        let circumstances = Circumstances {
+            obstacle: self.obstacle(node, function),
+            copies: self.copies(candidate),
+        };
         let (order, decision) = &mut self.decisions[candidate.decision];
         decision.size = Some(size);
         match self.policy.screen(decision, &circumstances) {
             Screening::Refused => {}
             Screening::AtOnce => self.at_once.push_back(candidate),
-            Screening::Queued => _ = self.queue.insert(self.policy.rank(decision, order.clone()), candidate),
+            Screening::Queued => {
+                _ = self
+                    .queue
+                    .insert(self.policy.rank(decision, order.clone()), candidate)
+            }
         }
     }
 
     fn profile_of(&self, candidate: Candidate, function: Managed<FunctionData>) -> Profile {
-        let (caller, slot) = (self.bodies[candidate.frame.0 as usize].profile, self.calls[candidate.call].slot);
-        slot.map_or_else(|| Profile::shared(&function), |slot| caller.of_callee(slot.index(), function))
+        let (caller, slot) = (
+            self.bodies[candidate.frame.0 as usize].profile,
+            self.calls[candidate.call].slot,
+        );
+        slot.map_or_else(
+            || Profile::shared(&function),
+            |slot| caller.of_callee(slot.index(), function),
+        )
     }
 
     fn obstacle(&self, node: Node, function: Managed<FunctionData>) -> Option<&'static str> {
         let (tree, op) = (&function.tree, self.asm.graph[node].op);
         let is_construct = matches!(op, Op::JSConstruct(_));
         [
-            (op.call_parameters()?.form == CallForm::Spread, "spread arguments"),
-            (tree.flavor != Flavor::Plain, "a generator or an async function"),
+            (
+                op.call_parameters()?.form == CallForm::Spread,
+                "spread arguments",
+            ),
+            (
+                tree.flavor != Flavor::Plain,
+                "a generator or an async function",
+            ),
             (function.is_never_optimized.get(), "%NeverOptimizeFunction"),
-            (is_construct && !tree.is_constructor(), "new of something that is no constructor"),
-            (!is_construct && tree.is_class_constructor(), "a class without new"),
-            (is_construct && self.asm.failures() >= MAX_FAILURES, "a new.target that keeps changing"),
+            (
+                is_construct && !tree.is_constructor(),
+                "new of something that is no constructor",
+            ),
+            (
+                !is_construct && tree.is_class_constructor(),
+                "a class without new",
+            ),
+            (
+                is_construct && self.asm.failures() >= MAX_FAILURES,
+                "a new.target that keeps changing",
+            ),
         ]
         .into_iter()
         .find_map(|(applies, construct)| applies.then_some(construct))
     }
 
-    /// Two closures of one literal, such as the classes that one factory makes, are different functions.
+    /// Two closures of one literal, such as the classes that one factory makes, are different
+    /// functions.
     fn copies(&self, candidate: Candidate) -> u32 {
         let body = |frame: FrameId| &self.bodies[frame.0 as usize];
         let is_copy = |body: &&Body| match (body.callee, candidate.callee) {
             (Callee::Exactly(outer), Callee::Exactly(inner)) => outer == inner,
             (_, callee) => callee.function() == Some(body.function),
         };
-        std::iter::successors(Some(body(candidate.frame)), |inner| inner.caller.map(body)).filter(is_copy).count()
-            as u32
+        std::iter::successors(Some(body(candidate.frame)), |inner| inner.caller.map(body))
+            .filter(is_copy)
+            .count() as u32
     }
 
     fn replace_native(&mut self, candidate: Candidate, node: Node) {
         let test = self.test_for(candidate);
-        let expansion = candidate.callee.as_value().and_then(|native| self.asm.recognize(native, node, test));
+        let expansion = candidate
+            .callee
+            .as_value()
+            .and_then(|native| self.asm.recognize(native, node, test));
         let decision = &mut self.decisions[candidate.decision].1;
         let Some(expansion) = expansion else {
             return decision.settle(Reason::Native, "not written in JavaScript", None);
@@ -239,60 +328,107 @@ impl Inliner<'_, '_> {
         let callee_cost = cost::of_tree(&function.tree);
         let cost_limit = self.asm.graph.cost.inlining_limit();
         if self.asm.graph.cost.spent() + callee_cost > cost_limit {
-            return decision.settle(Reason::OverBudget, format!("the compilation would cost over {cost_limit}"), None);
+            return decision.settle(
+                Reason::OverBudget,
+                format!("the compilation would cost over {cost_limit}"),
+                None,
+            );
         }
         if !self.policy.admit(decision) {
             return;
         }
         self.asm.graph.cost.add(callee_cost);
         let (frequency, order) = (decision.frequency, order.clone());
-        let path = [&decision.path[..], std::slice::from_ref(&function.tree.display_name)].concat();
+        let path = [
+            &decision.path[..],
+            std::slice::from_ref(&function.tree.display_name),
+        ]
+        .concat();
         let (profile, caller) = (self.profile_of(candidate, function), Some(candidate.frame));
-        self.bodies.push(Body { callee: candidate.callee, function, profile, frequency, caller, path, order });
-        self.replace(candidate, |asm, call| asm.build_callee(call, function, profile, frequency));
+        self.bodies.push(Body {
+            callee: candidate.callee,
+            function,
+            profile,
+            frequency,
+            caller,
+            path,
+            order,
+        });
+        self.replace(candidate, |asm, call| {
+            asm.build_callee(call, function, profile, frequency)
+        });
     }
 
     /// How the code is to tell this target from the others that its site still has.
     fn test_for(&self, candidate: Candidate) -> Test {
         let call = &self.calls[candidate.call];
-        let others = || call.remaining.iter().filter(|target| target.callee != candidate.callee);
+        let others = || {
+            call.remaining
+                .iter()
+                .filter(|target| target.callee != candidate.callee)
+        };
         let is_last = others().next().is_none();
         let own_count = self.decisions[candidate.decision].1.call_count.unwrap_or(0);
-        let other_count = others().filter_map(|target| target.count).fold(0, u32::saturating_add);
+        let other_count = others()
+            .filter_map(|target| target.count)
+            .fold(0, u32::saturating_add);
         match call.coverage {
             Coverage::Certain if is_last => Test::Needless,
             Coverage::AllSeen if is_last && self.asm.failures() < MAX_FAILURES => Test::Guard,
-            Coverage::Certain | Coverage::AllSeen if other_count < own_count / 32 => Test::Branch(Bias::Toward(true)),
+            Coverage::Certain | Coverage::AllSeen if other_count < own_count / 32 => {
+                Test::Branch(Bias::Toward(true))
+            }
             _ => Test::Branch(Bias::Even),
         }
     }
 
-    fn replace(&mut self, candidate: Candidate, build: impl FnOnce(&mut Assembler<'_>, &Replaced) -> Outcome) {
+    fn replace(
+        &mut self,
+        candidate: Candidate,
+        build: impl FnOnce(&mut Assembler<'_>, &Replaced) -> Outcome,
+    ) {
         let test = self.test_for(candidate);
         let call = &mut self.calls[candidate.call];
-        call.remaining.retain(|target| target.callee != candidate.callee);
-        call.node = self.asm.splice(call.node, candidate.callee, test, build).unwrap_or(Node::DEAD);
+        call.remaining
+            .retain(|target| target.callee != candidate.callee);
+        call.node = self
+            .asm
+            .splice(call.node, candidate.callee, test, build)
+            .unwrap_or(Node::DEAD);
     }
 
-    /// A constructor that stays a call is still given its receiver here, so that no Rust runs in between.
+    /// A constructor that stays a call is still given its receiver here, so that no Rust runs in
+    /// between.
     fn allocate_receiver(&mut self, call: usize) -> Option<Node> {
-        let node = self.live_node(call).filter(|&node| matches!(self.asm.graph[node].op, Op::JSConstruct(_)))?;
-        let (&[Target { callee, count }], coverage) = (&self.calls[call].remaining[..], self.calls[call].coverage)
+        let node = self
+            .live_node(call)
+            .filter(|&node| matches!(self.asm.graph[node].op, Op::JSConstruct(_)))?;
+        let (&[Target { callee, count }], coverage) =
+            (&self.calls[call].remaining[..], self.calls[call].coverage)
         else {
             return None;
         };
-        let function = callee.function().filter(|&function| self.obstacle(node, function).is_none())?;
+        let function = callee
+            .function()
+            .filter(|&function| self.obstacle(node, function).is_none())?;
         let test = match coverage {
             Coverage::Certain if count != Some(0) => Test::Needless,
             Coverage::AllSeen => Test::Guard,
             Coverage::Certain | Coverage::Partial(_) => return None,
         };
         self.asm.splice(node, callee, test, |asm, call| {
-            let values = [&call.values[..], &[asm.new_receiver(&function.tree, call.values[1])]].concat();
+            let values = [
+                &call.values[..],
+                &[asm.new_receiver(&function.tree, call.values[1])],
+            ]
+            .concat();
             let mut outcome = Outcome::default();
             asm.reissue(
                 call,
-                CallParameters { form: CallForm::WithReceiver, ..call.parameters },
+                CallParameters {
+                    form: CallForm::WithReceiver,
+                    ..call.parameters
+                },
                 &values,
                 &mut outcome,
             );
@@ -303,7 +439,9 @@ impl Inliner<'_, '_> {
     fn finish(mut self) -> Result<Vec<Decision>, String> {
         (0..self.calls.len()).for_each(|call| _ = self.allocate_receiver(call));
         for frame in (0..self.bodies.len() as u32).map(FrameId) {
-            let Body { function, profile, .. } = self.bodies[frame.0 as usize];
+            let Body {
+                function, profile, ..
+            } = self.bodies[frame.0 as usize];
             for (operation, node) in function.tree.iter() {
                 if let Some((kind, slot)) = SiteKind::of(node) {
                     self.record_unbuilt(frame, operation, kind, SiteProfile::new(profile, slot));
@@ -311,12 +449,23 @@ impl Inliner<'_, '_> {
                 }
             }
         }
-        self.decisions.sort_by(|(left, _), (right, _)| left.cmp(right));
-        Ok(self.decisions.into_iter().map(|(_, decision)| decision).collect())
+        self.decisions
+            .sort_by(|(left, _), (right, _)| left.cmp(right));
+        Ok(self
+            .decisions
+            .into_iter()
+            .map(|(_, decision)| decision)
+            .collect())
     }
 
     /// Sites come from the tree, so one that never became a node has a decision too.
-    fn record_unbuilt(&mut self, frame: FrameId, operation: NodeId, kind: SiteKind, site: SiteProfile) {
+    fn record_unbuilt(
+        &mut self,
+        frame: FrameId,
+        operation: NodeId,
+        kind: SiteKind,
+        site: SiteProfile,
+    ) {
         let place = Place { frame, operation };
         if self.visited.contains(&place) {
             return;

@@ -1,4 +1,5 @@
-//! Inlining. `policy` decides, without a graph; `inliner` finds the sites and asks it; `splice` does the surgery.
+//! Inlining. `policy` decides, without a graph; `inliner` finds the sites and asks it; `splice`
+//! does the surgery.
 
 mod builtins;
 mod decision;

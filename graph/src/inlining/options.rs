@@ -29,7 +29,8 @@ pub struct InlineOptions {
     pub advisor: Option<Advisor>,
 }
 
-/// Is shown each site before its reason is known, and may force it with `Some(true)` or deny it with `Some(false)`.
+/// Is shown each site before its reason is known, and may force it with `Some(true)` or deny it
+/// with `Some(false)`.
 #[derive(Clone)]
 pub struct Advisor(pub Arc<Advise>);
 
@@ -81,15 +82,26 @@ pub enum SitePattern {
 impl SitePattern {
     pub fn parse(text: &str) -> SitePattern {
         fn split_number(text: &str) -> Option<(&str, u32)> {
-            text.rsplit_once(':').and_then(|(rest, number)| Some((rest, number.parse().ok()?)))
+            text.rsplit_once(':')
+                .and_then(|(rest, number)| Some((rest, number.parse().ok()?)))
         }
         match split_number(text).map(|(rest, last)| (split_number(rest), rest, last)) {
-            Some((Some((file, line)), _, column)) => {
-                SitePattern::Place { file: file.into(), line, column: Some(column) }
-            }
-            Some((None, file, line)) => SitePattern::Place { file: file.into(), line, column: None },
+            Some((Some((file, line)), _, column)) => SitePattern::Place {
+                file: file.into(),
+                line,
+                column: Some(column),
+            },
+            Some((None, file, line)) => SitePattern::Place {
+                file: file.into(),
+                line,
+                column: None,
+            },
             // The brackets of `<script>` and `<anonymous>` are no separators.
-            None => SitePattern::Names(text.split_inclusive('>').filter_map(name_before_separator).collect()),
+            None => SitePattern::Names(
+                text.split_inclusive('>')
+                    .filter_map(name_before_separator)
+                    .collect(),
+            ),
         }
     }
 
@@ -109,6 +121,10 @@ impl SitePattern {
 }
 
 fn name_before_separator(piece: &str) -> Option<String> {
-    let name = if piece.starts_with('<') { piece } else { piece.trim_end_matches('>') };
+    let name = if piece.starts_with('<') {
+        piece
+    } else {
+        piece.trim_end_matches('>')
+    };
     (!name.is_empty()).then(|| name.to_owned())
 }

@@ -1,4 +1,5 @@
-//! The heuristic: from a candidate's figures to its reason. It knows nothing of graphs or of the heap.
+//! The heuristic: from a candidate's figures to its reason. It knows nothing of graphs or of the
+//! heap.
 
 use std::cmp::Ordering;
 
@@ -32,37 +33,84 @@ pub(super) enum Screening {
 
 impl Policy<'_> {
     pub fn new(options: &InlineOptions) -> Policy<'_> {
-        Policy { options, spent: 0, spent_in_all: 0, inlined: 0 }
+        Policy {
+            options,
+            spent: 0,
+            spent_in_all: 0,
+            inlined: 0,
+        }
     }
 
     /// Applies the reasons that do not depend on a budget, in their order.
     pub fn screen(&self, site: &mut Decision, circumstances: &Circumstances) -> Screening {
         let options = self.options;
         let advice = options.advisor.as_ref().and_then(|advisor| advisor.0(site));
-        let is_listed = |patterns: &[super::SitePattern]| patterns.iter().any(|pattern| pattern.matches(site));
-        let (size, depth, copies) = (site.size.unwrap_or(1), site.path.len() as u32, circumstances.copies);
-        let frequency = site.frequency.value().filter(|_| options.policy == InlinePolicy::Frequency);
+        let is_listed =
+            |patterns: &[super::SitePattern]| patterns.iter().any(|pattern| pattern.matches(site));
+        let (size, depth, copies) = (
+            site.size.unwrap_or(1),
+            site.path.len() as u32,
+            circumstances.copies,
+        );
+        let frequency = site
+            .frequency
+            .value()
+            .filter(|_| options.policy == InlinePolicy::Frequency);
         let (reason, detail, flag) = if options.policy == InlinePolicy::None {
-            (Reason::Disabled, "the policy is none".to_owned(), Some("--inline-policy"))
+            (
+                Reason::Disabled,
+                "the policy is none".to_owned(),
+                Some("--inline-policy"),
+            )
         } else if advice == Some(false) || is_listed(&options.denied) {
-            (Reason::Denied, "on request".to_owned(), advice.is_none().then_some("--deny-inline"))
+            (
+                Reason::Denied,
+                "on request".to_owned(),
+                advice.is_none().then_some("--deny-inline"),
+            )
         } else if let Some(obstacle) = circumstances.obstacle {
             (Reason::Unsupported, obstacle.to_owned(), None)
         } else if copies > options.max_recursion {
-            (Reason::Recursive, format!("copies {copies} > {}", options.max_recursion), Some("--max-recursive-inlines"))
+            (
+                Reason::Recursive,
+                format!("copies {copies} > {}", options.max_recursion),
+                Some("--max-recursive-inlines"),
+            )
         } else if depth > options.max_depth {
-            (Reason::TooDeep, format!("depth {depth} > {}", options.max_depth), Some("--max-inline-depth"))
+            (
+                Reason::TooDeep,
+                format!("depth {depth} > {}", options.max_depth),
+                Some("--max-inline-depth"),
+            )
         } else if advice == Some(true) || is_listed(&options.forced) {
             (Reason::Forced, "on request".to_owned(), None)
         } else if size > options.max_size {
-            (Reason::TooLarge, format!("size {size} > {}", options.max_size), Some("--max-inline-size"))
-        } else if let Some(frequency) = frequency.filter(|&frequency| frequency < options.min_frequency) {
+            (
+                Reason::TooLarge,
+                format!("size {size} > {}", options.max_size),
+                Some("--max-inline-size"),
+            )
+        } else if let Some(frequency) =
+            frequency.filter(|&frequency| frequency < options.min_frequency)
+        {
             let detail = format!("frequency {frequency} < {}", options.min_frequency);
             (Reason::TooCold, detail, Some("--min-inline-frequency"))
         } else if size <= options.small_size {
-            (Reason::Small, format!("size {size} <= {}", options.small_size), None)
+            (
+                Reason::Small,
+                format!("size {size} <= {}", options.small_size),
+                None,
+            )
         } else {
-            (if site.frequency.value().is_some() { Reason::Hot } else { Reason::SpareBudget }, String::new(), None)
+            (
+                if site.frequency.value().is_some() {
+                    Reason::Hot
+                } else {
+                    Reason::SpareBudget
+                },
+                String::new(),
+                None,
+            )
         };
         site.settle(reason, detail, flag);
         match reason {
@@ -76,14 +124,25 @@ impl Policy<'_> {
     pub fn admit(&mut self, site: &mut Decision) -> bool {
         let (options, size) = (self.options, site.size.unwrap_or(1));
         let is_queued = matches!(site.reason, Reason::Hot | Reason::SpareBudget);
-        let (spent, spent_in_all) = (self.spent.saturating_add(size), self.spent_in_all.saturating_add(size));
-        let (detail, flag) = if let Some(most) = options.max_inlines.filter(|&most| self.inlined >= most) {
+        let (spent, spent_in_all) = (
+            self.spent.saturating_add(size),
+            self.spent_in_all.saturating_add(size),
+        );
+        let (detail, flag) = if let Some(most) =
+            options.max_inlines.filter(|&most| self.inlined >= most)
+        {
             (format!("{most} inlined already"), "--max-inlines")
         } else if is_queued && spent > options.budget {
-            (format!("spent {} + size {size} > {}", self.spent, options.budget), "--inline-budget")
+            (
+                format!("spent {} + size {size} > {}", self.spent, options.budget),
+                "--inline-budget",
+            )
         } else if site.reason != Reason::Forced && spent_in_all > options.absolute_budget() {
             let limit = options.absolute_budget();
-            (format!("spent in all {} + size {size} > {limit}", self.spent_in_all), "--inline-budget")
+            (
+                format!("spent in all {} + size {size} > {limit}", self.spent_in_all),
+                "--inline-budget",
+            )
         } else {
             if is_queued {
                 site.detail = format!("spent {} + size {size} <= {}", self.spent, options.budget);
@@ -97,7 +156,12 @@ impl Policy<'_> {
     }
 
     pub fn rank(&self, site: &Decision, order: Vec<u32>) -> Rank {
-        Rank::new(self.options.policy, site.frequency, site.size.unwrap_or(1), order)
+        Rank::new(
+            self.options.policy,
+            site.frequency,
+            site.size.unwrap_or(1),
+            order,
+        )
     }
 }
 
@@ -106,14 +170,22 @@ impl Policy<'_> {
 pub(super) struct Rank {
     /// Frequency per unit of size.
     benefit: Option<f64>,
-    /// The operation and the target at each step of the inline path. No two candidates have the same.
+    /// The operation and the target at each step of the inline path. No two candidates have the
+    /// same.
     order: Vec<u32>,
 }
 
 impl Rank {
     fn new(policy: InlinePolicy, frequency: CallFrequency, size: u32, order: Vec<u32>) -> Rank {
-        let frequency = if policy == InlinePolicy::Size { Some(1.0) } else { frequency.value() };
-        Rank { benefit: frequency.map(|frequency| f64::from(frequency) / f64::from(size)), order }
+        let frequency = if policy == InlinePolicy::Size {
+            Some(1.0)
+        } else {
+            frequency.value()
+        };
+        Rank {
+            benefit: frequency.map(|frequency| f64::from(frequency) / f64::from(size)),
+            order,
+        }
     }
 }
 
@@ -121,7 +193,9 @@ impl Ord for Rank {
     fn cmp(&self, other: &Rank) -> Ordering {
         // No known benefit is negative.
         let benefit = |rank: &Rank| rank.benefit.unwrap_or(-1.0);
-        benefit(other).total_cmp(&benefit(self)).then_with(|| self.order.cmp(&other.order))
+        benefit(other)
+            .total_cmp(&benefit(self))
+            .then_with(|| self.order.cmp(&other.order))
     }
 }
 
@@ -147,12 +221,23 @@ mod tests {
     use crate::frequency::tests::{any_frequency, seeded};
 
     fn rank(calls: u32, size: u32, order: &[u32]) -> Rank {
-        Rank::new(InlinePolicy::Frequency, CallFrequency::ONCE.at_site(calls, 1), size, order.to_vec())
+        Rank::new(
+            InlinePolicy::Frequency,
+            CallFrequency::ONCE.at_site(calls, 1),
+            size,
+            order.to_vec(),
+        )
     }
 
     fn any_rank() -> impl Strategy<Value = Rank> {
-        (any_frequency(), 1..4u32, prop::collection::vec(0..3u32, 1..4))
-            .prop_map(|(frequency, size, order)| Rank::new(InlinePolicy::Frequency, frequency, size, order))
+        (
+            any_frequency(),
+            1..4u32,
+            prop::collection::vec(0..3u32, 1..4),
+        )
+            .prop_map(|(frequency, size, order)| {
+                Rank::new(InlinePolicy::Frequency, frequency, size, order)
+            })
     }
 
     #[test]
@@ -170,7 +255,9 @@ mod tests {
     #[test]
     fn the_size_policy_ignores_frequencies() {
         let by_size = |frequency, size| Rank::new(InlinePolicy::Size, frequency, size, vec![0]);
-        assert!(by_size(CallFrequency::UNKNOWN, 5) < by_size(CallFrequency::ONCE.at_site(1000, 1), 6));
+        assert!(
+            by_size(CallFrequency::UNKNOWN, 5) < by_size(CallFrequency::ONCE.at_site(1000, 1), 6)
+        );
     }
 
     proptest! {

@@ -40,7 +40,11 @@ impl Replaced {
             parameters: data.op.call_parameters().expect("only calls are replaced"),
             is_construct: matches!(data.op, Op::JSConstruct(_)),
             values: data.values().into(),
-            caller: Caller { origin: data.origin, state, catcher },
+            caller: Caller {
+                origin: data.origin,
+                state,
+                catcher,
+            },
         }
     }
 }
@@ -71,7 +75,11 @@ impl Assembler<'_> {
         };
         if let Callee::Exactly(value) = callee {
             let constant = self.constant(value);
-            replaced.values.iter_mut().filter(|value| **value == target).for_each(|value| *value = constant);
+            replaced
+                .values
+                .iter_mut()
+                .filter(|value| **value == target)
+                .for_each(|value| *value = constant);
         }
         let mut outcome = build(self, &replaced);
         let remaining = other.map(|other| {
@@ -84,12 +92,24 @@ impl Assembler<'_> {
 
     /// Replaces a call that spreads a list of known values by one that passes them.
     pub(super) fn spell_out_spread(&mut self, call: Node) -> Option<Node> {
-        self.graph[call].op.call_parameters().filter(|parameters| parameters.form == CallForm::Spread)?;
+        self.graph[call]
+            .op
+            .call_parameters()
+            .filter(|parameters| parameters.form == CallForm::Spread)?;
         let [target, second, list] = self.graph[call].operands();
-        let arguments = self.untouched_elements(list, call).filter(|_| list != target && list != second)?;
+        let arguments = self
+            .untouched_elements(list, call)
+            .filter(|_| list != target && list != second)?;
         self.move_before(call, self.graph.cursor_before(call));
-        let (replaced, values) = (Replaced::of(&self.graph, call), [&[target, second], &arguments[..]].concat());
-        let parameters = CallParameters { arity: values.len() as u16, form: CallForm::Plain, ..replaced.parameters };
+        let (replaced, values) = (
+            Replaced::of(&self.graph, call),
+            [&[target, second], &arguments[..]].concat(),
+        );
+        let parameters = CallParameters {
+            arity: values.len() as u16,
+            form: CallForm::Plain,
+            ..replaced.parameters
+        };
         let mut outcome = Outcome::default();
         let plain = self.reissue(&replaced, parameters, &values, &mut outcome);
         self.rewire(call, &outcome);
@@ -99,7 +119,8 @@ impl Assembler<'_> {
     /// Goes on at `place`, as if `call` were about to be made.
     fn move_before(&mut self, call: Node, place: Cursor) {
         self.at = place;
-        // Until the callee has written something, a failed guard can simply have the call made again.
+        // Until the callee has written something, a failed guard can simply have the call made
+        // again.
         (self.checkpoint, self.has_written) = (Some(self.graph[call].state_before()), false);
         self.graph.origin = self.graph[call].origin;
     }
@@ -112,7 +133,14 @@ impl Assembler<'_> {
         values: &[Node],
         into: &mut Outcome,
     ) -> Node {
-        let node = self.emit(if old.is_construct { Op::JSConstruct(call) } else { Op::JSCall(call) }, values);
+        let node = self.emit(
+            if old.is_construct {
+                Op::JSConstruct(call)
+            } else {
+                Op::JSCall(call)
+            },
+            values,
+        );
         self.graph.push_input(node, Edge::State, old.caller.state);
         if old.caller.catcher == Catcher::Graph {
             into.throws.push(self.split_exception());
@@ -128,16 +156,27 @@ impl Assembler<'_> {
         profile: Profile,
         frequency: CallFrequency,
     ) -> Outcome {
-        let (target, second, arguments) = (call.values[0], call.values[1], call.values[2..].to_vec());
+        let (target, second, arguments) =
+            (call.values[0], call.values[1], call.values[2..].to_vec());
         let undefined = self.constant(tiderace_runtime::Value::UNDEFINED);
         let (kind, fixed) = match self.graph.tables[call.parameters.site].kind {
-            SiteKind::Construct => (FrameKind::Construct, [target, self.new_receiver(&function.tree, second), second]),
+            SiteKind::Construct => (
+                FrameKind::Construct,
+                [target, self.new_receiver(&function.tree, second), second],
+            ),
             SiteKind::Setter => (FrameKind::Setter, [target, second, undefined]),
             SiteKind::Call | SiteKind::Getter => (FrameKind::Call, [target, second, undefined]),
         };
         let caller = Some(call.caller);
-        let mut outcome =
-            self.build_inlined(Invocation { function, profile, frequency, kind, fixed, arguments, caller });
+        let mut outcome = self.build_inlined(Invocation {
+            function,
+            profile,
+            frequency,
+            kind,
+            fixed,
+            arguments,
+            caller,
+        });
         self.graph.origin = call.caller.origin;
         // A derived constructor checks its own result.
         if kind == FrameKind::Construct && self.graph[fixed[1]].ty != Type::HOLE {
@@ -150,7 +189,8 @@ impl Assembler<'_> {
     }
 
     fn rewire(&mut self, call: Node, outcome: &Outcome) {
-        let [success, exception] = [Op::IfSuccess, Op::IfException].map(|op| self.graph.projection(call, op));
+        let [success, exception] =
+            [Op::IfSuccess, Op::IfException].map(|op| self.graph.projection(call, op));
         if let Some(exception) = exception {
             self.lead_into(exception, &outcome.throws);
         }
@@ -162,8 +202,15 @@ impl Assembler<'_> {
 
     /// Gives all that follows `node` to `arms` instead.
     fn lead_into(&mut self, node: Node, arms: &[Arm]) {
-        self.at = Cursor { effect: Node::DEAD, control: Node::DEAD };
-        let value = if arms.is_empty() { Node::DEAD } else { self.join(arms) };
+        self.at = Cursor {
+            effect: Node::DEAD,
+            control: Node::DEAD,
+        };
+        let value = if arms.is_empty() {
+            Node::DEAD
+        } else {
+            self.join(arms)
+        };
         self.graph.replace_uses(node, Edge::Value, value);
         self.graph.replace_uses(node, Edge::Effect, self.at.effect);
         if arms.is_empty() {
@@ -175,20 +222,34 @@ impl Assembler<'_> {
 
 impl Graph {
     fn cursor_before(&self, node: Node) -> Cursor {
-        Cursor { effect: self[node].effect(), control: self[node].control() }
+        Cursor {
+            effect: self[node].effect(),
+            control: self[node].control(),
+        }
     }
 
-    /// Kills the control nodes that only `start` leads to, so that no budget is spent on the calls among them.
+    /// Kills the control nodes that only `start` leads to, so that no budget is spent on the calls
+    /// among them.
     fn cut_off_after(&mut self, start: Node) {
         let mut pending = vec![start];
         while let Some(node) = pending.pop() {
             let is_cut_off = |&next: &Node| {
                 // A loop is entered by its first control alone.
-                let entries = if self[next].op == Op::Loop { 1 } else { usize::MAX };
-                self[next].inputs(Edge::Control).iter().take(entries).all(|&from| from == node || self[from].is_dead())
+                let entries = if self[next].op == Op::Loop {
+                    1
+                } else {
+                    usize::MAX
+                };
+                self[next]
+                    .inputs(Edge::Control)
+                    .iter()
+                    .take(entries)
+                    .all(|&from| from == node || self[from].is_dead())
             };
             pending.extend(
-                self.users(node, Edge::Control).filter(|&it| self[it].op.is_on_control_chain()).filter(is_cut_off),
+                self.users(node, Edge::Control)
+                    .filter(|&it| self[it].op.is_on_control_chain())
+                    .filter(is_cut_off),
             );
             self.kill(node);
         }

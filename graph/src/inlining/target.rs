@@ -41,38 +41,66 @@ pub(super) struct SiteProfile {
 
 impl SiteProfile {
     pub fn new(profile: Profile, slot: tree::CallSlot) -> SiteProfile {
-        let [seen, counted] = [profile.types, profile.counts].map(|vector| &vector.get_ref().calls[slot.index()]);
-        SiteProfile { count: counted.count(), seen }
+        let [seen, counted] =
+            [profile.types, profile.counts].map(|vector| &vector.get_ref().calls[slot.index()]);
+        SiteProfile {
+            count: counted.count(),
+            seen,
+        }
     }
 
     pub fn targets(self) -> impl Iterator<Item = Target> {
         self.seen.targets().map(move |seen| Target {
             callee: seen.callee,
-            count: Some((u64::from(seen.count) * u64::from(self.count)).div_ceil(self.seen.count().into()) as u32),
+            count: Some(
+                (u64::from(seen.count) * u64::from(self.count)).div_ceil(self.seen.count().into())
+                    as u32,
+            ),
         })
     }
 }
 
 impl Assembler<'_> {
     /// `site` gives the counts. With `is_forwarded`, its targets are those of another call.
-    pub(super) fn targets(&self, target: Node, site: Option<SiteProfile>, is_forwarded: bool) -> Targets {
+    pub(super) fn targets(
+        &self,
+        target: Node,
+        site: Option<SiteProfile>,
+        is_forwarded: bool,
+    ) -> Targets {
         let count = site.map(|site| site.count);
         if let Some(callee) = self.evident_callee(target) {
-            return Targets { list: vec![Target { callee, count }], coverage: Coverage::Certain };
+            return Targets {
+                list: vec![Target { callee, count }],
+                coverage: Coverage::Certain,
+            };
         }
         let total = count.unwrap_or(0);
         let seen = site.filter(|_| !is_forwarded);
         if let Some(site) = seen.filter(|site| !site.seen.is_megamorphic()) {
-            return Targets { list: site.targets().collect(), coverage: Coverage::AllSeen };
+            return Targets {
+                list: site.targets().collect(),
+                coverage: Coverage::AllSeen,
+            };
         }
         if let Some(callees) = self.merged_callees(target) {
             let count = count.map(|count| count.div_ceil(callees.len() as u32));
-            let list = callees.into_iter().map(|callee| Target { callee, count }).collect();
-            return Targets { list, coverage: Coverage::Certain };
+            let list = callees
+                .into_iter()
+                .map(|callee| Target { callee, count })
+                .collect();
+            return Targets {
+                list,
+                coverage: Coverage::Certain,
+            };
         }
-        let dominant = seen.and_then(|site| site.targets().find(|target| target.count > Some(total / 2)));
+        let dominant =
+            seen.and_then(|site| site.targets().find(|target| target.count > Some(total / 2)));
         let others = total - dominant.and_then(|target| target.count).unwrap_or(0);
-        Targets { list: dominant.into_iter().collect(), coverage: Coverage::Partial(others) }
+        Targets {
+            list: dominant.into_iter().collect(),
+            coverage: Coverage::Partial(others),
+        }
     }
 
     fn evident_callee(&self, target: Node) -> Option<Callee> {

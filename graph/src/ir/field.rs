@@ -52,8 +52,12 @@ impl Field {
             Field::Flags | Field::ElementKind => (offset_of!(Header, flags), 1, Rep::Int32),
             Field::Slots => value(offset_of!(Object, slots)),
             Field::Elements => value(offset_of!(Object, elements)),
-            Field::Inline(index, _) => value(size_of::<Object>() + index as usize * size_of::<Value>()),
-            Field::Overflow(index, _) | Field::Element(index) | Field::SavedRegister(index) => stored(index),
+            Field::Inline(index, _) => {
+                value(size_of::<Object>() + index as usize * size_of::<Value>())
+            }
+            Field::Overflow(index, _) | Field::Element(index) | Field::SavedRegister(index) => {
+                stored(index)
+            }
             Field::ArrayLength => (offset_of!(Array, length), 4, Rep::Int32),
             Field::StringLength => (offset_of!(JsString, length), 4, Rep::Int32),
             Field::TypedData => (offset_of!(TypedArray, data), 8, Rep::Word),
@@ -98,7 +102,9 @@ impl Field {
 
     pub(super) fn ty(self) -> Type {
         match self {
-            Field::Slots | Field::Elements | Field::ClosureData | Field::CoroutineRegisters => Type::INTERNAL,
+            Field::Slots | Field::Elements | Field::ClosureData | Field::CoroutineRegisters => {
+                Type::INTERNAL
+            }
             Field::ContextSlot(_) | Field::SavedRegister(_) | Field::Element(_) => Type::ANY,
             Field::CoroutineState => Type::INT32,
             _ => Type::VALUE,

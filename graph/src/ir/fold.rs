@@ -1,4 +1,5 @@
-//! Constant folding and algebra for pure operators. It never looks inside a cell, so any thread may run it.
+//! Constant folding and algebra for pure operators. It never looks inside a cell, so any thread may
+//! run it.
 
 use tiderace_runtime::{Value, ops};
 
@@ -20,7 +21,9 @@ impl Graph {
                 Some(holds) => Some(if holds { yes } else { no }),
                 None => (yes == no).then_some(yes),
             },
-            (_, &[value]) => self.fold_conversion(op, value).or_else(|| self.fold_test(op, value)),
+            (_, &[value]) => self
+                .fold_conversion(op, value)
+                .or_else(|| self.fold_test(op, value)),
             (Op::Int32(op), &[left, right]) => self.fold_int32(op, left, right),
             (Op::Float64(op), &[left, right]) => self.fold_float64(op, left, right),
             (_, &[left, right]) => self.fold_comparison(op, left, right),
@@ -40,27 +43,37 @@ impl Graph {
             (Op::UntagInt32, Op::Constant(constant, _)) => self.int32(constant.as_int()?),
             (Op::Int32ToFloat64, Op::Int32Constant(int)) => self.float64(int.into()),
             (Op::Uint32ToFloat64, Op::Int32Constant(int)) => self.float64((int as u32).into()),
-            (Op::Truncate, Op::Float64Constant(bits)) => self.int32(ops::to_int32(f64::from_bits(bits))),
+            (Op::Truncate, Op::Float64Constant(bits)) => {
+                self.int32(ops::to_int32(f64::from_bits(bits)))
+            }
             (Op::Truncate, Op::Float64Unary(FloatUnaryOp::Trunc)) => self.pure(op, &[inner?]),
             (Op::Truncate, _) => {
                 let spare_bits = EXACT_BITS - self.integer_bits(value, MAX_WRAPPED_DEPTH)?;
                 self.wrap(value, spare_bits)
             }
             // These have no check that could be dropped.
-            (Op::LowBits(_), Op::Int32Constant(_) | Op::Int32(_) | Op::LowBits(_) | Op::LoadTyped(_)) => value,
+            (
+                Op::LowBits(_),
+                Op::Int32Constant(_) | Op::Int32(_) | Op::LowBits(_) | Op::LoadTyped(_),
+            ) => value,
             (Op::DecodeElement, Op::EncodeDouble) => self.tag(inner?),
             (Op::DecodeElement, Op::Tag(_) | Op::Constant(..) | Op::Allocate(_)) => value,
-            (Op::Float64Unary(op), Op::Float64Constant(bits)) => self.float64(op.apply(f64::from_bits(bits))),
-            (Op::Float64Unary(FloatUnaryOp::Floor | FloatUnaryOp::Ceil | FloatUnaryOp::Trunc), Op::Int32ToFloat64) => {
-                value
+            (Op::Float64Unary(op), Op::Float64Constant(bits)) => {
+                self.float64(op.apply(f64::from_bits(bits)))
             }
+            (
+                Op::Float64Unary(FloatUnaryOp::Floor | FloatUnaryOp::Ceil | FloatUnaryOp::Trunc),
+                Op::Int32ToFloat64,
+            ) => value,
             _ => return None,
         })
     }
 
-    /// The bits of magnitude of a float that is made from integers alone, by arithmetic that is exact.
+    /// The bits of magnitude of a float that is made from integers alone, by arithmetic that is
+    /// exact.
     fn integer_bits(&self, node: Node, depth: u32) -> Option<u8> {
-        let operand = |index: usize| self.integer_bits(self[node].values()[index], depth.checked_sub(1)?);
+        let operand =
+            |index: usize| self.integer_bits(self[node].values()[index], depth.checked_sub(1)?);
         let bits = match self[node].op {
             Op::Int32ToFloat64 | Op::Uint32ToFloat64 => WORD_BITS,
             Op::Float64Constant(bits) => {
@@ -79,8 +92,9 @@ impl Graph {
 
     /// The low 32 bits of such a float, computed on integers.
     ///
-    /// Each integer that it starts from may be `spare_bits` larger than an int32. The whole then grows by no more than
-    /// that, because a product of two such integers has too many bits to get here.
+    /// Each integer that it starts from may be `spare_bits` larger than an int32. The whole then
+    /// grows by no more than that, because a product of two such integers has too many bits to get
+    /// here.
     fn wrap(&mut self, node: Node, spare_bits: u8) -> Node {
         let op = match self[node].op {
             Op::Float64(FloatOp::Add) => IntOp::Add,
@@ -89,7 +103,9 @@ impl Graph {
             Op::Float64Constant(bits) => return self.int32(ops::to_int32(f64::from_bits(bits))),
             _ => return self.pure(Op::LowBits(WORD_BITS + spare_bits), &[self[node].operand()]),
         };
-        let operands = self[node].operands::<2>().map(|operand| self.wrap(operand, spare_bits));
+        let operands = self[node]
+            .operands::<2>()
+            .map(|operand| self.wrap(operand, spare_bits));
         self.pure(Op::Int32(op), &operands)
     }
 
@@ -99,16 +115,23 @@ impl Graph {
             (Op::Not, Op::BoolConstant(boolean)) => !boolean,
             (Op::Not, Op::Not) | (Op::Truthy, Op::Tag(Rep::Bool)) => return inner,
             (Op::Is(asked), _) => ty.decides(asked)?,
-            (Op::IsShape(shapes), Op::ShapeConstant(shape)) => self.tables[shapes].ids.contains(&shape),
+            (Op::IsShape(shapes), Op::ShapeConstant(shape)) => {
+                self.tables[shapes].ids.contains(&shape)
+            }
             (Op::IsTypedArray(_), _) if !ty.may_be(Type::OTHER_OBJECT) => false,
-            (Op::Truthy, Op::Constant(constant, _)) if !ty.may_be(Type::CELL) => constant.is_truthy(),
+            (Op::Truthy, Op::Constant(constant, _)) if !ty.may_be(Type::CELL) => {
+                constant.is_truthy()
+            }
             (Op::Truthy, Op::Tag(Rep::Int32)) => {
                 let zero = self.int32(0);
                 let is_zero = self.pure(Op::CompareInt32(Comparison::Equal), &[inner?, zero]);
                 return Some(self.pure(Op::Not, &[is_zero]));
             }
             (Op::Truthy, Op::Tag(Rep::Float64)) => {
-                let operands = [self.float64(0.0), self.pure(Op::Float64Unary(FloatUnaryOp::Abs), &[inner?])];
+                let operands = [
+                    self.float64(0.0),
+                    self.pure(Op::Float64Unary(FloatUnaryOp::Abs), &[inner?]),
+                ];
                 return Some(self.pure(Op::CompareFloat64(Comparison::Less), &operands));
             }
             (Op::Truthy, _) if ty.is(Type::OBJECT | Type::NULLISH) => ty.decides(Type::OBJECT)?,
@@ -122,13 +145,25 @@ impl Graph {
         if let Some(left) = self.as_int32(left) {
             return Some(self.int32(op.apply(left, right)));
         }
-        let keeps_bits = matches!(op, IntOp::Or | IntOp::ShiftRight | IntOp::ShiftRightUnsigned) && right == 0;
+        let keeps_bits = matches!(
+            op,
+            IntOp::Or | IntOp::ShiftRight | IntOp::ShiftRightUnsigned
+        ) && right == 0;
         keeps_bits.then_some(left)
     }
 
     fn fold_float64(&mut self, op: FloatOp, left: Node, right: Node) -> Option<Node> {
-        if let (FloatOp::Min | FloatOp::Max, Some(operands)) = (op, self.as_converted_ints([left, right])) {
-            let extreme = self.pure(Op::Int32(if op == FloatOp::Min { IntOp::Min } else { IntOp::Max }), &operands);
+        if let (FloatOp::Min | FloatOp::Max, Some(operands)) =
+            (op, self.as_converted_ints([left, right]))
+        {
+            let extreme = self.pure(
+                Op::Int32(if op == FloatOp::Min {
+                    IntOp::Min
+                } else {
+                    IntOp::Max
+                }),
+                &operands,
+            );
             return Some(self.pure(Op::Int32ToFloat64, &[extreme]));
         }
         let (left, right) = self.as_float64(left).zip(self.as_float64(right))?;
@@ -147,7 +182,9 @@ impl Graph {
     pub(super) fn as_converted_int(&mut self, float: Node) -> Option<Node> {
         match self[float].op {
             Op::Int32ToFloat64 => Some(self[float].operand()),
-            _ => Value::number(self.as_float64(float)?).as_int().map(|int| self.int32(int)),
+            _ => Value::number(self.as_float64(float)?)
+                .as_int()
+                .map(|int| self.int32(int)),
         }
     }
 
@@ -160,7 +197,9 @@ impl Graph {
         let ints = self.as_int32(left).zip(self.as_int32(right));
         let answer = match op {
             Op::CompareInt32(comparison) if left == right => comparison.holds(0, 0),
-            Op::CompareInt32(comparison) => ints.map(|(left, right)| comparison.holds(left, right))?,
+            Op::CompareInt32(comparison) => {
+                ints.map(|(left, right)| comparison.holds(left, right))?
+            }
             Op::CompareFloat64(comparison) => match self.as_converted_ints([left, right]) {
                 Some(operands) => return Some(self.pure(Op::CompareInt32(comparison), &operands)),
                 None => comparison.holds(self.as_float64(left)?, self.as_float64(right)?),
@@ -191,7 +230,13 @@ impl Graph {
         if self[left].op == Op::StringOfUnit && self[right].op == Op::StringOfUnit {
             return Some(self.pure(equal, &[self[left].operand(), self[right].operand()]));
         }
-        let widened = |ty: Type| if ty.may_be(Type::NUMBER) { ty | Type::NUMBER } else { ty };
+        let widened = |ty: Type| {
+            if ty.may_be(Type::NUMBER) {
+                ty | Type::NUMBER
+            } else {
+                ty
+            }
+        };
         (!widened(self[left].ty).may_be(self[right].ty)).then(|| self.boolean(false))
     }
 

@@ -1,8 +1,8 @@
 //! The sea of nodes: an arena of operators joined by value, state, effect and control edges.
 //!
-//! Pure nodes float, and are folded and value-numbered as they are made. All others are *pinned*: they have a place on
-//! the effect chain, and the control node that they run under. The graph owns its data, so that any thread may work on
-//! it; it holds cells only as bits.
+//! Pure nodes float, and are folded and value-numbered as they are made. All others are *pinned*:
+//! they have a place on the effect chain, and the control node that they run under. The graph owns
+//! its data, so that any thread may work on it; it holds cells only as bits.
 
 mod field;
 mod fold;
@@ -37,7 +37,8 @@ pub struct Graph {
     /// What new nodes are attributed to.
     pub origin: Origin,
     pub tables: Tables,
-    /// The code takes over a frame of the interpreter, and its parameters are that frame's registers.
+    /// The code takes over a frame of the interpreter, and its parameters are that frame's
+    /// registers.
     pub is_entered_at_loop: bool,
     /// Once it is over its limit, a phase may stop halfway. The graph is then good for nothing.
     pub cost: Cost,
@@ -152,7 +153,9 @@ impl Graph {
     }
 
     pub fn live_nodes(&self) -> impl Iterator<Item = Node> + '_ {
-        (0..self.nodes.len() as u32).map(Node).filter(|&node| !self[node].is_dead())
+        (0..self.nodes.len() as u32)
+            .map(Node)
+            .filter(|&node| !self[node].is_dead())
     }
 
     /// A new node, as it is.
@@ -160,33 +163,46 @@ impl Graph {
         let node = Node(self.nodes.len() as u32);
         self.cost.add_node(op, values.len());
         let ty = self.infer_type(op, values);
-        self.nodes.push(NodeData { op, ty, origin: self.origin, inputs: Default::default(), uses: Nodes::new() });
+        self.nodes.push(NodeData {
+            op,
+            ty,
+            origin: self.origin,
+            inputs: Default::default(),
+            uses: Nodes::new(),
+        });
         self.set_inputs(node, Edge::Value, values);
         node
     }
 
     /// A node with this value: a simpler one, an equal one that exists, or a new one.
     pub fn pure(&mut self, op: Op, values: &[Node]) -> Node {
-        self.fold(op, values).or_else(|| self.find_equal(op, values)).unwrap_or_else(|| {
-            let node = self.add(op, values);
-            self.numbering.insert((op, Nodes::from_slice(values)), node);
-            node
-        })
+        self.fold(op, values)
+            .or_else(|| self.find_equal(op, values))
+            .unwrap_or_else(|| {
+                let node = self.add(op, values);
+                self.numbering.insert((op, Nodes::from_slice(values)), node);
+                node
+            })
     }
 
     /// The same for a pure node whose inputs have changed. It may be its own answer.
     pub fn renumber(&mut self, node: Node) -> Node {
         let (op, values) = (self[node].op, Nodes::from_slice(self[node].values()));
         self.origin = self[node].origin;
-        self.fold(op, &values).or_else(|| self.find_equal(op, &values)).unwrap_or_else(|| {
-            self[node].ty = self.infer_type(op, &values);
-            self.numbering.insert((op, values), node);
-            node
-        })
+        self.fold(op, &values)
+            .or_else(|| self.find_equal(op, &values))
+            .unwrap_or_else(|| {
+                self[node].ty = self.infer_type(op, &values);
+                self.numbering.insert((op, values), node);
+                node
+            })
     }
 
     fn find_equal(&self, op: Op, values: &[Node]) -> Option<Node> {
-        let found = self.numbering.get(&(op, Nodes::from_slice(values))).copied();
+        let found = self
+            .numbering
+            .get(&(op, Nodes::from_slice(values)))
+            .copied();
         found.filter(|&node| self[node].op == op && self[node].values() == values)
     }
 
@@ -217,29 +233,55 @@ impl Graph {
 
     /// The value in the representation in which it was computed.
     pub fn untagged(&self, node: Node) -> Node {
-        if matches!(self[node].op, Op::Tag(_)) { self[node].operand() } else { node }
+        if matches!(self[node].op, Op::Tag(_)) {
+            self[node].operand()
+        } else {
+            node
+        }
     }
 
     pub fn as_constant(&self, node: Node) -> Option<Value> {
-        if let Op::Constant(value, _) = self[node].op { Some(value) } else { None }
+        if let Op::Constant(value, _) = self[node].op {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn as_int32(&self, node: Node) -> Option<i32> {
-        if let Op::Int32Constant(value) = self[node].op { Some(value) } else { None }
+        if let Op::Int32Constant(value) = self[node].op {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn as_float64(&self, node: Node) -> Option<f64> {
-        if let Op::Float64Constant(bits) = self[node].op { Some(f64::from_bits(bits)) } else { None }
+        if let Op::Float64Constant(bits) = self[node].op {
+            Some(f64::from_bits(bits))
+        } else {
+            None
+        }
     }
 
     pub fn as_bool(&self, node: Node) -> Option<bool> {
-        if let Op::BoolConstant(value) = self[node].op { Some(value) } else { None }
+        if let Op::BoolConstant(value) = self[node].op {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     /// What `field` starts as, if `cell` is an allocation that gives it a value.
     pub fn initial_value(&self, cell: Node, field: Field) -> Option<Node> {
-        let Op::Allocate(layout) = self[cell].op else { return None };
-        self.tables[layout].fields.iter().position(|&other| other == field).map(|index| self[cell].values()[index])
+        let Op::Allocate(layout) = self[cell].op else {
+            return None;
+        };
+        self.tables[layout]
+            .fields
+            .iter()
+            .position(|&other| other == field)
+            .map(|index| self[cell].values()[index])
     }
 
     pub fn set_inputs(&mut self, node: Node, edge: Edge, inputs: &[Node]) {
@@ -283,19 +325,27 @@ impl Graph {
 
     /// The nodes with such an edge to `node`. One may come more than once.
     pub fn users(&self, node: Node, edge: Edge) -> impl DoubleEndedIterator<Item = Node> + '_ {
-        self[node].uses.iter().copied().filter(move |&user| self[user].inputs(edge).contains(&node))
+        self[node]
+            .uses
+            .iter()
+            .copied()
+            .filter(move |&user| self[user].inputs(edge).contains(&node))
     }
 
     /// The control user with this operator, such as a call's `IfException`.
     pub fn projection(&self, node: Node, op: Op) -> Option<Node> {
-        self.users(node, Edge::Control).find(|&user| self[user].op == op)
+        self.users(node, Edge::Control)
+            .find(|&user| self[user].op == op)
     }
 
     pub fn replace_uses(&mut self, node: Node, edge: Edge, replacement: Node) {
         let mut uses = std::mem::take(&mut self[node].uses);
         uses.retain(|&mut user| {
             let mut has_changed = false;
-            for input in self[user].inputs[edge as usize].iter_mut().filter(|input| **input == node) {
+            for input in self[user].inputs[edge as usize]
+                .iter_mut()
+                .filter(|input| **input == node)
+            {
                 (*input, has_changed) = (replacement, true);
             }
             self[replacement].uses.extend(has_changed.then_some(user));
@@ -319,7 +369,10 @@ impl Graph {
         let mut is_live = vec![false; self.nodes.len()];
         while let Some(node) = roots.pop() {
             if !std::mem::replace(&mut is_live[node.index()], true) {
-                self[node].inputs.iter().for_each(|inputs| roots.extend_from_slice(inputs));
+                self[node]
+                    .inputs
+                    .iter()
+                    .for_each(|inputs| roots.extend_from_slice(inputs));
             }
         }
         for (data, &is_live) in self.nodes.iter_mut().zip(&is_live) {
@@ -328,7 +381,10 @@ impl Graph {
                 (data.op, data.inputs) = (Op::Dead, Default::default());
             }
         }
-        for node in (0..self.nodes.len() as u32).map(Node).filter(|node| is_live[node.index()]) {
+        for node in (0..self.nodes.len() as u32)
+            .map(Node)
+            .filter(|node| is_live[node.index()])
+        {
             for edge in Edge::ALL {
                 for index in 0..self[node].inputs(edge).len() {
                     let input = self[node].inputs(edge)[index];

@@ -1,4 +1,5 @@
-//! Every operator, declared once: its class, the representations of its values, and that of its result.
+//! Every operator, declared once: its class, the representations of its values, and that of its
+//! result.
 
 use smallvec::{SmallVec, smallvec};
 use tiderace_runtime::Value;
@@ -43,7 +44,8 @@ impl Class {
     }
 }
 
-/// A row is `Name(parameters): class, [values], result`. Values that end in `; any` go on with any number of any kind.
+/// A row is `Name(parameters): class, [values], result`. Values that end in `; any` go on with any
+/// number of any kind.
 macro_rules! operators {
     ($(
         $(#[$doc:meta])*
@@ -108,7 +110,8 @@ operators! {
     ShapeConstant(shape: ShapeId): Constant, [], Int32;
     Address(address: usize): Constant, [], Word;
 
-    /// The live registers of a frame, in any representation, and then the state of its caller if it was inlined.
+    /// The live registers of a frame, in any representation, and then the state of its caller if it
+    /// was inlined.
     FrameState(state: StateId): Pure, [; any], State;
     /// A cell that exists only if the interpreter takes over. The number is its identity.
     VirtualCell(layout: LayoutId, identity: u32): Pure, [; any], State;
@@ -119,8 +122,9 @@ operators! {
     Uint32ToFloat64: Pure, [Int32], Float64;
     /// ToInt32.
     Truncate: Pure, [Float64], Int32;
-    /// The low 32 bits of an integer. It is the only use of an int32 that does not read the whole number, and it is
-    /// right as long as that number has at most `exact_bits` bits of magnitude. See `passes::wrap`.
+    /// The low 32 bits of an integer. It is the only use of an int32 that does not read the whole
+    /// number, and it is right as long as that number has at most `exact_bits` bits of magnitude.
+    /// See `passes::wrap`.
     LowBits(exact_bits: u8): Pure, [Int32], Int32;
     /// The form in which double elements hold a number.
     EncodeDouble: Pure, [Float64], Tagged;
@@ -165,7 +169,8 @@ operators! {
     CheckedInt32(op: CheckedOp): Guard, [Int32, Int32], Int32;
     /// Takes a value and a prototype, and fails at a proxy.
     HasInChain: Guard, [Tagged, Tagged], Bool;
-    /// Gives the elements of an array, grown to have a place for an index. It fails if they would be sparse.
+    /// Gives the elements of an array, grown to have a place for an index. It fails if they would
+    /// be sparse.
     ReserveElement: Guard, [Tagged, Int32], Tagged;
 
     Load(field: Field): Read, [Tagged], field.rep();
@@ -229,7 +234,8 @@ pub enum Parameter {
     Callee,
     This,
     NewTarget,
-    /// `undefined` if it was not passed. In code that is entered at a loop, a register of the frame.
+    /// `undefined` if it was not passed. In code that is entered at a loop, a register of the
+    /// frame.
     Argument(u16),
     /// Stands for all the arguments that were passed, in the list of a `Generic`.
     AllArguments,
@@ -237,7 +243,11 @@ pub enum Parameter {
 
 impl Parameter {
     fn rep(self) -> Rep {
-        if self == Parameter::AllArguments { Word } else { Tagged }
+        if self == Parameter::AllArguments {
+            Word
+        } else {
+            Tagged
+        }
     }
 }
 
@@ -325,7 +335,8 @@ pub enum Accepts {
 impl Op {
     /// Whether any memory may have changed after it, and the code may have been invalidated.
     pub fn runs_javascript(self) -> bool {
-        self.class() == Class::Call && !matches!(self, Op::Generic(helper) if helper.effects() == HelperEffects::Throws)
+        self.class() == Class::Call
+            && !matches!(self, Op::Generic(helper) if helper.effects() == HelperEffects::Throws)
     }
 
     pub fn is_on_control_chain(self) -> bool {
@@ -333,7 +344,11 @@ impl Op {
     }
 
     pub fn call_parameters(self) -> Option<CallParameters> {
-        if let Op::JSCall(call) | Op::JSConstruct(call) = self { Some(call) } else { None }
+        if let Op::JSCall(call) | Op::JSConstruct(call) = self {
+            Some(call)
+        } else {
+            None
+        }
     }
 
     /// Why a guard or an exit leaves.

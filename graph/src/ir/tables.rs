@@ -118,7 +118,8 @@ pub struct Site {
     pub kind: SiteKind,
     /// An accessor has none.
     pub slot: Option<CallSlot>,
-    /// The slot has seen `call`, `apply` or a bound function, and not the target that the node now has.
+    /// The slot has seen `call`, `apply` or a bound function, and not the target that the node now
+    /// has.
     pub is_forwarded: bool,
 }
 
@@ -145,6 +146,9 @@ pub struct SwitchTable {
 
 impl SwitchTable {
     pub fn arm_of(&self, value: i32) -> u32 {
-        self.cases.iter().find(|&&(case, _)| case == value).map_or(0, |&(_, arm)| arm)
+        self.cases
+            .iter()
+            .find(|&&(case, _)| case == value)
+            .map_or(0, |&(_, arm)| arm)
     }
 }

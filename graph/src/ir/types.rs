@@ -32,7 +32,11 @@ impl Rep {
     }
 
     pub fn of_element(element: ElementType) -> Rep {
-        if matches!(element, ElementType::Float32 | ElementType::Float64) { Rep::Float64 } else { Rep::Int32 }
+        if matches!(element, ElementType::Float32 | ElementType::Float64) {
+            Rep::Float64
+        } else {
+            Rep::Int32
+        }
     }
 }
 
@@ -90,7 +94,9 @@ impl Type {
             Value::NULL => Type::NULL,
             _ if value.as_int().is_some() => Type::INT32,
             _ if value.is_number() => Type::DOUBLE,
-            _ => value.as_cell().map_or(Type::BOOLEAN, |cell| Type::of_cell(cell.kind)),
+            _ => value
+                .as_cell()
+                .map_or(Type::BOOLEAN, |cell| Type::of_cell(cell.kind)),
         }
     }
 
@@ -101,7 +107,9 @@ impl Type {
             CellKind::Symbol => Type::SYMBOL,
             CellKind::BigInt => Type::BIGINT,
             CellKind::Array => Type::ARRAY,
-            CellKind::Object | CellKind::TypedArray | CellKind::Coroutine | CellKind::Instance => Type::OTHER_OBJECT,
+            CellKind::Object | CellKind::TypedArray | CellKind::Coroutine | CellKind::Instance => {
+                Type::OTHER_OBJECT
+            }
             CellKind::Closure => Type::CLOSURE,
             CellKind::NativeFunction | CellKind::CallableInstance => Type::OTHER_CALLABLE,
         }
@@ -160,7 +168,11 @@ impl fmt::Debug for Type {
 
 impl Graph {
     pub(super) fn infer_type(&self, op: Op, values: &[Node]) -> Type {
-        let union = |values: &[Node]| values.iter().fold(Type::NONE, |union, &value| union | self[value].ty);
+        let union = |values: &[Node]| {
+            values
+                .iter()
+                .fold(Type::NONE, |union, &value| union | self[value].ty)
+        };
         match (op, op.result()) {
             (_, Rep::Int32) => Type::INT32,
             (_, Rep::Float64) => Type::NUMBER,
@@ -183,12 +195,15 @@ impl Graph {
 
 fn result_of(helper: Helper) -> Type {
     match helper {
-        Helper::Compare(_) | Helper::CompareStrings(_) | Helper::In | Helper::InstanceOf | Helper::IteratesAsArray => {
-            Type::BOOLEAN
-        }
-        Helper::Unary(UnaryOp::ToString) | Helper::Concatenate | Helper::NumberToString | Helper::TypeOf => {
-            Type::STRING
-        }
+        Helper::Compare(_)
+        | Helper::CompareStrings(_)
+        | Helper::In
+        | Helper::InstanceOf
+        | Helper::IteratesAsArray => Type::BOOLEAN,
+        Helper::Unary(UnaryOp::ToString)
+        | Helper::Concatenate
+        | Helper::NumberToString
+        | Helper::TypeOf => Type::STRING,
         Helper::Unary(UnaryOp::ToPropertyKey) => Type::VALUE - Type::OBJECT,
         Helper::Binary(BinaryOp::Add) => Type::NUMBER | Type::BIGINT | Type::STRING,
         Helper::Binary(_) | Helper::Unary(_) => Type::NUMBER | Type::BIGINT,

@@ -20,9 +20,13 @@ impl Graph {
             (Op::Check(_), Op::BoolConstant(true)) => return Some(Weakened::Gone(None)),
             (Op::CheckedToInt32, Op::Tag(Rep::Float64)) => {
                 let weaker = Op::CheckedFloat64ToInt32;
-                return self.weaken(weaker, &[inner?]).or(Some(Weakened::Guard(weaker, inner?)));
+                return self
+                    .weaken(weaker, &[inner?])
+                    .or(Some(Weakened::Guard(weaker, inner?)));
             }
-            (Op::CheckedToInt32, _) if self[value].ty.is(Type::INT32) => self.pure(Op::UntagInt32, &[value]),
+            (Op::CheckedToInt32, _) if self[value].ty.is(Type::INT32) => {
+                self.pure(Op::UntagInt32, &[value])
+            }
             (Op::CheckedFloat64ToInt32, _) => self.as_converted_int(value)?,
             (Op::CheckedDecodeDouble | Op::CheckedToFloat64(_), Op::EncodeDouble) => inner?,
             (Op::CheckedToFloat64(accepts), _) => self.known_number(value, accepts)?,
@@ -44,10 +48,16 @@ impl Graph {
     pub(crate) fn known_number(&mut self, value: Node, accepts: Accepts) -> Option<Node> {
         let int = match self[value].op {
             Op::Tag(Rep::Float64) => return Some(self[value].operand()),
-            Op::Constant(constant, Type::DOUBLE) => return Some(self.float64(constant.as_number()?)),
+            Op::Constant(constant, Type::DOUBLE) => {
+                return Some(self.float64(constant.as_number()?));
+            }
             _ if self[value].ty.is(Type::INT32) => self.pure(Op::UntagInt32, &[value]),
             _ if self[value].ty.is(Type::BOOLEAN) && accepts == Accepts::Oddballs => {
-                let operands = [self.pure(Op::Truthy, &[value]), self.int32(1), self.int32(0)];
+                let operands = [
+                    self.pure(Op::Truthy, &[value]),
+                    self.int32(1),
+                    self.int32(0),
+                ];
                 self.pure(Op::Select(Rep::Int32), &operands)
             }
             _ => return None,
@@ -57,7 +67,8 @@ impl Graph {
 
     fn exact_result(&mut self, op: CheckedOp, left: Node, right: Node) -> Option<Node> {
         let op = match (op, self.as_int32(right)?) {
-            (CheckedOp::Add | CheckedOp::Subtract, 0) | (CheckedOp::Multiply | CheckedOp::Divide, 1) => {
+            (CheckedOp::Add | CheckedOp::Subtract, 0)
+            | (CheckedOp::Multiply | CheckedOp::Divide, 1) => {
                 return Some(left);
             }
             (CheckedOp::Add, _) => BinaryOp::Add,
@@ -66,7 +77,11 @@ impl Graph {
             (CheckedOp::Divide, _) => BinaryOp::Divide,
             (CheckedOp::Remainder, _) => BinaryOp::Remainder,
         };
-        let result = ops::number_binary(op, self.as_int32(left)?.into(), self.as_int32(right)?.into());
+        let result = ops::number_binary(
+            op,
+            self.as_int32(left)?.into(),
+            self.as_int32(right)?.into(),
+        );
         result.as_int().map(|int| self.int32(int))
     }
 }

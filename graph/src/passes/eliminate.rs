@@ -1,4 +1,5 @@
-//! One sweep forward that folds nodes again, and removes loads, guards and branches whose outcome is known.
+//! One sweep forward that folds nodes again, and removes loads, guards and branches whose outcome
+//! is known.
 
 use super::knowledge::{Dominated, Here, Knowledge};
 use super::memory::{ANY_ELEMENT, Location, Memory, Writes};
@@ -26,13 +27,19 @@ pub(super) fn run(graph: &mut Graph) {
         sweep.block = id;
         let is_reached = sweep.enter_block(&memories);
         if is_reached {
-            writes.get(&id).into_iter().for_each(|writes| sweep.memory.forget(|it, _| writes.includes(it.field)));
+            writes
+                .get(&id)
+                .into_iter()
+                .for_each(|writes| sweep.memory.forget(|it, _| writes.includes(it.field)));
             cfg.nodes(id).for_each(|node| sweep.visit(node));
         }
         memories.push(is_reached.then(|| std::mem::take(&mut sweep.memory)));
     }
     for header in cfg.ids().filter(|id| writes.contains_key(id)) {
-        cfg[header].joined.iter().for_each(|&phi| sweep.refresh_inputs(phi));
+        cfg[header]
+            .joined
+            .iter()
+            .for_each(|&phi| sweep.refresh_inputs(phi));
     }
 }
 
@@ -55,28 +62,40 @@ impl Sweep<'_> {
     fn enter_block(&mut self, memories: &[Option<Memory>]) -> bool {
         let block = &self.cfg[self.block];
         let ways = block.predecessors.iter().enumerate();
-        let ways: Vec<_> = ways.filter_map(|(way, from)| Some((way, memories.get(from.index())?.as_ref()?))).collect();
+        let ways: Vec<_> = ways
+            .filter_map(|(way, from)| Some((way, memories.get(from.index())?.as_ref()?)))
+            .collect();
         let Some(((_, first), others)) = ways.split_first() else {
-            block.joined.iter().for_each(|&parameter| self.stamp(parameter));
+            block
+                .joined
+                .iter()
+                .for_each(|&parameter| self.stamp(parameter));
             return self.block.0 == 0;
         };
         self.memory = (*first).clone();
-        others.iter().for_each(|(_, other)| self.memory.intersect(other));
+        others
+            .iter()
+            .for_each(|(_, other)| self.memory.intersect(other));
         for &phi in &block.joined {
             self.stamp(phi);
             if self.graph[block.head].op == Op::Merge {
                 self.join(phi, ways.iter().map(|&(way, _)| way));
             }
         }
-        let Some((condition, holds)) = self.cfg.entry_condition(self.graph, self.block) else { return true };
+        let Some((condition, holds)) = self.cfg.entry_condition(self.graph, self.block) else {
+            return true;
+        };
         self.learn(condition, holds);
         self.graph.as_bool(condition) != Some(!holds)
     }
 
     fn join(&mut self, phi: Node, ways: impl Iterator<Item = usize> + Clone) {
-        ways.clone().for_each(|way| self.refresh(self.graph[phi].values()[way]));
+        ways.clone()
+            .for_each(|way| self.refresh(self.graph[phi].values()[way]));
         let values: Nodes = ways.map(|way| self.graph[phi].values()[way]).collect();
-        self.graph[phi].ty = values.iter().fold(Type::NONE, |ty, &value| ty | self.graph[value].ty);
+        self.graph[phi].ty = values
+            .iter()
+            .fold(Type::NONE, |ty, &value| ty | self.graph[value].ty);
         if values.iter().all(|&value| value == values[0]) {
             self.graph.replace(phi, Edge::Value, values[0]);
         }
@@ -90,14 +109,23 @@ impl Sweep<'_> {
     /// Folds a pure node again, now that all that it is made from is final.
     fn refresh(&mut self, node: Node) {
         let is_stale = |flag: &mut bool| !std::mem::replace(flag, true);
-        if self.graph[node].op.class() != Class::Pure || !self.is_refreshed.get_mut(node.index()).is_some_and(is_stale)
+        if self.graph[node].op.class() != Class::Pure
+            || !self
+                .is_refreshed
+                .get_mut(node.index())
+                .is_some_and(is_stale)
         {
             return;
         }
         recurse(|| self.refresh_inputs(node));
         if self.graph[node].rep() == Rep::State {
             for index in 0..self.graph[node].values().len() {
-                self.graph.set_input(node, Edge::Value, index, self.graph.untagged(self.graph[node].values()[index]));
+                self.graph.set_input(
+                    node,
+                    Edge::Value,
+                    index,
+                    self.graph.untagged(self.graph[node].values()[index]),
+                );
             }
             return;
         }
@@ -116,19 +144,35 @@ impl Sweep<'_> {
     }
 
     fn here(&self) -> Here<'_> {
-        Here { graph: self.graph, cfg: self.cfg, block: self.block }
+        Here {
+            graph: self.graph,
+            cfg: self.cfg,
+            block: self.block,
+        }
     }
 
     fn learn(&mut self, condition: Node, holds: bool) {
-        self.knowledge.learn(Here { graph: self.graph, cfg: self.cfg, block: self.block }, condition, holds);
+        self.knowledge.learn(
+            Here {
+                graph: self.graph,
+                cfg: self.cfg,
+                block: self.block,
+            },
+            condition,
+            holds,
+        );
         // As a constant, the shape is the same fact on every path that has checked it.
         if let (Op::IsShape(shapes), true) = (self.graph[condition].op, holds)
-            && let (&[shape], loaded) = (&self.graph.tables[shapes].ids[..], self.graph[condition].operand())
+            && let (&[shape], loaded) = (
+                &self.graph.tables[shapes].ids[..],
+                self.graph[condition].operand(),
+            )
             && self.graph[loaded].op == Op::Load(Field::Shape)
             && let location = Location::of(self.graph[loaded].operand(), Field::Shape)
             && self.memory.get(location) == Some(loaded)
         {
-            self.memory.set(location, self.graph.pure(Op::ShapeConstant(shape), &[]));
+            self.memory
+                .set(location, self.graph.pure(Op::ShapeConstant(shape), &[]));
         }
     }
 
@@ -137,12 +181,17 @@ impl Sweep<'_> {
         self.refresh_inputs(node);
         self.graph.origin = self.graph[node].origin;
         if let Op::Check(_) | Op::Branch(_) = self.graph[node].op
-            && let Some(holds) = self.knowledge.decide(self.here(), self.graph[node].operand())
+            && let Some(holds) = self
+                .knowledge
+                .decide(self.here(), self.graph[node].operand())
         {
             let answer = self.graph.boolean(holds);
             self.graph.set_inputs(node, Edge::Value, &[answer]);
         }
-        match self.graph.weaken(self.graph[node].op, &Nodes::from_slice(self.graph[node].values())) {
+        match self.graph.weaken(
+            self.graph[node].op,
+            &Nodes::from_slice(self.graph[node].values()),
+        ) {
             Some(Weakened::Gone(value)) => return self.graph.remove(node, value),
             Some(Weakened::Guard(op, value)) => {
                 self.graph[node].op = op;
@@ -165,11 +214,19 @@ impl Sweep<'_> {
     }
 
     fn earlier_result(&mut self, node: Node) -> Option<Node> {
-        let (op, values) = (self.graph[node].op, Nodes::from_slice(self.graph[node].values()));
+        let (op, values) = (
+            self.graph[node].op,
+            Nodes::from_slice(self.graph[node].values()),
+        );
         if !Self::is_repeatable(op) {
-            return self.memory.get(Location::accessed_by(self.graph, node).filter(|_| op.class() == Class::Read)?);
+            return self.memory.get(
+                Location::accessed_by(self.graph, node).filter(|_| op.class() == Class::Read)?,
+            );
         }
-        let result_of = |op| self.results.get(self.cfg, self.block, &(op, values.clone()));
+        let result_of = |op| {
+            self.results
+                .get(self.cfg, self.block, &(op, values.clone()))
+        };
         match (result_of(op), op) {
             (None, Op::CheckedTruncate(_)) => result_of(Op::CheckedToInt32),
             (None, Op::CheckedToFloat64(_)) => {
@@ -180,14 +237,17 @@ impl Sweep<'_> {
     }
 
     fn note_effects(&mut self, node: Node) {
-        let (op, values) = (self.graph[node].op, Nodes::from_slice(self.graph[node].values()));
+        let (op, values) = (
+            self.graph[node].op,
+            Nodes::from_slice(self.graph[node].values()),
+        );
         match (op, Location::accessed_by(self.graph, node)) {
             _ if op.runs_javascript() => self.memory = Memory::default(),
             _ if Self::is_repeatable(op) => self.results.insert(self.block, (op, values), node),
             (Op::Check(_), _) => self.learn(values[0], true),
-            (Op::StoreAnyElement, _) => {
-                self.memory.forget(|it, _| [ANY_ELEMENT, Field::ElementKind].contains(&it.field))
-            }
+            (Op::StoreAnyElement, _) => self
+                .memory
+                .forget(|it, _| [ANY_ELEMENT, Field::ElementKind].contains(&it.field)),
             (Op::Allocate(layout), _) => {
                 for (&field, value) in self.graph.tables[layout].fields.iter().zip(values) {
                     if !field.is_immutable() && !matches!(field, Field::Element(_) | Field::Flags) {
@@ -196,7 +256,9 @@ impl Sweep<'_> {
                 }
             }
             (_, Some(location)) if op.class() == Class::Read => self.memory.set(location, node),
-            (_, Some(location)) if op.class() == Class::Write => self.write(location, values[values.len() - 1]),
+            (_, Some(location)) if op.class() == Class::Write => {
+                self.write(location, values[values.len() - 1])
+            }
             (_, Some(location)) => self.write(location, node),
             (_, None) => {}
         }
@@ -207,18 +269,32 @@ impl Sweep<'_> {
         // Whatever was there before an allocation is another cell.
         let is_newer = |cell: Node, other: Node| {
             matches!(graph[cell].op, Op::Allocate(_))
-                && times.get(other.index()).is_some_and(|&it| it < times[cell.index()])
+                && times
+                    .get(other.index())
+                    .is_some_and(|&it| it < times[cell.index()])
         };
-        let as_shape = |node: Node| if let Op::ShapeConstant(shape) = graph[node].op { Some(shape) } else { None };
+        let as_shape = |node: Node| {
+            if let Op::ShapeConstant(shape) = graph[node].op {
+                Some(shape)
+            } else {
+                None
+            }
+        };
         let old_shape = self.memory.get(written).and_then(as_shape);
         self.memory.forget(|known, held| {
             let (cell, other) = (written.cell, known.cell);
             let index_of = |location: Location| graph.as_int32(location.index?);
             known.field == written.field
                 && (cell == other
-                    || !(graph.are_distinct(cell, other) || is_newer(cell, other) || is_newer(other, cell)))
-                && index_of(known).zip(index_of(written)).is_none_or(|(left, right)| left == right)
-                && old_shape.zip(as_shape(held)).is_none_or(|(left, right)| left == right)
+                    || !(graph.are_distinct(cell, other)
+                        || is_newer(cell, other)
+                        || is_newer(other, cell)))
+                && index_of(known)
+                    .zip(index_of(written))
+                    .is_none_or(|(left, right)| left == right)
+                && old_shape
+                    .zip(as_shape(held))
+                    .is_none_or(|(left, right)| left == right)
         });
         self.memory.set(written, value);
     }

@@ -1,7 +1,8 @@
-//! Escape analysis. A cell that is only loaded from, stored to and named in frame states is never made: its fields become
-//! values, and the deoptimizer rebuilds it.
+//! Escape analysis. A cell that is only loaded from, stored to and named in frame states is never
+//! made: its fields become values, and the deoptimizer rebuilds it.
 //!
-//! A cell that another one holds counts as escaping. When the holder is gone, the next round finds that it does not.
+//! A cell that another one holds counts as escaping. When the holder is gone, the next round finds
+//! that it does not.
 
 use std::collections::BTreeMap;
 
@@ -18,13 +19,24 @@ const BYTES_PER_STORED_FIELD: usize = 32;
 
 pub(super) fn run(graph: &mut Graph) {
     for _ in 0..MAX_ROUNDS {
-        let cells: BTreeMap<_, _> =
-            graph.live_nodes().filter_map(|node| Some((node, captive_layout(graph, node)?))).collect();
+        let cells: BTreeMap<_, _> = graph
+            .live_nodes()
+            .filter_map(|node| Some((node, captive_layout(graph, node)?)))
+            .collect();
         if cells.is_empty() {
             return;
         }
-        let cells = cells.into_iter().map(|(cell, layout)| (cell, graph.tables.add(layout))).collect();
-        Replacement { cfg: &Cfg::new(graph), in_states: states_with(graph, &cells), graph, cells }.run();
+        let cells = cells
+            .into_iter()
+            .map(|(cell, layout)| (cell, graph.tables.add(layout)))
+            .collect();
+        Replacement {
+            cfg: &Cfg::new(graph),
+            in_states: states_with(graph, &cells),
+            graph,
+            cells,
+        }
+        .run();
         if graph.cost.is_over() {
             return;
         }
@@ -57,13 +69,22 @@ fn overlaps(left: Field, right: Field) -> bool {
 
 /// For an allocation that does not escape, its layout with all the fields that are ever written.
 fn captive_layout(graph: &Graph, cell: Node) -> Option<Layout> {
-    let Op::Allocate(layout) = graph[cell].op else { return None };
+    let Op::Allocate(layout) = graph[cell].op else {
+        return None;
+    };
     let mut layout = graph.tables[layout].clone();
-    for user in graph.users(cell, Edge::Value).filter(|&user| graph[user].rep() != Rep::State) {
+    for user in graph
+        .users(cell, Edge::Value)
+        .filter(|&user| graph[user].rep() != Rep::State)
+    {
         let field = field_of(graph, user).filter(|_| !graph[user].values()[1..].contains(&cell))?;
-        if graph[user].op.class() == Class::Write && !layout.fields.iter().any(|&other| overlaps(field, other)) {
+        if graph[user].op.class() == Class::Write
+            && !layout.fields.iter().any(|&other| overlaps(field, other))
+        {
             // Only code behind a guard that is bound to fail writes outside the cell.
-            layout.fields.push(Some(field).filter(|field| field.offset() + field.size() <= layout.size)?);
+            layout
+                .fields
+                .push(Some(field).filter(|field| field.offset() + field.size() <= layout.size)?);
         }
     }
     Some(layout)
@@ -71,10 +92,15 @@ fn captive_layout(graph: &Graph, cell: Node) -> Option<Layout> {
 
 /// The states that name one of `cells`, directly or not.
 fn states_with(graph: &Graph, cells: &BTreeMap<Node, LayoutId>) -> FxHashSet<Node> {
-    let (mut found, mut pending) = (FxHashSet::default(), cells.keys().copied().collect::<Vec<_>>());
+    let (mut found, mut pending) = (
+        FxHashSet::default(),
+        cells.keys().copied().collect::<Vec<_>>(),
+    );
     while let Some(node) = pending.pop() {
         pending.extend(
-            graph.users(node, Edge::Value).filter(|&user| graph[user].rep() == Rep::State && found.insert(user)),
+            graph
+                .users(node, Edge::Value)
+                .filter(|&user| graph[user].rep() == Rep::State && found.insert(user)),
         );
     }
     found
@@ -95,7 +121,10 @@ impl Replacement<'_> {
         let (cfg, mut at_ends, mut loop_phis) = (self.cfg, Vec::<Stored>::new(), Vec::new());
         let mut stored_in_loops = self.stored_in_loops();
         for id in cfg.ids() {
-            let forward = cfg[id].predecessors.iter().filter_map(|from| at_ends.get(from.index()));
+            let forward = cfg[id]
+                .predecessors
+                .iter()
+                .filter_map(|from| at_ends.get(from.index()));
             let mut stored = self.merge(id, &forward.collect::<Vec<_>>());
             for key in stored_in_loops.remove(&id).unwrap_or_default() {
                 let entry = self.value(&stored, key);
@@ -109,7 +138,9 @@ impl Replacement<'_> {
                 }
                 self.visit(node, &mut stored);
             }
-            self.graph.cost.add_bytes(stored.len() * BYTES_PER_STORED_FIELD);
+            self.graph
+                .cost
+                .add_bytes(stored.len() * BYTES_PER_STORED_FIELD);
             at_ends.push(stored);
         }
         for (phi, key, from) in loop_phis {
@@ -119,19 +150,31 @@ impl Replacement<'_> {
         self.cells.keys().for_each(|&cell| self.graph.unlink(cell));
     }
 
-    /// The cell and the index of the field that `node` accesses. There is no index for one that is never written.
+    /// The cell and the index of the field that `node` accesses. There is no index for one that is
+    /// never written.
     fn accessed_by(&self, node: Node) -> Option<(Node, Option<usize>)> {
         let (field, cell) = (field_of(self.graph, node)?, self.graph[node].operand());
         let fields = &self.graph.tables[*self.cells.get(&cell)?].fields;
-        Some((cell, fields.iter().position(|&other| overlaps(field, other))))
+        Some((
+            cell,
+            fields.iter().position(|&other| overlaps(field, other)),
+        ))
     }
 
     fn stored_in_loops(&self) -> FxHashMap<BlockId, Vec<(Node, usize)>> {
         let (cfg, mut loops) = (self.cfg, FxHashMap::<BlockId, Vec<_>>::default());
-        let users = self.cells.keys().flat_map(|&cell| self.graph.users(cell, Edge::Value));
+        let users = self
+            .cells
+            .keys()
+            .flat_map(|&cell| self.graph.users(cell, Edge::Value));
         for store in users.filter(|&user| self.graph[user].op.class() == Class::Write) {
-            let Some((cell, Some(index))) = self.accessed_by(store) else { continue };
-            for header in cfg.loops_around(cfg.home(store)).filter(|&header| !cfg.is_in_loop(cfg.home(cell), header)) {
+            let Some((cell, Some(index))) = self.accessed_by(store) else {
+                continue;
+            };
+            for header in cfg
+                .loops_around(cfg.home(store))
+                .filter(|&header| !cfg.is_in_loop(cfg.home(cell), header))
+            {
                 let keys = loops.entry(header).or_default();
                 keys.extend((!keys.contains(&(cell, index))).then_some((cell, index)));
             }
@@ -148,14 +191,24 @@ impl Replacement<'_> {
             if self.cfg.dominates(self.cfg.home(key.0), block) && !merged.contains_key(&key) {
                 let values: Nodes = ways.iter().map(|stored| self.value(stored, key)).collect();
                 let is_same = values.iter().all(|&value| value == values[0]);
-                merged.insert(key, if is_same { values[0] } else { self.graph.add_phi(self.cfg[block].head, &values) });
+                merged.insert(
+                    key,
+                    if is_same {
+                        values[0]
+                    } else {
+                        self.graph.add_phi(self.cfg[block].head, &values)
+                    },
+                );
             }
         }
         merged
     }
 
     fn value(&mut self, stored: &Stored, (cell, index): (Node, usize)) -> Node {
-        let known = stored.get(&(cell, index)).or(self.graph[cell].values().get(index)).copied();
+        let known = stored
+            .get(&(cell, index))
+            .or(self.graph[cell].values().get(index))
+            .copied();
         known.unwrap_or_else(|| self.zero(self.graph.tables[self.cells[&cell]].fields[index].rep()))
     }
 
@@ -169,13 +222,20 @@ impl Replacement<'_> {
 
     fn visit(&mut self, node: Node, stored: &mut Stored) {
         for index in 0..self.graph[node].inputs(Edge::State).len() {
-            let state = self.virtualize(self.graph[node].inputs(Edge::State)[index], stored, &mut FxHashMap::default());
+            let state = self.virtualize(
+                self.graph[node].inputs(Edge::State)[index],
+                stored,
+                &mut FxHashMap::default(),
+            );
             self.graph.set_input(node, Edge::State, index, state);
         }
         let result = match (self.accessed_by(node), self.graph[node].op.class()) {
             (None, _) => return,
             (Some((cell, Some(index))), Class::Write) => {
-                stored.insert((cell, index), self.graph[node].values()[self.graph[node].values().len() - 1]);
+                stored.insert(
+                    (cell, index),
+                    self.graph[node].values()[self.graph[node].values().len() - 1],
+                );
                 None
             }
             (Some((cell, Some(index))), _) => Some(self.value(stored, (cell, index))),
@@ -184,17 +244,34 @@ impl Replacement<'_> {
         self.graph.remove(node, result);
     }
 
-    /// A state in which each cell stands as its fields are now. Value numbering keeps equal states shared.
-    fn virtualize(&mut self, node: Node, stored: &Stored, done: &mut FxHashMap<Node, Node>) -> Node {
-        let (op, values): (Op, Vec<Node>) = match (done.get(&node), self.cells.get(&node).copied()) {
+    /// A state in which each cell stands as its fields are now. Value numbering keeps equal states
+    /// shared.
+    fn virtualize(
+        &mut self,
+        node: Node,
+        stored: &Stored,
+        done: &mut FxHashMap<Node, Node>,
+    ) -> Node {
+        let (op, values): (Op, Vec<Node>) = match (done.get(&node), self.cells.get(&node).copied())
+        {
             (Some(&known), _) => return known,
             (_, Some(layout)) => {
-                let values = (0..self.graph.tables[layout].fields.len()).map(|index| self.value(stored, (node, index)));
-                (Op::VirtualCell(layout, node.index() as u32), values.collect())
+                let values = (0..self.graph.tables[layout].fields.len())
+                    .map(|index| self.value(stored, (node, index)));
+                (
+                    Op::VirtualCell(layout, node.index() as u32),
+                    values.collect(),
+                )
             }
             _ if self.in_states.contains(&node) => {
                 let values = Vec::from(self.graph[node].values());
-                (self.graph[node].op, values.into_iter().map(|value| self.virtualize(value, stored, done)).collect())
+                (
+                    self.graph[node].op,
+                    values
+                        .into_iter()
+                        .map(|value| self.virtualize(value, stored, done))
+                        .collect(),
+                )
             }
             _ => return node,
         };

@@ -21,7 +21,11 @@ pub(super) struct Location {
 
 impl Location {
     pub fn of(cell: Node, field: Field) -> Location {
-        Location { cell, field, index: None }
+        Location {
+            cell,
+            field,
+            index: None,
+        }
     }
 
     /// What a load reads or a store writes.
@@ -29,9 +33,11 @@ impl Location {
         let values = graph[node].values();
         match graph[node].op {
             Op::Load(field) | Op::Store(field) => Some(Location::of(values[0], field)),
-            Op::LoadElement | Op::StoreElement => {
-                Some(Location { cell: values[0], field: ANY_ELEMENT, index: Some(values[1]) })
-            }
+            Op::LoadElement | Op::StoreElement => Some(Location {
+                cell: values[0],
+                field: ANY_ELEMENT,
+                index: Some(values[1]),
+            }),
             Op::ReserveSlot(_) => Some(Location::of(values[0], Field::Slots)),
             Op::ReserveElement => Some(Location::of(values[0], Field::Elements)),
             _ => None,
@@ -44,7 +50,11 @@ pub(super) struct Memory(Vec<(Location, Node)>);
 
 impl Memory {
     pub fn get(&self, location: Location) -> Option<Node> {
-        self.0.iter().rev().find(|fact| fact.0 == location).map(|fact| fact.1)
+        self.0
+            .iter()
+            .rev()
+            .find(|fact| fact.0 == location)
+            .map(|fact| fact.1)
     }
 
     pub fn set(&mut self, location: Location, value: Node) {
@@ -56,7 +66,8 @@ impl Memory {
     }
 
     pub fn forget(&mut self, mut is_stale: impl FnMut(Location, Node) -> bool) {
-        self.0.retain(|&(location, value)| !is_stale(location, value));
+        self.0
+            .retain(|&(location, value)| !is_stale(location, value));
     }
 
     pub fn intersect(&mut self, other: &Memory) {
@@ -75,17 +86,27 @@ impl Writes {
     /// By loop header.
     pub fn of_loops(graph: &Graph, cfg: &Cfg) -> FxHashMap<BlockId, Writes> {
         let mut loops: FxHashMap<BlockId, Writes> = FxHashMap::default();
-        for (id, header) in cfg.ids().flat_map(|id| cfg.loops_around(id).map(move |header| (id, header))) {
+        for (id, header) in cfg
+            .ids()
+            .flat_map(|id| cfg.loops_around(id).map(move |header| (id, header)))
+        {
             let writes = loops.entry(header).or_default();
-            let is_fresh = |cell| matches!(graph[cell].op, Op::Allocate(_)) && cfg.is_in_loop(cfg.home(cell), header);
-            for node in cfg.nodes(id).filter(|&node| graph[node].op.class() != Class::Read) {
+            let is_fresh = |cell| {
+                matches!(graph[cell].op, Op::Allocate(_)) && cfg.is_in_loop(cfg.home(cell), header)
+            };
+            for node in cfg
+                .nodes(id)
+                .filter(|&node| graph[node].op.class() != Class::Read)
+            {
                 writes.everything |= graph[node].op.runs_javascript();
                 if graph[node].op == Op::StoreAnyElement {
                     writes.fields.extend([ANY_ELEMENT, Field::ElementKind]);
                 }
-                writes
-                    .fields
-                    .extend(Location::accessed_by(graph, node).filter(|it| !is_fresh(it.cell)).map(|it| it.field));
+                writes.fields.extend(
+                    Location::accessed_by(graph, node)
+                        .filter(|it| !is_fresh(it.cell))
+                        .map(|it| it.field),
+                );
             }
         }
         loops

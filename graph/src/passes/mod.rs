@@ -25,14 +25,38 @@ pub struct Pass {
 }
 
 pub const PASSES: [Pass; 7] = [
-    Pass { name: "eliminate", run: eliminate::run, needs: |_| true },
-    Pass { name: "escape", run: escape::run, needs: |op| matches!(op, Op::Allocate(_)) },
-    Pass { name: "unbox", run: unbox::run, needs: is_phi },
+    Pass {
+        name: "eliminate",
+        run: eliminate::run,
+        needs: |_| true,
+    },
+    Pass {
+        name: "escape",
+        run: escape::run,
+        needs: |op| matches!(op, Op::Allocate(_)),
+    },
+    Pass {
+        name: "unbox",
+        run: unbox::run,
+        needs: is_phi,
+    },
     // The checks on what is now unboxed fold away.
-    Pass { name: "propagate", run: eliminate::run, needs: is_phi },
-    Pass { name: "hoist", run: hoist::run, needs: is_loop },
+    Pass {
+        name: "propagate",
+        run: eliminate::run,
+        needs: is_phi,
+    },
+    Pass {
+        name: "hoist",
+        run: hoist::run,
+        needs: is_loop,
+    },
     // What was hoisted from one path through a loop serves the others too.
-    Pass { name: "deduplicate", run: eliminate::run, needs: is_loop },
+    Pass {
+        name: "deduplicate",
+        run: eliminate::run,
+        needs: is_loop,
+    },
     Pass {
         name: "ranges",
         run: ranges::run,
@@ -49,9 +73,15 @@ fn is_loop(op: Op) -> bool {
 }
 
 /// Runs each pass that `disabled` does not name.
-pub fn optimize(graph: &mut Graph, disabled: &[String], observe: Observer<'_>) -> Result<(), String> {
+pub fn optimize(
+    graph: &mut Graph,
+    disabled: &[String],
+    observe: Observer<'_>,
+) -> Result<(), String> {
     for pass in &PASSES {
-        if disabled.iter().any(|name| name == pass.name) || !graph.live_nodes().any(|it| (pass.needs)(graph[it].op)) {
+        if disabled.iter().any(|name| name == pass.name)
+            || !graph.live_nodes().any(|it| (pass.needs)(graph[it].op))
+        {
             observe(pass.name, graph);
         } else {
             (pass.run)(graph);
@@ -62,13 +92,20 @@ pub fn optimize(graph: &mut Graph, disabled: &[String], observe: Observer<'_>) -
 }
 
 /// Every phase leaves the graph pruned, unless it has gone over the cost limit.
-pub(crate) fn conclude(phase: &'static str, graph: &mut Graph, observe: Observer<'_>) -> Result<(), String> {
+pub(crate) fn conclude(
+    phase: &'static str,
+    graph: &mut Graph,
+    observe: Observer<'_>,
+) -> Result<(), String> {
     graph.cost.check()?;
     prune(graph);
     if cfg!(debug_assertions)
         && let Err(fault) = verify(graph)
     {
-        panic!("after the phase {phase} of {}: {fault}", graph.tables.frames[0].tree.display_name);
+        panic!(
+            "after the phase {phase} of {}: {fault}",
+            graph.tables.frames[0].tree.display_name
+        );
     }
     observe(phase, graph);
     Ok(())

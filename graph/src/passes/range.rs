@@ -14,7 +14,10 @@ pub(super) struct Range {
 }
 
 impl Range {
-    const INT32: Range = Range { min: i32::MIN as i64, max: i32::MAX as i64 };
+    const INT32: Range = Range {
+        min: i32::MIN as i64,
+        max: i32::MAX as i64,
+    };
 
     fn up_to(max: i64) -> Range {
         Range { min: 0, max }
@@ -22,7 +25,10 @@ impl Range {
 
     /// The smallest range that holds all of `values`.
     fn around(values: impl IntoIterator<Item = i64>) -> Range {
-        let mut range = Range { min: i64::MAX, max: i64::MIN };
+        let mut range = Range {
+            min: i64::MAX,
+            max: i64::MIN,
+        };
         for value in values {
             range.min = range.min.min(value);
             range.max = range.max.max(value);
@@ -116,11 +122,14 @@ impl Ranges {
                 let [_condition, yes, no] = data.operands();
                 self.union(graph, &[yes, no])
             }
-            Op::LoadTyped(ElementType::Uint8 | ElementType::Uint8Clamped) => Range::up_to(u8::MAX.into()),
-            Op::LoadTyped(ElementType::Uint16) | Op::CodeUnitAt => Range::up_to(u16::MAX.into()),
-            Op::LoadTyped(ElementType::Int8 | ElementType::Int16) => {
-                Range { min: i16::MIN.into(), max: i16::MAX.into() }
+            Op::LoadTyped(ElementType::Uint8 | ElementType::Uint8Clamped) => {
+                Range::up_to(u8::MAX.into())
             }
+            Op::LoadTyped(ElementType::Uint16) | Op::CodeUnitAt => Range::up_to(u16::MAX.into()),
+            Op::LoadTyped(ElementType::Int8 | ElementType::Int16) => Range {
+                min: i16::MIN.into(),
+                max: i16::MAX.into(),
+            },
             Op::Load(Field::StringLength) => Range::up_to(MAX_STRING_LENGTH as i64),
             Op::CountLeadingZeros => Range::up_to(32),
             _ => Range::INT32,
@@ -135,7 +144,11 @@ impl Ranges {
     /// A remainder is smaller than the divisor, and has the sign of the dividend.
     fn remainder(&mut self, graph: &Graph, dividend: Node, divisor: Node) -> Range {
         let max = (self.of(graph, divisor).magnitude() - 1).max(0);
-        let min = if self.of(graph, dividend).min < 0 { -max } else { 0 };
+        let min = if self.of(graph, dividend).min < 0 {
+            -max
+        } else {
+            0
+        };
         Range { min, max }
     }
 
@@ -159,8 +172,12 @@ impl Ranges {
                 let all_ones = (left.max.max(right.max) as u64 + 1).next_power_of_two() - 1;
                 Range::up_to(all_ones as i64)
             }
-            (IntOp::ShiftLeft, Some(shift)) => Range::around([left.min << shift, left.max << shift]),
-            (IntOp::ShiftRight, Some(shift)) => Range::around([left.min >> shift, left.max >> shift]),
+            (IntOp::ShiftLeft, Some(shift)) => {
+                Range::around([left.min << shift, left.max << shift])
+            }
+            (IntOp::ShiftRight, Some(shift)) => {
+                Range::around([left.min >> shift, left.max >> shift])
+            }
             (IntOp::ShiftRight, None) => Range::around([left.min, left.max, 0]),
             (IntOp::ShiftRightUnsigned, _) => {
                 let max = max_if_natural(left).unwrap_or(u32::MAX.into());

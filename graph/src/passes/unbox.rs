@@ -1,18 +1,32 @@
-//! Gives each phi the narrowest representation that holds all that reaches it, and the narrowest type.
+//! Gives each phi the narrowest representation that holds all that reaches it, and the narrowest
+//! type.
 //!
-//! A loop that keeps a number in a variable, and checks that variable, checks it once on entry instead.
+//! A loop that keeps a number in a variable, and checks that variable, checks it once on entry
+//! instead.
 
 use rustc_hash::FxHashMap;
 
 use crate::ir::*;
 
 pub(super) fn run(graph: &mut Graph) {
-    let phis: Vec<Node> = graph.live_nodes().filter(|&node| graph[node].op == Op::Phi(Rep::Tagged)).collect();
-    let guesses: FxHashMap<Node, Rep> =
-        phis.iter().filter_map(|&phi| Some((phi, guess_at_entry(graph, phi)?))).collect();
+    let phis: Vec<Node> = graph
+        .live_nodes()
+        .filter(|&node| graph[node].op == Op::Phi(Rep::Tagged))
+        .collect();
+    let guesses: FxHashMap<Node, Rep> = phis
+        .iter()
+        .filter_map(|&phi| Some((phi, guess_at_entry(graph, phi)?)))
+        .collect();
     let reps = solve(graph, &phis, Rep::Nothing, |so_far, phi, way, known| {
         let rep = known.unwrap_or_else(|| natural_rep(graph, graph[phi].values()[way]));
-        join(so_far, guesses.get(&phi).copied().filter(|_| way == 0 && rep == Rep::Tagged).unwrap_or(rep))
+        join(
+            so_far,
+            guesses
+                .get(&phi)
+                .copied()
+                .filter(|_| way == 0 && rep == Rep::Tagged)
+                .unwrap_or(rep),
+        )
     });
     let mut unboxed = Vec::new();
     for &phi in &phis {
@@ -26,17 +40,23 @@ pub(super) fn run(graph: &mut Graph) {
         }
     }
     for phi in unboxed {
-        let values: Nodes = (0..graph[phi].values().len()).map(|way| unbox_input(graph, phi, way)).collect();
+        let values: Nodes = (0..graph[phi].values().len())
+            .map(|way| unbox_input(graph, phi, way))
+            .collect();
         graph.set_inputs(phi, Edge::Value, &values);
     }
-    let phis: Vec<Node> = phis.into_iter().filter(|&phi| !graph[phi].is_dead()).collect();
+    let phis: Vec<Node> = phis
+        .into_iter()
+        .filter(|&phi| !graph[phi].is_dead())
+        .collect();
     let types = solve(graph, &phis, Type::NONE, |so_far, phi, way, known| {
         so_far | known.unwrap_or(graph[graph[phi].values()[way]].ty)
     });
     phis.into_iter().for_each(|phi| graph[phi].ty = types[&phi]);
 }
 
-/// The least fixed point of a property of phis. `widen` adds one input, and is given its property if it is such a phi.
+/// The least fixed point of a property of phis. `widen` adds one input, and is given its property
+/// if it is such a phi.
 fn solve<T: Copy + PartialEq>(
     graph: &Graph,
     phis: &[Node],
@@ -47,10 +67,15 @@ fn solve<T: Copy + PartialEq>(
     let mut pending: Vec<Node> = phis.iter().rev().copied().collect();
     while let Some(phi) = pending.pop() {
         let inputs = graph[phi].values().iter().enumerate();
-        let wider =
-            inputs.fold(solution[&phi], |so_far, (way, input)| widen(so_far, phi, way, solution.get(input).copied()));
+        let wider = inputs.fold(solution[&phi], |so_far, (way, input)| {
+            widen(so_far, phi, way, solution.get(input).copied())
+        });
         if solution.insert(phi, wider) != Some(wider) {
-            pending.extend(graph.users(phi, Edge::Value).filter(|user| solution.contains_key(user)));
+            pending.extend(
+                graph
+                    .users(phi, Edge::Value)
+                    .filter(|user| solution.contains_key(user)),
+            );
         }
     }
     solution
@@ -77,18 +102,21 @@ fn join(left: Rep, right: Rep) -> Rep {
 
 fn loop_entry(graph: &Graph, phi: Node) -> Option<Node> {
     let header = Some(graph[phi].control()).filter(|&header| graph[header].op == Op::Loop)?;
-    Some(graph[graph.effect_phi(header)].effect()).filter(|&entry| graph[entry].op == Op::LoopEntry(true))
+    Some(graph[graph.effect_phi(header)].effect())
+        .filter(|&entry| graph[entry].op == Op::LoopEntry(true))
 }
 
 /// What the checks on a loop's phi say that it holds.
 fn guess_at_entry(graph: &Graph, phi: Node) -> Option<Rep> {
     loop_entry(graph, phi).filter(|_| graph[graph[phi].operand()].ty.may_be(Type::NUMBER))?;
-    let checks = graph.users(phi, Edge::Value).map(|user| match graph[user].op {
-        Op::CheckedToInt32 => Rep::Int32,
-        Op::CheckedToFloat64(Accepts::Numbers) => Rep::Float64,
-        Op::CheckedToFloat64(Accepts::Oddballs) | Op::Is(_) => Rep::Tagged,
-        _ => Rep::Nothing,
-    });
+    let checks = graph
+        .users(phi, Edge::Value)
+        .map(|user| match graph[user].op {
+            Op::CheckedToInt32 => Rep::Int32,
+            Op::CheckedToFloat64(Accepts::Numbers) => Rep::Float64,
+            Op::CheckedToFloat64(Accepts::Oddballs) | Op::Is(_) => Rep::Tagged,
+            _ => Rep::Nothing,
+        });
     Some(checks.fold(Rep::Nothing, join)).filter(|&rep| rep != Rep::Nothing)
 }
 
@@ -102,7 +130,9 @@ fn unbox_input(graph: &mut Graph, phi: Node, way: usize) -> Node {
     if let Some(Weakened::Gone(Some(known))) = graph.weaken(check, &[value]) {
         return known;
     }
-    let entry = loop_entry(graph, phi).filter(|_| way == 0).expect("only the entry of a loop is guessed at");
+    let entry = loop_entry(graph, phi)
+        .filter(|_| way == 0)
+        .expect("only the entry of a loop is guessed at");
     graph.origin = graph[entry].origin;
     let guard = graph.add(check, &[value]);
     graph.set_inputs(guard, Edge::State, &[graph[entry].state_before()]);

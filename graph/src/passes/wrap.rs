@@ -1,4 +1,5 @@
-//! The first half of `ranges`: it drops the overflow check of a result of which only the low 32 bits are used.
+//! The first half of `ranges`: it drops the overflow check of a result of which only the low 32
+//! bits are used.
 //!
 //! ```text
 //! (a + b + c) | 0
@@ -8,14 +9,16 @@
 //! n3 = LowBits[53](n2)
 //! ```
 //!
-//! Without its check, a node holds only the low 32 bits of the number that JavaScript computes. That is right if
+//! Without its check, a node holds only the low 32 bits of the number that JavaScript computes.
+//! That is right if
 //!
 //! - every use is a `LowBits`. Any other use, a frame state too, reads the whole number.
-//! - JavaScript, which computes in doubles, would not round on the way to the final truncation. Each `LowBits` states
-//!   how large a number it can take for that to hold.
+//! - JavaScript, which computes in doubles, would not round on the way to the final truncation.
+//!   Each `LowBits` states how large a number it can take for that to hold.
 //!
-//! Nodes are visited backward, so each is judged after its uses. A sum that wraps needs only the low bits of its own
-//! operands, and allows them one bit less than it was allowed. A product reads its operands whole.
+//! Nodes are visited backward, so each is judged after its uses. A sum that wraps needs only the
+//! low bits of its own operands, and allows them one bit less than it was allowed. A product reads
+//! its operands whole.
 
 use super::range::{Ranges, unchecked};
 use crate::cfg::Cfg;
@@ -29,16 +32,23 @@ pub(super) fn run(graph: &mut Graph, cfg: &Cfg) {
         }
     }
     // They have served their purpose, and would hide their operands' ranges.
-    let truncations: Vec<Node> = graph.live_nodes().filter(|&node| matches!(graph[node].op, Op::LowBits(_))).collect();
+    let truncations: Vec<Node> = graph
+        .live_nodes()
+        .filter(|&node| matches!(graph[node].op, Op::LowBits(_)))
+        .collect();
     for truncation in truncations {
         graph.replace(truncation, Edge::Value, graph[truncation].operand());
     }
 }
 
 fn let_wrap(graph: &mut Graph, ranges: &mut Ranges, node: Node) {
-    let Op::CheckedInt32(checked) = graph[node].op else { return };
+    let Op::CheckedInt32(checked) = graph[node].op else {
+        return;
+    };
     let Some(op) = unchecked(checked) else { return };
-    let Some(allowed_bits) = allowed_bits(graph, node) else { return };
+    let Some(allowed_bits) = allowed_bits(graph, node) else {
+        return;
+    };
     let mut operands = graph[node].operands::<2>();
     graph.origin = graph[node].origin;
     if op == IntOp::Multiply {
@@ -61,7 +71,9 @@ fn let_wrap(graph: &mut Graph, ranges: &mut Ranges, node: Node) {
 fn allowed_bits(graph: &Graph, node: Node) -> Option<u8> {
     let mut allowed = EXACT_BITS;
     for user in graph.users(node, Edge::Value) {
-        let Op::LowBits(exact_bits) = graph[user].op else { return None };
+        let Op::LowBits(exact_bits) = graph[user].op else {
+            return None;
+        };
         allowed = allowed.min(exact_bits);
     }
     Some(allowed)

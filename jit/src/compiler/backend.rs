@@ -1,4 +1,5 @@
-//! The phases that own their data, from the inlined graph to executable code, and the thread that runs them.
+//! The phases that own their data, from the inlined graph to executable code, and the thread that
+//! runs them.
 
 use std::cell::OnceCell;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -49,7 +50,11 @@ impl Backend {
     pub fn new(vm: usize) -> Result<Backend, String> {
         let target = Target::host()?;
         let thunk = with_stack(|| target.assemble(slow_path_thunk(vm, &target)))?;
-        Ok(Backend { slow_path_thunk: CodeMemory::new(&target, &thunk, "slow paths")?, target, jobs: OnceCell::new() })
+        Ok(Backend {
+            slow_path_thunk: CodeMemory::new(&target, &thunk, "slow paths")?,
+            target,
+            jobs: OnceCell::new(),
+        })
     }
 
     pub fn run_in_background(&self, job: Job) -> Receiver<Outcome> {
@@ -61,7 +66,10 @@ impl Backend {
                     _ = reply.send(job.run());
                 }
             };
-            _ = thread::Builder::new().name("tiderace-compiler".to_owned()).stack_size(COMPILER_STACK).spawn(work);
+            _ = thread::Builder::new()
+                .name("tiderace-compiler".to_owned())
+                .stack_size(COMPILER_STACK)
+                .spawn(work);
             sender
         });
         let (reply, result) = mpsc::channel();
@@ -79,12 +87,22 @@ pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
 
 impl Job {
     pub fn run(self) -> Outcome {
-        let Job { perf_name, mut graph, addresses, disabled_passes, target } = self;
+        let Job {
+            perf_name,
+            mut graph,
+            addresses,
+            disabled_passes,
+            target,
+        } = self;
         with_stack(|| {
             let mut stopwatch = Stopwatch::start();
-            optimize(&mut graph, &disabled_passes, &mut |pass, _| stopwatch.lap(pass))?;
+            optimize(&mut graph, &disabled_passes, &mut |pass, _| {
+                stopwatch.lap(pass)
+            })?;
             let blocks = schedule(&graph);
-            graph.cost.add_live_ranges(live_range_length(&graph, &blocks));
+            graph
+                .cost
+                .add_live_ranges(live_range_length(&graph, &blocks));
             graph.cost.check()?;
             stopwatch.lap("schedule");
             let Lowered { function, exits } = lower(&graph, &blocks, addresses, &target);
@@ -92,13 +110,28 @@ impl Job {
             let code = target.assemble(function)?;
             if code.frame_bytes > NativeCode::MAX_FRAME_BYTES {
                 let limit = NativeCode::MAX_FRAME_BYTES;
-                return Err(format!("its stack frame has {} bytes, and the limit is {limit}", code.frame_bytes));
+                return Err(format!(
+                    "its stack frame has {} bytes, and the limit is {limit}",
+                    code.frame_bytes
+                ));
             }
-            let memory = CodeMemory::new(&target, &code, perf_name.as_deref().unwrap_or("JavaScript"))?;
-            perf_name.iter().for_each(|name| memory.announce_to_perf(name));
+            let memory =
+                CodeMemory::new(&target, &code, perf_name.as_deref().unwrap_or("JavaScript"))?;
+            perf_name
+                .iter()
+                .for_each(|name| memory.announce_to_perf(name));
             stopwatch.lap("cranelift");
             let Tables { frames, places, .. } = graph.tables;
-            Ok(Finished { memory, exits, tables: Tables { frames, places, ..Tables::default() }, stopwatch })
+            Ok(Finished {
+                memory,
+                exits,
+                tables: Tables {
+                    frames,
+                    places,
+                    ..Tables::default()
+                },
+                stopwatch,
+            })
         })
     }
 }

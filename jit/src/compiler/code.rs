@@ -30,11 +30,17 @@ pub(super) struct InstalledCode {
 impl InstalledCode {
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
-        NativeCode::OVERHEAD_BYTES + self.memory.size + self.exits.bytes() + size_of_val(&self.tables.places[..])
+        NativeCode::OVERHEAD_BYTES
+            + self.memory.size
+            + self.exits.bytes()
+            + size_of_val(&self.tables.places[..])
     }
 
     pub fn of(code: &NativeCode) -> &InstalledCode {
-        code.machine_code.get().and_then(|code| code.downcast_ref()).expect("only installed code runs")
+        code.machine_code
+            .get()
+            .and_then(|code| code.downcast_ref())
+            .expect("only installed code runs")
     }
 }
 
@@ -48,14 +54,26 @@ pub(super) struct CodeMemory {
 impl CodeMemory {
     /// Under `perf record`, cranelift-jit announces `name` itself.
     pub fn new(target: &Target, code: &MachineCode, name: &str) -> Result<CodeMemory, String> {
-        let mut memory = CodeMemory { module: None, address: 0, size: code.bytes.len() };
-        let module =
-            memory.module.insert(JITModule::new(JITBuilder::with_isa(target.isa.clone(), default_libcall_names())));
+        let mut memory = CodeMemory {
+            module: None,
+            address: 0,
+            size: code.bytes.len(),
+        };
+        let module = memory.module.insert(JITModule::new(JITBuilder::with_isa(
+            target.isa.clone(),
+            default_libcall_names(),
+        )));
         let describe = |error: ModuleError| error.to_string();
         let id = module
-            .declare_function(name, Linkage::Local, &Signature::new(target.isa.default_call_conv()))
+            .declare_function(
+                name,
+                Linkage::Local,
+                &Signature::new(target.isa.default_call_conv()),
+            )
             .map_err(describe)?;
-        module.define_function_bytes(id, code.alignment, &code.bytes, &[]).map_err(describe)?;
+        module
+            .define_function_bytes(id, code.alignment, &code.bytes, &[])
+            .map_err(describe)?;
         module.finalize_definitions().map_err(describe)?;
         memory.address = module.get_finalized_function(id) as usize;
         Ok(memory)
@@ -73,8 +91,16 @@ impl CodeMemory {
 
     /// Linux perf looks for the names of generated code in this file. Profiling goes on without it.
     pub fn announce_to_perf(&self, name: &str) {
-        let map = OpenOptions::new().create(true).append(true).open(format!("/tmp/perf-{}.map", std::process::id()));
-        let line = format!("{:x} {:x} {}\n", self.address, self.size, name.replace('\n', " "));
+        let map = OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(format!("/tmp/perf-{}.map", std::process::id()));
+        let line = format!(
+            "{:x} {:x} {}\n",
+            self.address,
+            self.size,
+            name.replace('\n', " ")
+        );
         _ = map.and_then(|mut map| map.write_all(line.as_bytes()));
     }
 }
@@ -82,7 +108,8 @@ impl CodeMemory {
 impl Drop for CodeMemory {
     fn drop(&mut self) {
         if let Some(module) = self.module.take() {
-            // SAFETY: the owner is a `NativeCode` that no function or frame points to any more, or the engine is gone.
+            // SAFETY: the owner is a `NativeCode` that no function or frame points to any more, or
+            // the engine is gone.
             unsafe { module.free_memory() };
         }
     }

@@ -12,12 +12,15 @@ use tiderace_runtime::tiering::NativeCode;
 use super::code::InstalledCode;
 use super::options::JitOptions;
 
-/// After so many of its compilations have been thrown away, a function is compiled with generic operations.
+/// After so many of its compilations have been thrown away, a function is compiled with generic
+/// operations.
 const MAX_LOSSES: u32 = 30;
-/// After it has been compiled again so often for exits to code that had never run, such code is compiled generically.
+/// After it has been compiled again so often for exits to code that had never run, such code is
+/// compiled generically.
 const MAX_COLD_LOSSES: u32 = 8;
 const FIRST_COLD_EXIT_LIMIT: u32 = 16;
-/// Size is counted in operations, since the length of machine code can vary with the addresses and shape ids in it.
+/// Size is counted in operations, since the length of machine code can vary with the addresses and
+/// shape ids in it.
 const OPERATIONS_PER_COLD_EXIT: usize = 6;
 
 #[derive(Default)]
@@ -41,7 +44,8 @@ pub(super) struct Heat {
 
 struct LoopCode {
     header: NodeId,
-    /// A collection drops code that is no longer valid, with its constants. The entry stays until the loss is noticed.
+    /// A collection drops code that is no longer valid, with its constants. The entry stays until
+    /// the loss is noticed.
     code: Option<Managed<NativeCode>>,
 }
 
@@ -74,8 +78,13 @@ impl std::ops::Deref for HeatCell {
 
 impl HeatCell {
     pub fn add_loop_code(self, vm: &mut Vm, header: NodeId, code: Managed<NativeCode>) {
-        self.loops.borrow_mut().retain(|entry| entry.header != header);
-        self.loops.borrow_mut().push(LoopCode { header, code: Some(code) });
+        self.loops
+            .borrow_mut()
+            .retain(|entry| entry.header != header);
+        self.loops.borrow_mut().push(LoopCode {
+            header,
+            code: Some(code),
+        });
         vm.heap.write_barrier(self.0);
     }
 }
@@ -85,7 +94,13 @@ impl Heat {
         HeatCell(function.jit_state.get().cast().unwrap_or_else(|| {
             let heat = vm.manage(Heat::default());
             // Until now the cell held the first countdown, if there was one.
-            heat.granted.set(function.jit_state.replace(heat.into()).as_int().unwrap_or(0) as u32);
+            heat.granted.set(
+                function
+                    .jit_state
+                    .replace(heat.into())
+                    .as_int()
+                    .unwrap_or(0) as u32,
+            );
             vm.heap.write_barrier(function);
             heat
         }))
@@ -93,8 +108,13 @@ impl Heat {
 
     /// A watch invalidates code without telling the JIT, which finds out here.
     pub fn notice_losses(&self, function: &FunctionData) {
-        let lost_loops = self.loops.borrow_mut().extract_if(.., |entry| entry.if_valid().is_none()).count();
-        let has_lost_code = self.has_code.replace(function.code.get().is_some()) && function.code.get().is_none();
+        let lost_loops = self
+            .loops
+            .borrow_mut()
+            .extract_if(.., |entry| entry.if_valid().is_none())
+            .count();
+        let has_lost_code =
+            self.has_code.replace(function.code.get().is_some()) && function.code.get().is_none();
         if has_lost_code || lost_loops > 0 {
             self.note_loss();
         }
@@ -106,36 +126,59 @@ impl Heat {
         self.turns.set((0, 0));
     }
 
-    /// The first wait after a loss is short, since most of the feedback is still good. Later ones grow.
+    /// The first wait after a loss is short, since most of the feedback is still good. Later ones
+    /// grow.
     pub fn needed_ticks(&self, options: &JitOptions) -> u32 {
         match self.losses.get() {
             0 => options.threshold,
             _ if options.is_eager() => 1,
-            losses => options.threshold.div_ceil(4).saturating_mul(1 << (losses / 2).min(8)),
+            losses => options
+                .threshold
+                .div_ceil(4)
+                .saturating_mul(1 << (losses / 2).min(8)),
         }
     }
 
     pub fn speculation(&self, options: &JitOptions) -> Speculation {
         match self.losses.get() {
             MAX_LOSSES.. => Speculation::None,
-            _ if options.is_eager() || self.cold_losses.get() >= MAX_COLD_LOSSES => Speculation::OnWhatRan,
+            _ if options.is_eager() || self.cold_losses.get() >= MAX_COLD_LOSSES => {
+                Speculation::OnWhatRan
+            }
             _ => Speculation::Full,
         }
     }
 
-    /// Whether exits to what had never run have cost about as much as compiling again would. The limit doubles each time.
+    /// Whether exits to what had never run have cost about as much as compiling again would. The
+    /// limit doubles each time.
     pub fn has_too_many_cold_exits(&self, code: &InstalledCode) -> bool {
-        let limit = FIRST_COLD_EXIT_LIMIT + (code.tables.places.len() / OPERATIONS_PER_COLD_EXIT) as u32;
+        let limit =
+            FIRST_COLD_EXIT_LIMIT + (code.tables.places.len() / OPERATIONS_PER_COLD_EXIT) as u32;
         code.cold_exits.get() >= limit << self.cold_losses.get().min(MAX_COLD_LOSSES)
     }
 
     pub fn loop_entry(&self, header: NodeId) -> Option<Entry> {
-        let found = self.loops.borrow().iter().find(|entry| entry.header == header)?.if_valid()?;
+        let found = self
+            .loops
+            .borrow()
+            .iter()
+            .find(|entry| entry.header == header)?
+            .if_valid()?;
         Some(InstalledCode::of(&found).memory.entry())
     }
 
     pub fn invalidate(&self, function: &FunctionData) {
-        let loops: Vec<_> = self.loops.borrow().iter().filter_map(LoopCode::if_valid).collect();
-        function.code.get().into_iter().chain(loops).for_each(|code| code.watch.fire());
+        let loops: Vec<_> = self
+            .loops
+            .borrow()
+            .iter()
+            .filter_map(LoopCode::if_valid)
+            .collect();
+        function
+            .code
+            .get()
+            .into_iter()
+            .chain(loops)
+            .for_each(|code| code.watch.fire());
     }
 }

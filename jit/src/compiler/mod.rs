@@ -1,4 +1,5 @@
-//! Tiering, the code cache and the deoptimizer. This file takes one compilation from its start to its installation.
+//! Tiering, the code cache and the deoptimizer. This file takes one compilation from its start to
+//! its installation.
 
 pub(crate) mod backend;
 mod code;
@@ -37,7 +38,8 @@ use crate::report::{Compilation, Log};
 
 /// About as long as the compile thread takes for a node.
 const TICKS_PER_NODE: u64 = 30;
-/// The engine's own thread cannot be interrupted while it compiles, so it takes only what is done in milliseconds.
+/// The engine's own thread cannot be interrupted while it compiles, so it takes only what is done
+/// in milliseconds.
 const MAX_COST_ON_ENGINE_THREAD: usize = 10_000;
 
 pub(crate) struct Jit {
@@ -75,7 +77,10 @@ pub(crate) struct Inspected {
 
 impl Started {
     fn code(&self) -> Managed<NativeCode> {
-        self.code.get().cast().expect("the root is that of the code")
+        self.code
+            .get()
+            .cast()
+            .expect("the root is that of the code")
     }
 }
 
@@ -114,7 +119,10 @@ impl Jit {
     /// Compiles and installs at once, and gives the decisions.
     pub fn compile_now(&self, vm: &mut Vm, closure: Gc<Closure>) -> Result<Compilation, String> {
         self.compile(vm, closure, None, true)?;
-        Ok(self.log().last_compilation().expect("it has just been logged"))
+        Ok(self
+            .log()
+            .last_compilation()
+            .expect("it has just been logged"))
     }
 
     fn compile(
@@ -125,10 +133,15 @@ impl Jit {
         is_urgent: bool,
     ) -> Result<(), String> {
         self.release_dropped_sources(vm);
-        let backend = self.backend.get_or_init(|| Backend::new(std::ptr::from_ref(vm) as usize));
-        let backend = backend.as_ref().inspect_err(|cause| self.refuse(vm, closure.data, cause))?;
+        let backend = self
+            .backend
+            .get_or_init(|| Backend::new(std::ptr::from_ref(vm) as usize));
+        let backend = backend
+            .as_ref()
+            .inspect_err(|cause| self.refuse(vm, closure.data, cause))?;
         let started = vm.without_collecting(|vm| self.start(vm, closure, loop_header, backend));
-        let (compilation, job) = started.inspect_err(|cause| self.refuse(vm, closure.data, cause))?;
+        let (compilation, job) =
+            started.inspect_err(|cause| self.refuse(vm, closure.data, cause))?;
         let is_awaited = is_urgent || self.options.is_synchronous;
         if is_awaited && job.graph.cost.spent() <= MAX_COST_ON_ENGINE_THREAD {
             return self.finish(vm, compilation, job.run());
@@ -160,10 +173,20 @@ impl Jit {
         let (function, tree) = (closure.data, &closure.data.tree);
         let speculation = Heat::of(vm, function).speculation(&self.options);
         let cost = Cost::within(vm.heap.max_bytes);
-        let request = Request { closure, loop_header, speculation, inlining: &self.options.inlining, cost };
+        let request = Request {
+            closure,
+            loop_header,
+            speculation,
+            inlining: &self.options.inlining,
+            cost,
+        };
         let is_inspected = self.options.inspected.as_ref() == Some(&tree.display_name);
         let (mut graphs, mut stopwatch) = (Vec::new(), Stopwatch::start());
-        let Inlined { graph, assumptions, decisions } = build_and_inline(vm, &request, &mut |phase, graph| {
+        let Inlined {
+            graph,
+            assumptions,
+            decisions,
+        } = build_and_inline(vm, &request, &mut |phase, graph| {
             graphs.extend(is_inspected.then(|| (phase, graph.clone())));
             stopwatch.lap(phase);
         })?;
@@ -177,18 +200,45 @@ impl Jit {
             validity: code.watch.is_valid.as_ptr() as usize,
             slow_path: backend.slow_path_thunk.address(),
             deoptimize: deoptimize::deoptimize as *const () as usize,
-            stress_countdown: self.options.stress_deopt.map(|_| self.stress_countdown.as_ptr() as usize),
+            stress_countdown: self
+                .options
+                .stress_deopt
+                .map(|_| self.stress_countdown.as_ptr() as usize),
         };
-        let (code, number) = (vm.heap.root(code.into()), self.started.replace(self.started.get() + 1));
+        let (code, number) = (
+            vm.heap.root(code.into()),
+            self.started.replace(self.started.get() + 1),
+        );
         if is_inspected {
-            let inspected = Inspected { graphs, decisions: decisions.clone(), addresses, _cells: code.clone() };
+            let inspected = Inspected {
+                graphs,
+                decisions: decisions.clone(),
+                addresses,
+                _cells: code.clone(),
+            };
             self.inspected.replace(Some(inspected));
         }
-        self.log.borrow_mut().add_compilation(tree, loop_header.is_some(), decisions);
-        let compilation = Started { code, loop_header, number, inlined: graph.tables.frames.len() - 1 };
+        self.log
+            .borrow_mut()
+            .add_compilation(tree, loop_header.is_some(), decisions);
+        let compilation = Started {
+            code,
+            loop_header,
+            number,
+            inlined: graph.tables.frames.len() - 1,
+        };
         let disabled_passes = self.options.disabled_passes.clone();
         let perf_name = self.options.perf_map.then(|| code_name(tree, loop_header));
-        Ok((compilation, Job { perf_name, graph, addresses, disabled_passes, target: backend.target.clone() }))
+        Ok((
+            compilation,
+            Job {
+                perf_name,
+                graph,
+                addresses,
+                disabled_passes,
+                target: backend.target.clone(),
+            },
+        ))
     }
 
     /// Advances the clock, and installs what is due.
@@ -199,7 +249,9 @@ impl Jit {
             let began = Instant::now();
             let first = self.queue.borrow_mut().take_first(&vm.interrupt);
             self.stats.borrow_mut().time_waiting += began.elapsed();
-            let Some((compilation, outcome)) = first else { return };
+            let Some((compilation, outcome)) = first else {
+                return;
+            };
             // A refusal is in the log.
             _ = self.finish(vm, compilation, outcome);
         }
@@ -213,21 +265,47 @@ impl Jit {
 
     fn finish(&self, vm: &mut Vm, compilation: Started, result: Outcome) -> Result<(), String> {
         let code = compilation.code();
-        let (function, Started { loop_header, number, inlined, .. }) = (code.function, compilation);
+        let (
+            function,
+            Started {
+                loop_header,
+                number,
+                inlined,
+                ..
+            },
+        ) = (code.function, compilation);
         let heat = Heat::of(vm, function);
         heat.is_being_compiled.set(false);
-        let Finished { memory, exits, tables, stopwatch } =
-            result.inspect_err(|cause| self.refuse(vm, function, cause))?;
+        let Finished {
+            memory,
+            exits,
+            tables,
+            stopwatch,
+        } = result.inspect_err(|cause| self.refuse(vm, function, cause))?;
         let (entry, size) = (memory.entry(), memory.size);
         let what = || code_name(&function.tree, loop_header);
-        let installed = InstalledCode { memory, exits, tables, number, loop_header, cold_exits: Cell::new(0) };
-        code.bytes.set(installed.bytes() + size_of_val(&code.sites[..]) + size_of_val(&code.references[..]));
+        let installed = InstalledCode {
+            memory,
+            exits,
+            tables,
+            number,
+            loop_header,
+            cold_exits: Cell::new(0),
+        };
+        code.bytes.set(
+            installed.bytes() + size_of_val(&code.sites[..]) + size_of_val(&code.references[..]),
+        );
         vm.heap.note_external_bytes(code.bytes.get());
         code.machine_code.get_or_init(|| Box::new(installed));
         self.stats.borrow_mut().add_times(&stopwatch);
         if !code.watch.holds() {
             heat.note_loss();
-            self.trace(vm, || format!("discarded {}: an assumption failed while it was compiled", what()));
+            self.trace(vm, || {
+                format!(
+                    "discarded {}: an assumption failed while it was compiled",
+                    what()
+                )
+            });
             return Ok(());
         }
         match loop_header {
@@ -237,7 +315,9 @@ impl Jit {
                 heat.has_code.set(true);
             }
         }
-        self.trace(vm, || format!("compiled {}: {inlined} inlined, {size} bytes", what()));
+        self.trace(vm, || {
+            format!("compiled {}: {inlined} inlined, {size} bytes", what())
+        });
         let mut stats = self.stats.borrow_mut();
         stats.compiled += 1;
         stats.osr += u64::from(loop_header.is_some());
@@ -250,7 +330,9 @@ impl Jit {
         Heat::of(vm, function).is_refused.set(true);
         self.stats.borrow_mut().bailouts += 1;
         self.log.borrow_mut().add_bailout(&function.tree, cause);
-        self.trace(vm, || format!("refused {}: {cause}", place_name(&function.tree, None)));
+        self.trace(vm, || {
+            format!("refused {}: {cause}", place_name(&function.tree, None))
+        });
     }
 
     fn trace(&self, vm: &mut Vm, message: impl FnOnce() -> String) {
@@ -262,24 +344,38 @@ impl Jit {
 }
 
 fn code_name(tree: &FunctionTree, loop_header: Option<NodeId>) -> String {
-    place_name(tree, loop_header) + if loop_header.is_some() { " at a loop" } else { "" }
+    place_name(tree, loop_header)
+        + if loop_header.is_some() {
+            " at a loop"
+        } else {
+            ""
+        }
 }
 
 /// A function's name, with the position of an operation or of its start.
 fn place_name(tree: &FunctionTree, operation: Option<NodeId>) -> String {
     let start = tiderace_frontend::source::Position(tree.span.start);
-    let location = tree.source.location(operation.map_or(start, |operation| tree.position(operation)));
-    format!("{} ({}:{}:{})", tree.display_name, tree.source.name, location.line, location.column)
+    let location = tree
+        .source
+        .location(operation.map_or(start, |operation| tree.position(operation)));
+    format!(
+        "{} ({}:{}:{})",
+        tree.display_name, tree.source.name, location.line, location.column
+    )
 }
 
-/// The cell that keeps alive all that the code refers to, and whose watch fires with any of its assumptions.
+/// The cell that keeps alive all that the code refers to, and whose watch fires with any of its
+/// assumptions.
 fn describe_code(
     vm: &mut Vm,
     function: Managed<FunctionData>,
     graph: &Graph,
     assumptions: Assumptions,
 ) -> Managed<NativeCode> {
-    let Assumptions { watches: mut dependencies, cells: mut references } = assumptions;
+    let Assumptions {
+        watches: mut dependencies,
+        cells: mut references,
+    } = assumptions;
     dependencies.sort_by_key(Rc::as_ptr);
     dependencies.dedup_by_key(|watch| Rc::as_ptr(watch));
     references.sort_by_key(|cell| cell.bits());
@@ -287,10 +383,16 @@ fn describe_code(
     // So that storing one needs no barrier.
     references.iter().for_each(|&cell| vm.heap.promote(cell));
     let watch = Watch::new();
-    dependencies.iter().for_each(|dependency| dependency.add_dependent(&watch));
+    dependencies
+        .iter()
+        .for_each(|dependency| dependency.add_dependent(&watch));
     let sites = graph.tables.places.iter().map(|place| {
         let frame = &graph.tables[place.frame];
-        CodeSite { tree: frame.tree.clone(), node: place.operation, caller: frame.caller.map(|origin| origin.0) }
+        CodeSite {
+            tree: frame.tree.clone(),
+            node: place.operation,
+            caller: frame.caller.map(|origin| origin.0),
+        }
     });
     vm.manage(NativeCode {
         function,

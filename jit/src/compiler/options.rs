@@ -4,7 +4,8 @@ use tiderace_graph::inlining::InlineOptions;
 
 #[derive(Clone, Debug)]
 pub(crate) struct JitOptions {
-    /// Calls and loop turns before a function is compiled. At 1, code that never ran is compiled generically.
+    /// Calls and loop turns before a function is compiled. At 1, code that never ran is compiled
+    /// generically.
     pub threshold: u32,
     pub is_synchronous: bool,
     pub auto_optimize: bool,

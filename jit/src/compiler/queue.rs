@@ -1,10 +1,13 @@
-//! The compilations that the compile thread has been given, and the clock that says when each is installed.
+//! The compilations that the compile thread has been given, and the clock that says when each is
+//! installed.
 //!
-//! Time is counted in the interpreter's ticks. A compilation is due at a tick that is fixed when it starts, and the
-//! engine waits there if the compile thread is late, so a program gets the same decisions on every run.
+//! Time is counted in the interpreter's ticks. A compilation is due at a tick that is fixed when it
+//! starts, and the engine waits there if the compile thread is late, so a program gets the same
+//! decisions on every run.
 //!
-//! A time limit or an interrupt ends the wait. What was in the queue is then *overdue*: it is installed whenever it is
-//! ready, and nothing new starts until then. So the requests that follow do not wait for it too.
+//! A time limit or an interrupt ends the wait. What was in the queue is then *overdue*: it is
+//! installed whenever it is ready, and nothing new starts until then. So the requests that follow
+//! do not wait for it too.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
@@ -43,13 +46,19 @@ impl Queue {
     }
 
     fn backlog(&self) -> u64 {
-        self.pending.back().map_or(0, |last| last.due.saturating_sub(self.now))
+        self.pending
+            .back()
+            .map_or(0, |last| last.due.saturating_sub(self.now))
     }
 
     /// Adds a compilation that is taken to need `ticks` of the compile thread's time.
     pub fn push(&mut self, compilation: Started, ticks: u64, outcome: Receiver<Outcome>) {
         let due = self.now + self.backlog() + ticks;
-        self.pending.push_back(Pending { compilation, due, outcome });
+        self.pending.push_back(Pending {
+            compilation,
+            due,
+            outcome,
+        });
     }
 
     /// Adds a compilation that the engine has stopped waiting for.
@@ -64,14 +73,19 @@ impl Queue {
     }
 
     pub fn has_due(&self) -> bool {
-        self.pending.front().is_some_and(|first| first.due <= self.now)
+        self.pending
+            .front()
+            .is_some_and(|first| first.due <= self.now)
     }
 
     /// Takes the first compilation, if it is finished or can be waited for.
     pub fn take_first(&mut self, interrupt: &Interrupt) -> Option<(Started, Outcome)> {
         let first = self.pending.front()?;
-        let outcome =
-            if self.is_overdue { receive(&first.outcome, Duration::ZERO) } else { wait_for(&first.outcome, interrupt) };
+        let outcome = if self.is_overdue {
+            receive(&first.outcome, Duration::ZERO)
+        } else {
+            wait_for(&first.outcome, interrupt)
+        };
         let Some(outcome) = outcome else {
             self.is_overdue = true;
             return None;
@@ -98,6 +112,8 @@ fn receive(outcome: &Receiver<Outcome>, patience: Duration) -> Option<Outcome> {
     match outcome.recv_timeout(patience) {
         Ok(outcome) => Some(outcome),
         Err(RecvTimeoutError::Timeout) => None,
-        Err(RecvTimeoutError::Disconnected) => Some(Err("the compile thread has failed".to_owned())),
+        Err(RecvTimeoutError::Disconnected) => {
+            Some(Err("the compile thread has failed".to_owned()))
+        }
     }
 }

@@ -12,8 +12,8 @@ use super::heat::{Heat, HeatCell};
 
 /// The interpreter reports at least this often, which is the grain of the clock.
 const MAX_COUNTDOWN: u32 = 99;
-/// While the compile thread has more ticks of work than this, functions wait. Each asks again at its next report, so the
-/// hottest gets its turn first, and with fresh feedback.
+/// While the compile thread has more ticks of work than this, functions wait. Each asks again at
+/// its next report, so the hottest gets its turn first, and with fresh feedback.
 const MAX_BACKLOG: u64 = 20_000;
 const OPERATIONS_PER_TICK: u32 = 48;
 const MAX_TICK_WEIGHT: u32 = 8;
@@ -27,30 +27,53 @@ impl Jit {
 
     /// Counts the ticks since the function's last report, and gives their number.
     /// A tick of many `operations` takes longer on the clock.
-    fn take_report(&self, vm: &mut Vm, function: Managed<FunctionData>, operations: u32) -> (HeatCell, u32) {
+    fn take_report(
+        &self,
+        vm: &mut Vm,
+        function: Managed<FunctionData>,
+        operations: u32,
+    ) -> (HeatCell, u32) {
         let heat = Heat::of(vm, function);
         let ticks = heat.granted.get() + 1;
         heat.notice_losses(&function);
         heat.ticks.update(|before| before.saturating_add(ticks));
-        self.pass_time(vm, ticks * (1 + operations / OPERATIONS_PER_TICK).min(MAX_TICK_WEIGHT));
+        self.pass_time(
+            vm,
+            ticks * (1 + operations / OPERATIONS_PER_TICK).min(MAX_TICK_WEIGHT),
+        );
         // A wish for the next call must outlast the loop turns before it, and the other way round.
         let has_wish = heat.wants_code.get() || heat.wants_loop_code.get();
-        grant(&function, &heat, if has_wish { 0 } else { self.countdown() });
+        grant(
+            &function,
+            &heat,
+            if has_wish { 0 } else { self.countdown() },
+        );
         (heat, ticks)
     }
 
     fn may_start(&self, function: &FunctionData, heat: &Heat) -> bool {
         self.options.auto_optimize
             && !self.queue.borrow().is_busy_for(MAX_BACKLOG)
-            && !(heat.is_being_compiled.get() || heat.is_refused.get() || function.is_never_optimized.get())
+            && !(heat.is_being_compiled.get()
+                || heat.is_refused.get()
+                || function.is_never_optimized.get())
     }
 
-    /// Code that leaves for what had never run is still right, so it stays until its replacement is installed.
-    pub(super) fn note_cold_exit(&self, vm: &mut Vm, code: Managed<NativeCode>, closure: Gc<Closure>) {
+    /// Code that leaves for what had never run is still right, so it stays until its replacement is
+    /// installed.
+    pub(super) fn note_cold_exit(
+        &self,
+        vm: &mut Vm,
+        code: Managed<NativeCode>,
+        closure: Gc<Closure>,
+    ) {
         let (installed, heat) = (InstalledCode::of(&code), Heat::of(vm, code.function));
         installed.cold_exits.update(|exits| exits.saturating_add(1));
         self.pass_time(vm, TICKS_PER_EXIT);
-        if code.watch.holds() && heat.has_too_many_cold_exits(installed) && self.may_start(&code.function, &heat) {
+        if code.watch.holds()
+            && heat.has_too_many_cold_exits(installed)
+            && self.may_start(&code.function, &heat)
+        {
             installed.cold_exits.set(0);
             heat.cold_losses.update(|losses| losses + 1);
             _ = self.compile(vm, closure, installed.loop_header, false);
@@ -86,17 +109,27 @@ impl Tiering for Jit {
         self.compile_if_hot(vm, closure, &heat);
     }
 
-    /// Code for a loop is worth having only if one invocation runs for long. Otherwise the next will be compiled.
+    /// Code for a loop is worth having only if one invocation runs for long. Otherwise the next
+    /// will be compiled.
     fn loop_is_hot(&self, vm: &mut Vm, closure: Gc<Closure>, header: NodeId) -> Option<Entry> {
         let function = closure.data;
-        let (heat, ticks) = self.take_report(vm, function, function.tree.end_of(header).0 - header.0);
-        let (invocations, (turns, counted)) =
-            (function.linked().feedback.get().invocation_count.get(), heat.turns.get());
-        let turns = if invocations == counted || turns == 0 { turns.saturating_add(ticks) } else { ticks };
+        let (heat, ticks) =
+            self.take_report(vm, function, function.tree.end_of(header).0 - header.0);
+        let (invocations, (turns, counted)) = (
+            function.linked().feedback.get().invocation_count.get(),
+            heat.turns.get(),
+        );
+        let turns = if invocations == counted || turns == 0 {
+            turns.saturating_add(ticks)
+        } else {
+            ticks
+        };
         heat.turns.set((turns, invocations));
         let entry = heat.loop_entry(header).or_else(|| {
             let is_wanted = heat.wants_loop_code.take() && !function.is_never_optimized.get();
-            if is_wanted || (turns >= heat.needed_ticks(&self.options) && self.may_start(&function, &heat)) {
+            if is_wanted
+                || (turns >= heat.needed_ticks(&self.options) && self.may_start(&function, &heat))
+            {
                 _ = self.compile(vm, closure, Some(header), is_wanted);
             } else if invocations > 1 && turns == ticks {
                 self.compile_if_hot(vm, closure, &heat);
@@ -117,7 +150,9 @@ impl Tiering for Jit {
         let function = match native {
             RuntimeFunction::OptimizeOsr => vm.interpreted_profile().map(|(function, _)| function),
             RuntimeFunction::DeoptimizeNow => {
-                vm.running_code().into_iter().for_each(|code| code.watch.fire());
+                vm.running_code()
+                    .into_iter()
+                    .for_each(|code| code.watch.fire());
                 None
             }
             _ => match arguments.first().filter(|argument| argument.is_callable()) {
@@ -125,12 +160,17 @@ impl Tiering for Jit {
                 None => return Err(vm.type_error(format!("%{native:?} takes a function"))),
             },
         };
-        let Some(function) = function else { return Ok(Value::UNDEFINED) };
+        let Some(function) = function else {
+            return Ok(Value::UNDEFINED);
+        };
         let heat = Heat::of(vm, function);
         match native {
             RuntimeFunction::OptimizeFunctionOnNextCall | RuntimeFunction::OptimizeOsr => {
-                let wish =
-                    if native == RuntimeFunction::OptimizeOsr { &heat.wants_loop_code } else { &heat.wants_code };
+                let wish = if native == RuntimeFunction::OptimizeOsr {
+                    &heat.wants_loop_code
+                } else {
+                    &heat.wants_code
+                };
                 wish.set(native == RuntimeFunction::OptimizeOsr || function.code.get().is_none());
                 grant(&function, &heat, 0);
             }

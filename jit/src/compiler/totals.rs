@@ -36,7 +36,10 @@ pub(super) struct Stopwatch {
 
 impl Stopwatch {
     pub fn start() -> Stopwatch {
-        Stopwatch { last: Instant::now(), laps: Vec::new() }
+        Stopwatch {
+            last: Instant::now(),
+            laps: Vec::new(),
+        }
     }
 
     pub fn lap(&mut self, phase: &'static str) {

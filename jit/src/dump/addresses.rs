@@ -1,5 +1,5 @@
-//! Code holds absolute addresses and the ids of shapes, which differ from run to run. A dump has numbers of the same
-//! width in their place.
+//! Code holds absolute addresses and the ids of shapes, which differ from run to run. A dump has
+//! numbers of the same width in their place.
 
 use cranelift_codegen::ir::{Function, InstructionData};
 use rustc_hash::FxHashMap;
@@ -27,7 +27,15 @@ pub(super) struct StandIns {
 
 impl StandIns {
     pub fn new(printer: &Printer<'_>, real: Addresses) -> StandIns {
-        let Addresses { vm, interrupt, code, validity, slow_path, deoptimize, stress_countdown } = real;
+        let Addresses {
+            vm,
+            interrupt,
+            code,
+            validity,
+            slow_path,
+            deoptimize,
+            stress_countdown,
+        } = real;
         let fixed = [
             (vm, "the engine"),
             (interrupt, "the interrupt flag"),
@@ -36,15 +44,25 @@ impl StandIns {
             (slow_path, "the way to the slow paths"),
             (deoptimize, "the deoptimizer"),
         ];
-        let fixed = fixed.into_iter().chain(stress_countdown.map(|address| (address, "the guards' countdown")));
-        let named = printer.graph.live_nodes().filter_map(|node| match printer.graph[node].op {
-            Op::Constant(value, _) => Some((value.as_cell()?.address(), one_line(&printer.operand(node)))),
-            Op::Address(address) => Some((address, format!("the address n{}", node.index()))),
-            _ => None,
-        });
+        let fixed = fixed
+            .into_iter()
+            .chain(stress_countdown.map(|address| (address, "the guards' countdown")));
+        let named = printer
+            .graph
+            .live_nodes()
+            .filter_map(|node| match printer.graph[node].op {
+                Op::Constant(value, _) => {
+                    Some((value.as_cell()?.address(), one_line(&printer.operand(node))))
+                }
+                Op::Address(address) => Some((address, format!("the address n{}", node.index()))),
+                _ => None,
+            });
         StandIns {
             real,
-            meanings: fixed.map(|(address, meaning)| (address, meaning.to_owned())).chain(named).collect(),
+            meanings: fixed
+                .map(|(address, meaning)| (address, meaning.to_owned()))
+                .chain(named)
+                .collect(),
         }
     }
 
@@ -52,7 +70,11 @@ impl StandIns {
     pub fn substitute(&self, function: &mut Function) -> Vec<(u64, String)> {
         let (mut legend, mut chosen) = (Vec::new(), FxHashMap::default());
         let Function { stencil, .. } = function;
-        for instruction in stencil.layout.blocks().flat_map(|block| stencil.layout.block_insts(block)) {
+        for instruction in stencil
+            .layout
+            .blocks()
+            .flat_map(|block| stencil.layout.block_insts(block))
+        {
             if let InstructionData::UnaryImm { imm, .. } = &mut stencil.dfg.insts[instruction]
                 && let address = imm.bits() as usize
                 && let Some((base, meaning)) = self.identify(address)
@@ -68,16 +90,23 @@ impl StandIns {
         legend
     }
 
-    /// The start of what an address points into, and what that is. A number under 2^32 is taken for a number.
+    /// The start of what an address points into, and what that is. A number under 2^32 is taken for
+    /// a number.
     fn identify(&self, address: usize) -> Option<(usize, &str)> {
-        let base = if address.wrapping_sub(self.real.vm) < size_of::<Vm>() { self.real.vm } else { address };
-        let function = (address.abs_diff(self.real.deoptimize) < PROGRAM_SIZE).then_some("a function of the runtime");
+        let base = if address.wrapping_sub(self.real.vm) < size_of::<Vm>() {
+            self.real.vm
+        } else {
+            address
+        };
+        let function = (address.abs_diff(self.real.deoptimize) < PROGRAM_SIZE)
+            .then_some("a function of the runtime");
         let meaning = self.meanings.get(&base).map(String::as_str).or(function)?;
         u32::try_from(address).is_err().then_some((base, meaning))
     }
 }
 
-/// Numbers the shapes in the order in which the graph has them. It can then be lowered, but no longer printed.
+/// Numbers the shapes in the order in which the graph has them. It can then be lowered, but no
+/// longer printed.
 pub(super) fn renumber_shapes(graph: &mut Graph) {
     let mut numbers = FxHashMap::default();
     let mut replace = |id: &mut ShapeId| {

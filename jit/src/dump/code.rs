@@ -22,7 +22,8 @@ pub struct Code {
     pub target: String,
     /// The Cranelift IR, before Cranelift optimizes it.
     pub clif: Vec<Line>,
-    /// The assembly as Cranelift prints it, which is before it removes the jumps to the next instruction.
+    /// The assembly as Cranelift prints it, which is before it removes the jumps to the next
+    /// instruction.
     pub assembly: Vec<Line>,
     /// The numbers that the code has in the place of addresses, and what each stands for.
     pub addresses: Vec<(u64, String)>,
@@ -34,19 +35,25 @@ pub struct Code {
 pub struct Line {
     /// An instruction, a label or a declaration.
     pub text: String,
-    /// The id of the node that it came from. Labels have none, nor do most moves, spills and constants.
+    /// The id of the node that it came from. Labels have none, nor do most moves, spills and
+    /// constants.
     pub node: Option<usize>,
 }
 
 impl Target {
     /// This machine, with all its features.
     pub fn host() -> Result<Target> {
-        tiderace_lowering::Target::host().map(Target).map_err(invalid)
+        tiderace_lowering::Target::host()
+            .map(Target)
+            .map_err(invalid)
     }
 
-    /// Any machine of a triple, such as `aarch64-unknown-linux-gnu`. The error for another lists the supported ones.
+    /// Any machine of a triple, such as `aarch64-unknown-linux-gnu`. The error for another lists
+    /// the supported ones.
     pub fn named(triple: &str) -> Result<Target> {
-        tiderace_lowering::Target::named(triple).map(Target).map_err(invalid)
+        tiderace_lowering::Target::named(triple)
+            .map(Target)
+            .map_err(invalid)
     }
 }
 
@@ -66,12 +73,28 @@ impl Dump {
         with_stack(|| {
             let mut graph = self.graph.clone();
             renumber_shapes(&mut graph);
-            let mut function = lower(&graph, &schedule(&graph), self.stand_ins.real, target).function;
+            let mut function =
+                lower(&graph, &schedule(&graph), self.stand_ins.real, target).function;
             let addresses = self.stand_ins.substitute(&mut function);
-            let clif = function.display().to_string().lines().map(Line::of_clif).collect();
-            let listing = target.listing(function).map_err(|cause| Error::of_kind(ErrorKind::NotCompiled, cause))?;
-            let assembly = listing.into_iter().map(|(text, node)| Line { text, node: node.map(|node| node as usize) });
-            Ok(Code { target: target.isa.triple().to_string(), clif, assembly: assembly.collect(), addresses })
+            let clif = function
+                .display()
+                .to_string()
+                .lines()
+                .map(Line::of_clif)
+                .collect();
+            let listing = target
+                .listing(function)
+                .map_err(|cause| Error::of_kind(ErrorKind::NotCompiled, cause))?;
+            let assembly = listing.into_iter().map(|(text, node)| Line {
+                text,
+                node: node.map(|node| node as usize),
+            });
+            Ok(Code {
+                target: target.isa.triple().to_string(),
+                clif,
+                assembly: assembly.collect(),
+                addresses,
+            })
         })
     }
 
@@ -85,7 +108,10 @@ impl Dump {
         for line in lines {
             let node = line.node.filter(|&id| current.replace(id) != Some(id));
             if let Some(node) = node.and_then(|id| self.phases.last()?.node(id)) {
-                let remark = self.remark(node).map(|remark| format!(" at {remark}")).unwrap_or_default();
+                let remark = self
+                    .remark(node)
+                    .map(|remark| format!(" at {remark}"))
+                    .unwrap_or_default();
                 _ = writeln!(text, "  ; {}{remark}", node.text);
             }
             _ = writeln!(text, "{}", line.text);
@@ -95,7 +121,8 @@ impl Dump {
 }
 
 impl Line {
-    /// Cranelift indents an instruction far enough to put its source location in front, in hexadecimal.
+    /// Cranelift indents an instruction far enough to put its source location in front, in
+    /// hexadecimal.
     fn of_clif(line: &str) -> Line {
         let located = line.strip_prefix('@').and_then(|rest| rest.split_once(' '));
         let text = located.map_or(line, |(_, text)| text).trim_start();

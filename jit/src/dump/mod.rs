@@ -1,4 +1,5 @@
-//! One function's compilation, step by step: its graph after each phase, and its code for any target.
+//! One function's compilation, step by step: its graph after each phase, and its code for any
+//! target.
 //!
 //! A [`Dump`] holds no address, so equal runs give equal text.
 //!
@@ -67,21 +68,34 @@ impl EngineBuilder {
 }
 
 impl Context {
-    /// The last compilation of the function that [`EngineBuilder::dump_function`] named. If there has been none, the
-    /// error is of kind [`ErrorKind::NotCompiled`].
+    /// The last compilation of the function that [`EngineBuilder::dump_function`] named. If there
+    /// has been none, the error is of kind [`ErrorKind::NotCompiled`].
     pub fn dump(&self) -> Result<Dump> {
         let refusal = |cause: String| Error::of_kind(ErrorKind::NotCompiled, cause);
         let vm = self.vm();
         let jit = Jit::of(vm).ok_or_else(|| refusal("the JIT is off".to_owned()))?;
-        let unnamed = || Error::of_kind(ErrorKind::Invalid, "the engine was built without `dump_function`".to_owned());
+        let unnamed = || {
+            Error::of_kind(
+                ErrorKind::Invalid,
+                "the engine was built without `dump_function`".to_owned(),
+            )
+        };
         let name = jit.options.inspected.as_ref().ok_or_else(unnamed)?;
         let inspected = jit.inspected();
-        let inspected = inspected.as_ref().ok_or_else(|| refusal(format!("`{name}` was not compiled")))?;
+        let inspected = inspected
+            .as_ref()
+            .ok_or_else(|| refusal(format!("`{name}` was not compiled")))?;
 
-        let mut graph = inspected.graphs.last().expect("every compilation has a first phase").1.clone();
+        let mut graph = inspected
+            .graphs
+            .last()
+            .expect("every compilation has a first phase")
+            .1
+            .clone();
         let mut phases = Vec::new();
         let optimized = with_stack(|| {
-            let mut describe = |name, graph: &Graph| phases.push(Phase::new(name, &Printer { graph, vm }));
+            let mut describe =
+                |name, graph: &Graph| phases.push(Phase::new(name, &Printer { graph, vm }));
             for (name, graph) in &inspected.graphs {
                 describe(name, graph);
             }
@@ -89,40 +103,69 @@ impl Context {
         });
         optimized.map_err(|cause| refusal(format!("`{name}` was not compiled: {cause}")))?;
         let function = &graph.tables.frames[0].tree;
-        let compilation = Compilation::new(function, graph.is_entered_at_loop, &inspected.decisions);
+        let compilation =
+            Compilation::new(function, graph.is_entered_at_loop, &inspected.decisions);
         let (bodies, origins) = origins::find(&graph.tables, &inspected.decisions);
         let stand_ins = StandIns::new(&Printer { graph: &graph, vm }, inspected.addresses);
-        Ok(Dump { compilation, bodies, origins, phases, graph, stand_ins })
+        Ok(Dump {
+            compilation,
+            bodies,
+            origins,
+            phases,
+            graph,
+            stand_ins,
+        })
     }
 }
 
 impl Dump {
-    /// The names that [`phase`](Dump::phase) takes: `built`, `inlined`, each later pass, and `final`.
+    /// The names that [`phase`](Dump::phase) takes: `built`, `inlined`, each later pass, and
+    /// `final`.
     pub fn phase_names() -> impl Iterator<Item = &'static str> {
-        ["built", "inlined"].into_iter().chain(PASSES.iter().map(|pass| pass.name)).chain(["final"])
+        ["built", "inlined"]
+            .into_iter()
+            .chain(PASSES.iter().map(|pass| pass.name))
+            .chain(["final"])
     }
 
     /// The graph after a phase. `final` is the last one.
     pub fn phase(&self, name: &str) -> Result<&Phase> {
-        let found = if name == "final" { self.phases.last() } else { self.phases.iter().find(|it| it.name == name) };
+        let found = if name == "final" {
+            self.phases.last()
+        } else {
+            self.phases.iter().find(|it| it.name == name)
+        };
         found.ok_or_else(|| {
             let names = Vec::from_iter(Dump::phase_names()).join(", ");
-            Error::of_kind(ErrorKind::Invalid, format!("`{name}` is no phase; they are {names}"))
+            Error::of_kind(
+                ErrorKind::Invalid,
+                format!("`{name}` is no phase; they are {names}"),
+            )
         })
     }
 }
 
 impl fmt::Debug for Dump {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Dump").field("compilation", &self.compilation).finish_non_exhaustive()
+        f.debug_struct("Dump")
+            .field("compilation", &self.compilation)
+            .finish_non_exhaustive()
     }
 }
 
-/// The bytecode of each function with this name in a script or a module, in the order of the text. Nothing is run.
-pub fn bytecode(source: &Source, is_module: bool, function: &str) -> Result<Vec<(Position, String)>> {
+/// The bytecode of each function with this name in a script or a module, in the order of the text.
+/// Nothing is run.
+pub fn bytecode(
+    source: &Source,
+    is_module: bool,
+    function: &str,
+) -> Result<Vec<(Position, String)>> {
     let (mut pending, mut listings) = (source.top_levels(is_module)?, Vec::new());
     while let Some(tree) = pending.pop() {
-        listings.extend((tree.display_name == function).then(|| (Position::of_function(&tree), print_bytecode(&tree))));
+        listings.extend(
+            (tree.display_name == function)
+                .then(|| (Position::of_function(&tree), print_bytecode(&tree))),
+        );
         pending.extend_from_slice(&tree.functions);
     }
     listings.sort();
@@ -131,12 +174,24 @@ pub fn bytecode(source: &Source, is_module: bool, function: &str) -> Result<Vec<
 
 /// A program's names must neither break a line nor drive a terminal.
 fn one_line(text: &str) -> String {
-    let shown = |it: char| if it.is_control() { it.escape_default().to_string() } else { it.to_string() };
-    if text.contains(char::is_control) { text.chars().map(shown).collect() } else { text.to_owned() }
+    let shown = |it: char| {
+        if it.is_control() {
+            it.escape_default().to_string()
+        } else {
+            it.to_string()
+        }
+    };
+    if text.contains(char::is_control) {
+        text.chars().map(shown).collect()
+    } else {
+        text.to_owned()
+    }
 }
 
 fn escape_html(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
 }
 
 /// From 0 to 5: the nearest power of ten, from 0.01 to 1000.

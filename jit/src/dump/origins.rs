@@ -57,7 +57,10 @@ pub(super) fn find(tables: &Tables, decisions: &[Decision]) -> (Vec<Body>, Vec<O
     let mut bodies = Vec::new();
     let mut callees: FxHashMap<Place, Vec<FrameId>> = FxHashMap::default();
     for (id, frame) in (0..).map(FrameId).zip(&tables.frames) {
-        frame.caller.into_iter().for_each(|call| callees.entry(tables[call]).or_default().push(id));
+        frame
+            .caller
+            .into_iter()
+            .for_each(|call| callees.entry(tables[call]).or_default().push(id));
         bodies.push(Body {
             function: frame.tree.display_name.clone(),
             source: Source(frame.tree.source.clone()),
@@ -70,10 +73,17 @@ pub(super) fn find(tables: &Tables, decisions: &[Decision]) -> (Vec<Body>, Vec<O
     let mut sites: FxHashMap<Place, Vec<usize>> = FxHashMap::default();
     let mut pending = vec![(FrameId(0), children(decisions, 0, 1))];
     while let Some((frame, mut own)) = pending.pop() {
-        let place = |index: usize| Place { frame, operation: decisions[index].operation };
-        own.iter().for_each(|&index| sites.entry(place(index)).or_default().push(index));
-        own.retain(|&index| decisions[index].reason.is_inlined() && decisions[index].reason != Reason::Builtin);
-        // Frames are in the order of inlining, which tells apart the targets of a site that share a name.
+        let place = |index: usize| Place {
+            frame,
+            operation: decisions[index].operation,
+        };
+        own.iter()
+            .for_each(|&index| sites.entry(place(index)).or_default().push(index));
+        own.retain(|&index| {
+            decisions[index].reason.is_inlined() && decisions[index].reason != Reason::Builtin
+        });
+        // Frames are in the order of inlining, which tells apart the targets of a site that share a
+        // name.
         own.sort_by_key(|&index| inlining_order(&decisions[index]));
         for index in own {
             let below = children(decisions, index + 1, decisions[index].path.len() + 1);
@@ -83,7 +93,11 @@ pub(super) fn find(tables: &Tables, decisions: &[Decision]) -> (Vec<Body>, Vec<O
                 (tree, None) => tree.iter().all(|(_, node)| SiteKind::of(node).is_none()),
             };
             let unclaimed = callees.entry(place(index)).or_default();
-            if let Some(callee) = unclaimed.iter().position(is_callee).map(|at| unclaimed.remove(at)) {
+            if let Some(callee) = unclaimed
+                .iter()
+                .position(is_callee)
+                .map(|at| unclaimed.remove(at))
+            {
                 bodies[callee.0 as usize].site = Some(index);
                 pending.push((callee, below));
             }
@@ -105,12 +119,22 @@ pub(super) fn find(tables: &Tables, decisions: &[Decision]) -> (Vec<Body>, Vec<O
 /// The decisions at one depth, from `start` to the end of their function.
 fn children(decisions: &[Decision], start: usize, depth: usize) -> Vec<usize> {
     let within = (start..decisions.len()).take_while(|&index| decisions[index].path.len() >= depth);
-    within.filter(|&index| decisions[index].path.len() == depth).collect()
+    within
+        .filter(|&index| decisions[index].path.len() == depth)
+        .collect()
 }
 
-/// Among the targets of one site: those that skip the queue by their counts, and the others by count for their size.
+/// Among the targets of one site: those that skip the queue by their counts, and the others by
+/// count for their size.
 fn inlining_order(decision: &Decision) -> impl Ord + use<> {
     let is_queued = !matches!(decision.reason, Reason::Small | Reason::Forced);
-    let size = if is_queued { decision.size.unwrap_or(1).max(1) } else { 1 };
-    (is_queued, Reverse((u64::from(decision.call_count.unwrap_or(0)) << 32) / u64::from(size)))
+    let size = if is_queued {
+        decision.size.unwrap_or(1).max(1)
+    } else {
+        1
+    };
+    (
+        is_queued,
+        Reverse((u64::from(decision.call_count.unwrap_or(0)) << 32) / u64::from(size)),
+    )
 }

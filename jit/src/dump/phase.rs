@@ -36,7 +36,8 @@ pub struct Node {
     pub value_type: Option<String>,
     /// The ids of its inputs, by kind and then in order.
     pub inputs: Vec<(EdgeKind, usize)>,
-    /// Whether it is a constant, which has no block, and which `text` writes out where it is an operand.
+    /// Whether it is a constant, which has no block, and which `text` writes out where it is an
+    /// operand.
     pub is_constant: bool,
     /// Whether it is a `JSCall` or a `JSConstruct`.
     pub is_call: bool,
@@ -80,7 +81,10 @@ pub struct Block {
 impl Phase {
     /// The node with this id, if this phase has it.
     pub fn node(&self, id: usize) -> Option<&Node> {
-        self.nodes.binary_search_by_key(&id, |node| node.id).ok().map(|index| &self.nodes[index])
+        self.nodes
+            .binary_search_by_key(&id, |node| node.id)
+            .ok()
+            .map(|index| &self.nodes[index])
     }
 
     pub(super) fn new(name: &'static str, printer: &Printer<'_>) -> Phase {
@@ -93,16 +97,35 @@ impl Phase {
             successors: numbers(&cfg[id].successors),
             loop_depth: cfg.loops_around(id).count(),
         });
-        let nodes = printer.graph.live_nodes().map(|node| Node::new(node, printer));
-        Phase { name, nodes: nodes.collect(), blocks: blocks.collect() }
+        let nodes = printer
+            .graph
+            .live_nodes()
+            .map(|node| Node::new(node, printer));
+        Phase {
+            name,
+            nodes: nodes.collect(),
+            blocks: blocks.collect(),
+        }
     }
 }
 
 impl Node {
     fn new(node: ir::Node, printer: &Printer<'_>) -> Node {
-        let (data, call) = (&printer.graph[node], printer.graph[node].op.call_parameters());
-        let kinds = [EdgeKind::Value, EdgeKind::State, EdgeKind::Effect, EdgeKind::Control];
-        let inputs = |(edge, kind)| data.inputs(edge).iter().map(move |input| (kind, input.index()));
+        let (data, call) = (
+            &printer.graph[node],
+            printer.graph[node].op.call_parameters(),
+        );
+        let kinds = [
+            EdgeKind::Value,
+            EdgeKind::State,
+            EdgeKind::Effect,
+            EdgeKind::Control,
+        ];
+        let inputs = |(edge, kind)| {
+            data.inputs(edge)
+                .iter()
+                .map(move |input| (kind, input.index()))
+        };
         Node {
             id: node.index(),
             operator: data.op.name(),

@@ -12,15 +12,25 @@ impl Dump {
         // Turbolizer counts UTF-16 units, and gives the compiled function the id -1.
         let positions = Vec::from_iter(self.origins.iter().map(|origin| {
             let body = &self.bodies[origin.body];
-            let before = body.text().get(..origin.offset.saturating_sub(body.span.start)).unwrap_or_default();
-            let offset = if ascii[origin.body] { before.len() } else { before.encode_utf16().count() };
+            let before = body
+                .text()
+                .get(..origin.offset.saturating_sub(body.span.start))
+                .unwrap_or_default();
+            let offset = if ascii[origin.body] {
+                before.len()
+            } else {
+                before.encode_utf16().count()
+            };
             json!({ "scriptOffset": offset, "inliningId": origin.body as i64 - 1 })
         }));
-        let (mut sources, mut inlinings, mut source_ids) = (Map::new(), Map::new(), FxHashMap::default());
+        let (mut sources, mut inlinings, mut source_ids) =
+            (Map::new(), Map::new(), FxHashMap::default());
         for (id, body) in (-1_i64..).zip(&self.bodies) {
             // Copies of a function share a source, and the ids must have no gap.
             let next_id = sources.len() as i64 - 1;
-            let source_id = *source_ids.entry((body.text().as_ptr(), body.span.len())).or_insert(next_id);
+            let source_id = *source_ids
+                .entry((body.text().as_ptr(), body.span.len()))
+                .or_insert(next_id);
             // It takes the two names for markup.
             sources.entry(source_id.to_string()).or_insert_with(|| {
                 json!({
@@ -37,9 +47,17 @@ impl Dump {
                 inlinings.insert(id.to_string(), inlining);
             }
         }
-        let assembly: String = code.assembly.iter().map(|line| escape_html(&line.text) + "\n").collect();
+        let assembly: String = code
+            .assembly
+            .iter()
+            .map(|line| escape_html(&line.text) + "\n")
+            .collect();
         let disassembly = json!({ "name": "disassembly", "type": "disassembly", "data": assembly });
-        let phases = self.phases.iter().map(|phase| self.graph_phase(phase, &positions)).chain([disassembly]);
+        let phases = self
+            .phases
+            .iter()
+            .map(|phase| self.graph_phase(phase, &positions))
+            .chain([disassembly]);
         let (function, phases) = (sources["-1"].clone(), Vec::from_iter(phases));
         json!({ "function": function, "phases": phases, "sources": sources, "inlinings": inlinings }).to_string() + "\n"
     }
@@ -50,11 +68,21 @@ impl Dump {
         for node in &phase.nodes {
             for (index, &(kind, input)) in node.inputs.iter().enumerate() {
                 is_control[input] |= kind == EdgeKind::Control;
-                let kind = if kind == EdgeKind::State { json!("frame-state") } else { json!(kind) };
-                edges.push(json!({ "source": input, "target": node.id, "index": index, "type": kind }));
+                let kind = if kind == EdgeKind::State {
+                    json!("frame-state")
+                } else {
+                    json!(kind)
+                };
+                edges.push(
+                    json!({ "source": input, "target": node.id, "index": index, "type": kind }),
+                );
             }
         }
-        let last_nodes = phase.blocks.iter().filter(|it| it.successors.is_empty()).filter_map(|it| it.nodes.last());
+        let last_nodes = phase
+            .blocks
+            .iter()
+            .filter(|it| it.successors.is_empty())
+            .filter_map(|it| it.nodes.last());
         last_nodes.for_each(|&end| is_control[end] = true);
         let nodes = phase.nodes.iter().map(|node| {
             json!({
@@ -75,6 +103,16 @@ impl Dump {
 }
 
 fn input_counts(node: &Node) -> String {
-    let count = |kind| node.inputs.iter().filter(|&&(other, _)| other == kind).count();
-    format!("{} v {} eff {} ctrl in", count(EdgeKind::Value), count(EdgeKind::Effect), count(EdgeKind::Control))
+    let count = |kind| {
+        node.inputs
+            .iter()
+            .filter(|&&(other, _)| other == kind)
+            .count()
+    };
+    format!(
+        "{} v {} eff {} ctrl in",
+        count(EdgeKind::Value),
+        count(EdgeKind::Effect),
+        count(EdgeKind::Control)
+    )
 }

@@ -9,8 +9,9 @@ use crate::report::SiteKind;
 use crate::{EngineBuilder, Position};
 
 impl EngineBuilder {
-    /// Asks `advisor` about each JavaScript function that a call could inline, before the heuristic decides. Its panic
-    /// counts as [`Advice::Defer`]. Equal runs get equal decisions only if it gives equal answers.
+    /// Asks `advisor` about each JavaScript function that a call could inline, before the heuristic
+    /// decides. Its panic counts as [`Advice::Defer`]. Equal runs get equal decisions only if it
+    /// gives equal answers.
     ///
     /// ```
     /// # use tiderace::report::Reason;
@@ -23,9 +24,13 @@ impl EngineBuilder {
     /// assert_eq!(reasons, [Reason::Denied, Reason::Small]);
     /// # Ok::<(), tiderace::Error>(())
     /// ```
-    pub fn inline_advisor(mut self, advisor: impl Fn(&Candidate) -> Advice + Send + Sync + 'static) -> Self {
-        let ask = move |site: &Decision| match panic::catch_unwind(AssertUnwindSafe(|| advisor(&Candidate::new(site))))
-        {
+    pub fn inline_advisor(
+        mut self,
+        advisor: impl Fn(&Candidate) -> Advice + Send + Sync + 'static,
+    ) -> Self {
+        let ask = move |site: &Decision| match panic::catch_unwind(AssertUnwindSafe(|| {
+            advisor(&Candidate::new(site))
+        })) {
             Ok(Advice::Force) => Some(true),
             Ok(Advice::Deny) => Some(false),
             Ok(Advice::Defer) | Err(_) => None,

@@ -37,43 +37,67 @@ pub struct EngineBuilder {
 impl EngineBuilder {
     /// Limits the time of each call into the engine, such as one `eval`, `call` or `run_jobs`.
     pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout: Some(timeout), ..self }
+        Self {
+            timeout: Some(timeout),
+            ..self
+        }
     }
 
     /// Limits the heap, in bytes. The default is 4 GiB.
     pub fn max_heap(self, bytes: usize) -> Self {
-        Self { max_heap: Some(bytes), ..self }
+        Self {
+            max_heap: Some(bytes),
+            ..self
+        }
     }
 
-    /// Limits the native stack that a script may use, in bytes; past it comes a `RangeError`. The default, and the
-    /// most, is 6 MiB. A script gets less if its thread has less left.
+    /// Limits the native stack that a script may use, in bytes; past it comes a `RangeError`. The
+    /// default, and the most, is 6 MiB. A script gets less if its thread has less left.
     pub fn max_stack(self, bytes: usize) -> Self {
-        Self { max_stack: Some(bytes), ..self }
+        Self {
+            max_stack: Some(bytes),
+            ..self
+        }
     }
 
     /// Where `console.log` and `print` write, in place of standard output.
     pub fn output(self, output: impl Write + Send + 'static) -> Self {
-        Self { output: Some(Box::new(output)), ..self }
+        Self {
+            output: Some(Box::new(output)),
+            ..self
+        }
     }
 
     /// Where `console.error` and `console.warn` write, in place of standard error.
     pub fn error_output(self, output: impl Write + Send + 'static) -> Self {
-        Self { error_output: Some(Box::new(output)), ..self }
+        Self {
+            error_output: Some(Box::new(output)),
+            ..self
+        }
     }
 
     /// Where imports come from. Without a loader, every import fails.
     pub fn module_loader(self, loader: impl ModuleLoader + 'static) -> Self {
-        Self { module_loader: Some(Guarded(Box::new(loader))), ..self }
+        Self {
+            module_loader: Some(Guarded(Box::new(loader))),
+            ..self
+        }
     }
 
     /// Accepts `%OptimizeFunctionOnNextCall(f)` and its kin.
     pub fn allow_natives_syntax(self, allow: bool) -> Self {
-        Self { allow_natives: allow, ..self }
+        Self {
+            allow_natives: allow,
+            ..self
+        }
     }
 
     /// Collects garbage at every `interval`th allocation, to test the engine.
     pub fn stress_gc(self, interval: u64) -> Self {
-        Self { stress_gc: Some(interval.max(1)), ..self }
+        Self {
+            stress_gc: Some(interval.max(1)),
+            ..self
+        }
     }
 
     /// Makes the engine.

@@ -9,7 +9,8 @@ use super::{Context, Host, InterruptHandle};
 use crate::{Error, ErrorKind, FromJs, Object, Result, Source, Value};
 
 impl Context {
-    /// Runs a script in the global scope, and converts the value of its last statement. `()` ignores that value.
+    /// Runs a script in the global scope, and converts the value of its last statement. `()`
+    /// ignores that value.
     pub fn eval<T: FromJs>(&mut self, source: impl Into<Source>) -> Result<T> {
         let source = source.into();
         let completion = self.enter(|vm| {
@@ -26,9 +27,9 @@ impl Context {
 
     /// Runs promise reactions and other jobs until none is left, which nothing does unasked.
     ///
-    /// A rejection that still has no handler then is an error of kind [`ErrorKind::UnhandledRejection`]; call again for
-    /// the next one. When a limit stops a script or a job, all waiting jobs are dropped. This cannot be called from a
-    /// host function.
+    /// A rejection that still has no handler then is an error of kind
+    /// [`ErrorKind::UnhandledRejection`]; call again for the next one. When a limit stops a script
+    /// or a job, all waiting jobs are dropped. This cannot be called from a host function.
     pub fn run_jobs(&mut self) -> Result<()> {
         self.check_idle("jobs cannot run")?;
         let rejection = self.enter(|vm| {
@@ -51,7 +52,8 @@ impl Context {
         InterruptHandle(self.vm().interrupt.clone())
     }
 
-    /// Changes the [time limit](crate::EngineBuilder::timeout), from the next outermost call into the engine.
+    /// Changes the [time limit](crate::EngineBuilder::timeout), from the next outermost call into
+    /// the engine.
     pub fn set_timeout(&mut self, timeout: Option<Duration>) {
         let vm = self.vm_mut();
         vm.state_mut::<Host>().set_timeout(timeout, &vm.interrupt);

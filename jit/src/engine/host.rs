@@ -1,4 +1,5 @@
-//! The border between the host and the runtime: entering, with the limits armed, and calling back out.
+//! The border between the host and the runtime: entering, with the limits armed, and calling back
+//! out.
 
 use std::any::Any;
 use std::mem;
@@ -35,15 +36,24 @@ impl Host {
         panic.or_else(|| vm.termination.map(Error::from_limit))
     }
 
-    /// Runs the host's code on behalf of a script. It cannot unwind into the script's frames, or hide a limit from them.
-    pub(crate) fn call_out<T>(vm: &mut Vm, work: impl FnOnce(&mut Context) -> Result<T>) -> JsResult<T> {
+    /// Runs the host's code on behalf of a script. It cannot unwind into the script's frames, or
+    /// hide a limit from them.
+    pub(crate) fn call_out<T>(
+        vm: &mut Vm,
+        work: impl FnOnce(&mut Context) -> Result<T>,
+    ) -> JsResult<T> {
         // What a getter has the host convert is no part of the conversion that runs the getter.
         let host = vm.state::<Host>();
         let outer_budget = host.borrow_mut().budget.take();
-        let outcome = vm.leave(|vm| panic::catch_unwind(AssertUnwindSafe(|| work(Context::of(vm)))));
+        let outcome =
+            vm.leave(|vm| panic::catch_unwind(AssertUnwindSafe(|| work(Context::of(vm)))));
         host.borrow_mut().budget = outer_budget;
         let result = outcome.unwrap_or_else(|payload| {
-            Err(vm.state_mut::<Host>().panic.get_or_insert(panic_error(payload.as_ref())).clone())
+            Err(vm
+                .state_mut::<Host>()
+                .panic
+                .get_or_insert(panic_error(payload.as_ref()))
+                .clone())
         });
         match Host::fatal_error(vm) {
             Some(_) => Err(vm.throw(Raw::HOLE)),
@@ -53,7 +63,10 @@ impl Host {
 
     pub(super) fn set_timeout(&mut self, timeout: Option<Duration>, interrupt: &Arc<Interrupt>) {
         self.timeout = timeout;
-        self.watchdog = self.watchdog.take().or_else(|| timeout.map(|_| Watchdog::new(interrupt.clone())));
+        self.watchdog = self
+            .watchdog
+            .take()
+            .or_else(|| timeout.map(|_| Watchdog::new(interrupt.clone())));
     }
 
     fn begin(&self) {
@@ -74,24 +87,37 @@ impl Host {
 }
 
 fn panic_error(payload: &dyn Any) -> Error {
-    let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
-    Error::of_kind(ErrorKind::Panic, format!("a host function panicked: {}", text.unwrap_or("no message")))
+    let text = payload
+        .downcast_ref::<&str>()
+        .copied()
+        .or(payload.downcast_ref::<String>().map(String::as_str));
+    Error::of_kind(
+        ErrorKind::Panic,
+        format!("a host function panicked: {}", text.unwrap_or("no message")),
+    )
 }
 
 impl Context {
     /// Jobs and modules begin only where no JavaScript is running.
     pub(crate) fn check_idle(&mut self, refusal: &str) -> Result<()> {
         match self.vm_mut().state::<Host>().borrow().is_entered {
-            true => Err(Error::of_kind(ErrorKind::Invalid, format!("{refusal} inside a host function"))),
+            true => Err(Error::of_kind(
+                ErrorKind::Invalid,
+                format!("{refusal} inside a host function"),
+            )),
             false => Ok(()),
         }
     }
 
-    /// All work with raw values happens inside this. `work` must not run the host's code, but through `call_out`.
+    /// All work with raw values happens inside this. `work` must not run the host's code, but
+    /// through `call_out`.
     pub(crate) fn enter<T>(&mut self, work: impl FnOnce(&mut Vm) -> JsResult<T>) -> Result<T> {
         let host = self.vm_mut().state::<Host>();
         if host.borrow().is_poisoned {
-            return Err(Error::of_kind(ErrorKind::Panic, "the engine is unusable after an internal panic".to_owned()));
+            return Err(Error::of_kind(
+                ErrorKind::Panic,
+                "the engine is unusable after an internal panic".to_owned(),
+            ));
         }
         let is_outermost = !mem::replace(&mut host.borrow_mut().is_entered, true);
         let enter = |vm: &mut Vm| {
@@ -107,9 +133,11 @@ impl Context {
             }
             result
         };
-        panic::catch_unwind(AssertUnwindSafe(|| self.vm_mut().enter(enter))).unwrap_or_else(|payload| {
-            host.borrow_mut().is_poisoned = true;
-            panic::resume_unwind(payload)
-        })
+        panic::catch_unwind(AssertUnwindSafe(|| self.vm_mut().enter(enter))).unwrap_or_else(
+            |payload| {
+                host.borrow_mut().is_poisoned = true;
+                panic::resume_unwind(payload)
+            },
+        )
     }
 }

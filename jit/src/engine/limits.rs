@@ -20,8 +20,8 @@ use tiderace_runtime::{Interrupt, Limit};
 pub struct InterruptHandle(pub(super) Arc<Interrupt>);
 
 impl InterruptHandle {
-    /// Stops the running script with [`ErrorKind::Interrupted`](crate::ErrorKind::Interrupted). If none is running, or
-    /// it ends before it notices, the request waits for the next one.
+    /// Stops the running script with [`ErrorKind::Interrupted`](crate::ErrorKind::Interrupted). If
+    /// none is running, or it ends before it notices, the request waits for the next one.
     pub fn interrupt(&self) {
         self.0.request(Limit::Interrupted);
     }
@@ -60,7 +60,8 @@ impl Watchdog {
         Watchdog { alarm }
     }
 
-    /// Most entries are short and follow one another, so the thread is woken only if it would oversleep.
+    /// Most entries are short and follow one another, so the thread is woken only if it would
+    /// oversleep.
     pub fn arm(&self, timeout: Duration) {
         let mut state = self.alarm.lock();
         state.deadline = Instant::now().checked_add(timeout);
@@ -90,12 +91,22 @@ impl Alarm {
         let mut state = self.lock();
         while !state.is_dropped {
             let now = Instant::now();
-            if state.deadline.take_if(|deadline| *deadline <= now).is_some() {
+            if state
+                .deadline
+                .take_if(|deadline| *deadline <= now)
+                .is_some()
+            {
                 interrupt.request(Limit::Time);
             }
             state.waking = state.deadline;
-            let sleep = state.deadline.map_or(Duration::MAX, |deadline| deadline - now);
-            state = self.changed.wait_timeout(state, sleep).unwrap_or_else(PoisonError::into_inner).0;
+            let sleep = state
+                .deadline
+                .map_or(Duration::MAX, |deadline| deadline - now);
+            state = self
+                .changed
+                .wait_timeout(state, sleep)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
         }
     }
 }

@@ -10,8 +10,9 @@ use tiderace_runtime::language as internal;
 
 use crate::{Context, Error, Object, Promise, Result, Source};
 
-/// Finds the modules that `import` asks for. An engine has none [by default](crate::EngineBuilder::module_loader), so
-/// a script can read no file. The script sees an error of either method as a `TypeError`.
+/// Finds the modules that `import` asks for. An engine has none [by
+/// default](crate::EngineBuilder::module_loader), so a script can read no file. The script sees an
+/// error of either method as a `TypeError`.
 ///
 /// ```
 /// # use tiderace::{Engine, Error, ModuleLoader, Result};
@@ -32,8 +33,8 @@ use crate::{Context, Error, Object, Promise, Result, Source};
 /// # Ok::<(), Error>(())
 /// ```
 pub trait ModuleLoader: Send {
-    /// The name of the module that `specifier` means in the source named `referrer`: by default the specifier itself.
-    /// Each name is loaded and evaluated once.
+    /// The name of the module that `specifier` means in the source named `referrer`: by default the
+    /// specifier itself. Each name is loaded and evaluated once.
     fn resolve(&mut self, specifier: &str, referrer: &str) -> Result<String> {
         let _ = referrer;
         Ok(specifier.to_owned())
@@ -43,8 +44,8 @@ pub trait ModuleLoader: Send {
     fn load(&mut self, name: &str) -> Result<String>;
 }
 
-/// Loads modules by absolute paths, and by paths relative to the importer. A script can then import any file that the
-/// process can read.
+/// Loads modules by absolute paths, and by paths relative to the importer. A script can then import
+/// any file that the process can read.
 #[derive(Debug, Default)]
 pub struct FileLoader {
     /// A file keeps the first name that it had, however it is reached later.
@@ -60,16 +61,29 @@ impl FileLoader {
 
 impl ModuleLoader for FileLoader {
     fn resolve(&mut self, specifier: &str, referrer: &str) -> Result<String> {
-        if !(specifier.starts_with("./") || specifier.starts_with("../") || Path::new(specifier).is_absolute()) {
-            return Err(Error::new("a specifier must be a path that starts with ./, ../ or /"));
+        if !(specifier.starts_with("./")
+            || specifier.starts_with("../")
+            || Path::new(specifier).is_absolute())
+        {
+            return Err(Error::new(
+                "a specifier must be a path that starts with ./, ../ or /",
+            ));
         }
         let importer = fs::canonicalize(referrer).ok();
-        let folder = importer.as_deref().and_then(Path::parent).unwrap_or(Path::new("."));
+        let folder = importer
+            .as_deref()
+            .and_then(Path::parent)
+            .unwrap_or(Path::new("."));
         let file = fs::canonicalize(folder.join(specifier)).map_err(Error::new)?;
         if let Some(importer) = importer {
-            self.names.entry(importer).or_insert_with(|| referrer.to_owned());
+            self.names
+                .entry(importer)
+                .or_insert_with(|| referrer.to_owned());
         }
-        let short = env::current_dir().ok().and_then(|here| file.strip_prefix(here).ok()).unwrap_or(&file);
+        let short = env::current_dir()
+            .ok()
+            .and_then(|here| file.strip_prefix(here).ok())
+            .unwrap_or(&file);
         let name = short.display().to_string();
         Ok(self.names.entry(file).or_insert(name).clone())
     }
@@ -85,14 +99,19 @@ impl Context {
         self.start_module(source)?.wait(self)
     }
 
-    /// Loads and links a module, and runs it up to its first top-level `await`. The promise is for its exports.
+    /// Loads and links a module, and runs it up to its first top-level `await`. The promise is for
+    /// its exports.
     pub fn start_module(&mut self, source: impl Into<Source>) -> Result<Promise> {
         self.check_idle("a module cannot be started")?;
         let source = source.into();
-        self.enter(|vm| match vm.compile(|options| compile_module(source.0.clone(), options))? {
-            Ok(tree) => vm.run_module(tree).map(|promise| Ok(Promise::of(vm, promise))),
-            Err(error) => Ok(Err(Error::syntax(&source, error))),
-        })?
+        self.enter(
+            |vm| match vm.compile(|options| compile_module(source.0.clone(), options))? {
+                Ok(tree) => vm
+                    .run_module(tree)
+                    .map(|promise| Ok(Promise::of(vm, promise))),
+                Err(error) => Ok(Err(Error::syntax(&source, error))),
+            },
+        )?
     }
 }
 
@@ -100,9 +119,14 @@ impl Context {
 pub(super) struct Guarded(pub Box<dyn ModuleLoader>);
 
 impl Guarded {
-    fn ask(&mut self, question: impl FnOnce(&mut dyn ModuleLoader) -> Result<String>) -> Result<String, String> {
+    fn ask(
+        &mut self,
+        question: impl FnOnce(&mut dyn ModuleLoader) -> Result<String>,
+    ) -> Result<String, String> {
         let answer = panic::catch_unwind(AssertUnwindSafe(|| question(self.0.as_mut())));
-        answer.map_err(|_| "the module loader panicked")?.map_err(|error| error.to_string())
+        answer
+            .map_err(|_| "the module loader panicked")?
+            .map_err(|error| error.to_string())
     }
 }
 

@@ -8,8 +8,8 @@ use tiderace_runtime::Vm;
 
 /// A JavaScript engine: one global scope, with its own heap and compiled code.
 ///
-/// It dereferences to a [`Context`], which has most of the methods. An engine can move between threads, and any number
-/// of engines can run at once.
+/// It dereferences to a [`Context`], which has most of the methods. An engine can move between
+/// threads, and any number of engines can run at once.
 ///
 /// ```
 /// let mut engine = tiderace::Engine::new();
@@ -19,12 +19,14 @@ use tiderace_runtime::Vm;
 /// ```
 pub struct Engine(pub(super) Box<Vm>);
 
-// SAFETY: every `Rc` and raw pointer in a `Vm` leads to something that the same `Vm` owns, all that the host gives it
-// is `Send`, and the bounds of the native stack are taken anew at each outermost entry.
+// SAFETY: every `Rc` and raw pointer in a `Vm` leads to something that the same `Vm` owns, all that
+// the host gives it is `Send`, and the bounds of the native stack are taken anew at each outermost
+// entry.
 unsafe impl Send for Engine {}
 
 /// An engine, borrowed. Host functions get one, and `&mut engine` coerces to one.
-// It is a slice of exactly one `Vm`: being unsized, it cannot be swapped or replaced under running JavaScript.
+// It is a slice of exactly one `Vm`: being unsized, it cannot be swapped or replaced under running
+// JavaScript.
 #[repr(transparent)]
 pub struct Context([Vm]);
 

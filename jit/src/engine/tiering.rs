@@ -24,12 +24,18 @@ impl Context {
 
     /// The engine's totals so far.
     pub fn stats(&self) -> Stats {
-        Stats::new(self.vm(), &Jit::of(self.vm()).map(|jit| jit.stats().clone()).unwrap_or_default())
+        Stats::new(
+            self.vm(),
+            &Jit::of(self.vm())
+                .map(|jit| jit.stats().clone())
+                .unwrap_or_default(),
+        )
     }
 }
 
 impl Function {
-    /// Compiles the function now, from the feedback that it has gathered, and returns the decisions.
+    /// Compiles the function now, from the feedback that it has gathered, and returns the
+    /// decisions.
     pub fn compile(&self, cx: &mut Context) -> Result<Compilation> {
         let refusal = |cause: String| Error::of_kind(ErrorKind::NotCompiled, cause);
         let closure = self.closure(cx)?;

@@ -25,8 +25,8 @@ impl EngineBuilder {
         self
     }
 
-    /// Compiles a function after about so many calls or loop turns. 1 is the eager setting for tests, in which code
-    /// that never ran is compiled generically.
+    /// Compiles a function after about so many calls or loop turns. 1 is the eager setting for
+    /// tests, in which code that never ran is compiled generically.
     pub fn jit_threshold(mut self, count: u32) -> Self {
         self.jit.threshold = count.max(1);
         self
@@ -38,8 +38,8 @@ impl EngineBuilder {
         self
     }
 
-    /// Whether hot code is compiled unasked. Without this, only [`Function::compile`](crate::Function::compile) and
-    /// the natives compile.
+    /// Whether hot code is compiled unasked. Without this, only
+    /// [`Function::compile`](crate::Function::compile) and the natives compile.
     pub fn auto_optimize(mut self, is_on: bool) -> Self {
         self.jit.auto_optimize = is_on;
         self
@@ -51,7 +51,8 @@ impl EngineBuilder {
         self
     }
 
-    /// Writes a line to the [error output](Self::error_output) for each compilation and deoptimization.
+    /// Writes a line to the [error output](Self::error_output) for each compilation and
+    /// deoptimization.
     pub fn trace_jit(mut self, is_on: bool) -> Self {
         self.jit.trace = is_on;
         self
@@ -63,7 +64,8 @@ impl EngineBuilder {
         self
     }
 
-    /// Skips one of the optimizing [`passes`](Self::passes), to find the one at fault or to measure what it gains.
+    /// Skips one of the optimizing [`passes`](Self::passes), to find the one at fault or to measure
+    /// what it gains.
     pub fn disable_pass(mut self, name: &str) -> Self {
         self.jit.disabled_passes.push(name.to_owned());
         self
@@ -102,7 +104,8 @@ impl EngineBuilder {
         self
     }
 
-    /// The cumulative size of the callees in one compilation. With the small ones, they may add up to five times this.
+    /// The cumulative size of the callees in one compilation. With the small ones, they may add up
+    /// to five times this.
     pub fn inline_budget(mut self, size: u32) -> Self {
         self.jit.inlining.budget = size;
         self
@@ -126,15 +129,16 @@ impl EngineBuilder {
         self
     }
 
-    /// Whether a busy call site gives its callee a profile of its own, to be used when it is inlined there. It is on by
-    /// default.
+    /// Whether a busy call site gives its callee a profile of its own, to be used when it is
+    /// inlined there. It is on by default.
     pub fn caller_profiles(mut self, is_on: bool) -> Self {
         self.jit.has_per_caller_profiles = is_on;
         self
     }
 
     /// Inlines a site whatever its size and frequency. `site` is `callee`, `root>caller>callee` or
-    /// `FILE:LINE[:COLUMN]`; [`Site::matches`](crate::report::Site::matches) tells whether it named anything.
+    /// `FILE:LINE[:COLUMN]`; [`Site::matches`](crate::report::Site::matches) tells whether it named
+    /// anything.
     pub fn force_inline(mut self, site: &str) -> Self {
         self.jit.inlining.forced.push(SitePattern::parse(site));
         self

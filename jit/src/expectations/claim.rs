@@ -36,7 +36,8 @@ impl Differences {
             (self.reason, "the reason is another"),
             (self.frequency, "the frequency is another"),
         ];
-        all.into_iter().find_map(|(differs, message)| differs.then_some(message))
+        all.into_iter()
+            .find_map(|(differs, message)| differs.then_some(message))
     }
 }
 
@@ -47,31 +48,56 @@ impl Claim {
             None => return Ok(Claim::default()),
             Some("inlined") => true,
             Some("not-inlined") => false,
-            Some(word) => return Err(format!("expected `inlined` or `not-inlined`, found `{word}`")),
+            Some(word) => {
+                return Err(format!(
+                    "expected `inlined` or `not-inlined`, found `{word}`"
+                ));
+            }
         };
-        let callee = words.next().filter(|word| !word.contains('=')).ok_or("expected a callee or `*`")?;
+        let callee = words
+            .next()
+            .filter(|word| !word.contains('='))
+            .ok_or("expected a callee or `*`")?;
         let callee = (callee != "*").then(|| callee.to_owned());
-        let mut claim = Claim { inlined: Some(inlined), callee, ..Claim::default() };
+        let mut claim = Claim {
+            inlined: Some(inlined),
+            callee,
+            ..Claim::default()
+        };
         if words.next_if_eq(&"in").is_some() {
-            claim.path = match words.next().filter(|word| !word.contains('=')).map(SitePattern::parse) {
+            claim.path = match words
+                .next()
+                .filter(|word| !word.contains('='))
+                .map(SitePattern::parse)
+            {
                 Some(SitePattern::Names(path)) if !path.is_empty() => path,
                 _ => return Err("expected ROOT>…>CALLER after `in`".to_owned()),
             };
         }
         for word in words {
             match word.split_once('=') {
-                Some(("frequency", value)) if claim.frequency.is_none() => claim.frequency = Some(frequency(value)?),
+                Some(("frequency", value)) if claim.frequency.is_none() => {
+                    claim.frequency = Some(frequency(value)?)
+                }
                 Some(("reason", name)) if claim.reason.is_none() => {
                     claim.reason = Some(name.parse::<Reason>().map_err(|error| error.to_string())?);
                 }
-                _ => return Err(format!("expected `frequency=` or `reason=`, once each, found `{word}`")),
+                _ => {
+                    return Err(format!(
+                        "expected `frequency=` or `reason=`, once each, found `{word}`"
+                    ));
+                }
             }
         }
         Ok(claim)
     }
 
     pub fn is_on_path(&self, site: &Site) -> bool {
-        if self.path.is_empty() { site.path.len() == 1 } else { site.path == self.path }
+        if self.path.is_empty() {
+            site.path.len() == 1
+        } else {
+            site.path == self.path
+        }
     }
 
     pub fn differences(&self, site: &Site) -> Differences {
@@ -79,27 +105,47 @@ impl Claim {
             callee: self.callee.is_some() && self.callee != site.callee,
             outcome: self.inlined != Some(site.inlined),
             reason: self.reason.is_some_and(|reason| reason != site.reason),
-            frequency: self.frequency.is_some_and(|expected| match (expected, site.frequency) {
-                (Some(expected), Some(actual)) => (actual - expected).abs() > expected * TOLERANCE,
-                (expected, actual) => expected != actual,
-            }),
+            frequency: self
+                .frequency
+                .is_some_and(|expected| match (expected, site.frequency) {
+                    (Some(expected), Some(actual)) => {
+                        (actual - expected).abs() > expected * TOLERANCE
+                    }
+                    (expected, actual) => expected != actual,
+                }),
         }
     }
 
-    /// The expectation that holds for `site`. It pins what this one pins, and everything where the outcome is new.
+    /// The expectation that holds for `site`. It pins what this one pins, and everything where the
+    /// outcome is new.
     pub fn describe(&self, site: &Site) -> String {
         let is_new = self.inlined != Some(site.inlined);
         let is_named = self.callee.is_some() || self.inlined.is_none();
         let is_one_word = |name: &&str| !name.contains(|it: char| it.is_whitespace() || it == '=');
-        let callee = site.callee.as_deref().filter(|_| is_named).filter(is_one_word).unwrap_or("*");
-        let mut text = format!("{} {callee}", if site.inlined { "inlined" } else { "not-inlined" });
+        let callee = site
+            .callee
+            .as_deref()
+            .filter(|_| is_named)
+            .filter(is_one_word)
+            .unwrap_or("*");
+        let mut text = format!(
+            "{} {callee}",
+            if site.inlined {
+                "inlined"
+            } else {
+                "not-inlined"
+            }
+        );
         if !self.path.is_empty() || site.path.len() > 1 {
             text += &format!(" in {}", site.path.join(">"));
         }
         if self.frequency.is_some() || is_new {
             // Four digits are well within the tolerance.
             let rounded = |value: f32| format!("{value:.3e}").parse().unwrap_or(value).to_string();
-            text += &format!(" frequency={}", site.frequency.map_or("unknown".to_owned(), rounded));
+            text += &format!(
+                " frequency={}",
+                site.frequency.map_or("unknown".to_owned(), rounded)
+            );
         }
         if self.reason.is_some() || is_new {
             text += &format!(" reason={}", site.reason);
@@ -112,6 +158,8 @@ fn frequency(text: &str) -> Result<Option<f32>, String> {
     match text.parse::<f32>() {
         Ok(value) if value.is_finite() && value >= 0.0 => Ok(Some(value)),
         _ if text == "unknown" => Ok(None),
-        _ => Err(format!("`{text}` is no frequency: expected a number of 0 or more, or `unknown`")),
+        _ => Err(format!(
+            "`{text}` is no frequency: expected a number of 0 or more, or `unknown`"
+        )),
     }
 }

@@ -6,9 +6,10 @@
 //! //~ not-inlined CALLEE [in …] [frequency=…] [reason=…]
 //! ```
 //!
-//! An expectation is about a site on its own line, and each `^` in `//~^` points one line further up. It is held
-//! against the last compilation of `ROOT`, by default the function around it. `*` stands for any callee, and
-//! frequencies match within 1%. Nothing passes vacuously: see [`FailureKind`].
+//! An expectation is about a site on its own line, and each `^` in `//~^` points one line further
+//! up. It is held against the last compilation of `ROOT`, by default the function around it. `*`
+//! stands for any callee, and frequencies match within 1%. Nothing passes vacuously: see
+//! [`FailureKind`].
 
 mod claim;
 
@@ -78,7 +79,8 @@ pub enum FailureKind {
 }
 
 impl Expectations {
-    /// Reads the comments of a script or a module, which may use natives. Only a syntax error fails here.
+    /// Reads the comments of a script or a module, which may use natives. Only a syntax error fails
+    /// here.
     pub fn parse(source: &Source, is_module: bool) -> Result<Expectations> {
         let options = parse_options(true);
         let syntax = |error| Error::syntax(source, error);
@@ -86,13 +88,21 @@ impl Expectations {
         let (mut flags, mut comments) = (Vec::new(), Vec::new());
         for span in line_comments(source.text(), is_module, options).map_err(syntax)? {
             let text = &source.text()[span.clone()];
-            if let Some(words) = text.strip_prefix("//@").and_then(|rest| rest.trim_start().strip_prefix("flags:")) {
+            if let Some(words) = text
+                .strip_prefix("//@")
+                .and_then(|rest| rest.trim_start().strip_prefix("flags:"))
+            {
                 flags.extend(words.split_whitespace().map(str::to_owned));
             } else {
                 comments.extend(Comment::parse(source, span));
             }
         }
-        Ok(Expectations { source: source.clone(), top_levels, flags, comments })
+        Ok(Expectations {
+            source: source.clone(),
+            top_levels,
+            flags,
+            comments,
+        })
     }
 
     /// The words of the `//@ flags:` lines.
@@ -105,16 +115,31 @@ impl Expectations {
         if self.comments.is_empty() {
             let message = "the file has no expectation, such as `//~ inlined CALLEE`".to_owned();
             let (kind, expected) = (FailureKind::NoExpectations, String::new());
-            return vec![Failure { kind, message, position: None, expected, actual: Vec::new(), body: 0..0 }];
+            return vec![Failure {
+                kind,
+                message,
+                position: None,
+                expected,
+                actual: Vec::new(),
+                body: 0..0,
+            }];
         }
-        self.comments.iter().filter_map(|comment| self.check_one(comment, report)).collect()
+        self.comments
+            .iter()
+            .filter_map(|comment| self.check_one(comment, report))
+            .collect()
     }
 
-    /// The source's text, with each [mismatch](FailureKind::Mismatch) rewritten to what was decided. A bare `//~` is
-    /// filled in. The other failures need a person.
+    /// The source's text, with each [mismatch](FailureKind::Mismatch) rewritten to what was
+    /// decided. A bare `//~` is filled in. The other failures need a person.
     pub fn bless(&self, report: &Report) -> String {
         let mut text = self.source.text().to_owned();
-        for failure in self.check(report).iter().rev().filter(|failure| failure.kind == FailureKind::Mismatch) {
+        for failure in self
+            .check(report)
+            .iter()
+            .rev()
+            .filter(|failure| failure.kind == FailureKind::Mismatch)
+        {
             text.replace_range(failure.body.clone(), &format!(" {}", failure.actual[0]));
         }
         text
@@ -132,7 +157,11 @@ impl Expectations {
         let claim = match &comment.claim {
             Ok(claim) => claim,
             Err(cause) => {
-                return Some(failure(FailureKind::Malformed, format!("malformed expectation: {cause}"), Vec::new()));
+                return Some(failure(
+                    FailureKind::Malformed,
+                    format!("malformed expectation: {cause}"),
+                    Vec::new(),
+                ));
             }
         };
 
@@ -140,24 +169,38 @@ impl Expectations {
         let is_root = |compilation: &&Compilation| match claim.path.first() {
             Some(root) => compilation.function == *root,
             None => around.iter().any(|function| {
-                compilation.function == function.display_name && compilation.position == Position::of_function(function)
+                compilation.function == function.display_name
+                    && compilation.position == Position::of_function(function)
             }),
         };
         let roots: Vec<&Compilation> = report.latest().filter(is_root).collect();
         let Some(first) = roots.first() else {
             let root = claim.path.first().unwrap_or(&around[0].display_name);
-            return Some(failure(FailureKind::NeverCompiled, format!("`{root}` was never compiled"), Vec::new()));
+            return Some(failure(
+                FailureKind::NeverCompiled,
+                format!("`{root}` was never compiled"),
+                Vec::new(),
+            ));
         };
 
-        let is_on_line = |site: &&Site| site.position.line == comment.line && site.position.file == self.source.name();
+        let is_on_line = |site: &&Site| {
+            site.position.line == comment.line && site.position.file == self.source.name()
+        };
         let on_line = roots.iter().flat_map(|root| &root.sites).filter(is_on_line);
-        let (mut sites, elsewhere): (Vec<&Site>, Vec<&Site>) = on_line.partition(|site| claim.is_on_path(site));
+        let (mut sites, elsewhere): (Vec<&Site>, Vec<&Site>) =
+            on_line.partition(|site| claim.is_on_path(site));
         sites.sort_by_key(|site| claim.differences(site));
         let describe = |sites: &[&Site]| sites.iter().map(|site| claim.describe(site)).collect();
         match sites.first().map(|site| claim.differences(site).first()) {
-            Some(difference) => difference.map(|it| failure(FailureKind::Mismatch, it.to_owned(), describe(&sites))),
+            Some(difference) => {
+                difference.map(|it| failure(FailureKind::Mismatch, it.to_owned(), describe(&sites)))
+            }
             None => {
-                let caller = if claim.path.is_empty() { first.function.clone() } else { claim.path.join(">") };
+                let caller = if claim.path.is_empty() {
+                    first.function.clone()
+                } else {
+                    claim.path.join(">")
+                };
                 let message = format!("`{caller}` has no call site on line {}", comment.line);
                 Some(failure(FailureKind::NoSite, message, describe(&elsewhere)))
             }
@@ -174,39 +217,81 @@ impl Comment {
             let body = rest.trim_start_matches('^');
             (body, (rest.len() - body.len()) as u32, Claim::parse(body))
         } else if text.starts_with("//@") {
-            (text, 0, Err("the only directive is `//@ flags:`".to_owned()))
+            (
+                text,
+                0,
+                Err("the only directive is `//@ flags:`".to_owned()),
+            )
         } else {
-            let words = text.trim_start_matches(['/', ' ']).strip_prefix('~')?.trim_start_matches(['^', ' ']);
+            let words = text
+                .trim_start_matches(['/', ' '])
+                .strip_prefix('~')?
+                .trim_start_matches(['^', ' ']);
             let is_near_miss = words.starts_with("inlined") || words.starts_with("not-inlined");
-            (text, 0, Err(is_near_miss.then(|| "it must start with exactly `//~`".to_owned())?))
+            (
+                text,
+                0,
+                Err(is_near_miss.then(|| "it must start with exactly `//~`".to_owned())?),
+            )
         };
-        let claim = if carets < position.line { claim } else { Err("it points above the first line".to_owned()) };
+        let claim = if carets < position.line {
+            claim
+        } else {
+            Err("it points above the first line".to_owned())
+        };
         let end = span.start + text.len();
-        Some(Comment { body: end - body.len()..end, line: position.line.saturating_sub(carets), position, claim })
+        Some(Comment {
+            body: end - body.len()..end,
+            line: position.line.saturating_sub(carets),
+            position,
+            claim,
+        })
     }
 }
 
-/// The functions that may have a site on `line`, innermost first, or else the innermost one that spans it.
+/// The functions that may have a site on `line`, innermost first, or else the innermost one that
+/// spans it.
 fn functions_around(top_levels: &[Arc<FunctionTree>], line: u32) -> Vec<&FunctionTree> {
-    let line_of = |offset| top_levels[0].source.location(internal::Position(offset)).line;
+    let line_of = |offset| {
+        top_levels[0]
+            .source
+            .location(internal::Position(offset))
+            .line
+    };
     let (mut spanning, mut next) = (Vec::from_iter(top_levels.iter().map(Arc::as_ref)), 0);
     while let Some(&function) = spanning.get(next) {
         let inner = function.functions.iter().map(Arc::as_ref);
-        spanning.extend(inner.filter(|it| (line_of(it.span.start)..=line_of(it.span.end)).contains(&line)));
+        spanning.extend(
+            inner.filter(|it| (line_of(it.span.start)..=line_of(it.span.end)).contains(&line)),
+        );
         next += 1;
     }
     spanning.reverse();
     let has_site = |function: &&FunctionTree| {
-        function.iter().any(|(id, node)| may_call(node) && line_of(function.position(id).0) == line)
+        function
+            .iter()
+            .any(|(id, node)| may_call(node) && line_of(function.position(id).0) == line)
     };
     let callers: Vec<&FunctionTree> = spanning.iter().copied().filter(has_site).collect();
-    if callers.is_empty() { vec![spanning[0]] } else { callers }
+    if callers.is_empty() {
+        vec![spanning[0]]
+    } else {
+        callers
+    }
 }
 
 fn may_call(node: Node) -> bool {
     use Op::*;
     let Node::Op(op) = node else { return false };
-    matches!(op, Call { .. } | CallMethod { .. } | CallSpread { .. } | Construct { .. } | ConstructSpread { .. })
-        || matches!(op, GetProperty { .. } | GetSuperProperty { .. } | SetProperty { .. })
-        || matches!(op, GetElement { .. } | SetElement { .. })
+    matches!(
+        op,
+        Call { .. }
+            | CallMethod { .. }
+            | CallSpread { .. }
+            | Construct { .. }
+            | ConstructSpread { .. }
+    ) || matches!(
+        op,
+        GetProperty { .. } | GetSuperProperty { .. } | SetProperty { .. }
+    ) || matches!(op, GetElement { .. } | SetElement { .. })
 }

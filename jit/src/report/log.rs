@@ -1,7 +1,7 @@
 //! What the JIT has done, from which a [`Report`] is made.
 //!
-//! The log keeps no function alive, and its own size is capped. What it forgets depends only on what it was told, never
-//! on what has been collected, so equal runs give equal reports.
+//! The log keeps no function alive, and its own size is capped. What it forgets depends only on
+//! what it was told, never on what has been collected, so equal runs give equal reports.
 
 use std::sync::{Arc, Weak};
 
@@ -35,7 +35,8 @@ pub(crate) struct Log {
     max_bytes: usize,
 }
 
-/// Tells a function from all others without keeping it alive. Its address is not used again while this exists.
+/// Tells a function from all others without keeping it alive. Its address is not used again while
+/// this exists.
 type Identity = Weak<FunctionTree>;
 
 struct CompilationRecord {
@@ -97,12 +98,20 @@ impl Log {
         decisions: Vec<Decision>,
     ) {
         self.forget_oldest_of(function);
-        let own_bytes = size_of::<CompilationRecord>() + size_of::<FunctionTree>() + function.display_name.len();
-        let bytes = own_bytes + decisions.iter().map(|decision| decision.bytes() + size_of::<Spot>()).sum::<usize>();
+        let own_bytes = size_of::<CompilationRecord>()
+            + size_of::<FunctionTree>()
+            + function.display_name.len();
+        let bytes = own_bytes
+            + decisions
+                .iter()
+                .map(|decision| decision.bytes() + size_of::<Spot>())
+                .sum::<usize>();
         self.make_room(bytes);
         let mut sites = Vec::with_capacity(decisions.len());
         for decision in decisions {
-            let spot = self.sources.operation_of(&decision.function, decision.operation);
+            let spot = self
+                .sources
+                .operation_of(&decision.function, decision.operation);
             sites.push((Site::without_position(decision), spot));
         }
         self.compilations.push(CompilationRecord {
@@ -123,13 +132,23 @@ impl Log {
         operation: NodeId,
         reason: ExitReason,
     ) {
-        let key = DeoptimizationKey { root: Arc::as_ptr(root), function: Arc::as_ptr(function), operation, reason };
+        let key = DeoptimizationKey {
+            root: Arc::as_ptr(root),
+            function: Arc::as_ptr(function),
+            operation,
+            reason,
+        };
         if let Some(&index) = self.deoptimization_indices.get(&key) {
             self.deoptimizations[index].count += 1;
             return;
         }
-        self.make_room(size_of::<DeoptimizationRecord>() + root.display_name.len() + function.display_name.len());
-        self.deoptimization_indices.insert(key, self.deoptimizations.len());
+        self.make_room(
+            size_of::<DeoptimizationRecord>()
+                + root.display_name.len()
+                + function.display_name.len(),
+        );
+        self.deoptimization_indices
+            .insert(key, self.deoptimizations.len());
         self.deoptimizations.push(DeoptimizationRecord {
             _identities: [root, function].map(Arc::downgrade),
             root: root.display_name.clone(),
@@ -150,7 +169,8 @@ impl Log {
     }
 
     fn forget_oldest_of(&mut self, function: &Arc<FunctionTree>) {
-        let is_same = |index: &usize| self.compilations[*index].identity.as_ptr() == Arc::as_ptr(function);
+        let is_same =
+            |index: &usize| self.compilations[*index].identity.as_ptr() == Arc::as_ptr(function);
         let mut newest_first = (0..self.compilations.len()).rev().filter(is_same);
         if let Some(oldest) = newest_first.nth(MAX_COMPILATIONS_OF_ONE_FUNCTION - 1) {
             self.bytes -= self.compilations.remove(oldest).bytes;
@@ -163,7 +183,10 @@ impl Log {
         let has_too_many = self.compilations.len() + self.bailouts.len() >= MAX_ENTRIES;
         if has_too_many || self.bytes + bytes > self.max_bytes {
             let forgotten = self.forgotten + self.compilations.len();
-            *self = Log { forgotten, ..Log::with_cap(self.max_bytes) };
+            *self = Log {
+                forgotten,
+                ..Log::with_cap(self.max_bytes)
+            };
         }
         self.bytes += bytes;
     }
@@ -171,10 +194,15 @@ impl Log {
     /// Lets go of the source texts that the script has dropped. Call it after a collection.
     pub fn release_dropped_sources(&mut self) {
         let starts = self.compilations.iter().map(|record| &record.start);
-        let sites = self.compilations.iter().flat_map(|record| &record.sites).map(|(_, spot)| spot);
+        let sites = self
+            .compilations
+            .iter()
+            .flat_map(|record| &record.sites)
+            .map(|(_, spot)| spot);
         let operations = self.deoptimizations.iter().map(|record| &record.operation);
         let refused = self.bailouts.iter().map(|record| &record.start);
-        self.sources.release_dropped(starts.chain(sites).chain(operations).chain(refused));
+        self.sources
+            .release_dropped(starts.chain(sites).chain(operations).chain(refused));
     }
 
     pub fn last_compilation(&self) -> Option<Compilation> {
@@ -196,7 +224,11 @@ impl Log {
         });
         Report {
             version: VERSION,
-            compilations: self.compilations.iter().map(CompilationRecord::compilation).collect(),
+            compilations: self
+                .compilations
+                .iter()
+                .map(CompilationRecord::compilation)
+                .collect(),
             deoptimizations: deoptimizations.collect(),
             bailouts: bailouts.collect(),
             forgotten: self.forgotten,
@@ -206,7 +238,10 @@ impl Log {
 
 impl CompilationRecord {
     fn compilation(&self) -> Compilation {
-        let sites = self.sites.iter().map(|(site, spot)| site.clone().at(spot.position(), spot.source()));
+        let sites = self
+            .sites
+            .iter()
+            .map(|(site, spot)| site.clone().at(spot.position(), spot.source()));
         Compilation {
             function: self.function.clone(),
             position: self.start.position(),
@@ -218,7 +253,11 @@ impl CompilationRecord {
 
 impl Compilation {
     /// For a compilation whose trees are at hand.
-    pub(crate) fn new(function: &FunctionTree, is_entered_at_loop: bool, decisions: &[Decision]) -> Compilation {
+    pub(crate) fn new(
+        function: &FunctionTree,
+        is_entered_at_loop: bool,
+        decisions: &[Decision],
+    ) -> Compilation {
         let site = |decision: &Decision| {
             let position = Position::of_operation(&decision.function, decision.operation);
             let source = crate::Source(decision.function.source.clone());

@@ -35,8 +35,8 @@ pub struct Report {
     /// The functions that the JIT refused to compile, and that stay interpreted.
     #[serde(default)]
     pub bailouts: Vec<Bailout>,
-    /// How many compilations are missing. An engine remembers the last 64 of each function, and starts afresh after
-    /// 20,000 in all, or when they take 256 MiB or a quarter of the heap limit.
+    /// How many compilations are missing. An engine remembers the last 64 of each function, and
+    /// starts afresh after 20,000 in all, or when they take 256 MiB or a quarter of the heap limit.
     #[serde(default)]
     pub forgotten: usize,
 }
@@ -52,7 +52,8 @@ pub struct Compilation {
     pub position: Position,
     /// Whether the code is entered at a loop, by on-stack replacement.
     pub osr: bool,
-    /// One for each target of each call site. Those of an inlined callee follow it, with a path that is one longer.
+    /// One for each target of each call site. Those of an inlined callee follow it, with a path
+    /// that is one longer.
     pub sites: Vec<Site>,
 }
 
@@ -92,16 +93,23 @@ impl Report {
         serde_json::to_string_pretty(self).expect("a report has only string keys") + "\n"
     }
 
-    /// Reads what [`to_json`](Report::to_json) wrote. Another version is an error of kind [`ErrorKind::Invalid`].
+    /// Reads what [`to_json`](Report::to_json) wrote. Another version is an error of kind
+    /// [`ErrorKind::Invalid`].
     pub fn from_json(text: &str) -> Result<Report> {
         #[derive(Deserialize)]
         struct Header {
             version: serde_json::Value,
         }
-        let malformed = |error| Error::of_kind(ErrorKind::Invalid, format!("not a report of `explain`: {error}"));
+        let malformed = |error| {
+            Error::of_kind(
+                ErrorKind::Invalid,
+                format!("not a report of `explain`: {error}"),
+            )
+        };
         let Header { version } = serde_json::from_str(text).map_err(malformed)?;
         if version != VERSION {
-            let message = format!("the report has version {version}, and only version {VERSION} is known");
+            let message =
+                format!("the report has version {version}, and only version {VERSION} is known");
             return Err(Error::of_kind(ErrorKind::Invalid, message));
         }
         serde_json::from_str(text).map_err(malformed)
@@ -110,15 +118,28 @@ impl Report {
     /// The last compilation of each function, the latest first.
     pub fn latest(&self) -> impl Iterator<Item = &Compilation> {
         let mut seen = HashSet::new();
-        self.compilations.iter().rev().filter(move |it| seen.insert((&it.function, &it.position)))
+        self.compilations
+            .iter()
+            .rev()
+            .filter(move |it| seen.insert((&it.function, &it.position)))
     }
 
-    /// The calls that run and were not inlined in the [latest](Report::latest) compilations, the most frequent first.
-    /// A site that several compilations share is listed once.
+    /// The calls that run and were not inlined in the [latest](Report::latest) compilations, the
+    /// most frequent first. A site that several compilations share is listed once.
     pub fn hottest_not_inlined(&self) -> Vec<&Site> {
-        let is_left = |site: &&Site| !site.inlined && !matches!(site.reason, Reason::NeverCalled | Reason::Unreachable);
-        let mut sites: Vec<&Site> = self.latest().flat_map(|it| &it.sites).filter(is_left).collect();
-        sites.sort_by(|a, b| b.frequency.unwrap_or(-1.0).total_cmp(&a.frequency.unwrap_or(-1.0)));
+        let is_left = |site: &&Site| {
+            !site.inlined && !matches!(site.reason, Reason::NeverCalled | Reason::Unreachable)
+        };
+        let mut sites: Vec<&Site> = self
+            .latest()
+            .flat_map(|it| &it.sites)
+            .filter(is_left)
+            .collect();
+        sites.sort_by(|a, b| {
+            b.frequency
+                .unwrap_or(-1.0)
+                .total_cmp(&a.frequency.unwrap_or(-1.0))
+        });
         let mut seen = HashSet::new();
         sites.retain(|&site| seen.insert((&site.position, &site.callee)));
         sites
@@ -137,7 +158,8 @@ impl Compilation {
     }
 }
 
-/// Iterates over the sites of one function in a [`Compilation`], giving each with the sites of its inlined callee.
+/// Iterates over the sites of one function in a [`Compilation`], giving each with the sites of its
+/// inlined callee.
 #[derive(Clone, Debug, Default)]
 pub struct InlineTree<'a>(&'a [Site]);
 
@@ -154,7 +176,11 @@ impl<'a> Iterator for InlineTree<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         let (site, rest) = self.0.split_first()?;
         let below;
-        (below, self.0) = rest.split_at(rest.iter().take_while(|it| it.path.len() > site.path.len()).count());
+        (below, self.0) = rest.split_at(
+            rest.iter()
+                .take_while(|it| it.path.len() > site.path.len())
+                .count(),
+        );
         Some((site, InlineTree(below)))
     }
 }

@@ -9,7 +9,8 @@ use super::SiteKind;
 use crate::error::peek;
 use crate::{Context, Function, Position, Result};
 
-/// A function's call sites and their counts, from [`Function::profile`]. Only the interpreter counts.
+/// A function's call sites and their counts, from [`Function::profile`]. Only the interpreter
+/// counts.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Profile {
@@ -75,7 +76,13 @@ impl Function {
             let sites = tree.iter().filter_map(|(operation, node)| {
                 let (kind, slot) = inlining::SiteKind::of(node)?;
                 let position = Position::of_operation(tree, operation);
-                Some(SiteProfile::new(vm, SiteKind::new(kind), position, &vector.calls[slot.index()], invocations))
+                Some(SiteProfile::new(
+                    vm,
+                    SiteKind::new(kind),
+                    position,
+                    &vector.calls[slot.index()],
+                    invocations,
+                ))
             });
             Ok(Profile {
                 function: tree.display_name.clone(),
@@ -88,13 +95,25 @@ impl Function {
 }
 
 impl SiteProfile {
-    fn new(vm: &mut Vm, kind: SiteKind, position: Position, slot: &CallSlot, invocations: u32) -> SiteProfile {
+    fn new(
+        vm: &mut Vm,
+        kind: SiteKind,
+        position: Position,
+        slot: &CallSlot,
+        invocations: u32,
+    ) -> SiteProfile {
         SiteProfile {
             kind,
             position,
             call_count: slot.count(),
-            frequency: CallFrequency::ONCE.at_site(slot.count(), invocations).value().unwrap_or_default(),
-            targets: slot.targets().map(|target| TargetProfile::new(vm, target)).collect(),
+            frequency: CallFrequency::ONCE
+                .at_site(slot.count(), invocations)
+                .value()
+                .unwrap_or_default(),
+            targets: slot
+                .targets()
+                .map(|target| TargetProfile::new(vm, target))
+                .collect(),
             megamorphic: slot.is_megamorphic(),
         }
     }
@@ -103,9 +122,17 @@ impl SiteProfile {
 impl TargetProfile {
     fn new(vm: &mut Vm, target: CallTarget) -> TargetProfile {
         let own_name = |vm, native| Some(peek(vm, native, "name")?.as_string()?.to_string());
-        let literal_name = target.callee.function().map(|function| function.tree.display_name.clone());
+        let literal_name = target
+            .callee
+            .function()
+            .map(|function| function.tree.display_name.clone());
         let name = literal_name.or_else(|| own_name(vm, target.callee.as_value()?));
-        let callee = name.filter(|name| !name.is_empty()).unwrap_or_else(|| "<anonymous>".to_owned());
-        TargetProfile { callee, call_count: target.count }
+        let callee = name
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| "<anonymous>".to_owned());
+        TargetProfile {
+            callee,
+            call_count: target.count,
+        }
     }
 }

@@ -28,8 +28,8 @@ pub struct Site {
     pub invocation_count: Option<u32>,
     /// The frequency of that function in this compilation, if it is known.
     pub caller_frequency: Option<f32>,
-    /// How often the site runs for each run of the compiled function: `call_count / invocation_count *
-    /// caller_frequency`, if it is known.
+    /// How often the site runs for each run of the compiled function: `call_count /
+    /// invocation_count * caller_frequency`, if it is known.
     pub frequency: Option<f32>,
     /// The callee's size, in operations.
     pub size: Option<u32>,
@@ -44,7 +44,8 @@ pub struct Site {
     pub flag: Option<String>,
     /// This target's part of the site's calls, from 0 to 1, if it made any.
     pub share: Option<f32>,
-    /// The caller whose own profile of the containing function gave the counts. Without one, they are of all callers.
+    /// The caller whose own profile of the containing function gave the counts. Without one, they
+    /// are of all callers.
     pub profile_owner: Option<String>,
     #[serde(skip)]
     source: Option<Source>,
@@ -77,7 +78,8 @@ impl SiteKind {
 }
 
 impl Site {
-    /// Whether `pattern`, which is `callee`, `root>caller>callee` or `FILE:LINE[:COLUMN]`, names this site.
+    /// Whether `pattern`, which is `callee`, `root>caller>callee` or `FILE:LINE[:COLUMN]`, names
+    /// this site.
     pub fn matches(&self, pattern: &str) -> bool {
         match SitePattern::parse(pattern) {
             SitePattern::Names(names) => names.split_last().is_some_and(|(callee, path)| {
@@ -85,19 +87,25 @@ impl Site {
             }),
             SitePattern::Place { file, line, column } => {
                 let at = &self.position;
-                at.line == line && column.is_none_or(|it| it == at.column) && Path::new(&at.file).ends_with(file)
+                at.line == line
+                    && column.is_none_or(|it| it == at.column)
+                    && Path::new(&at.file).ends_with(file)
             }
         }
     }
 
-    /// The text of the site's line. A report that was read from JSON has none, and one may have none for a source that the
-    /// script has dropped.
+    /// The text of the site's line. A report that was read from JSON has none, and one may have
+    /// none for a source that the script has dropped.
     pub fn source_line(&self) -> Option<&str> {
         self.source.as_ref()?.line(self.position.line)
     }
 
     pub(super) fn at(self, position: Position, source: Option<Source>) -> Site {
-        Site { position, source, ..self }
+        Site {
+            position,
+            source,
+            ..self
+        }
     }
 
     /// [`Site::at`] completes it.
@@ -110,8 +118,15 @@ impl Site {
         };
         Site {
             kind: SiteKind::new(decision.kind),
-            callee: decision.callee.as_deref().map(|name| name.strip_prefix(prefix).unwrap_or(name).to_owned()),
-            position: Position { file: String::new(), line: 0, column: 0 },
+            callee: decision
+                .callee
+                .as_deref()
+                .map(|name| name.strip_prefix(prefix).unwrap_or(name).to_owned()),
+            position: Position {
+                file: String::new(),
+                line: 0,
+                column: 0,
+            },
             call_count: decision.call_count,
             invocation_count: decision.invocation_count,
             caller_frequency: decision.caller_frequency.value(),
@@ -121,7 +136,12 @@ impl Site {
             reason: Reason::new(decision.reason),
             flag: decision.flag.map(str::to_owned),
             share: decision.share(),
-            profile_owner: decision.path.iter().nth_back(1).filter(|_| decision.is_per_caller).cloned(),
+            profile_owner: decision
+                .path
+                .iter()
+                .nth_back(1)
+                .filter(|_| decision.is_per_caller)
+                .cloned(),
             path: decision.path,
             detail: decision.detail,
             source: None,
@@ -131,7 +151,8 @@ impl Site {
 
 macro_rules! reasons {
     ($($(#[$doc:meta])* $variant:ident,)*) => {
-        /// Why a call was inlined or not. The first that applies wins. It prints and parses as `too-large` and so on.
+        /// Why a call was inlined or not. The first that applies wins. It prints and parses as
+        /// `too-large` and so on.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         #[serde(rename_all = "kebab-case")]
         #[non_exhaustive]
@@ -199,9 +220,16 @@ impl FromStr for Reason {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Reason> {
-        Reason::ALL.iter().copied().find(|reason| reason.name() == name).ok_or_else(|| {
-            let names: Vec<&str> = Reason::ALL.iter().map(|reason| reason.name()).collect();
-            Error::of_kind(ErrorKind::Invalid, format!("`{name}` is no reason; they are {}", names.join(", ")))
-        })
+        Reason::ALL
+            .iter()
+            .copied()
+            .find(|reason| reason.name() == name)
+            .ok_or_else(|| {
+                let names: Vec<&str> = Reason::ALL.iter().map(|reason| reason.name()).collect();
+                Error::of_kind(
+                    ErrorKind::Invalid,
+                    format!("`{name}` is no reason; they are {}", names.join(", ")),
+                )
+            })
     }
 }

@@ -1,7 +1,8 @@
 //! Places in sources, as the log keeps them.
 //!
-//! Finding a line and a column takes a scan of the text, so it is put off until a report asks. The log holds the text
-//! for that. When a script has dropped a text, its places are worked out at once, and the log lets go of it too.
+//! Finding a line and a column takes a scan of the text, so it is put off until a report asks. The
+//! log holds the text for that. When a script has dropped a text, its places are worked out at
+//! once, and the log lets go of it too.
 
 use std::cell::OnceCell;
 use std::sync::{Arc, Weak};
@@ -33,7 +34,10 @@ impl Spot {
 
     fn resolve(&self) -> &Position {
         self.position.get_or_init(|| {
-            let source = self.source.upgrade().expect("a text is held until its spots are resolved");
+            let source = self
+                .source
+                .upgrade()
+                .expect("a text is held until its spots are resolved");
             Position::new(&source, self.offset)
         })
     }
@@ -56,24 +60,39 @@ impl HeldSources {
     }
 
     fn spot(&mut self, source: &Arc<internal::Source>, offset: Offset) -> Spot {
-        self.by_address.entry(Arc::as_ptr(source)).or_insert_with(|| {
-            self.bytes += bytes_of(source);
-            source.clone()
-        });
-        Spot { source: Arc::downgrade(source), offset, position: OnceCell::new() }
+        self.by_address
+            .entry(Arc::as_ptr(source))
+            .or_insert_with(|| {
+                self.bytes += bytes_of(source);
+                source.clone()
+            });
+        Spot {
+            source: Arc::downgrade(source),
+            offset,
+            position: OnceCell::new(),
+        }
     }
 
-    /// Lets go of the sources that nothing else holds, if they are large enough. `spots` must be all that there are.
+    /// Lets go of the sources that nothing else holds, if they are large enough. `spots` must be
+    /// all that there are.
     pub fn release_dropped<'a>(&mut self, spots: impl Iterator<Item = &'a Spot>) {
         if self.bytes <= MAX_DROPPED_BYTES {
             return;
         }
         let is_dropped = |source: &Arc<internal::Source>| Arc::strong_count(source) == 1;
-        let dropped_bytes: usize = self.by_address.values().filter(|source| is_dropped(source)).map(bytes_of).sum();
+        let dropped_bytes: usize = self
+            .by_address
+            .values()
+            .filter(|source| is_dropped(source))
+            .map(bytes_of)
+            .sum();
         if dropped_bytes <= MAX_DROPPED_BYTES {
             return;
         }
-        let dropped: FxHashMap<_, _> = self.by_address.extract_if(|_, source| is_dropped(source)).collect();
+        let dropped: FxHashMap<_, _> = self
+            .by_address
+            .extract_if(|_, source| is_dropped(source))
+            .collect();
         for spot in spots {
             if dropped.contains_key(&spot.source.as_ptr()) {
                 spot.resolve();

@@ -57,7 +57,11 @@ impl Stats {
             calls_interpreted: vm.calls_interpreted,
             code_bytes: jit.code_bytes,
             compile_ms: milliseconds(jit.phase_times.iter().map(|&(_, time)| time).sum()),
-            phase_ms: jit.phase_times.iter().map(|&(name, time)| (name.to_owned(), milliseconds(time))).collect(),
+            phase_ms: jit
+                .phase_times
+                .iter()
+                .map(|&(name, time)| (name.to_owned(), milliseconds(time)))
+                .collect(),
             wait_ms: milliseconds(jit.time_waiting),
             caller_profiles: vm.private_profiles.count.into(),
             collections: vm.heap.collections,

@@ -2,14 +2,15 @@
 
 use crate::{Context, FromJs, IntoJs, Result, Value};
 
-/// The arguments of a call into JavaScript: a tuple of up to eight [`IntoJs`] values, or a `Vec` of any number.
+/// The arguments of a call into JavaScript: a tuple of up to eight [`IntoJs`] values, or a `Vec` of
+/// any number.
 pub trait IntoArgs {
     /// Converts each argument.
     fn into_args(self, cx: &mut Context) -> Result<Vec<Value>>;
 }
 
-/// The parameters of a host function: a tuple of up to eight [`FromJs`] values, or a `Vec` that takes all arguments.
-/// For a tuple, missing arguments are `undefined` and extra ones are ignored.
+/// The parameters of a host function: a tuple of up to eight [`FromJs`] values, or a `Vec` that
+/// takes all arguments. For a tuple, missing arguments are `undefined` and extra ones are ignored.
 pub trait FromArgs: Sized {
     /// The function's `length`.
     const COUNT: u32 = 0;
@@ -20,13 +21,20 @@ pub trait FromArgs: Sized {
 
 impl<T: IntoJs> IntoArgs for Vec<T> {
     fn into_args(self, cx: &mut Context) -> Result<Vec<Value>> {
-        self.into_iter().map(|argument| argument.into_js(cx)).collect()
+        self.into_iter()
+            .map(|argument| argument.into_js(cx))
+            .collect()
     }
 }
 
 impl<T: FromJs> FromArgs for Vec<T> {
     fn from_args(arguments: Vec<Value>, cx: &mut Context) -> Result<Vec<T>> {
-        cx.convert(|cx| arguments.into_iter().map(|argument| T::from_js(argument, cx)).collect())
+        cx.convert(|cx| {
+            arguments
+                .into_iter()
+                .map(|argument| T::from_js(argument, cx))
+                .collect()
+        })
     }
 }
 

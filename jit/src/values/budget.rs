@@ -1,8 +1,9 @@
 //! The limits of a conversion from JavaScript to Rust.
 //!
-//! What is shared in the heap is copied each time that it is met: an array that holds one long string a million times
-//! is small for the script and vast for the host. So a conversion as a whole, with all the conversions inside it, may
-//! make no more bytes than the heap limit and take no longer than the time limit.
+//! What is shared in the heap is copied each time that it is met: an array that holds one long
+//! string a million times is small for the script and vast for the host. So a conversion as a
+//! whole, with all the conversions inside it, may make no more bytes than the heap limit and take
+//! no longer than the time limit.
 
 use std::mem;
 use std::time::Instant;
@@ -25,11 +26,16 @@ pub(crate) struct Budget {
 
 /// The bytes that one `T` in a collection counts as.
 pub(super) fn cost_of<T>() -> usize {
-    let overhead = if mem::needs_drop::<T>() { OWNER_OVERHEAD } else { 0 };
+    let overhead = if mem::needs_drop::<T>() {
+        OWNER_OVERHEAD
+    } else {
+        0
+    };
     size_of::<T>().max(size_of::<u64>()) + overhead
 }
 
-/// Ends the outermost conversion when it is dropped, even by a panic in the host's own [`FromJs`](crate::FromJs).
+/// Ends the outermost conversion when it is dropped, even by a panic in the host's own
+/// [`FromJs`](crate::FromJs).
 struct Converting<'a>(&'a mut Context);
 
 impl Drop for Converting<'_> {
@@ -46,7 +52,9 @@ impl Context {
             drop(host);
             return work(self);
         }
-        let deadline = host.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let deadline = host
+            .timeout
+            .and_then(|timeout| Instant::now().checked_add(timeout));
         host.budget = Some(Budget { bytes: 0, deadline });
         drop(host);
         let converting = Converting(self);
@@ -64,12 +72,22 @@ impl Context {
         if total > self.vm().heap.max_bytes {
             return self.enter(|vm| Err(vm.terminate(Limit::Heap)));
         }
-        if total / BYTES_PER_LOOK > before / BYTES_PER_LOOK { self.check_deadline() } else { Ok(()) }
+        if total / BYTES_PER_LOOK > before / BYTES_PER_LOOK {
+            self.check_deadline()
+        } else {
+            Ok(())
+        }
     }
 
     /// Call this after a step of a conversion that may have taken long, as a getter may.
     pub(super) fn check_deadline(&mut self) -> Result<()> {
-        let deadline = self.vm_mut().state::<Host>().borrow().budget.as_ref().and_then(|budget| budget.deadline);
+        let deadline = self
+            .vm_mut()
+            .state::<Host>()
+            .borrow()
+            .budget
+            .as_ref()
+            .and_then(|budget| budget.deadline);
         if deadline.is_some_and(|deadline| deadline <= Instant::now()) {
             return self.enter(|vm| Err(vm.terminate(Limit::Time)));
         }

@@ -1,4 +1,5 @@
-//! Conversions between Rust's values and JavaScript's. None coerces, and none loses a digit of an integer.
+//! Conversions between Rust's values and JavaScript's. None coerces, and none loses a digit of an
+//! integer.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::BuildHasher;
@@ -27,8 +28,9 @@ const ELEMENTS_PER_BATCH: usize = 1024;
 /// | `HashMap<String, T>`, `BTreeMap<String, T>` | an object's own enumerable properties |
 /// | [`Value`], [`Object`], [`Function`], [`Promise`] | a value of that kind |
 ///
-/// Anything else is an error of kind [`Conversion`](crate::ErrorKind::Conversion). One conversion, with all those inside
-/// it, may make as many bytes as the heap limit and take as long as the time limit.
+/// Anything else is an error of kind [`Conversion`](crate::ErrorKind::Conversion). One conversion,
+/// with all those inside it, may make as many bytes as the heap limit and take as long as the time
+/// limit.
 pub trait FromJs: Sized {
     /// Converts `value`, which may run getters.
     fn from_js(value: Value, cx: &mut Context) -> Result<Self>;
@@ -36,8 +38,8 @@ pub trait FromJs: Sized {
 
 /// A Rust type that converts into a JavaScript value.
 ///
-/// The types are those of [`FromJs`], with `&str` and references to handles. `()` is `undefined`, `None` is `null`, and
-/// an integer beyond ±(2<sup>53</sup> − 1) is a BigInt.
+/// The types are those of [`FromJs`], with `&str` and references to handles. `()` is `undefined`,
+/// `None` is `null`, and an integer beyond ±(2<sup>53</sup> − 1) is a BigInt.
 pub trait IntoJs {
     /// Makes the value.
     fn into_js(self, cx: &mut Context) -> Result<Value>;
@@ -87,7 +89,9 @@ macro_rules! integers {
     )*};
 }
 
-integers!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
+integers!(
+    i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize
+);
 
 impl FromJs for Value {
     fn from_js(value: Value, _: &mut Context) -> Result<Value> {
@@ -109,7 +113,10 @@ impl IntoJs for () {
 
 impl FromJs for bool {
     fn from_js(value: Value, cx: &mut Context) -> Result<bool> {
-        value.raw(cx.vm())?.as_bool().ok_or_else(|| value.mismatch("a boolean"))
+        value
+            .raw(cx.vm())?
+            .as_bool()
+            .ok_or_else(|| value.mismatch("a boolean"))
     }
 }
 
@@ -121,14 +128,24 @@ impl IntoJs for bool {
 
 impl FromJs for f64 {
     fn from_js(value: Value, cx: &mut Context) -> Result<f64> {
-        value.raw(cx.vm())?.as_number().ok_or_else(|| value.mismatch("a number"))
+        value
+            .raw(cx.vm())?
+            .as_number()
+            .ok_or_else(|| value.mismatch("a number"))
     }
 }
 
 impl IntoJs for f64 {
     fn into_js(self, cx: &mut Context) -> Result<Value> {
         // The payload of a NaN could pass for a pointer.
-        Ok(Value::new(cx.vm_mut(), if self.is_nan() { Raw::NAN } else { Raw::number(self) }))
+        Ok(Value::new(
+            cx.vm_mut(),
+            if self.is_nan() {
+                Raw::NAN
+            } else {
+                Raw::number(self)
+            },
+        ))
     }
 }
 
@@ -146,7 +163,10 @@ impl IntoJs for f32 {
 
 impl FromJs for String {
     fn from_js(value: Value, cx: &mut Context) -> Result<String> {
-        let string = value.raw(cx.vm())?.as_string().ok_or_else(|| value.mismatch("a string"))?;
+        let string = value
+            .raw(cx.vm())?
+            .as_string()
+            .ok_or_else(|| value.mismatch("a string"))?;
         cx.spend(string.utf8_length())?;
         Ok(string.to_string())
     }
@@ -176,7 +196,9 @@ impl IntoJs for &String {
 
 impl<T: FromJs> FromJs for Option<T> {
     fn from_js(value: Value, cx: &mut Context) -> Result<Option<T>> {
-        (!value.is_nullish()).then(|| T::from_js(value, cx)).transpose()
+        (!value.is_nullish())
+            .then(|| T::from_js(value, cx))
+            .transpose()
     }
 }
 
@@ -188,7 +210,10 @@ impl<T: IntoJs> IntoJs for Option<T> {
 
 impl<T: FromJs> FromJs for Vec<T> {
     fn from_js(value: Value, cx: &mut Context) -> Result<Vec<T>> {
-        let array = value.raw(cx.vm())?.cast::<Array>().ok_or_else(|| value.mismatch("an array"))?;
+        let array = value
+            .raw(cx.vm())?
+            .cast::<Array>()
+            .ok_or_else(|| value.mismatch("an array"))?;
         let length = array.length.get() as usize;
         cx.convert(|cx| {
             cx.spend(length.saturating_mul(cost_of::<T>()))?;
@@ -225,7 +250,10 @@ impl<T: IntoJs> IntoJs for Vec<T> {
     }
 }
 
-fn from_entries<T: FromJs, M: FromIterator<(String, T)>>(value: Value, cx: &mut Context) -> Result<M> {
+fn from_entries<T: FromJs, M: FromIterator<(String, T)>>(
+    value: Value,
+    cx: &mut Context,
+) -> Result<M> {
     let object = Object::from_js(value, cx)?;
     cx.convert(|cx| {
         let keys = object.keys(cx)?;
@@ -239,9 +267,14 @@ fn from_entries<T: FromJs, M: FromIterator<(String, T)>>(value: Value, cx: &mut 
     })
 }
 
-fn into_entries(entries: impl IntoIterator<Item = (impl IntoJs, impl IntoJs)>, cx: &mut Context) -> Result<Value> {
+fn into_entries(
+    entries: impl IntoIterator<Item = (impl IntoJs, impl IntoJs)>,
+    cx: &mut Context,
+) -> Result<Value> {
     let object = Object::new(cx);
-    entries.into_iter().try_for_each(|(key, value)| object.define(cx, key, value))?;
+    entries
+        .into_iter()
+        .try_for_each(|(key, value)| object.define(cx, key, value))?;
     Ok(object.into())
 }
 

@@ -8,7 +8,9 @@ use tiderace_runtime::{JsResult, Value as Raw, Vm, trace_fields};
 
 use super::budget::cost_of;
 use crate::engine::Host;
-use crate::{Context, Error, ErrorKind, FromArgs, FromJs, IntoArgs, IntoJs, Object, Result, Value, ValueKind};
+use crate::{
+    Context, Error, ErrorKind, FromArgs, FromJs, IntoArgs, IntoJs, Object, Result, Value, ValueKind,
+};
 
 /// A handle to anything that can be called. It dereferences to an [`Object`].
 ///
@@ -32,9 +34,10 @@ trace_fields!(HostFunction {});
 impl Function {
     /// A function that runs a Rust closure, which may call back into JavaScript.
     ///
-    /// An `Err` is thrown, and so is a `TypeError` for an argument that does not convert. A panic stops the script, and
-    /// comes out as [`ErrorKind::Panic`](crate::ErrorKind::Panic). Handles that the closure captures are roots: if one
-    /// leads back to the function, both live as long as the engine.
+    /// An `Err` is thrown, and so is a `TypeError` for an argument that does not convert. A panic
+    /// stops the script, and comes out as [`ErrorKind::Panic`](crate::ErrorKind::Panic). Handles
+    /// that the closure captures are roots: if one leads back to the function, both live as long as
+    /// the engine.
     ///
     /// ```
     /// # use tiderace::{Engine, Function};
@@ -67,7 +70,8 @@ impl Function {
         };
         let vm = cx.vm_mut();
         let captured = vm.manage(HostFunction(Box::new(callback)));
-        let function = NativeFunction::closure(vm, name, A::COUNT, call_host_function, &[captured.into()]);
+        let function =
+            NativeFunction::closure(vm, name, A::COUNT, call_host_function, &[captured.into()]);
         Function(Object::of(vm, function.object()))
     }
 
@@ -85,18 +89,26 @@ impl Function {
     ) -> Result<R> {
         let this = this.into_js(cx)?;
         let raw = this.raw(cx.vm())?;
-        self.invoke(cx, arguments, |vm, callee, arguments| vm.call(callee, raw, arguments))
+        self.invoke(cx, arguments, |vm, callee, arguments| {
+            vm.call(callee, raw, arguments)
+        })
     }
 
     /// `new function(...arguments)`
     pub fn construct<R: FromJs>(&self, cx: &mut Context, arguments: impl IntoArgs) -> Result<R> {
-        self.invoke(cx, arguments, |vm, callee, arguments| vm.construct(callee, arguments, callee).map(Raw::from))
+        self.invoke(cx, arguments, |vm, callee, arguments| {
+            vm.construct(callee, arguments, callee).map(Raw::from)
+        })
     }
 
     /// The closure, which lives as long as this handle does.
     pub(crate) fn closure(&self, cx: &Context) -> Result<Gc<Closure>> {
         let message = "the function is native, bound or a proxy, and has no code of its own";
-        self.0.0.raw(cx.vm())?.cast().ok_or_else(|| Error::of_kind(ErrorKind::Invalid, message.to_owned()))
+        self.0
+            .0
+            .raw(cx.vm())?
+            .cast()
+            .ok_or_else(|| Error::of_kind(ErrorKind::Invalid, message.to_owned()))
     }
 
     fn invoke<R: FromJs>(
@@ -107,20 +119,28 @@ impl Function {
     ) -> Result<R> {
         let arguments = arguments.into_args(cx)?;
         let raws = Value::raws(&arguments, cx.vm())?;
-        let result = self.0.0.with(cx, |vm, callee| call(vm, callee, &raws).map(|result| Value::new(vm, result)))?;
+        let result = self.0.0.with(cx, |vm, callee| {
+            call(vm, callee, &raws).map(|result| Value::new(vm, result))
+        })?;
         R::from_js(result, cx)
     }
 }
 
 fn call_host_function(vm: &mut Vm, args: &Args<'_>) -> JsResult<Raw> {
-    let function = args.captured(vm).get(0).cast::<Boxed<HostFunction>>().expect("`Function::method` captured it");
+    let function = args
+        .captured(vm)
+        .get(0)
+        .cast::<Boxed<HostFunction>>()
+        .expect("`Function::method` captured it");
     // The caller may keep no reference to the callee, whose closure must outlive the call.
     let _alive = vm.heap.root(function.into());
     let mut charge = Charge::default();
     charge.raise_to(vm, args.values.len() * cost_of::<Value>())?;
     let this = Value::new(vm, args.this);
     let arguments = args.values.iter().map(|&raw| Value::new(vm, raw)).collect();
-    Host::call_out(vm, |cx| (function.data.0)(cx, this, arguments)?.raw(cx.vm()))
+    Host::call_out(vm, |cx| {
+        (function.data.0)(cx, this, arguments)?.raw(cx.vm())
+    })
 }
 
 impl Deref for Function {

@@ -6,7 +6,8 @@ use tiderace_runtime::{JsResult, Vm};
 
 use crate::{Context, FromJs, Function, IntoArgs, IntoJs, Result, Value, ValueKind};
 
-/// A handle to an object, which may be an array or a function. A key is a string, a number or a symbol.
+/// A handle to an object, which may be an array or a function. A key is a string, a number or a
+/// symbol.
 ///
 /// ```
 /// # use tiderace::{Engine, Object};
@@ -29,7 +30,9 @@ impl Object {
 
     /// `object[key]`
     pub fn get<T: FromJs>(&self, cx: &mut Context, key: impl IntoJs) -> Result<T> {
-        let value = self.with_key(cx, key, |vm, object, key| object.get(vm, key).map(|raw| Value::new(vm, raw)))?;
+        let value = self.with_key(cx, key, |vm, object, key| {
+            object.get(vm, key).map(|raw| Value::new(vm, raw))
+        })?;
         T::from_js(value, cx)
     }
 
@@ -40,11 +43,14 @@ impl Object {
         self.with_key(cx, key, |vm, object, key| object.set(vm, key, raw))
     }
 
-    /// Makes an own property as an object literal does: no setter runs, and `__proto__` is a key like any other.
+    /// Makes an own property as an object literal does: no setter runs, and `__proto__` is a key
+    /// like any other.
     pub fn define(&self, cx: &mut Context, key: impl IntoJs, value: impl IntoJs) -> Result<()> {
         let value = value.into_js(cx)?;
         let raw = value.raw(cx.vm())?;
-        self.with_key(cx, key, |vm, object, key| object.create_data_property(vm, key, raw))
+        self.with_key(cx, key, |vm, object, key| {
+            object.create_data_property(vm, key, raw)
+        })
     }
 
     /// `key in object`
@@ -59,24 +65,38 @@ impl Object {
 
     /// `Object.keys(object)`
     pub fn keys(&self, cx: &mut Context) -> Result<Vec<String>> {
-        let keys = self.with(cx, |vm, object| object.enumerable_keys(vm).map(|keys| Value::new(vm, keys)))?;
+        let keys = self.with(cx, |vm, object| {
+            object.enumerable_keys(vm).map(|keys| Value::new(vm, keys))
+        })?;
         keys.to(cx)
     }
 
     /// Whether it is an array. A proxy of one is not.
     pub fn is_array(&self, cx: &Context) -> Result<bool> {
-        Ok(self.0.raw(cx.vm())?.as_object().is_some_and(|object| object.as_array().is_some()))
+        Ok(self
+            .0
+            .raw(cx.vm())?
+            .as_object()
+            .is_some_and(|object| object.as_array().is_some()))
     }
 
     /// `object[key](...arguments)`
-    pub fn call_method<R: FromJs>(&self, cx: &mut Context, key: impl IntoJs, arguments: impl IntoArgs) -> Result<R> {
-        self.get::<Function>(cx, key)?.call_with_this(cx, self, arguments)
+    pub fn call_method<R: FromJs>(
+        &self,
+        cx: &mut Context,
+        key: impl IntoJs,
+        arguments: impl IntoArgs,
+    ) -> Result<R> {
+        self.get::<Function>(cx, key)?
+            .call_with_this(cx, self, arguments)
     }
 
     /// Takes an `ArrayBuffer`'s memory away, as transferring it does.
     pub fn detach_buffer(&self, cx: &mut Context) -> Result<()> {
         let buffer = self.0.raw(cx.vm())?.as_instance::<ArrayBuffer>();
-        buffer.ok_or_else(|| self.0.mismatch("an ArrayBuffer"))?.detach(cx.vm_mut());
+        buffer
+            .ok_or_else(|| self.0.mismatch("an ArrayBuffer"))?
+            .detach(cx.vm_mut());
         Ok(())
     }
 
@@ -84,8 +104,14 @@ impl Object {
         Object(Value::new(vm, object))
     }
 
-    fn with<T>(&self, cx: &mut Context, work: impl FnOnce(&mut Vm, Gc<internal::Object>) -> JsResult<T>) -> Result<T> {
-        self.0.with(cx, |vm, raw| raw.to_object(vm).and_then(|object| work(vm, object)))
+    fn with<T>(
+        &self,
+        cx: &mut Context,
+        work: impl FnOnce(&mut Vm, Gc<internal::Object>) -> JsResult<T>,
+    ) -> Result<T> {
+        self.0.with(cx, |vm, raw| {
+            raw.to_object(vm).and_then(|object| work(vm, object))
+        })
     }
 
     fn with_key<T>(
@@ -96,7 +122,10 @@ impl Object {
     ) -> Result<T> {
         let key = key.into_js(cx)?;
         let raw = key.raw(cx.vm())?;
-        self.with(cx, |vm, object| raw.to_property_key(vm).and_then(|key| work(vm, object, key)))
+        self.with(cx, |vm, object| {
+            raw.to_property_key(vm)
+                .and_then(|key| work(vm, object, key))
+        })
     }
 }
 

@@ -36,7 +36,8 @@ impl Promise {
         (promise.clone(), Resolver(promise))
     }
 
-    /// The value or the rejection, or `None` while it is pending. A rejection that is read here counts as handled.
+    /// The value or the rejection, or `None` while it is pending. A rejection that is read here
+    /// counts as handled.
     pub fn result<T: FromJs>(&self, cx: &mut Context) -> Option<Result<T>> {
         let settled = self.with(cx, |vm, promise| match promise.state() {
             PromiseState::Pending => Ok(None),
@@ -49,8 +50,8 @@ impl Promise {
         settled.transpose().map(|value| T::from_js(value?, cx))
     }
 
-    /// Runs the [jobs](Context::run_jobs), and gives the value or the rejection. If the promise is still pending then,
-    /// the error is of kind [`ErrorKind::Pending`].
+    /// Runs the [jobs](Context::run_jobs), and gives the value or the rejection. If the promise is
+    /// still pending then, the error is of kind [`ErrorKind::Pending`].
     pub fn wait<T: FromJs>(&self, cx: &mut Context) -> Result<T> {
         self.with(cx, |vm, promise| {
             promise.mark_as_handled(vm);
@@ -58,15 +59,25 @@ impl Promise {
         })?;
         cx.run_jobs()?;
         let message = "the promise is still pending, and no job is left that could settle it";
-        self.result(cx).unwrap_or_else(|| Err(Error::of_kind(ErrorKind::Pending, message.to_owned())))
+        self.result(cx)
+            .unwrap_or_else(|| Err(Error::of_kind(ErrorKind::Pending, message.to_owned())))
     }
 
     pub(crate) fn of(vm: &mut Vm, promise: internal::Promise) -> Promise {
         Promise(Object::of(vm, promise.object()))
     }
 
-    fn with<T>(&self, cx: &mut Context, work: impl FnOnce(&mut Vm, internal::Promise) -> JsResult<T>) -> Result<T> {
-        self.0.0.with(cx, |vm, raw| work(vm, raw.as_instance().expect("the handle was made of a promise")))
+    fn with<T>(
+        &self,
+        cx: &mut Context,
+        work: impl FnOnce(&mut Vm, internal::Promise) -> JsResult<T>,
+    ) -> Result<T> {
+        self.0.0.with(cx, |vm, raw| {
+            work(
+                vm,
+                raw.as_instance().expect("the handle was made of a promise"),
+            )
+        })
     }
 }
 
@@ -98,7 +109,9 @@ impl Deref for Promise {
 impl FromJs for Promise {
     fn from_js(value: Value, cx: &mut Context) -> Result<Promise> {
         let promise: Option<internal::Promise> = value.raw(cx.vm())?.as_instance();
-        promise.ok_or_else(|| value.mismatch("a promise")).map(|_| Promise(Object(value)))
+        promise
+            .ok_or_else(|| value.mismatch("a promise"))
+            .map(|_| Promise(Object(value)))
     }
 }
 

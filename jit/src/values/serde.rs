@@ -16,12 +16,13 @@ const MAX_VALUES: usize = 1 << 24;
 /// The first node of one of serde_json's maps, which has room for eleven entries.
 const MAP_BYTES: usize = 11 * size_of::<(String, Json)>();
 
-/// Converts any `Serialize` or `Deserialize` type, in the shape that it would have as JSON. It needs the feature
-/// `serde`.
+/// Converts any `Serialize` or `Deserialize` type, in the shape that it would have as JSON. It
+/// needs the feature `serde`.
 ///
-/// Integers of up to 64 bits keep every digit, as a BigInt where a number would not do. As in JSON, a float that is not finite becomes
-/// `null` on its way in. On the way out it is an error, as is a function, a symbol, a cycle, nesting deeper than 128
-/// and a total of more than 2<sup>24</sup> values. A property that is `undefined` counts as absent.
+/// Integers of up to 64 bits keep every digit, as a BigInt where a number would not do. As in JSON,
+/// a float that is not finite becomes `null` on its way in. On the way out it is an error, as is a
+/// function, a symbol, a cycle, nesting deeper than 128 and a total of more than 2<sup>24</sup>
+/// values. A property that is `undefined` counts as absent.
 ///
 /// ```
 /// # use tiderace::{Engine, Function, Serde};
@@ -41,37 +42,53 @@ impl<T: Serialize> IntoJs for Serde<T> {
     /// Text, unlike serde_json's maps, keeps the order of fields.
     fn into_js(self, cx: &mut Context) -> Result<Value> {
         let text = serde_json::to_string(&self.0).map_err(Error::conversion)?;
-        Builder(cx).deserialize(&mut serde_json::Deserializer::from_str(&text)).map_err(Error::conversion)
+        Builder(cx)
+            .deserialize(&mut serde_json::Deserializer::from_str(&text))
+            .map_err(Error::conversion)
     }
 }
 
 impl<T: DeserializeOwned> FromJs for Serde<T> {
     fn from_js(value: Value, cx: &mut Context) -> Result<Serde<T>> {
         let json = cx.convert(|cx| read(value, cx, 0, &mut 0))?;
-        serde_json::from_value(json).map(Serde).map_err(Error::conversion)
+        serde_json::from_value(json)
+            .map(Serde)
+            .map_err(Error::conversion)
     }
 }
 
 fn read(value: Value, cx: &mut Context, depth: usize, total: &mut usize) -> Result<Json> {
     *total += 1;
     if depth > MAX_DEPTH || *total > MAX_VALUES {
-        return Err(Error::conversion("the value is cyclic, nested too deeply or too large"));
+        return Err(Error::conversion(
+            "the value is cyclic, nested too deeply or too large",
+        ));
     }
     Ok(match value.kind() {
         ValueKind::Undefined | ValueKind::Null => Json::Null,
         ValueKind::Boolean => Json::Bool(value.to(cx)?),
         ValueKind::String => Json::String(value.to(cx)?),
-        ValueKind::BigInt => value.to::<i64>(cx).map(Json::from).or_else(|_| value.to::<u64>(cx).map(Json::from))?,
+        ValueKind::BigInt => value
+            .to::<i64>(cx)
+            .map(Json::from)
+            .or_else(|_| value.to::<u64>(cx).map(Json::from))?,
         ValueKind::Number => match value.to::<f64>(cx)? {
             number if !number.is_finite() => return Err(value.mismatch("a finite number")),
-            number if (number as i64 as f64).to_bits() == number.to_bits() && number < i64::MAX as f64 => {
+            number
+                if (number as i64 as f64).to_bits() == number.to_bits()
+                    && number < i64::MAX as f64 =>
+            {
                 Json::from(number as i64)
             }
             number => Json::from(number),
         },
         ValueKind::Object if value.to::<Object>(cx)?.is_array(cx)? => {
             let elements = value.to::<Vec<Value>>(cx)?.into_iter();
-            Json::Array(elements.map(|element| read(element, cx, depth + 1, total)).collect::<Result<_>>()?)
+            Json::Array(
+                elements
+                    .map(|element| read(element, cx, depth + 1, total))
+                    .collect::<Result<_>>()?,
+            )
         }
         ValueKind::Object => {
             let (object, mut map) = (Object(value), serde_json::Map::new());
@@ -133,7 +150,9 @@ impl<'de> Visitor<'de> for Builder<'_> {
         let object = Object::new(self.0);
         while let Some(key) = map.next_key::<String>()? {
             let value = map.next_value_seed(Builder(self.0))?;
-            object.define(self.0, key, value).map_err(de::Error::custom)?;
+            object
+                .define(self.0, key, value)
+                .map_err(de::Error::custom)?;
         }
         Ok(object.into())
     }

@@ -12,13 +12,14 @@ use crate::{Context, Error, ErrorKind, FromJs, Result};
 
 /// Any JavaScript value, kept alive until the last clone of the handle is dropped.
 ///
-/// Handles have no lifetime and are `Send + Sync`. Using one with another engine is an error of kind
-/// [`ErrorKind::WrongEngine`], unless it is `undefined`, `null`, a boolean or a number.
+/// Handles have no lifetime and are `Send + Sync`. Using one with another engine is an error of
+/// kind [`ErrorKind::WrongEngine`], unless it is `undefined`, `null`, a boolean or a number.
 #[derive(Clone)]
 pub struct Value {
     kind: ValueKind,
     raw: Raw,
-    /// The interrupt flag names the engine: while it is held here, no other engine's can have its address.
+    /// The interrupt flag names the engine: while it is held here, no other engine's can have its
+    /// address.
     anchor: Option<(Root, Arc<Interrupt>)>,
 }
 
@@ -48,9 +49,17 @@ pub enum ValueKind {
 
 impl Value {
     /// `undefined`
-    pub const UNDEFINED: Value = Value { kind: ValueKind::Undefined, raw: Raw::UNDEFINED, anchor: None };
+    pub const UNDEFINED: Value = Value {
+        kind: ValueKind::Undefined,
+        raw: Raw::UNDEFINED,
+        anchor: None,
+    };
     /// `null`
-    pub const NULL: Value = Value { kind: ValueKind::Null, raw: Raw::NULL, anchor: None };
+    pub const NULL: Value = Value {
+        kind: ValueKind::Null,
+        raw: Raw::NULL,
+        anchor: None,
+    };
 
     /// The value's type.
     pub fn kind(&self) -> ValueKind {
@@ -67,9 +76,13 @@ impl Value {
         T::from_js(self.clone(), cx)
     }
 
-    /// JavaScript's conversion to a string, which may call `toString`. A lone surrogate becomes U+FFFD.
+    /// JavaScript's conversion to a string, which may call `toString`. A lone surrogate becomes
+    /// U+FFFD.
     pub fn coerce_to_string(&self, cx: &mut Context) -> Result<String> {
-        self.with(cx, |vm, raw| raw.to_js_string(vm).map(|string| Value::new(vm, string)))?.to(cx)
+        self.with(cx, |vm, raw| {
+            raw.to_js_string(vm).map(|string| Value::new(vm, string))
+        })?
+        .to(cx)
     }
 
     /// The value as `console.log` shows it, except that a string is quoted.
@@ -100,15 +113,22 @@ impl Value {
             Unpacked::Object(_) if raw.is_callable() => ValueKind::Function,
             Unpacked::Object(_) => ValueKind::Object,
         };
-        Value { kind, raw, anchor: raw.as_cell().map(|_| (vm.heap.root(raw), vm.interrupt.clone())) }
+        Value {
+            kind,
+            raw,
+            anchor: raw
+                .as_cell()
+                .map(|_| (vm.heap.root(raw), vm.interrupt.clone())),
+        }
     }
 
     /// It stays alive for as long as this handle does.
     pub(crate) fn raw(&self, vm: &Vm) -> Result<Raw> {
         match &self.anchor {
-            Some((_, owner)) if !Arc::ptr_eq(owner, &vm.interrupt) => {
-                Err(Error::of_kind(ErrorKind::WrongEngine, "the value belongs to another engine".to_owned()))
-            }
+            Some((_, owner)) if !Arc::ptr_eq(owner, &vm.interrupt) => Err(Error::of_kind(
+                ErrorKind::WrongEngine,
+                "the value belongs to another engine".to_owned(),
+            )),
             _ => Ok(self.raw),
         }
     }
@@ -117,7 +137,11 @@ impl Value {
         values.iter().map(|value| value.raw(vm)).collect()
     }
 
-    pub(crate) fn with<T>(&self, cx: &mut Context, work: impl FnOnce(&mut Vm, Raw) -> JsResult<T>) -> Result<T> {
+    pub(crate) fn with<T>(
+        &self,
+        cx: &mut Context,
+        work: impl FnOnce(&mut Vm, Raw) -> JsResult<T>,
+    ) -> Result<T> {
         let raw = self.raw(cx.vm())?;
         cx.enter(|vm| work(vm, raw))
     }
@@ -131,7 +155,9 @@ impl Value {
 impl fmt::Debug for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.kind {
-            ValueKind::Undefined | ValueKind::Null | ValueKind::Boolean | ValueKind::Number => return self.raw.fmt(f),
+            ValueKind::Undefined | ValueKind::Null | ValueKind::Boolean | ValueKind::Number => {
+                return self.raw.fmt(f);
+            }
             ValueKind::BigInt => "a bigint",
             ValueKind::String => "a string",
             ValueKind::Symbol => "a symbol",

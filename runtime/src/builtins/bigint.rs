@@ -25,9 +25,19 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
 
 pub(super) static PROTOTYPE: Spec = Spec::object(&[
     Member::intrinsic("constructor", Intrinsic::BigInt),
-    Member::method("toLocaleString", 0, |vm, args| to_string(vm, &Args { values: &[], ..*args })),
+    Member::method("toLocaleString", 0, |vm, args| {
+        to_string(
+            vm,
+            &Args {
+                values: &[],
+                ..*args
+            },
+        )
+    }),
     Member::method("toString", 0, to_string),
-    Member::method("valueOf", 0, |vm, args| this_bigint(vm, args).map(Value::from)),
+    Member::method("valueOf", 0, |vm, args| {
+        this_bigint(vm, args).map(Value::from)
+    }),
     Member::tag("BigInt"),
 ]);
 
@@ -36,10 +46,14 @@ fn convert(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         return Err(vm.type_error("BigInt is not a constructor"));
     }
     let primitive = args.get(0).to_primitive(vm, PreferredType::Number)?;
-    let Some(number) = primitive.as_number() else { return primitive.to_bigint(vm).map(Value::from) };
+    let Some(number) = primitive.as_number() else {
+        return primitive.to_bigint(vm).map(Value::from);
+    };
     match BigInt::from_f64(number).filter(|_| is_integer(number)) {
         Some(value) => Ok(JsBigInt::new(vm, value).into()),
-        None => Err(vm.range_error(format!("Cannot convert {primitive:?} to a BigInt, since it is not an integer"))),
+        None => Err(vm.range_error(format!(
+            "Cannot convert {primitive:?} to a BigInt, since it is not an integer"
+        ))),
     }
 }
 
@@ -57,7 +71,9 @@ fn wrap(vm: &mut Vm, args: &Args<'_>, is_signed: bool) -> JsResult<Value> {
 }
 
 fn this_bigint(vm: &mut Vm, args: &Args<'_>) -> JsResult<Gc<JsBigInt>> {
-    unwrap_primitive(args.this).as_bigint().ok_or_else(|| vm.type_error(format!("{:?} is not a BigInt", args.this)))
+    unwrap_primitive(args.this)
+        .as_bigint()
+        .ok_or_else(|| vm.type_error(format!("{:?} is not a BigInt", args.this)))
 }
 
 fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

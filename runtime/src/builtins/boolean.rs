@@ -4,13 +4,16 @@ use super::{Intrinsic, Member, Spec, unwrap_primitive, wrap_primitive};
 use crate::function::Args;
 use crate::{JsResult, Value, Vm};
 
-pub(super) static CONSTRUCTOR: Spec = Spec::constructor("Boolean", 1, construct, Intrinsic::BooleanPrototype, &[]);
+pub(super) static CONSTRUCTOR: Spec =
+    Spec::constructor("Boolean", 1, construct, Intrinsic::BooleanPrototype, &[]);
 
 pub(super) static PROTOTYPE: Spec = Spec::custom(
     |vm, prototype| wrap_primitive(vm, Value::FALSE, prototype),
     &[
         Member::intrinsic("constructor", Intrinsic::Boolean),
-        Member::method("toString", 0, |vm, args| value_of(vm, args)?.to_js_string(vm).map(Value::from)),
+        Member::method("toString", 0, |vm, args| {
+            value_of(vm, args)?.to_js_string(vm).map(Value::from)
+        }),
         Member::method("valueOf", 0, value_of),
     ],
 );
@@ -26,5 +29,7 @@ fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 fn value_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let boolean = unwrap_primitive(args.this).as_bool();
-    boolean.map(Value::from).ok_or_else(|| vm.type_error(format!("{:?} is not a Boolean", args.this)))
+    boolean
+        .map(Value::from)
+        .ok_or_else(|| vm.type_error(format!("{:?} is not a Boolean", args.this)))
 }

@@ -23,7 +23,9 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
     Intrinsic::ErrorPrototype,
     &[
         Member::method("captureStackTrace", 2, capture_stack_trace),
-        Member::method("isError", 1, |_, args| Ok(args.get(0).as_instance::<ErrorData>().is_some().into())),
+        Member::method("isError", 1, |_, args| {
+            Ok(args.get(0).as_instance::<ErrorData>().is_some().into())
+        }),
     ],
 );
 
@@ -64,7 +66,12 @@ error_type!("AggregateError", AGGREGATE => AggregateError, AGGREGATE_PROTOTYPE =
 error_type!("SuppressedError", SUPPRESSED => SuppressedError, SUPPRESSED_PROTOTYPE => SuppressedErrorPrototype, 3, suppressed);
 
 /// `details` are the message and the options, as far as they were passed.
-fn construct(vm: &mut Vm, args: &Args<'_>, default: Intrinsic, details: &[Value]) -> JsResult<Gc<Object>> {
+fn construct(
+    vm: &mut Vm,
+    args: &Args<'_>,
+    default: Intrinsic,
+    details: &[Value],
+) -> JsResult<Gc<Object>> {
     let prototype = args.new_prototype(vm, default)?;
     let frames = frames_outside(vm, args.new_target);
     let error = ErrorData::with_frames(vm, prototype, frames);
@@ -90,13 +97,21 @@ fn aggregate(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn suppressed(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let wrapper = construct(vm, args, Intrinsic::SuppressedErrorPrototype, &[args.get(2)])?;
+    let wrapper = construct(
+        vm,
+        args,
+        Intrinsic::SuppressedErrorPrototype,
+        &[args.get(2)],
+    )?;
     Ok(with_suppressed(vm, wrapper, args.get(0), args.get(1)))
 }
 
 /// The `SuppressedError` for an `error` that was thrown while `earlier` was on its way.
 pub fn suppressed_error(vm: &mut Vm, error: Value, earlier: Value) -> Value {
-    let wrapper = vm.new_error(Intrinsic::SuppressedErrorPrototype, "An error was suppressed during disposal");
+    let wrapper = vm.new_error(
+        Intrinsic::SuppressedErrorPrototype,
+        "An error was suppressed during disposal",
+    );
     with_suppressed(vm, wrapper, error, earlier)
 }
 
@@ -108,10 +123,18 @@ fn with_suppressed(vm: &mut Vm, wrapper: Gc<Object>, error: Value, earlier: Valu
 
 /// The stack trace without the innermost call of `function` and what that has called.
 fn frames_outside(vm: &Vm, function: Value) -> Vec<StackFrame> {
-    let Some(closure) = function.cast::<Closure>() else { return vm.stack_trace(STACK_TRACE_LIMIT) };
+    let Some(closure) = function.cast::<Closure>() else {
+        return vm.stack_trace(STACK_TRACE_LIMIT);
+    };
     let frames = vm.stack_trace(STACK_TRACE_LIMIT + MAX_HIDDEN_FRAMES);
-    let call = frames.iter().position(|frame| Arc::ptr_eq(&frame.tree, &closure.data.tree));
-    frames.into_iter().skip(call.map_or(0, |call| call + 1)).take(STACK_TRACE_LIMIT).collect()
+    let call = frames
+        .iter()
+        .position(|frame| Arc::ptr_eq(&frame.tree, &closure.data.tree));
+    frames
+        .into_iter()
+        .skip(call.map_or(0, |call| call + 1))
+        .take(STACK_TRACE_LIMIT)
+        .collect()
 }
 
 fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -124,7 +147,11 @@ fn headline(vm: &mut Vm, error: Gc<Object>) -> JsResult<StringBuilder> {
     let mut text = StringBuilder::new();
     for (key, default) in [(Name::name, "Error"), (Name::message, "")] {
         let part = error.get(vm, key)?;
-        let part = if part.is_undefined() { JsString::new(vm, default) } else { part.to_js_string(vm)? };
+        let part = if part.is_undefined() {
+            JsString::new(vm, default)
+        } else {
+            part.to_js_string(vm)?
+        };
         if !part.is_empty() && !text.chars().is_empty() {
             text.push_str(": ");
         }
@@ -145,7 +172,9 @@ fn format_stack(vm: &mut Vm, error: Gc<Object>, frames: &[StackFrame]) -> JsResu
 /// An object that inherits from an error has its stack, as if that were a property of the error.
 fn get_stack(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let mut chain = successors(args.this.as_object(), |object| object.shape(vm).prototype);
-    let Some(error) = chain.find_map(Gc::cast::<Instance<ErrorData>>) else { return Ok(Value::UNDEFINED) };
+    let Some(error) = chain.find_map(Gc::cast::<Instance<ErrorData>>) else {
+        return Ok(Value::UNDEFINED);
+    };
     let frames = error.data().frames.clone();
     format_stack(vm, error.object(), &frames)
 }
@@ -163,6 +192,10 @@ fn capture_stack_trace(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn define_stack(vm: &mut Vm, object: Gc<Object>, stack: Value) -> JsResult<Value> {
-    object.define(vm, Name::stack, PropertyDescriptor::data(stack, Attributes::HIDDEN))?;
+    object.define(
+        vm,
+        Name::stack,
+        PropertyDescriptor::data(stack, Attributes::HIDDEN),
+    )?;
     Ok(Value::UNDEFINED)
 }

@@ -8,7 +8,9 @@ use super::{Intrinsic, Member, Spec, proxy};
 use crate::function::{Args, Closure, NativeFunction};
 use crate::heap::{Gc, Values};
 use crate::language::eval::create_dynamic_function;
-use crate::object::{Attributes, Exotic, Instance, IntegrityLevel, Object, Payload, Property, PropertyKey};
+use crate::object::{
+    Attributes, Exotic, Instance, IntegrityLevel, Object, Payload, Property, PropertyKey,
+};
 use crate::ops::ordinary_has_instance;
 use crate::string::{Chars, JsString, Name};
 use crate::{JsResult, Value, Vm, trace_fields};
@@ -33,7 +35,9 @@ pub(super) static PROTOTYPE: Spec = Spec::custom(
         Member::intrinsic("constructor", Intrinsic::Function),
         Member::method("apply", 2, apply),
         Member::method("bind", 1, bind),
-        Member::method("call", 1, |vm, args| vm.call(args.this, args.get(0), args.rest(1))),
+        Member::method("call", 1, |vm, args| {
+            vm.call(args.this, args.get(0), args.rest(1))
+        }),
         Member::method("toString", 0, to_string),
         Member::method("@@hasInstance", 1, has_instance).with(Attributes::NONE),
     ],
@@ -43,7 +47,11 @@ pub(super) static THROW_TYPE_ERROR: Spec =
     Spec::custom(create_thrower, &[]).inherits(Some(Intrinsic::FunctionPrototype));
 
 pub(super) fn require_callable(vm: &mut Vm, value: Value) -> JsResult<Value> {
-    if value.is_callable() { Ok(value) } else { Err(vm.not_callable(value)) }
+    if value.is_callable() {
+        Ok(value)
+    } else {
+        Err(vm.not_callable(value))
+    }
 }
 
 /// `Function.prototype` itself. It cannot be a [`NativeFunction`], since those are made from it.
@@ -67,12 +75,15 @@ impl Exotic for EmptyFunction {
 
 fn create_thrower(vm: &mut Vm, _: Option<Gc<Object>>) -> Gc<Object> {
     let thrower = NativeFunction::new(vm, "", 0, throw_type_error).object();
-    thrower.set_integrity_level(vm, IntegrityLevel::Frozen).expect("freezing an ordinary object cannot fail");
+    thrower
+        .set_integrity_level(vm, IntegrityLevel::Frozen)
+        .expect("freezing an ordinary object cannot fail");
     thrower
 }
 
-/// [%ThrowTypeError%](https://tc39.es/ecma262/#sec-%throwtypeerror%). Old programs read `caller` and `arguments` of
-/// sloppy functions, which other engines give such properties, so those reads do not throw.
+/// [%ThrowTypeError%](https://tc39.es/ecma262/#sec-%throwtypeerror%). Old programs read `caller`
+/// and `arguments` of sloppy functions, which other engines give such properties, so those reads do
+/// not throw.
 fn throw_type_error(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let is_sloppy = args.this.cast::<Closure>().is_some_and(|closure| {
         let tree = &closure.data.tree;
@@ -80,7 +91,10 @@ fn throw_type_error(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     });
     match is_sloppy && args.values.is_empty() {
         true => Ok(Value::UNDEFINED),
-        false => Err(vm.type_error("'caller', 'callee' and 'arguments' cannot be accessed on this object")),
+        false => {
+            Err(vm
+                .type_error("'caller', 'callee' and 'arguments' cannot be accessed on this object"))
+        }
     }
 }
 
@@ -104,24 +118,38 @@ fn has_instance(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let function = require_callable(vm, args.this)?;
-    let name = match function.cast::<Closure>().map(|closure| closure.data.tree.clone()) {
+    let name = match function
+        .cast::<Closure>()
+        .map(|closure| closure.data.tree.clone())
+    {
         Some(tree) if tree.source.is_builtin => tree.display_name.clone(),
         Some(tree) if tree.source.has_lone_surrogates() => {
             let text = Text::from_units(&tree.source.units(tree.span.clone()));
             return Ok(JsString::from_chars(vm, (&text).into()).into());
         }
         Some(tree) => {
-            return Ok(JsString::new(vm, &tree.source.text[tree.span.start as usize..tree.span.end as usize]).into());
+            return Ok(JsString::new(
+                vm,
+                &tree.source.text[tree.span.start as usize..tree.span.end as usize],
+            )
+            .into());
         }
-        None => function.cast::<NativeFunction>().map(|native| native.name.to_string()).unwrap_or_default(),
+        None => function
+            .cast::<NativeFunction>()
+            .map(|native| native.name.to_string())
+            .unwrap_or_default(),
     };
     // The text must parse, which a name such as `get $&` would not let it.
-    let is_plain = name.chars().all(|it| it.is_alphanumeric() || "_$ ".contains(it)) || name.contains("[Symbol.");
+    let is_plain = name
+        .chars()
+        .all(|it| it.is_alphanumeric() || "_$ ".contains(it))
+        || name.contains("[Symbol.");
     let name = if is_plain { &name } else { "" };
     Ok(JsString::new(vm, &format!("function {name}() {{ [native code] }}")).into())
 }
 
-/// [Bound function exotic objects](https://tc39.es/ecma262/#sec-bound-function-exotic-objects). The fields never change.
+/// [Bound function exotic objects](https://tc39.es/ecma262/#sec-bound-function-exotic-objects). The
+/// fields never change.
 #[derive(Clone, Copy)]
 pub struct BoundFunction {
     pub target: Value,
@@ -129,7 +157,11 @@ pub struct BoundFunction {
     pub arguments: Gc<Values>,
 }
 
-trace_fields!(BoundFunction { target, this, arguments });
+trace_fields!(BoundFunction {
+    target,
+    this,
+    arguments
+});
 
 impl Payload for BoundFunction {
     const EXOTIC: Option<&'static dyn Exotic> = Some(&BoundExotic);
@@ -143,7 +175,11 @@ impl Exotic for BoundExotic {
     }
 
     fn call(&self, vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-        let bound = *args.callee.cast::<Instance<BoundFunction>>().expect("only bound functions get here").data();
+        let bound = *args
+            .callee
+            .cast::<Instance<BoundFunction>>()
+            .expect("only bound functions get here")
+            .data();
         let invoke = |vm: &mut Vm, values: &[Value]| match args.new_target.as_object() {
             None => vm.call(bound.target, bound.this, values),
             Some(new_target) if new_target == args.callee => {
@@ -155,22 +191,34 @@ impl Exotic for BoundExotic {
             return invoke(vm, args.values);
         }
         let _share = vm.count_arguments((bound.arguments.capacity() + args.values.len()) as u64)?;
-        // The caller keeps the callee and its own arguments alive, so these may spill into Rust's heap.
-        let mut values: SmallVec<[Value; 8]> = bound.arguments.cells().iter().map(|cell| cell.get()).collect();
+        // The caller keeps the callee and its own arguments alive, so these may spill into Rust's
+        // heap.
+        let mut values: SmallVec<[Value; 8]> = bound
+            .arguments
+            .cells()
+            .iter()
+            .map(|cell| cell.get())
+            .collect();
         values.extend_from_slice(args.values);
         invoke(vm, &values)
     }
 }
 
 pub(crate) fn bound_target(function: Value) -> Option<Value> {
-    function.as_instance::<BoundFunction>().map(|bound| bound.data().target)
+    function
+        .as_instance::<BoundFunction>()
+        .map(|bound| bound.data().target)
 }
 
-/// [GetFunctionRealm](https://tc39.es/ecma262/#sec-getfunctionrealm). With one realm, all that it can do is to fail.
+/// [GetFunctionRealm](https://tc39.es/ecma262/#sec-getfunctionrealm). With one realm, all that it
+/// can do is to fail.
 pub(crate) fn require_realm(vm: &mut Vm, mut function: Gc<Object>) -> JsResult<()> {
     loop {
-        let target = proxy::innermost_target(function).ok_or_else(|| proxy::revoked(vm, "construct"))?;
-        let Some(next) = bound_target(target.into()).and_then(Value::as_object) else { return Ok(()) };
+        let target =
+            proxy::innermost_target(function).ok_or_else(|| proxy::revoked(vm, "construct"))?;
+        let Some(next) = bound_target(target.into()).and_then(Value::as_object) else {
+            return Ok(());
+        };
         function = next;
     }
 }
@@ -178,8 +226,16 @@ pub(crate) fn require_realm(vm: &mut Vm, mut function: Gc<Object>) -> JsResult<(
 fn bind(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let target = require_callable(vm, args.this)?.to_object(vm)?;
     let prototype = target.get_prototype_of(vm)?;
-    let arguments = if args.rest(1).is_empty() { vm.empty_values() } else { Values::from_slice(vm, args.rest(1)) };
-    let slots = BoundFunction { target: args.this, this: args.get(0), arguments };
+    let arguments = if args.rest(1).is_empty() {
+        vm.empty_values()
+    } else {
+        Values::from_slice(vm, args.rest(1))
+    };
+    let slots = BoundFunction {
+        target: args.this,
+        this: args.get(0),
+        arguments,
+    };
     let bound = Instance::callable(vm, prototype, target.is_constructor(), slots).object();
     let (length, name) = length_and_name(vm, target)?;
     let length = (length - arguments.capacity() as f64).max(0.0);
@@ -190,13 +246,31 @@ fn bind(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn length_and_name(vm: &mut Vm, function: Gc<Object>) -> JsResult<(f64, Gc<JsString>)> {
-    // Reading them as properties would make the closure's properties, and a prototype object with them.
-    if let Some(closure) = function.cast::<Closure>().filter(|_| function.shape(vm).is_lazy_function()) {
+    // Reading them as properties would make the closure's properties, and a prototype object with
+    // them.
+    if let Some(closure) = function
+        .cast::<Closure>()
+        .filter(|_| function.shape(vm).is_lazy_function())
+    {
         let tree = &closure.data.tree;
         return Ok((tree.length.into(), vm.intern((&tree.name).into())));
     }
     let has_length = function.get_own_property(vm, Name::length)?.is_some();
-    let length = if has_length { function.get(vm, Name::length)? } else { Value::UNDEFINED };
-    let length = if length.is_number() { length.to_integer_or_infinity(vm)? } else { 0.0 };
-    Ok((length, function.get(vm, Name::name)?.as_string().unwrap_or_else(|| vm.string(Name::empty))))
+    let length = if has_length {
+        function.get(vm, Name::length)?
+    } else {
+        Value::UNDEFINED
+    };
+    let length = if length.is_number() {
+        length.to_integer_or_infinity(vm)?
+    } else {
+        0.0
+    };
+    Ok((
+        length,
+        function
+            .get(vm, Name::name)?
+            .as_string()
+            .unwrap_or_else(|| vm.string(Name::empty)),
+    ))
 }

@@ -1,8 +1,9 @@
 //! [The Math object](https://tc39.es/ecma262/#sec-math-object).
 //!
-//! Results must be the same on every machine, so whatever IEEE 754 does not define exactly comes from the `libm` crate
-//! and never from the host's library. On x86-64 and aarch64 that crate uses the processor's own instructions only for
-//! `sqrt`, `fma` and `rint`, which are exact. `clippy.toml` forbids the standard library's versions.
+//! Results must be the same on every machine, so whatever IEEE 754 does not define exactly comes
+//! from the `libm` crate and never from the host's library. On x86-64 and aarch64 that crate uses
+//! the processor's own instructions only for `sqrt`, `fma` and `rint`, which are exact.
+//! `clippy.toml` forbids the standard library's versions.
 
 use std::f64::consts;
 
@@ -89,13 +90,27 @@ fn binary(vm: &mut Vm, args: &Args<'_>, function: impl Fn(f64, f64) -> f64) -> J
 }
 
 #[inline]
-fn fold(vm: &mut Vm, args: &Args<'_>, identity: f64, combine: impl Fn(f64, f64) -> f64) -> JsResult<Value> {
-    args.values.iter().try_fold(identity, |result, value| Ok(combine(result, value.to_number(vm)?))).map(Value::number)
+fn fold(
+    vm: &mut Vm,
+    args: &Args<'_>,
+    identity: f64,
+    combine: impl Fn(f64, f64) -> f64,
+) -> JsResult<Value> {
+    args.values
+        .iter()
+        .try_fold(identity, |result, value| {
+            Ok(combine(result, value.to_number(vm)?))
+        })
+        .map(Value::number)
 }
 
 /// `libm` is one bit off at 1, where programs expect `Math.E`.
 fn exp(number: f64) -> f64 {
-    if number == 1.0 { consts::E } else { libm::exp(number) }
+    if number == 1.0 {
+        consts::E
+    } else {
+        libm::exp(number)
+    }
 }
 
 fn fround(number: f64) -> f64 {
@@ -109,17 +124,29 @@ fn f16round(number: f64) -> f64 {
 /// Ties go up. Starting from the ceiling keeps -0, and adds no rounding error of its own.
 fn round(number: f64) -> f64 {
     let ceiling = number.ceil();
-    if ceiling - 0.5 > number { ceiling - 1.0 } else { ceiling }
+    if ceiling - 0.5 > number {
+        ceiling - 1.0
+    } else {
+        ceiling
+    }
 }
 
 fn sign(number: f64) -> f64 {
-    if number == 0.0 { number } else { number.signum() }
+    if number == 0.0 {
+        number
+    } else {
+        number.signum()
+    }
 }
 
 /// NaN wins, and 0 is greater than -0.
 #[inline]
 pub fn max(left: f64, right: f64) -> f64 {
-    if left > right || left.is_nan() || (left == right && left.is_sign_positive()) { left } else { right }
+    if left > right || left.is_nan() || (left == right && left.is_sign_positive()) {
+        left
+    } else {
+        right
+    }
 }
 
 #[inline]
@@ -138,13 +165,16 @@ pub fn random(vm: &mut Vm) -> f64 {
 }
 
 fn sum_precise(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    /// Every finite number is a whole multiple of 2 to this power, even with its significand shifted left by one.
+    /// Every finite number is a whole multiple of 2 to this power, even with its significand
+    /// shifted left by one.
     const UNIT_EXPONENT: i32 = -1075;
 
     // Zeros, infinities and NaN follow the rules of ordinary addition.
     let (mut units, mut special) = (BigInt::ZERO, -0.0);
     IteratorRecord::of(vm, args.get(0))?.for_each(vm, |vm, value| {
-        let number = value.as_number().ok_or_else(|| vm.type_error(format!("{value:?} is not a number")))?;
+        let number = value
+            .as_number()
+            .ok_or_else(|| vm.type_error(format!("{value:?} is not a number")))?;
         if number.is_finite() && number != 0.0 {
             let (significand, exponent, sign) = number.integer_decode();
             units += (BigInt::from(significand) * sign) << (i32::from(exponent) - UNIT_EXPONENT);
@@ -155,5 +185,10 @@ fn sum_precise(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         Ok(())
     })?;
     let is_special = units.is_zero() || !special.is_finite();
-    Ok(if is_special { special } else { from_bigint(&units, UNIT_EXPONENT.into()) }.into())
+    Ok(if is_special {
+        special
+    } else {
+        from_bigint(&units, UNIT_EXPONENT.into())
+    }
+    .into())
 }

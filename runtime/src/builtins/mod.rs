@@ -1,4 +1,5 @@
-//! The standard library. Each intrinsic object is one row below, which names its table (see `table`).
+//! The standard library. Each intrinsic object is one row below, which names its table (see
+//! `table`).
 
 pub mod array;
 pub mod bigint;

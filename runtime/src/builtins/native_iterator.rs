@@ -1,4 +1,5 @@
-//! The iterators whose `next` is native. They can be stepped without the result object, where nothing would see it.
+//! The iterators whose `next` is native. They can be stepped without the result object, where
+//! nothing would see it.
 
 use super::{Intrinsic, array, keyed, string};
 use crate::function::NativeFunction;

@@ -1,8 +1,10 @@
-//! [The Reflect object](https://tc39.es/ecma262/#sec-reflect-object): the internal methods as functions.
+//! [The Reflect object](https://tc39.es/ecma262/#sec-reflect-object): the internal methods as
+//! functions.
 
 use super::function::require_callable;
 use super::object::{
-    array_of_keys, get_own_property_descriptor, prototype_of, require_object, require_prototype, to_property_descriptor,
+    array_of_keys, get_own_property_descriptor, prototype_of, require_object, require_prototype,
+    to_property_descriptor,
 };
 use super::{Member, Spec};
 use crate::function::Args;
@@ -19,11 +21,17 @@ pub(super) static REFLECT: Spec = Spec::object(&[
     Member::method("getOwnPropertyDescriptor", 2, |vm, args| {
         target(vm, args).and_then(|_| get_own_property_descriptor(vm, args))
     }),
-    Member::method("getPrototypeOf", 1, |vm, args| target(vm, args).and_then(|_| prototype_of(vm, args.get(0)))),
+    Member::method("getPrototypeOf", 1, |vm, args| {
+        target(vm, args).and_then(|_| prototype_of(vm, args.get(0)))
+    }),
     Member::method("has", 2, has),
-    Member::method("isExtensible", 1, |vm, args| target(vm, args)?.is_extensible(vm).map(Value::from)),
+    Member::method("isExtensible", 1, |vm, args| {
+        target(vm, args)?.is_extensible(vm).map(Value::from)
+    }),
     Member::method("ownKeys", 1, own_keys),
-    Member::method("preventExtensions", 1, |vm, args| target(vm, args)?.prevent_extensions(vm).map(Value::from)),
+    Member::method("preventExtensions", 1, |vm, args| {
+        target(vm, args)?.prevent_extensions(vm).map(Value::from)
+    }),
     Member::method("set", 3, set),
     Member::method("setPrototypeOf", 2, set_prototype_of),
     Member::tag("Reflect"),
@@ -43,22 +51,34 @@ fn or_target(args: &Args<'_>, index: usize) -> Value {
 }
 
 fn apply(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let (function, arguments) = (require_callable(vm, args.get(0))?, vm.list_from_array_like(args.get(2))?);
+    let (function, arguments) = (
+        require_callable(vm, args.get(0))?,
+        vm.list_from_array_like(args.get(2))?,
+    );
     vm.call(function, args.get(1), &arguments)
 }
 
 fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (constructor, new_target) = (args.get(0), or_target(args, 2));
-    if let Some(value) = [constructor, new_target].into_iter().find(|value| value.as_constructor().is_none()) {
+    if let Some(value) = [constructor, new_target]
+        .into_iter()
+        .find(|value| value.as_constructor().is_none())
+    {
         return Err(vm.type_error(format!("{value:?} is not a constructor")));
     }
     let arguments = vm.list_from_array_like(args.get(1))?;
-    vm.construct(constructor, &arguments, new_target).map(Value::from)
+    vm.construct(constructor, &arguments, new_target)
+        .map(Value::from)
 }
 
 fn define_property(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let ((object, key), descriptor) = (target_and_key(vm, args)?, to_property_descriptor(vm, args.get(2))?);
-    object.define_own_property(vm, key, descriptor).map(Value::from)
+    let ((object, key), descriptor) = (
+        target_and_key(vm, args)?,
+        to_property_descriptor(vm, args.get(2))?,
+    );
+    object
+        .define_own_property(vm, key, descriptor)
+        .map(Value::from)
 }
 
 fn delete_property(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -83,7 +103,9 @@ fn own_keys(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 fn set(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (object, key) = target_and_key(vm, args)?;
-    object.try_set(vm, key, args.get(2), or_target(args, 3)).map(Value::from)
+    object
+        .try_set(vm, key, args.get(2), or_target(args, 3))
+        .map(Value::from)
 }
 
 fn set_prototype_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

@@ -13,7 +13,9 @@ use crate::{JsResult, Value, Vm};
 
 macro_rules! well_known {
     ($key:literal, $which:ident) => {
-        Member::computed($key, Attributes::NONE, |vm| vm.symbol(WellKnown::$which).into())
+        Member::computed($key, Attributes::NONE, |vm| {
+            vm.symbol(WellKnown::$which).into()
+        })
     };
 }
 
@@ -45,15 +47,17 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
 
 pub(super) static PROTOTYPE: Spec = Spec::object(&[
     Member::intrinsic("constructor", Intrinsic::Symbol),
-    Member::getter("description", |vm, args| Ok(description(this_symbol(vm, args)?))),
+    Member::getter("description", |vm, args| {
+        Ok(description(this_symbol(vm, args)?))
+    }),
     Member::method("toString", 0, to_string),
     Member::method("valueOf", 0, value_of),
     Member::method("@@toPrimitive", 1, value_of).with(Attributes::CONFIGURABLE),
     Member::tag("Symbol"),
 ]);
 
-/// The symbols of `Symbol.for`, by their interned descriptions. It holds them weakly, which no program can notice,
-/// since a registered symbol cannot be the target of a weak reference.
+/// The symbols of `Symbol.for`, by their interned descriptions. It holds them weakly, which no
+/// program can notice, since a registered symbol cannot be the target of a weak reference.
 #[derive(Default)]
 struct Registry(RefCell<FxHashMap<Gc<JsString>, Gc<Symbol>>>);
 
@@ -76,7 +80,9 @@ fn create(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     if !args.new_target.is_undefined() {
         return Err(vm.type_error("Symbol is not a constructor"));
     }
-    let description = (!args.get(0).is_undefined()).then(|| args.get(0).to_js_string(vm)).transpose()?;
+    let description = (!args.get(0).is_undefined())
+        .then(|| args.get(0).to_js_string(vm))
+        .transpose()?;
     Ok(Symbol::new(vm, description, SymbolKind::Unique).into())
 }
 
@@ -92,11 +98,17 @@ fn registered(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 fn key_for(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let symbol = require_symbol(vm, args.get(0))?;
-    Ok(if symbol.kind == SymbolKind::Registered { description(symbol) } else { Value::UNDEFINED })
+    Ok(if symbol.kind == SymbolKind::Registered {
+        description(symbol)
+    } else {
+        Value::UNDEFINED
+    })
 }
 
 fn require_symbol(vm: &mut Vm, value: Value) -> JsResult<Gc<Symbol>> {
-    value.as_symbol().ok_or_else(|| vm.type_error(format!("{value:?} is not a symbol")))
+    value
+        .as_symbol()
+        .ok_or_else(|| vm.type_error(format!("{value:?} is not a symbol")))
 }
 
 fn this_symbol(vm: &mut Vm, args: &Args<'_>) -> JsResult<Gc<Symbol>> {
@@ -120,7 +132,9 @@ fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 pub fn descriptive_string(vm: &mut Vm, symbol: Gc<Symbol>) -> JsResult<Gc<JsString>> {
     let mut text = StringBuilder::new();
     text.push_str("Symbol(");
-    symbol.description.map_or(Ok(()), |description| text.push_string(vm, description))?;
+    symbol
+        .description
+        .map_or(Ok(()), |description| text.push_string(vm, description))?;
     text.push_str(")");
     text.finish(vm)
 }

@@ -1,4 +1,5 @@
-//! The tables that declare built-ins. An intrinsic is made when it is first wanted, and so is each of its properties.
+//! The tables that declare built-ins. An intrinsic is made when it is first wanted, and so is each
+//! of its properties.
 
 use std::sync::Arc;
 
@@ -20,7 +21,12 @@ pub struct Spec {
 
 enum Kind {
     Object,
-    Function { name: &'static str, length: u32, function: NativeFn, instances: Option<Intrinsic> },
+    Function {
+        name: &'static str,
+        length: u32,
+        function: NativeFn,
+        instances: Option<Intrinsic>,
+    },
     Script(&'static str),
     Custom(fn(&mut Vm, Option<Gc<Object>>) -> Gc<Object>),
 }
@@ -28,23 +34,46 @@ enum Kind {
 impl Spec {
     /// An ordinary object that inherits from `Object.prototype`.
     pub const fn object(members: &'static [Member]) -> Spec {
-        Spec { prototype: Some(Intrinsic::ObjectPrototype), kind: Kind::Object, members }
+        Spec {
+            prototype: Some(Intrinsic::ObjectPrototype),
+            kind: Kind::Object,
+            members,
+        }
     }
 
     /// An object that `make` makes, given its prototype.
-    pub const fn custom(make: fn(&mut Vm, Option<Gc<Object>>) -> Gc<Object>, members: &'static [Member]) -> Spec {
-        Spec { kind: Kind::Custom(make), ..Spec::object(members) }
+    pub const fn custom(
+        make: fn(&mut Vm, Option<Gc<Object>>) -> Gc<Object>,
+        members: &'static [Member],
+    ) -> Spec {
+        Spec {
+            kind: Kind::Custom(make),
+            ..Spec::object(members)
+        }
     }
 
     /// A function that has several homes, or that the engine must know.
     pub const fn function(name: &'static str, length: u32, function: NativeFn) -> Spec {
-        let kind = Kind::Function { name, length, function, instances: None };
-        Spec { prototype: Some(Intrinsic::FunctionPrototype), kind, members: &[] }
+        let kind = Kind::Function {
+            name,
+            length,
+            function,
+            instances: None,
+        };
+        Spec {
+            prototype: Some(Intrinsic::FunctionPrototype),
+            kind,
+            members: &[],
+        }
     }
 
     /// The same, written in JavaScript as one function expression.
     pub const fn script(source: &'static str) -> Spec {
-        Spec { prototype: Some(Intrinsic::FunctionPrototype), kind: Kind::Script(source), members: &[] }
+        Spec {
+            prototype: Some(Intrinsic::FunctionPrototype),
+            kind: Kind::Script(source),
+            members: &[],
+        }
     }
 
     /// A constructor whose `prototype` property is `instances`.
@@ -55,8 +84,17 @@ impl Spec {
         instances: Intrinsic,
         members: &'static [Member],
     ) -> Spec {
-        let kind = Kind::Function { name, length, function, instances: Some(instances) };
-        Spec { prototype: Some(Intrinsic::FunctionPrototype), kind, members }
+        let kind = Kind::Function {
+            name,
+            length,
+            function,
+            instances: Some(instances),
+        };
+        Spec {
+            prototype: Some(Intrinsic::FunctionPrototype),
+            kind,
+            members,
+        }
     }
 
     pub const fn inherits(self, prototype: Option<Intrinsic>) -> Spec {
@@ -87,17 +125,30 @@ impl Member {
     pub const SPECIES: Member = Member::getter("@@species", |_, args| Ok(args.this));
 
     pub const fn method(key: &'static str, length: u32, function: NativeFn) -> Member {
-        Member { key, attributes: Attributes::HIDDEN, value: Recipe::Method(length, function) }
+        Member {
+            key,
+            attributes: Attributes::HIDDEN,
+            value: Recipe::Method(length, function),
+        }
     }
 
-    /// A method written in JavaScript, as one function expression, so that it can be inlined with its callback.
+    /// A method written in JavaScript, as one function expression, so that it can be inlined with
+    /// its callback.
     pub const fn script(key: &'static str, source: &'static str) -> Member {
-        Member { key, attributes: Attributes::HIDDEN, value: Recipe::Script(source) }
+        Member {
+            key,
+            attributes: Attributes::HIDDEN,
+            value: Recipe::Script(source),
+        }
     }
 
     pub const fn accessor(key: &'static str, getter: NativeFn, setter: Option<NativeFn>) -> Member {
         let attributes = Attributes::CONFIGURABLE.with(Attributes::ACCESSOR, true);
-        Member { key, attributes, value: Recipe::Accessor(getter, setter) }
+        Member {
+            key,
+            attributes,
+            value: Recipe::Accessor(getter, setter),
+        }
     }
 
     pub const fn getter(key: &'static str, getter: NativeFn) -> Member {
@@ -106,11 +157,19 @@ impl Member {
 
     /// Such as `constructor`, or a global.
     pub const fn intrinsic(key: &'static str, value: Intrinsic) -> Member {
-        Member { key, attributes: Attributes::HIDDEN, value: Recipe::Intrinsic(value) }
+        Member {
+            key,
+            attributes: Attributes::HIDDEN,
+            value: Recipe::Intrinsic(value),
+        }
     }
 
     pub const fn string(key: &'static str, text: &'static str) -> Member {
-        Member { key, attributes: Attributes::HIDDEN, value: Recipe::String(text) }
+        Member {
+            key,
+            attributes: Attributes::HIDDEN,
+            value: Recipe::String(text),
+        }
     }
 
     pub const fn tag(text: &'static str) -> Member {
@@ -119,12 +178,24 @@ impl Member {
 
     /// A number that cannot be changed.
     pub const fn number(key: &'static str, number: f64) -> Member {
-        Member { key, attributes: Attributes::NONE, value: Recipe::Number(number) }
+        Member {
+            key,
+            attributes: Attributes::NONE,
+            value: Recipe::Number(number),
+        }
     }
 
     /// `make` runs no JavaScript, and reads nothing that a program can have changed.
-    pub const fn computed(key: &'static str, attributes: Attributes, make: fn(&mut Vm) -> Value) -> Member {
-        Member { key, attributes, value: Recipe::Computed(make) }
+    pub const fn computed(
+        key: &'static str,
+        attributes: Attributes,
+        make: fn(&mut Vm) -> Value,
+    ) -> Member {
+        Member {
+            key,
+            attributes,
+            value: Recipe::Computed(make),
+        }
     }
 
     pub const fn with(self, attributes: Attributes) -> Member {
@@ -133,7 +204,10 @@ impl Member {
 
     fn symbol(&self) -> Option<WellKnown> {
         let name = self.key.strip_prefix("@@")?;
-        WellKnown::ALL.iter().copied().find(|symbol| symbol.name() == name)
+        WellKnown::ALL
+            .iter()
+            .copied()
+            .find(|symbol| symbol.name() == name)
     }
 
     fn property_key(&self, vm: &mut Vm) -> PropertyKey {
@@ -151,9 +225,18 @@ pub(crate) fn create(vm: &mut Vm, intrinsic: Intrinsic) -> Gc<Object> {
         Kind::Object => Object::with_prototype(vm, prototype),
         Kind::Script(source) => script_function(vm, source),
         Kind::Custom(make) => make(vm, prototype),
-        Kind::Function { name, length, function, instances } => {
-            let object = NativeFunction::with_origin(vm, name, length, function, &[], Some((intrinsic, ""))).object();
-            object.header.set_flag(Object::CONSTRUCTOR, instances.is_some());
+        Kind::Function {
+            name,
+            length,
+            function,
+            instances,
+        } => {
+            let object =
+                NativeFunction::with_origin(vm, name, length, function, &[], Some((intrinsic, "")))
+                    .object();
+            object
+                .header
+                .set_flag(Object::CONSTRUCTOR, instances.is_some());
             object
         }
     };
@@ -169,7 +252,11 @@ pub(crate) fn create(vm: &mut Vm, intrinsic: Intrinsic) -> Gc<Object> {
 
 pub(crate) fn add_own_properties(vm: &mut Vm, object: Gc<Object>, intrinsic: Intrinsic) {
     let spec = intrinsic.spec();
-    if let Kind::Function { instances: Some(instances), .. } = spec.kind {
+    if let Kind::Function {
+        instances: Some(instances),
+        ..
+    } = spec.kind
+    {
         let instances = vm.intrinsic(instances);
         object.add_property(vm, Name::prototype, instances.into(), Attributes::NONE);
     }
@@ -188,15 +275,26 @@ fn script_function(vm: &mut Vm, text: &str) -> Gc<Object> {
 
 pub(crate) fn make_value(vm: &mut Vm, owner: Intrinsic, row: u16) -> Value {
     let member = &owner.spec().members[usize::from(row)];
-    let name = member.symbol().map_or_else(|| member.key.to_owned(), |symbol| format!("[Symbol.{}]", symbol.name()));
+    let name = member.symbol().map_or_else(
+        || member.key.to_owned(),
+        |symbol| format!("[Symbol.{}]", symbol.name()),
+    );
     let mut native = |name: &str, length, function| {
-        Value::from(NativeFunction::with_origin(vm, name, length, function, &[], Some((owner, member.key))))
+        Value::from(NativeFunction::with_origin(
+            vm,
+            name,
+            length,
+            function,
+            &[],
+            Some((owner, member.key)),
+        ))
     };
     match member.value {
         Recipe::Method(length, function) => native(&name, length, function),
         Recipe::Accessor(getter, setter) => {
             let getter = native(&format!("get {name}"), 0, getter);
-            let setter = setter.map(|setter| NativeFunction::new(vm, &format!("set {name}"), 1, setter).into());
+            let setter = setter
+                .map(|setter| NativeFunction::new(vm, &format!("set {name}"), 1, setter).into());
             Property::accessor(vm, getter, setter.unwrap_or_default(), member.attributes).value
         }
         Recipe::Script(text) => script_function(vm, text).into(),

@@ -1,7 +1,7 @@
 //! [`WeakRef` and `FinalizationRegistry`](https://tc39.es/ecma262/#sec-managing-memory).
 //!
-//! The collector only clears references. Between jobs, [`Vm::clean_up_weak_references`] looks for the registrations
-//! that it has cleared, and calls back in the order in which they were made.
+//! The collector only clears references. Between jobs, [`Vm::clean_up_weak_references`] looks for
+//! the registrations that it has cleared, and calls back in the order in which they were made.
 
 use std::cell::Cell;
 
@@ -14,7 +14,13 @@ use crate::object::{Instance, Payload};
 use crate::string::SymbolKind;
 use crate::{JsResult, Value, Vm, trace_fields};
 
-pub(super) static REF: Spec = Spec::constructor("WeakRef", 1, construct_ref, Intrinsic::WeakRefPrototype, &[]);
+pub(super) static REF: Spec = Spec::constructor(
+    "WeakRef",
+    1,
+    construct_ref,
+    Intrinsic::WeakRefPrototype,
+    &[],
+);
 
 pub(super) static REF_PROTOTYPE: Spec = Spec::object(&[
     Member::intrinsic("constructor", Intrinsic::WeakRef),
@@ -22,8 +28,13 @@ pub(super) static REF_PROTOTYPE: Spec = Spec::object(&[
     Member::tag("WeakRef"),
 ]);
 
-pub(super) static REGISTRY: Spec =
-    Spec::constructor("FinalizationRegistry", 1, construct_registry, Intrinsic::FinalizationRegistryPrototype, &[]);
+pub(super) static REGISTRY: Spec = Spec::constructor(
+    "FinalizationRegistry",
+    1,
+    construct_registry,
+    Intrinsic::FinalizationRegistryPrototype,
+    &[],
+);
 
 pub(super) static REGISTRY_PROTOTYPE: Spec = Spec::object(&[
     Member::intrinsic("constructor", Intrinsic::FinalizationRegistry),
@@ -63,7 +74,11 @@ struct Registry {
     by_token: WeakMap,
 }
 
-trace_fields!(Registry { callback, registrations, by_token });
+trace_fields!(Registry {
+    callback,
+    registrations,
+    by_token
+});
 
 impl Payload for Registry {}
 
@@ -97,10 +112,16 @@ trace_fields!(State { registries });
 /// [CanBeHeldWeakly](https://tc39.es/ecma262/#sec-canbeheldweakly), or an error.
 #[inline]
 pub(super) fn require_weak_target(vm: &mut Vm, value: Value) -> JsResult<Value> {
-    if value.is_object() || value.as_symbol().is_some_and(|symbol| symbol.kind != SymbolKind::Registered) {
+    if value.is_object()
+        || value
+            .as_symbol()
+            .is_some_and(|symbol| symbol.kind != SymbolKind::Registered)
+    {
         return Ok(value);
     }
-    Err(vm.type_error(format!("{value:?} cannot be held weakly: only an object or an unregistered symbol can")))
+    Err(vm.type_error(format!(
+        "{value:?} cannot be held weakly: only an object or an unregistered symbol can"
+    )))
 }
 
 /// [AddToKeptObjects](https://tc39.es/ecma262/#sec-addtokeptobjects)
@@ -119,7 +140,10 @@ fn construct_ref(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn deref(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let target = args.this_instance::<WeakRef>(vm, "WeakRef")?.data().target();
+    let target = args
+        .this_instance::<WeakRef>(vm, "WeakRef")?
+        .data()
+        .target();
     keep_during_job(vm, target)
 }
 
@@ -127,47 +151,90 @@ fn construct_registry(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     args.require_new(vm, "FinalizationRegistry")?;
     let callback = require_callable(vm, args.get(0))?;
     let prototype = args.new_prototype(vm, Intrinsic::FinalizationRegistryPrototype)?;
-    let registry = Registry { callback, registrations: Table::create(vm, None), by_token: Table::create(vm, None) };
+    let registry = Registry {
+        callback,
+        registrations: Table::create(vm, None),
+        by_token: Table::create(vm, None),
+    };
     let registry = Instance::new(vm, Some(prototype), registry).into();
-    let registries = *vm.state_mut::<State>().registries.get_or_insert_with(|| Table::create(vm, None));
+    let registries = *vm
+        .state_mut::<State>()
+        .registries
+        .get_or_insert_with(|| Table::create(vm, None));
     registries.insert(vm, registry, registry).map(|()| registry)
 }
 
 fn this_registry(vm: &mut Vm, args: &Args<'_>) -> JsResult<Registry> {
-    Ok(*args.this_instance::<Registry>(vm, "FinalizationRegistry")?.data())
+    Ok(*args
+        .this_instance::<Registry>(vm, "FinalizationRegistry")?
+        .data())
 }
 
 fn register(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let registry = this_registry(vm, args)?;
-    let (target, held, token) = (require_weak_target(vm, args.get(0))?, args.get(1), args.get(2));
+    let (target, held, token) = (
+        require_weak_target(vm, args.get(0))?,
+        args.get(1),
+        args.get(2),
+    );
     if target == held {
         return Err(vm.type_error("The held value must not be the target"));
     }
     let mut peers = None;
     if !token.is_undefined() {
         require_weak_target(vm, token)?;
-        peers = registry.by_token.lookup_or_insert(vm, token, |vm| Ok(Set::empty(vm).into()))?.as_instance();
+        peers = registry
+            .by_token
+            .lookup_or_insert(vm, token, |vm| Ok(Set::empty(vm).into()))?
+            .as_instance();
     }
-    let registration = vm.manage(Registration { target: WeakRef(target.into()), held, peers }).into();
-    peers.into_iter().chain([registry.registrations]).try_for_each(|set| set.insert(vm, registration, registration))?;
+    let registration = vm
+        .manage(Registration {
+            target: WeakRef(target.into()),
+            held,
+            peers,
+        })
+        .into();
+    peers
+        .into_iter()
+        .chain([registry.registrations])
+        .try_for_each(|set| set.insert(vm, registration, registration))?;
     Ok(Value::UNDEFINED)
 }
 
 fn unregister(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let (registry, token) = (this_registry(vm, args)?, require_weak_target(vm, args.get(0))?);
-    let peers: Option<Set> = registry.by_token.lookup(vm, token).and_then(Value::as_instance);
-    let Some(peers) = peers else { return Ok(Value::FALSE) };
+    let (registry, token) = (
+        this_registry(vm, args)?,
+        require_weak_target(vm, args.get(0))?,
+    );
+    let peers: Option<Set> = registry
+        .by_token
+        .lookup(vm, token)
+        .and_then(Value::as_instance);
+    let Some(peers) = peers else {
+        return Ok(Value::FALSE);
+    };
     registry.by_token.remove(vm, token)?;
-    peers.entries().try_for_each(|(registration, _)| registry.registrations.remove(vm, registration).map(drop))?;
+    peers.entries().try_for_each(|(registration, _)| {
+        registry.registrations.remove(vm, registration).map(drop)
+    })?;
     Ok((peers.size() > 0).into())
 }
 
 /// [CleanupFinalizationRegistry](https://tc39.es/ecma262/#sec-cleanup-finalization-registry)
 fn clean_up(vm: &mut Vm, registry: Registry) -> JsResult<()> {
-    for registration in registry.registrations.entries().filter_map(|(key, _)| key.cast::<Boxed<Registration>>()) {
+    for registration in registry
+        .registrations
+        .entries()
+        .filter_map(|(key, _)| key.cast::<Boxed<Registration>>())
+    {
         vm.poll()?;
         if registration.target.target().is_undefined() {
-            for set in registration.peers.into_iter().chain([registry.registrations]) {
+            for set in registration
+                .peers
+                .into_iter()
+                .chain([registry.registrations])
+            {
                 set.remove(vm, registration.into())?;
             }
             vm.call(registry.callback, Value::UNDEFINED, &[registration.held])?;
@@ -177,14 +244,20 @@ fn clean_up(vm: &mut Vm, registry: Registry) -> JsResult<()> {
 }
 
 impl Vm {
-    /// Lets go of what `WeakRef`s kept alive, and calls the cleanup callbacks that are due. No JavaScript may be running.
+    /// Lets go of what `WeakRef`s kept alive, and calls the cleanup callbacks that are due. No
+    /// JavaScript may be running.
     pub fn clean_up_weak_references(&mut self) -> JsResult<()> {
         self.jobs.kept = None;
         let collections = self.heap.collections;
         let state = self.state_mut::<State>();
-        let Some(registries) = state.registries.filter(|_| state.cleaned_at != collections) else { return Ok(()) };
+        let Some(registries) = state.registries.filter(|_| state.cleaned_at != collections) else {
+            return Ok(());
+        };
         drop(state);
-        for registry in registries.entries().filter_map(|(key, _)| key.as_instance::<Registry>()) {
+        for registry in registries
+            .entries()
+            .filter_map(|(key, _)| key.as_instance::<Registry>())
+        {
             let registry = *registry.data();
             clean_up(self, registry)?;
         }

@@ -21,7 +21,8 @@ pub struct CallSlot {
 
 #[derive(Default)]
 struct Tally {
-    /// The function, or its literal once a second closure of that has been seen. A closure can hold a great deal.
+    /// The function, or its literal once a second closure of that has been seen. A closure can hold
+    /// a great deal.
     callee: Cell<Option<Gc<Header>>>,
     count: Cell<u32>,
 }
@@ -29,7 +30,10 @@ struct Tally {
 impl Tally {
     fn callee(&self) -> Option<Callee> {
         let cell = self.callee.get()?;
-        Some(cell.cast().map_or(Callee::Exactly(cell.into()), Callee::AnyClosureOf))
+        Some(
+            cell.cast()
+                .map_or(Callee::Exactly(cell.into()), Callee::AnyClosureOf),
+        )
     }
 }
 
@@ -63,12 +67,18 @@ impl Callee {
     }
 
     pub fn as_value(self) -> Option<Value> {
-        if let Callee::Exactly(value) = self { Some(value) } else { None }
+        if let Callee::Exactly(value) = self {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn name(self) -> Option<String> {
         match self {
-            Callee::Exactly(value) => display_name(value).or_else(|| value.is_callable().then(|| "<anonymous>".into())),
+            Callee::Exactly(value) => {
+                display_name(value).or_else(|| value.is_callable().then(|| "<anonymous>".into()))
+            }
             Callee::AnyClosureOf(function) => Some(function.tree.display_name.clone()),
         }
     }
@@ -86,20 +96,37 @@ impl CallSlot {
 
     /// In the order in which they were first seen.
     pub fn targets(&self) -> impl Iterator<Item = CallTarget> {
-        self.tallies().filter_map(|tally| Some(CallTarget { callee: tally.callee()?, count: tally.count.get() }))
+        self.tallies().filter_map(|tally| {
+            Some(CallTarget {
+                callee: tally.callee()?,
+                count: tally.count.get(),
+            })
+        })
     }
 
     /// How many targets a call would have to tell apart.
     pub(super) fn variety(&self) -> usize {
-        if self.is_megamorphic() { usize::MAX } else { self.targets().count() }
+        if self.is_megamorphic() {
+            usize::MAX
+        } else {
+            self.targets().count()
+        }
     }
 
     pub(super) fn only_function(&self) -> Option<Managed<FunctionData>> {
-        self.first.callee().filter(|_| self.others.get().is_none())?.function()
+        self.first
+            .callee()
+            .filter(|_| self.others.get().is_none())?
+            .function()
     }
 
     fn tallies(&self) -> impl Iterator<Item = &Tally> {
-        std::iter::once(&self.first).chain(self.others.get().into_iter().flat_map(|others| others.iter()))
+        std::iter::once(&self.first).chain(
+            self.others
+                .get()
+                .into_iter()
+                .flat_map(|others| others.iter()),
+        )
     }
 
     #[inline(always)]
@@ -123,10 +150,14 @@ impl CallSlot {
                 None => {
                     tally.callee.set(callee.as_cell());
                     vm.heap.promote(callee);
-                    function.into_iter().for_each(|it| it.callers.update(|count| count.saturating_add(1)));
+                    function
+                        .into_iter()
+                        .for_each(|it| it.callers.update(|count| count.saturating_add(1)));
                 }
                 Some(known) if known == callee || Some(known) == function.map(Value::from) => {}
-                Some(known) if function.is_some() && Callee::Exactly(known).function() == function => {
+                Some(known)
+                    if function.is_some() && Callee::Exactly(known).function() == function =>
+                {
                     tally.callee.set(function.map(Gc::erase));
                     function.into_iter().for_each(|it| vm.heap.promote(it));
                 }
@@ -136,7 +167,8 @@ impl CallSlot {
             true
         };
         if !(callee.is_callable()
-            && (count_in(&self.first) || self.others.get_or_init(Box::default).iter().any(count_in)))
+            && (count_in(&self.first)
+                || self.others.get_or_init(Box::default).iter().any(count_in)))
         {
             self.is_megamorphic.set(true);
         }

@@ -95,7 +95,9 @@ impl ElementSlot {
     pub fn get(&self, vm: &mut Vm, target: Value, key: Value) -> JsResult<Value> {
         let typed = || {
             let array = target.cast::<TypedArray>()?;
-            array.fixed_number(vm, key.as_int()? as usize).inspect(|_| self.note(Seen::typed(array.element_type)))
+            array
+                .fixed_number(vm, key.as_int()? as usize)
+                .inspect(|_| self.note(Seen::typed(array.element_type)))
         };
         if let Some(element) = typed().or_else(|| self.get_dense(target, key)) {
             return Ok(element);
@@ -108,8 +110,17 @@ impl ElementSlot {
 
     /// A site whose keys vary has nothing more to learn.
     #[inline(always)]
-    fn field_by_any_key(&self, vm: &mut Vm, target: Value, key: Value) -> Option<(Gc<Object>, Location)> {
-        if self.seen().intersects(Seen::OTHER) { vm.own_field(target, key, self.mode) } else { None }
+    fn field_by_any_key(
+        &self,
+        vm: &mut Vm,
+        target: Value,
+        key: Value,
+    ) -> Option<(Gc<Object>, Location)> {
+        if self.seen().intersects(Seen::OTHER) {
+            vm.own_field(target, key, self.mode)
+        } else {
+            None
+        }
     }
 
     #[inline(never)]
@@ -123,12 +134,17 @@ impl ElementSlot {
                 let unit = string.chars(vm).at(index);
                 return Ok(JsString::from_unit(vm, unit).into());
             }
-            if let Some(object) = target.as_object().filter(|object| object.has_plain_elements(vm)) {
+            if let Some(object) = target
+                .as_object()
+                .filter(|object| object.has_plain_elements(vm))
+            {
                 self.note_missing(vm, object);
                 return Ok(Value::UNDEFINED);
             }
             // A frozen array has sparse elements.
-            let own = target.cast::<Array>().and_then(|array| array.object().own_element(index as u32));
+            let own = target
+                .cast::<Array>()
+                .and_then(|array| array.object().own_element(index as u32));
             if let Some(own) = own.filter(|own| !own.is_accessor()) {
                 self.note(Seen::OTHER);
                 return Ok(own.value);
@@ -147,9 +163,15 @@ impl ElementSlot {
     /// Overwrites a dense element, if there is one and its kind holds `value`.
     #[inline(always)]
     pub(crate) fn put_dense(&self, vm: &mut Vm, target: Value, key: Value, value: Value) -> bool {
-        let Some((object, index)) = target.as_object().zip(key.as_int()) else { return false };
+        let Some((object, index)) = target.as_object().zip(key.as_int()) else {
+            return false;
+        };
         let elements = object.elements.get();
-        let Some(cell) = elements.cells().get(index as u32 as usize).filter(|old| !old.get().is_hole()) else {
+        let Some(cell) = elements
+            .cells()
+            .get(index as u32 as usize)
+            .filter(|old| !old.get().is_hole())
+        else {
             return false;
         };
         match (elements.kind(), value.as_number()) {
@@ -189,7 +211,11 @@ impl ElementSlot {
             if self.mode != AccessMode::Define
                 && let Some(array) = self.fixed_typed_array(target, index as usize)
             {
-                self.note(if value.is_number() { Seen::NOTHING } else { Seen::OTHER });
+                self.note(if value.is_number() {
+                    Seen::NOTHING
+                } else {
+                    Seen::OTHER
+                });
                 return array.set_element(vm, index as usize, value);
             }
             let kind = object.elements.get().kind();
@@ -206,7 +232,9 @@ impl ElementSlot {
         match slot {
             Some(slot) => slot.put(vm, target, value),
             None => {
-                let field = vm.own_field(target, key.into(), self.mode).map(|(_, location)| Handler::Field(location));
+                let field = vm
+                    .own_field(target, key.into(), self.mode)
+                    .map(|(_, location)| Handler::Field(location));
                 vm.put_by_handler(field, target, key, value, self.mode)
             }
         }
@@ -215,32 +243,49 @@ impl ElementSlot {
     #[inline(always)]
     fn note_store(&self, kind: ElementKind, value: Value) {
         let needed = ElementKind::of(value);
-        self.note(if needed > kind { Seen::dense(needed) | Seen::WIDENING } else { Seen::dense(kind) });
+        self.note(if needed > kind {
+            Seen::dense(needed) | Seen::WIDENING
+        } else {
+            Seen::dense(kind)
+        });
     }
 
     fn note_missing(&self, vm: &mut Vm, object: Gc<Object>) {
-        self.note(if object.shape_id() == vm.common_shape(CommonShape::Array).id {
-            Seen::MISSING
-        } else {
-            Seen::OTHER
-        });
+        self.note(
+            if object.shape_id() == vm.common_shape(CommonShape::Array).id {
+                Seen::MISSING
+            } else {
+                Seen::OTHER
+            },
+        );
     }
 
     #[inline]
     fn fixed_typed_array(&self, target: Value, index: usize) -> Option<Gc<TypedArray>> {
-        let array = target.cast::<TypedArray>().filter(|array| index < array.fixed_length)?;
+        let array = target
+            .cast::<TypedArray>()
+            .filter(|array| index < array.fixed_length)?;
         self.note(Seen::typed(array.element_type));
         Some(array)
     }
 
     /// The property key, and its cache if it is this site's first named one.
-    fn convert_key(&self, vm: &mut Vm, target: Value, key: Value) -> JsResult<(PropertyKey, Option<&PropertySlot>)> {
+    fn convert_key(
+        &self,
+        vm: &mut Vm,
+        target: Value,
+        key: Value,
+    ) -> JsResult<(PropertyKey, Option<&PropertySlot>)> {
         if target.is_nullish() {
             self.note(Seen::OTHER);
             return Err(vm.no_properties(target, format_args!("{key:?}"), self.mode));
         }
         // A conversion that throws has run too.
-        self.note(if key.is_object() { Seen::OTHER } else { Seen::NOTHING });
+        self.note(if key.is_object() {
+            Seen::OTHER
+        } else {
+            Seen::NOTHING
+        });
         let converted = key.to_property_key(vm)?;
         let slot = converted.as_index().is_none().then(|| {
             self.named.get_or_init(|| {
@@ -248,9 +293,15 @@ impl ElementSlot {
                 Box::new(PropertySlot::new(converted, self.mode))
             })
         });
-        slot.iter().filter(|slot| slot.key != converted).for_each(|slot| slot.give_up());
+        slot.iter()
+            .filter(|slot| slot.key != converted)
+            .for_each(|slot| slot.give_up());
         let slot = slot.map(Box::as_ref).filter(|slot| slot.key == converted);
-        self.note(if slot.is_some() && Value::from(converted) == key { Seen::NAMED } else { Seen::OTHER });
+        self.note(if slot.is_some() && Value::from(converted) == key {
+            Seen::NAMED
+        } else {
+            Seen::OTHER
+        });
         Ok((converted, slot))
     }
 }

@@ -22,17 +22,31 @@ struct Tally {
 }
 
 impl Failures {
-    /// How often compiled code has failed at an operation, although it knew of all earlier failures there.
+    /// How often compiled code has failed at an operation, although it knew of all earlier failures
+    /// there.
     pub fn at(&self, feedback: &FeedbackVector, node: NodeId) -> u32 {
-        self.speculations.borrow().get(&(feedback.number(), node)).map_or(0, |tally| tally.count)
+        self.speculations
+            .borrow()
+            .get(&(feedback.number(), node))
+            .map_or(0, |tally| tally.count)
     }
 
-    /// Compilations are numbered in order. One change fails every caller that inlined the function, and counts once.
-    pub fn note(&self, feedback: &FeedbackVector, node: NodeId, failed_compilation: usize, next_compilation: usize) {
+    /// Compilations are numbered in order. One change fails every caller that inlined the function,
+    /// and counts once.
+    pub fn note(
+        &self,
+        feedback: &FeedbackVector,
+        node: NodeId,
+        failed_compilation: usize,
+        next_compilation: usize,
+    ) {
         let mut speculations = self.speculations.borrow_mut();
         let tally = speculations.entry((feedback.number(), node)).or_default();
         if failed_compilation >= tally.known_from {
-            *tally = Tally { count: tally.count + 1, known_from: next_compilation };
+            *tally = Tally {
+                count: tally.count + 1,
+                known_from: next_compilation,
+            };
         }
     }
 

@@ -6,20 +6,31 @@ use crate::heap::Gc;
 use crate::object::{Attributes, Object, PropertyKey, ShapeId};
 use crate::{JsResult, Value, Vm};
 
-/// A `Constant` or a `HolderField`, if the global is an initialized variable that can be accessed so.
+/// A `Constant` or a `HolderField`, if the global is an initialized variable that can be accessed
+/// so.
 pub fn resolve_global(vm: &mut Vm, key: PropertyKey, mode: AccessMode) -> Option<Resolution> {
     let scope = scope_of(vm, key);
     let found = scope.find_named(vm, key)?;
-    let is_plain = !found.attributes.contains(Attributes::ACCESSOR) && !scope.load(found.location).is_hole();
-    if !is_plain || (mode != AccessMode::Get && !is_writable_unseen(vm, scope.shape(vm), key, found)) {
+    let is_plain =
+        !found.attributes.contains(Attributes::ACCESSOR) && !scope.load(found.location).is_hole();
+    if !is_plain
+        || (mode != AccessMode::Get && !is_writable_unseen(vm, scope.shape(vm), key, found))
+    {
         return None;
     }
-    find_watched(vm, scope, key).map(|(holder, watch)| Resolution { handler: reader(holder), watch: Some(watch) })
+    find_watched(vm, scope, key).map(|(holder, watch)| Resolution {
+        handler: reader(holder),
+        watch: Some(watch),
+    })
 }
 
 fn scope_of(vm: &mut Vm, key: PropertyKey) -> Gc<Object> {
     let lexicals = vm.global_lexicals();
-    if lexicals.find_named(vm, key).is_some() { lexicals } else { vm.global() }
+    if lexicals.find_named(vm, key).is_some() {
+        lexicals
+    } else {
+        vm.global()
+    }
 }
 
 impl PropertySlot {
@@ -46,7 +57,11 @@ impl PropertySlot {
             return Ok(());
         }
         self.learn_global(vm);
-        vm.store_global(self.key, value, self.mode == AccessMode::Set { is_strict: true })
+        vm.store_global(
+            self.key,
+            value,
+            self.mode == AccessMode::Set { is_strict: true },
+        )
     }
 
     fn learn_global(&self, vm: &mut Vm) {
@@ -59,7 +74,8 @@ impl Vm {
     /// Adds an uninitialized binding that hides any property of the global object.
     pub fn declare_global_lexical(&mut self, key: PropertyKey, is_const: bool) {
         let attributes = Attributes::NONE.with(Attributes::WRITABLE, !is_const);
-        self.global_lexicals().add_property(self, key, Value::HOLE, attributes);
+        self.global_lexicals()
+            .add_property(self, key, Value::HOLE, attributes);
         self.global().shape(self).fire(key);
     }
 
@@ -80,13 +96,24 @@ impl Vm {
             };
         }
         let value = scope.get(self, key)?;
-        if value.is_hole() { Err(self.uninitialized(key.into())) } else { Ok(value) }
+        if value.is_hole() {
+            Err(self.uninitialized(key.into()))
+        } else {
+            Ok(value)
+        }
     }
 
-    pub fn store_global(&mut self, key: PropertyKey, value: Value, is_strict: bool) -> JsResult<()> {
+    pub fn store_global(
+        &mut self,
+        key: PropertyKey,
+        value: Value,
+        is_strict: bool,
+    ) -> JsResult<()> {
         let lexicals = self.global_lexicals();
         match lexicals.find_named(self, key) {
-            Some(found) if lexicals.load(found.location).is_hole() => Err(self.uninitialized(key.into())),
+            Some(found) if lexicals.load(found.location).is_hole() => {
+                Err(self.uninitialized(key.into()))
+            }
             Some(found) if !found.attributes.contains(Attributes::WRITABLE) => {
                 Err(self.type_error(format!("Assignment to constant variable '{key}'")))
             }

@@ -38,7 +38,11 @@ impl Hints {
 
     #[inline]
     pub(crate) fn of_result(value: Value) -> Hints {
-        if value.is_number() && value.as_int().is_none() { Hints::OVERFLOW } else { Hints::NONE }
+        if value.is_number() && value.as_int().is_none() {
+            Hints::OVERFLOW
+        } else {
+            Hints::NONE
+        }
     }
 
     /// Whether nothing else has been seen.

@@ -31,7 +31,8 @@ use crate::{Value, Vm, trace_fields};
 
 #[derive(Default)]
 pub struct FeedbackVector {
-    /// It means nothing in the canonical empty vector, where there is no call count to relate it to.
+    /// It means nothing in the canonical empty vector, where there is no call count to relate it
+    /// to.
     pub invocation_count: Cell<u32>,
     pub hints: Box<[Cell<Hints>]>,
     pub calls: Box<[CallSlot]>,
@@ -44,7 +45,12 @@ pub struct FeedbackVector {
     pub(crate) last_hot_invocation: Cell<u32>,
 }
 
-trace_fields!(FeedbackVector { calls, properties, elements, literals });
+trace_fields!(FeedbackVector {
+    calls,
+    properties,
+    elements,
+    literals
+});
 
 #[derive(Default)]
 struct CanonicalEmptyVector(Option<Managed<FeedbackVector>>);
@@ -52,10 +58,16 @@ struct CanonicalEmptyVector(Option<Managed<FeedbackVector>>);
 trace_fields!(CanonicalEmptyVector { 0 });
 
 impl FeedbackVector {
-    pub(crate) fn new(vm: &mut Vm, tree: &FunctionTree, constants: &[Value]) -> Managed<FeedbackVector> {
+    pub(crate) fn new(
+        vm: &mut Vm,
+        tree: &FunctionTree,
+        constants: &[Value],
+    ) -> Managed<FeedbackVector> {
         if tree.slots == SlotCounts::default() {
             let mut canonical = vm.state_mut::<CanonicalEmptyVector>();
-            return *canonical.0.get_or_insert_with(|| vm.manage(FeedbackVector::default()));
+            return *canonical
+                .0
+                .get_or_insert_with(|| vm.manage(FeedbackVector::default()));
         }
         vm.manage(FeedbackVector::blank(tree, constants))
     }
@@ -72,9 +84,13 @@ impl FeedbackVector {
             literals: defaults(tree.slots.literals),
             ..FeedbackVector::default()
         };
-        let set = AccessMode::Set { is_strict: tree.is_strict };
+        let set = AccessMode::Set {
+            is_strict: tree.is_strict,
+        };
         let mut name_slot = |slot: tree::PropertySlot, name: ConstantId, mode| {
-            let name = constants[name.index()].as_string().expect("a name is a string constant");
+            let name = constants[name.index()]
+                .as_string()
+                .expect("a name is a string constant");
             vector.properties[slot.index()] = PropertySlot::new(PropertyKey::from_atom(name), mode);
         };
         for &node in &tree.nodes {
@@ -83,10 +99,14 @@ impl FeedbackVector {
                 Op::GetProperty { name, slot, .. }
                 | Op::GetSuperProperty { name, slot, .. }
                 | Op::LoadGlobal { name, slot, .. } => name_slot(slot, name, AccessMode::Get),
-                Op::SetProperty { name, slot, .. } | Op::StoreGlobal { name, slot, .. } => name_slot(slot, name, set),
+                Op::SetProperty { name, slot, .. } | Op::StoreGlobal { name, slot, .. } => {
+                    name_slot(slot, name, set)
+                }
                 Op::DefineProperty { name, slot, .. } => name_slot(slot, name, AccessMode::Define),
                 Op::SetElement { slot, .. } => vector.elements[slot.index()].mode = set,
-                Op::DefineElement { slot, .. } => vector.elements[slot.index()].mode = AccessMode::Define,
+                Op::DefineElement { slot, .. } => {
+                    vector.elements[slot.index()].mode = AccessMode::Define
+                }
                 _ => {}
             }
         }
@@ -95,7 +115,8 @@ impl FeedbackVector {
 
     #[inline]
     pub(crate) fn count_invocation(&self) {
-        self.invocation_count.update(|count| count.saturating_add(1));
+        self.invocation_count
+            .update(|count| count.saturating_add(1));
     }
 }
 
@@ -115,8 +136,11 @@ impl LiteralSlot {
     pub fn object_shape(&self, vm: &mut Vm, keys: Value) -> Managed<Shape> {
         self.shape.get().unwrap_or_else(|| {
             let keys = keys.cast::<Values>().map_or(&[][..], |keys| keys.cells());
-            let keys: Vec<_> =
-                keys.iter().filter_map(|key| key.get().as_string()).map(PropertyKey::from_atom).collect();
+            let keys: Vec<_> = keys
+                .iter()
+                .filter_map(|key| key.get().as_string())
+                .map(PropertyKey::from_atom)
+                .collect();
             let shape = vm.literal_shape(&keys);
             self.shape.set(Some(shape));
             vm.heap.promote(shape);
@@ -133,7 +157,8 @@ impl LiteralSlot {
     #[inline]
     pub(crate) fn create_array(&self, vm: &mut Vm, values: &[Value]) -> Gc<Array> {
         let array = Array::from_values(vm, values);
-        self.kind.update(|kind| kind.max(Some(array.base.elements.get().kind())));
+        self.kind
+            .update(|kind| kind.max(Some(array.base.elements.get().kind())));
         array
     }
 }

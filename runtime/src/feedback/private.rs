@@ -1,8 +1,10 @@
-//! A profile for each caller. A function that several sites call has counts and types that mix them all, so a busy site
-//! gives its callee a vector of its own. The interpreter fills it, and the graph builder reads it when it inlines there.
+//! A profile for each caller. A function that several sites call has counts and types that mix them
+//! all, so a busy site gives its callee a vector of its own. The interpreter fills it, and the
+//! graph builder reads it when it inlines there.
 //!
-//! A private vector has seen less than the shared one, so code that trusts its types leaves more often. It is therefore
-//! put on trial. Unless it turns out narrower than the shared one, it is filled no further, and gives only its counts.
+//! A private vector has seen less than the shared one, so code that trusts its types leaves more
+//! often. It is therefore put on trial. Unless it turns out narrower than the shared one, it is
+//! filled no further, and gives only its counts.
 
 use std::cell::Cell;
 use std::iter::zip;
@@ -14,20 +16,25 @@ use crate::heap::Managed;
 
 /// A site looks for a need at every so many calls.
 const CALLS_BETWEEN_LOOKS: u32 = 256;
-/// A site in a private vector looks sooner, so that its callee has shown what it does by the end of the trial.
+/// A site in a private vector looks sooner, so that its callee has shown what it does by the end of
+/// the trial.
 pub(super) const CALLS_TO_FIRST_NESTED_LOOK: u32 = 16;
-/// All the private vectors that an engine ever makes. Nothing is given back, so that no decision depends on a collection.
+/// All the private vectors that an engine ever makes. Nothing is given back, so that no decision
+/// depends on a collection.
 pub const MAX_PRIVATE_BYTES: usize = 16 << 20;
 /// A private vector's sites may have private vectors in turn.
 const MAX_DEPTH: u8 = 4;
 /// With fewer, too much has never run, and the shared vector is the better guess.
 const MIN_INVOCATIONS: u32 = 32;
-/// Filling a vector means interpreting a callee that may have compiled code, so it goes on for a limited number of calls.
+/// Filling a vector means interpreting a callee that may have compiled code, so it goes on for a
+/// limited number of calls.
 const CALLS_ON_TRIAL: u32 = 64;
 const CALLS_TO_FILL: u32 = 192;
-/// A function this small gets a private vector even if all its callers look alike, since its callee may tell them apart.
+/// A function this small gets a private vector even if all its callers look alike, since its callee
+/// may tell them apart.
 const MAX_WRAPPER_SIZE: u32 = 16;
-/// A site that calls in fewer than one of so many invocations has shown too little to count as narrower.
+/// A site that calls in fewer than one of so many invocations has shown too little to count as
+/// narrower.
 const RAREST_BUSY_SITE: u32 = 4;
 
 #[derive(Default)]
@@ -51,17 +58,30 @@ impl Profile {
     /// For all callers together.
     pub fn shared(function: &FunctionData) -> Profile {
         let shared = function.linked().feedback.get();
-        Profile { types: shared, counts: shared }
+        Profile {
+            types: shared,
+            counts: shared,
+        }
     }
 
     /// What `callee` does when the site in `slot` calls it.
     pub fn of_callee(self, slot: usize, callee: Managed<FunctionData>) -> Profile {
-        let private =
-            |vector: Managed<FeedbackVector>| vector.calls[slot].private_vector(callee).filter(|it| it.is_filled());
+        let private = |vector: Managed<FeedbackVector>| {
+            vector.calls[slot]
+                .private_vector(callee)
+                .filter(|it| it.is_filled())
+        };
         let shared = Profile::shared(&callee);
-        let types = private(self.types).filter(|vector| vector.has_own_types()).unwrap_or(shared.types);
-        let counts = private(self.counts).or(private(self.types)).filter(|_| types == shared.types);
-        Profile { types, counts: counts.unwrap_or(types) }
+        let types = private(self.types)
+            .filter(|vector| vector.has_own_types())
+            .unwrap_or(shared.types);
+        let counts = private(self.counts)
+            .or(private(self.types))
+            .filter(|_| types == shared.types);
+        Profile {
+            types,
+            counts: counts.unwrap_or(types),
+        }
     }
 }
 
@@ -72,7 +92,8 @@ pub struct Privacy {
     pub number: u32,
     depth: u8,
     calls_to_fill: Cell<u32>,
-    /// Set when the trial ends. Later the shared vector may widen for reasons that hold for this caller too.
+    /// Set when the trial ends. Later the shared vector may widen for reasons that hold for this
+    /// caller too.
     is_narrower: Cell<Option<bool>>,
 }
 
@@ -82,9 +103,12 @@ impl FeedbackVector {
         self.privacy.as_ref().map_or(0, |privacy| privacy.number)
     }
 
-    /// Lets calls fill a private vector again, since code that was built from it has met something new.
+    /// Lets calls fill a private vector again, since code that was built from it has met something
+    /// new.
     pub fn reopen(&self) {
-        self.privacy.iter().for_each(|privacy| privacy.fill_further());
+        self.privacy
+            .iter()
+            .for_each(|privacy| privacy.fill_further());
     }
 
     fn is_filled(&self) -> bool {
@@ -102,27 +126,44 @@ impl FeedbackVector {
 
     /// Whether it would spare a dispatch, here or in a callee.
     fn is_narrower_than(&self, shared: &FeedbackVector) -> bool {
-        let is_busy = |site: &CallSlot| site.count().saturating_mul(RAREST_BUSY_SITE) >= self.invocation_count.get();
-        let spares_in_callee =
-            |site: &CallSlot| site.private.get().is_some_and(|it| it.is_filled() && it.has_own_types());
-        let (mut calls, mut properties) = (zip(&self.calls, &shared.calls), zip(&self.properties, &shared.properties));
-        calls.any(|(own, shared)| is_busy(own) && (own.variety() < shared.variety() || spares_in_callee(own)))
-            || properties.any(|(own, shared)| own.has_run() && own.variety() < shared.variety())
+        let is_busy = |site: &CallSlot| {
+            site.count().saturating_mul(RAREST_BUSY_SITE) >= self.invocation_count.get()
+        };
+        let spares_in_callee = |site: &CallSlot| {
+            site.private
+                .get()
+                .is_some_and(|it| it.is_filled() && it.has_own_types())
+        };
+        let (mut calls, mut properties) = (
+            zip(&self.calls, &shared.calls),
+            zip(&self.properties, &shared.properties),
+        );
+        calls.any(|(own, shared)| {
+            is_busy(own) && (own.variety() < shared.variety() || spares_in_callee(own))
+        }) || properties.any(|(own, shared)| own.has_run() && own.variety() < shared.variety())
     }
 
     /// Whether it has had to tell targets or shapes apart.
     fn dispatches(&self) -> bool {
-        self.calls.iter().any(|slot| slot.variety() > 1) || self.properties.iter().any(|slot| slot.variety() > 1)
+        self.calls.iter().any(|slot| slot.variety() > 1)
+            || self.properties.iter().any(|slot| slot.variety() > 1)
     }
 
     /// Whether it has a call that is not made just once in each invocation.
     fn has_frequencies(&self) -> bool {
-        self.calls.iter().any(|slot| slot.count() > 0 && slot.count() != self.invocation_count.get())
+        self.calls
+            .iter()
+            .any(|slot| slot.count() > 0 && slot.count() != self.invocation_count.get())
     }
 
     fn bytes(&self) -> usize {
-        let slots = size_of_val(&*self.calls) + size_of_val(&*self.properties) + size_of_val(&*self.elements);
-        size_of::<FeedbackVector>() + slots + size_of_val(&*self.hints) + size_of_val(&*self.literals)
+        let slots = size_of_val(&*self.calls)
+            + size_of_val(&*self.properties)
+            + size_of_val(&*self.elements);
+        size_of::<FeedbackVector>()
+            + slots
+            + size_of_val(&*self.hints)
+            + size_of_val(&*self.literals)
     }
 
     #[cold]
@@ -145,10 +186,15 @@ impl Privacy {
 impl CallSlot {
     /// The private vector that this call of `function` is to fill.
     #[inline(always)]
-    pub(crate) fn vector_to_fill(&self, function: Managed<FunctionData>) -> Option<Managed<FeedbackVector>> {
+    pub(crate) fn vector_to_fill(
+        &self,
+        function: Managed<FunctionData>,
+    ) -> Option<Managed<FeedbackVector>> {
         let vector = self.private_vector(function)?;
         let privacy = vector.privacy.as_ref()?;
-        privacy.calls_to_fill.set(privacy.calls_to_fill.get().checked_sub(1)?);
+        privacy
+            .calls_to_fill
+            .set(privacy.calls_to_fill.get().checked_sub(1)?);
         if privacy.calls_to_fill.get() == 0 && privacy.is_narrower.get().is_none() {
             vector.end_trial(privacy);
         }
@@ -157,23 +203,37 @@ impl CallSlot {
 
     #[inline(always)]
     fn private_vector(&self, function: Managed<FunctionData>) -> Option<Managed<FeedbackVector>> {
-        self.private.get().filter(|vector| vector.privacy.as_ref().is_some_and(|privacy| privacy.function == function))
+        self.private.get().filter(|vector| {
+            vector
+                .privacy
+                .as_ref()
+                .is_some_and(|privacy| privacy.function == function)
+        })
     }
 
     #[inline(always)]
     pub(super) fn is_time_to_look(&self) -> bool {
-        self.count().is_multiple_of(CALLS_BETWEEN_LOOKS) || self.count() == CALLS_TO_FIRST_NESTED_LOOK
+        self.count().is_multiple_of(CALLS_BETWEEN_LOOKS)
+            || self.count() == CALLS_TO_FIRST_NESTED_LOOK
     }
 
     #[cold]
     pub(super) fn consider_private_vector(&self, vm: &mut Vm) {
-        let Some((caller, outer)) = vm.interpreted_profile() else { return };
+        let Some((caller, outer)) = vm.interpreted_profile() else {
+            return;
+        };
         let depth = outer.privacy.as_ref().map_or(0, |privacy| privacy.depth) + 1;
         let is_regular_look = self.count() >= CALLS_BETWEEN_LOOKS;
-        let is_busy = is_regular_look || (depth > 1 && outer.invocation_count.get() <= 2 * self.count());
-        let is_wanted =
-            is_busy && self.private.get().is_none() && depth <= MAX_DEPTH && !caller.is_never_optimized.get();
-        let Some(function) = self.only_function().filter(|&it| is_wanted && it != caller && it.is_linked()) else {
+        let is_busy =
+            is_regular_look || (depth > 1 && outer.invocation_count.get() <= 2 * self.count());
+        let is_wanted = is_busy
+            && self.private.get().is_none()
+            && depth <= MAX_DEPTH
+            && !caller.is_never_optimized.get();
+        let Some(function) = self
+            .only_function()
+            .filter(|&it| is_wanted && it != caller && it.is_linked())
+        else {
             return;
         };
         let (profiles, shared) = (&mut vm.private_profiles, function.linked().feedback.get());
@@ -181,9 +241,11 @@ impl CallSlot {
         if function.callers.get() > 1
             && function.tree.size <= profiles.max_size
             && profiles.bytes + shared.bytes() <= MAX_PRIVATE_BYTES
-            && (shared.dispatches() || (is_regular_look && (is_wrapper || shared.has_frequencies())))
+            && (shared.dispatches()
+                || (is_regular_look && (is_wrapper || shared.has_frequencies())))
         {
-            (profiles.bytes, profiles.count) = (profiles.bytes + shared.bytes(), profiles.count + 1);
+            (profiles.bytes, profiles.count) =
+                (profiles.bytes + shared.bytes(), profiles.count + 1);
             let privacy = Some(Privacy {
                 function,
                 number: profiles.count,

@@ -35,8 +35,13 @@ impl Trace for PropertySlot {
     fn trace(&self, tracer: &mut Tracer<'_>) {
         (self.key, self.field.get().0).trace(tracer);
         for (shape, resolution) in self.entries.borrow().iter() {
-            // A handler whose watch has fired is never read again, and may hold a value that the script has dropped.
-            (*shape, resolution.as_ref().and_then(Resolution::valid_handler)).trace(tracer);
+            // A handler whose watch has fired is never read again, and may hold a value that the
+            // script has dropped.
+            (
+                *shape,
+                resolution.as_ref().and_then(Resolution::valid_handler),
+            )
+                .trace(tracer);
         }
     }
 }
@@ -68,22 +73,41 @@ impl PropertySlot {
 
     /// In the order in which they were first seen. None if there were too many.
     pub fn shapes(&self) -> Option<Vec<ShapeId>> {
-        (!self.is_megamorphic.get()).then(|| self.entries.borrow().iter().map(|&(shape, _)| shape).collect())
+        (!self.is_megamorphic.get()).then(|| {
+            self.entries
+                .borrow()
+                .iter()
+                .map(|&(shape, _)| shape)
+                .collect()
+        })
     }
 
-    /// How many ways an access would have to tell apart. Shapes that have the property in one place count once.
+    /// How many ways an access would have to tell apart. Shapes that have the property in one place
+    /// count once.
     pub(super) fn variety(&self) -> usize {
         let entries = self.entries.borrow();
-        let handler = |index: usize| entries[index].1.as_ref().and_then(Resolution::valid_handler);
+        let handler = |index: usize| {
+            entries[index]
+                .1
+                .as_ref()
+                .and_then(Resolution::valid_handler)
+        };
         let is_new = |&index: &usize| (0..index).all(|earlier| handler(earlier) != handler(index));
-        if self.is_megamorphic.get() { usize::MAX } else { (0..entries.len()).filter(is_new).count() }
+        if self.is_megamorphic.get() {
+            usize::MAX
+        } else {
+            (0..entries.len()).filter(is_new).count()
+        }
     }
 
     /// The object and the location, if `value` is of the commonest case.
     #[inline(always)]
     pub(crate) fn own_field(&self, value: Value) -> Option<(Gc<Object>, Location)> {
         let (shape, location) = self.field.get();
-        value.as_object().filter(|object| object.shape_id() == shape).map(|object| (object, location))
+        value
+            .as_object()
+            .filter(|object| object.shape_id() == shape)
+            .map(|object| (object, location))
     }
 
     /// The value, if the cache knows a way to it that runs nothing.
@@ -111,7 +135,13 @@ impl PropertySlot {
 
     #[inline(always)]
     pub(super) fn cached(&self, shape: ShapeId) -> Option<Handler> {
-        self.entries.borrow().iter().find(|entry| entry.0 == shape)?.1.as_ref()?.valid_handler()
+        self.entries
+            .borrow()
+            .iter()
+            .find(|entry| entry.0 == shape)?
+            .1
+            .as_ref()?
+            .valid_handler()
     }
 
     #[inline(always)]
@@ -119,7 +149,8 @@ impl PropertySlot {
         if self.is_megamorphic.get() {
             return vm.shared_handler(target, self.key, self.mode);
         }
-        self.cached(shape_of(target)).or_else(|| self.learn(vm, target))
+        self.cached(shape_of(target))
+            .or_else(|| self.learn(vm, target))
     }
 
     #[inline(never)]
@@ -135,7 +166,9 @@ impl PropertySlot {
 
     pub(super) fn remember(&self, vm: &mut Vm, shape: ShapeId, resolution: Option<Resolution>) {
         match resolution.as_ref().map(|resolution| resolution.handler) {
-            Some(Handler::Constant(value) | Handler::Getter(value) | Handler::Setter(value)) => vm.heap.promote(value),
+            Some(Handler::Constant(value) | Handler::Getter(value) | Handler::Setter(value)) => {
+                vm.heap.promote(value)
+            }
             Some(Handler::HolderField(holder, _)) => vm.heap.promote(holder),
             _ => {}
         }
@@ -155,7 +188,8 @@ impl PropertySlot {
         }
     }
 
-    /// Leaves all to the shared cache. The shape of a dictionary would keep it alive, and all that it holds.
+    /// Leaves all to the shared cache. The shape of a dictionary would keep it alive, and all that
+    /// it holds.
     pub(super) fn give_up(&self) {
         self.is_megamorphic.set(true);
         self.field.set(NO_FIELD);
@@ -169,8 +203,12 @@ fn read_by_handler(handler: Handler, target: Value) -> Option<Value> {
         Handler::Constant(value) => Some(value),
         Handler::Field(location) => target.as_object().map(|object| object.load(location)),
         Handler::HolderField(holder, location) => Some(holder.load(location)),
-        Handler::ArrayLength => target.cast::<Array>().map(|array| array.length.get().into()),
-        Handler::StringLength => target.as_string().map(|string| Value::int(string.length as i32)),
+        Handler::ArrayLength => target
+            .cast::<Array>()
+            .map(|array| array.length.get().into()),
+        Handler::StringLength => target
+            .as_string()
+            .map(|string| Value::int(string.length as i32)),
         Handler::Getter(_) | Handler::Setter(_) | Handler::Add(..) => None,
     }
 }
@@ -182,8 +220,9 @@ impl Vm {
         key: PropertyKey,
         mode: AccessMode,
     ) -> (ShapeId, Option<Resolution>) {
-        if let Some(function) =
-            target.as_object().filter(|_| mode != AccessMode::Get || function::is_own_key(self, key))
+        if let Some(function) = target
+            .as_object()
+            .filter(|_| mode != AccessMode::Get || function::is_own_key(self, key))
         {
             function.materialize(self);
         }
@@ -219,7 +258,9 @@ impl Vm {
     ) -> JsResult<()> {
         match (handler, target.as_object()) {
             (Some(Handler::Field(location)), Some(object)) => object.store(self, location, value),
-            (Some(Handler::Add(location, shape)), Some(object)) => object.extend(self, shape, location, value),
+            (Some(Handler::Add(location, shape)), Some(object)) => {
+                object.extend(self, shape, location, value)
+            }
             (Some(Handler::Setter(setter)), _) => _ = self.call(setter, target, &[value])?,
             _ => self.put_value(target, key, value, mode)?,
         }

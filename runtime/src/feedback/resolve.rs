@@ -1,10 +1,13 @@
-//! What an access to a named property does for every receiver of one shape. Inline caches and the JIT both ask here.
+//! What an access to a named property does for every receiver of one shape. Inline caches and the
+//! JIT both ask here.
 
 use std::rc::Rc;
 
 use crate::function;
 use crate::heap::{Gc, Managed, Trace, Tracer};
-use crate::object::{Attributes, Class, Found, Location, Object, Property, PropertyKey, Shape, ShapeId, Watch};
+use crate::object::{
+    Attributes, Class, Found, Location, Object, Property, PropertyKey, Shape, ShapeId, Watch,
+};
 use crate::string::Name;
 use crate::{Value, Vm};
 
@@ -38,7 +41,9 @@ impl Trace for Handler {
     fn trace(&self, tracer: &mut Tracer<'_>) {
         match *self {
             Handler::HolderField(holder, _) => holder.trace(tracer),
-            Handler::Constant(value) | Handler::Getter(value) | Handler::Setter(value) => value.trace(tracer),
+            Handler::Constant(value) | Handler::Getter(value) | Handler::Setter(value) => {
+                value.trace(tracer)
+            }
             Handler::Add(_, shape) => shape.trace(tracer),
             Handler::Field(_) | Handler::ArrayLength | Handler::StringLength => {}
         }
@@ -55,16 +60,31 @@ pub struct Resolution {
 impl Resolution {
     #[inline]
     pub(super) fn valid_handler(&self) -> Option<Handler> {
-        self.watch.as_ref().is_none_or(|watch| watch.holds()).then_some(self.handler)
+        self.watch
+            .as_ref()
+            .is_none_or(|watch| watch.holds())
+            .then_some(self.handler)
     }
 }
 
 /// None if the shape does not decide it. `key` is no index.
-pub fn resolve(vm: &mut Vm, shape: Managed<Shape>, key: PropertyKey, mode: AccessMode) -> Option<Resolution> {
-    let unwatched = |handler| Some(Resolution { handler, watch: None });
+pub fn resolve(
+    vm: &mut Vm,
+    shape: Managed<Shape>,
+    key: PropertyKey,
+    mode: AccessMode,
+) -> Option<Resolution> {
+    let unwatched = |handler| {
+        Some(Resolution {
+            handler,
+            watch: None,
+        })
+    };
     let (is_get, is_define) = (mode == AccessMode::Get, mode == AccessMode::Define);
     match shape.class {
-        Class::Array if key.is(vm, Name::length) => return unwatched(Handler::ArrayLength).filter(|_| is_get),
+        Class::Array if key.is(vm, Name::length) => {
+            return unwatched(Handler::ArrayLength).filter(|_| is_get);
+        }
         _ if shape.id == ShapeId::STRING && key.is(vm, Name::length) => {
             return unwatched(Handler::StringLength).filter(|_| is_get);
         }
@@ -91,7 +111,10 @@ pub fn resolve(vm: &mut Vm, shape: Managed<Shape>, key: PropertyKey, mode: Acces
         return None;
     }
     let add = |vm: &mut Vm| {
-        let next = Some(shape).filter(|shape| shape.is_extensible)?.extended(vm, key, Attributes::ALL)?;
+        let next =
+            Some(shape)
+                .filter(|shape| shape.is_extensible)?
+                .extended(vm, key, Attributes::ALL)?;
         Some(Handler::Add(shape.location(shape.slot_count()), next.id))
     };
     let first = match shape.class {
@@ -99,7 +122,11 @@ pub fn resolve(vm: &mut Vm, shape: Managed<Shape>, key: PropertyKey, mode: Acces
         _ => owner.or(shape.prototype),
     };
     let Some(first) = first.filter(|_| !is_define) else {
-        return unwatched(if is_get { Handler::Constant(Value::UNDEFINED) } else { add(vm)? });
+        return unwatched(if is_get {
+            Handler::Constant(Value::UNDEFINED)
+        } else {
+            add(vm)?
+        });
     };
     let (holder, watch) = find_watched(vm, first, key)?;
     let handler = match holder.map(|(holder, found)| property_of(holder, found)) {
@@ -108,17 +135,29 @@ pub fn resolve(vm: &mut Vm, shape: Managed<Shape>, key: PropertyKey, mode: Acces
         Some(property) if !property.is_writable() => return None,
         _ => add(vm)?,
     };
-    Some(Resolution { handler, watch: Some(watch) })
+    Some(Resolution {
+        handler,
+        watch: Some(watch),
+    })
 }
 
 /// How to read `key` from this very object, if it and its prototypes can be watched.
-pub fn resolve_inherited(vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> Option<(Handler, Rc<Watch>)> {
+pub fn resolve_inherited(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    key: PropertyKey,
+) -> Option<(Handler, Rc<Watch>)> {
     find_watched(vm, object, key).map(|(holder, watch)| (reader(holder), watch))
 }
 
 pub(super) type Holder = (Gc<Object>, Found);
 
-pub(super) fn is_writable_unseen(vm: &Vm, shape: Managed<Shape>, key: PropertyKey, found: Found) -> bool {
+pub(super) fn is_writable_unseen(
+    vm: &Vm,
+    shape: Managed<Shape>,
+    key: PropertyKey,
+    found: Found,
+) -> bool {
     let decides_instance_shape = shape.class == Class::Closure && key.is(vm, Name::prototype);
     found.attributes.contains(Attributes::WRITABLE)
         && (found.is_mutable || !shape.is_unique())
@@ -126,9 +165,13 @@ pub(super) fn is_writable_unseen(vm: &Vm, shape: Managed<Shape>, key: PropertyKe
 }
 
 pub(super) fn reader(holder: Option<Holder>) -> Handler {
-    let Some((holder, found)) = holder else { return Handler::Constant(Value::UNDEFINED) };
+    let Some((holder, found)) = holder else {
+        return Handler::Constant(Value::UNDEFINED);
+    };
     match property_of(holder, found) {
-        property if !property.is_accessor() && found.is_mutable => Handler::HolderField(holder, found.location),
+        property if !property.is_accessor() && found.is_mutable => {
+            Handler::HolderField(holder, found.location)
+        }
         property if !property.is_accessor() => Handler::Constant(property.value),
         property if property.getter().is_undefined() => Handler::Constant(Value::UNDEFINED),
         property => Handler::Getter(property.getter()),
@@ -136,16 +179,29 @@ pub(super) fn reader(holder: Option<Holder>) -> Handler {
 }
 
 fn property_of(holder: Gc<Object>, found: Found) -> Property {
-    Property { value: holder.load(found.location), attributes: found.attributes }
+    Property {
+        value: holder.load(found.location),
+        attributes: found.attributes,
+    }
 }
 
 fn is_intercepted(vm: &mut Vm, shape: Managed<Shape>, key: PropertyKey) -> bool {
-    !key.is_private() && shape.class.exotic().is_some_and(|exotic| exotic.intercepts(vm, key))
+    !key.is_private()
+        && shape
+            .class
+            .exotic()
+            .is_some_and(|exotic| exotic.intercepts(vm, key))
 }
 
-/// Looks `key` up from `first`, with a watch on each object on the way that passes its firing down to the one before.
-pub(super) fn find_watched(vm: &mut Vm, first: Gc<Object>, key: PropertyKey) -> Option<(Option<Holder>, Rc<Watch>)> {
-    let (mut chain, mut holder, mut next) = (smallvec::SmallVec::<[_; 8]>::new(), None, Some(first));
+/// Looks `key` up from `first`, with a watch on each object on the way that passes its firing down
+/// to the one before.
+pub(super) fn find_watched(
+    vm: &mut Vm,
+    first: Gc<Object>,
+    key: PropertyKey,
+) -> Option<(Option<Holder>, Rc<Watch>)> {
+    let (mut chain, mut holder, mut next) =
+        (smallvec::SmallVec::<[_; 8]>::new(), None, Some(first));
     while let Some(object) = next {
         let found = object.find_named(vm, key);
         let shape = object.shape(vm);
@@ -160,7 +216,10 @@ pub(super) fn find_watched(vm: &mut Vm, first: Gc<Object>, key: PropertyKey) -> 
     let mut inherited: Option<Rc<Watch>> = None;
     for (shape, is_own) in chain.into_iter().rev() {
         let (watch, is_new) = shape.watch(vm, key, is_own)?;
-        inherited.filter(|_| is_new).into_iter().for_each(|inherited| inherited.add_dependent(&watch));
+        inherited
+            .filter(|_| is_new)
+            .into_iter()
+            .for_each(|inherited| inherited.add_dependent(&watch));
         inherited = Some(watch);
     }
     Some((holder, inherited?))

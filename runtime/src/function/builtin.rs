@@ -1,13 +1,14 @@
 //! The built-in functions that the compiler turns into graph nodes.
 //!
-//! The compiler and the differential tester both match on [`Builtin`] without a wildcard. So a new row does not compile
-//! until it has its nodes, and programs that test them.
+//! The compiler and the differential tester both match on [`Builtin`] without a wildcard. So a new
+//! row does not compile until it has its nodes, and programs that test them.
 
 use super::NativeFunction;
 use crate::Value;
 use crate::builtins::Intrinsic;
 
-/// A row names the intrinsic that has the function, and its key there. The key is empty for the intrinsic itself.
+/// A row names the intrinsic that has the function, and its key there. The key is empty for the
+/// intrinsic itself.
 macro_rules! builtins {
     ($($name:ident => $owner:ident $key:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,14 +9,20 @@ use crate::heap::Gc;
 use crate::object::Object;
 use crate::{JsResult, Throw, Value, Vm};
 
-/// The way into any closure: `(vm, callee, this, new.target, count, arguments)`. A throw returns [`Value::THROWN`].
-pub type Entry = unsafe extern "C" fn(&mut Vm, Gc<Closure>, Value, Value, usize, *const Value) -> Value;
+/// The way into any closure: `(vm, callee, this, new.target, count,
+/// arguments)`. A throw returns [`Value::THROWN`].
+pub type Entry =
+    unsafe extern "C" fn(&mut Vm, Gc<Closure>, Value, Value, usize, *const Value) -> Value;
 
 impl Value {
     /// The result that native code means by this value.
     #[inline]
     pub(crate) fn into_result(self) -> JsResult<Value> {
-        if self == Value::THROWN { Err(Throw(())) } else { Ok(self) }
+        if self == Value::THROWN {
+            Err(Throw(()))
+        } else {
+            Ok(self)
+        }
     }
 
     #[inline]
@@ -31,13 +37,23 @@ impl Vm {
     pub fn call(&mut self, callee: Value, this: Value, values: &[Value]) -> JsResult<Value> {
         match (callee.cast::<Closure>(), callee.as_object()) {
             (Some(closure), _) => self.call_closure(closure, this, Value::UNDEFINED, values),
-            (_, Some(callee)) => self.call_native(&Args { callee, this, new_target: Value::UNDEFINED, values }),
+            (_, Some(callee)) => self.call_native(&Args {
+                callee,
+                this,
+                new_target: Value::UNDEFINED,
+                values,
+            }),
             _ => Err(self.not_callable(callee)),
         }
     }
 
     /// [Construct](https://tc39.es/ecma262/#sec-construct). `new_target` must be a constructor.
-    pub fn construct(&mut self, callee: Value, values: &[Value], new_target: Value) -> JsResult<Gc<Object>> {
+    pub fn construct(
+        &mut self,
+        callee: Value,
+        values: &[Value],
+        new_target: Value,
+    ) -> JsResult<Gc<Object>> {
         let (Some(callee), Some(target)) = (callee.as_constructor(), new_target.as_object()) else {
             return Err(self.type_error(format!("{callee:?} is not a constructor")));
         };
@@ -46,13 +62,29 @@ impl Vm {
                 let this = closure.create_receiver(self, target)?;
                 (self.call_closure(closure, this, new_target, values)?, this)
             }
-            None => (self.call_native(&Args { callee, this: Value::UNDEFINED, new_target, values })?, Value::HOLE),
+            None => (
+                self.call_native(&Args {
+                    callee,
+                    this: Value::UNDEFINED,
+                    new_target,
+                    values,
+                })?,
+                Value::HOLE,
+            ),
         };
-        result.as_object().or(this.as_object()).ok_or_else(|| self.type_error("A constructor must return an object"))
+        result
+            .as_object()
+            .or(this.as_object())
+            .ok_or_else(|| self.type_error("A constructor must return an object"))
     }
 
     /// Runs the top level of a script, a module or an `eval`.
-    pub fn run_top_level(&mut self, tree: Arc<FunctionTree>, context: Value, this: Value) -> JsResult<Value> {
+    pub fn run_top_level(
+        &mut self,
+        tree: Arc<FunctionTree>,
+        context: Value,
+        this: Value,
+    ) -> JsResult<Value> {
         let data = FunctionData::new(self, tree);
         let closure = Closure::new(self, data, context);
         self.call_closure(closure, this, Value::UNDEFINED, &[])
@@ -67,7 +99,17 @@ impl Vm {
         values: &[Value],
     ) -> JsResult<Value> {
         // SAFETY: the entry belongs to this closure, and the count to these arguments.
-        unsafe { callee.data.entry.get()(self, callee, this, new_target, values.len(), values.as_ptr()) }.into_result()
+        unsafe {
+            callee.data.entry.get()(
+                self,
+                callee,
+                this,
+                new_target,
+                values.len(),
+                values.as_ptr(),
+            )
+        }
+        .into_result()
     }
 
     #[inline(always)]
@@ -86,14 +128,33 @@ impl Vm {
 
     /// A call that the source text spells out.
     #[inline(always)]
-    pub(crate) fn call_at_site(&mut self, callee: Value, this: Value, values: &[Value]) -> JsResult<Value> {
+    pub(crate) fn call_at_site(
+        &mut self,
+        callee: Value,
+        this: Value,
+        values: &[Value],
+    ) -> JsResult<Value> {
         if let Some(native) = callee.cast::<NativeFunction>() {
-            return self.call_native(&Args { callee: native.object(), this, new_target: Value::UNDEFINED, values });
+            return self.call_native(&Args {
+                callee: native.object(),
+                this,
+                new_target: Value::UNDEFINED,
+                values,
+            });
         }
-        if callee.is_callable() { self.call(callee, this, values) } else { Err(self.bad_callee(callee, "function")) }
+        if callee.is_callable() {
+            self.call(callee, this, values)
+        } else {
+            Err(self.bad_callee(callee, "function"))
+        }
     }
 
-    pub(crate) fn construct_at_site(&mut self, callee: Value, new_target: Value, values: &[Value]) -> JsResult<Value> {
+    pub(crate) fn construct_at_site(
+        &mut self,
+        callee: Value,
+        new_target: Value,
+        values: &[Value],
+    ) -> JsResult<Value> {
         match callee.as_constructor() {
             Some(_) => self.construct(callee, values, new_target).map(Value::from),
             None => Err(self.bad_callee(callee, "constructor")),
@@ -102,6 +163,9 @@ impl Vm {
 
     #[cold]
     pub(crate) fn class_called_without_new(&mut self, class: Gc<Closure>) -> Throw {
-        self.type_error(format!("Class constructor {} cannot be invoked without 'new'", class.data.tree.display_name))
+        self.type_error(format!(
+            "Class constructor {} cannot be invoked without 'new'",
+            class.data.tree.display_name
+        ))
     }
 }

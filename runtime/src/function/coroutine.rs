@@ -20,16 +20,37 @@ pub struct Coroutine {
 }
 
 object_type!(Coroutine, CellKind::Coroutine);
-trace_fields!(Coroutine { closure, registers, details });
+trace_fields!(Coroutine {
+    closure,
+    registers,
+    details
+});
 
 impl Coroutine {
-    pub fn new(vm: &mut Vm, prototype: Option<Gc<Object>>, closure: Gc<Closure>, details: Value) -> Gc<Coroutine> {
+    pub fn new(
+        vm: &mut Vm,
+        prototype: Option<Gc<Object>>,
+        closure: Gc<Closure>,
+        details: Value,
+    ) -> Gc<Coroutine> {
         let registers = Values::new(vm, closure.data.frame_size);
-        registers.cells().iter().for_each(|register| register.set(Value::UNDEFINED));
+        registers
+            .cells()
+            .iter()
+            .for_each(|register| register.set(Value::UNDEFINED));
         let shape = vm.root_shape(prototype, Class::Coroutine, 0);
         let base = Object::base(vm, CellKind::Coroutine, shape.id, 0);
         let (state, details) = (Cell::new(Value::int(0)), Cell::new(details));
-        vm.allocate(Coroutine { base, closure, registers, state, details }, 0)
+        vm.allocate(
+            Coroutine {
+                base,
+                closure,
+                registers,
+                state,
+                details,
+            },
+            0,
+        )
     }
 }
 

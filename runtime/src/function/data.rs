@@ -20,7 +20,8 @@ use crate::{Value, Vm, trace_fields};
 pub struct FunctionData {
     /// The interpreter, or the compiled code.
     pub entry: Cell<Entry>,
-    /// Calls and loop turns until the JIT is asked. It is kept here because the empty feedback vector is shared.
+    /// Calls and loop turns until the JIT is asked. It is kept here because the empty feedback
+    /// vector is shared.
     pub countdown: Cell<i32>,
     pub(crate) is_class_constructor: bool,
     pub(crate) parameter_count: usize,
@@ -49,7 +50,8 @@ impl Trace for FunctionData {
         // The tree counts itself.
         if self.is_linked() {
             tracer.external_bytes(
-                self.tree.nodes.len() * BYTES_PER_NODE + self.tree.constants.len() * size_of::<Value>(),
+                self.tree.nodes.len() * BYTES_PER_NODE
+                    + self.tree.constants.len() * size_of::<Value>(),
             );
         }
     }
@@ -66,12 +68,17 @@ pub struct Linked {
     functions: Box<[Cell<Option<Managed<FunctionData>>>]>,
 }
 
-trace_fields!(Linked { constants, feedback, functions });
+trace_fields!(Linked {
+    constants,
+    feedback,
+    functions
+});
 
 /// The value of a `Constant::Descriptor`, found with `value.cast::<Boxed<DescriptorCell>>()`.
 pub struct DescriptorCell {
     pub descriptor: Arc<Descriptor>,
-    /// For whatever is made once for each site, such as a template object. It needs a write barrier.
+    /// For whatever is made once for each site, such as a template object. It needs a write
+    /// barrier.
     pub cache: Cell<Value>,
 }
 
@@ -108,7 +115,9 @@ impl FunctionData {
 
     #[inline]
     pub fn linked(&self) -> &Linked {
-        self.linked.get().expect("a function is linked before it runs")
+        self.linked
+            .get()
+            .expect("a function is linked before it runs")
     }
 
     #[inline]
@@ -120,7 +129,11 @@ impl FunctionData {
     pub(super) fn count_closure(&self) {
         if !self.has_many_closures() {
             self.closure_count.update(|count| count + 1);
-            self.only_closure.get().filter(|_| self.has_many_closures()).into_iter().for_each(|watch| watch.fire());
+            self.only_closure
+                .get()
+                .filter(|_| self.has_many_closures())
+                .into_iter()
+                .for_each(|watch| watch.fire());
         }
     }
 
@@ -135,7 +148,8 @@ impl FunctionData {
     }
 
     pub fn has_caught_at(&self, handler: NodeId) -> bool {
-        self.failures.has_caught(self.linked().bytecode.offset_of(handler))
+        self.failures
+            .has_caught(self.linked().bytecode.offset_of(handler))
     }
 
     pub(crate) fn return_to_interpreter(&self) {
@@ -146,18 +160,29 @@ impl FunctionData {
 }
 
 impl Managed<FunctionData> {
-    /// Generates the bytecode, and makes the constants and the feedback vector, unless that has been done.
+    /// Generates the bytecode, and makes the constants and the feedback vector, unless that has
+    /// been done.
     pub fn link(self, vm: &mut Vm) {
         if self.is_linked() {
             return;
         }
         vm.without_collecting(|vm| {
             let tree = &self.tree;
-            let constants: Box<[Value]> = tree.constants.iter().map(|constant| materialize(vm, constant)).collect();
+            let constants: Box<[Value]> = tree
+                .constants
+                .iter()
+                .map(|constant| materialize(vm, constant))
+                .collect();
             let feedback = Cell::new(FeedbackVector::new(vm, tree, &constants));
             let functions = vec![Cell::new(None); tree.functions.len()].into();
-            vm.heap.note_external_bytes(tree.nodes.len() * BYTES_PER_NODE);
-            self.linked.get_or_init(|| Linked { bytecode: Bytecode::generate(tree), constants, feedback, functions });
+            vm.heap
+                .note_external_bytes(tree.nodes.len() * BYTES_PER_NODE);
+            self.linked.get_or_init(|| Linked {
+                bytecode: Bytecode::generate(tree),
+                constants,
+                feedback,
+                functions,
+            });
             vm.heap.write_barrier(self);
         });
     }
@@ -165,7 +190,9 @@ impl Managed<FunctionData> {
     /// Forgets all counts and types.
     pub fn clear_feedback(self, vm: &mut Vm) {
         if let Some(linked) = self.linked.get() {
-            linked.feedback.set(FeedbackVector::new(vm, &self.tree, &linked.constants));
+            linked
+                .feedback
+                .set(FeedbackVector::new(vm, &self.tree, &linked.constants));
             vm.heap.write_barrier(self);
         }
     }
@@ -198,11 +225,17 @@ fn materialize(vm: &mut Vm, constant: &Constant) -> Value {
         Constant::String(text) => vm.intern(text.into()).into(),
         Constant::BigInt(bigint) => JsBigInt::new(vm, bigint.clone()).into(),
         Constant::Keys(keys) => {
-            let keys: Vec<Value> = keys.iter().map(|key| vm.intern(key.into()).into()).collect();
+            let keys: Vec<Value> = keys
+                .iter()
+                .map(|key| vm.intern(key.into()).into())
+                .collect();
             Values::from_slice(vm, &keys).into()
         }
-        Constant::Descriptor(descriptor) => {
-            vm.manage(DescriptorCell { descriptor: descriptor.clone(), cache: Cell::default() }).into()
-        }
+        Constant::Descriptor(descriptor) => vm
+            .manage(DescriptorCell {
+                descriptor: descriptor.clone(),
+                cache: Cell::default(),
+            })
+            .into(),
     }
 }

@@ -24,8 +24,14 @@ use crate::{Value, Vm};
 
 /// What reports call `function`.
 pub fn display_name(function: Value) -> Option<String> {
-    let closure = function.cast::<Closure>().map(|closure| closure.data.tree.display_name.clone());
-    closure.or_else(|| function.cast::<NativeFunction>().map(|native| native.name.to_string()))
+    let closure = function
+        .cast::<Closure>()
+        .map(|closure| closure.data.tree.display_name.clone());
+    closure.or_else(|| {
+        function
+            .cast::<NativeFunction>()
+            .map(|native| native.name.to_string())
+    })
 }
 
 /// Whether a function whose properties are not made yet may have `key`.
@@ -34,7 +40,9 @@ pub(crate) fn is_own_key(vm: &Vm, key: PropertyKey) -> bool {
 }
 
 pub(crate) fn add_own_properties(vm: &mut Vm, function: Gc<Object>) {
-    let tree = function.cast::<Closure>().map(|closure| &closure.data.get_ref().tree);
+    let tree = function
+        .cast::<Closure>()
+        .map(|closure| &closure.data.get_ref().tree);
     let (length, name) = match (tree, function.cast::<NativeFunction>()) {
         (Some(tree), _) => (tree.length.into(), vm.intern((&tree.name).into())),
         (_, Some(native)) => (native.length, native.name),

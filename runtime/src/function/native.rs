@@ -31,13 +31,17 @@ impl Args<'_> {
 
     /// What [`NativeFunction::closure`] was given.
     pub fn captured(&self, vm: &Vm) -> Gc<Values> {
-        self.callee.cast::<NativeFunction>().map_or(vm.empty_values(), |native| native.captured)
+        self.callee
+            .cast::<NativeFunction>()
+            .map_or(vm.empty_values(), |native| native.captured)
     }
 
     /// The receiver, which must have the internal slots `T`. `kind` names them in the error.
     #[inline]
     pub fn this_instance<T: Payload>(&self, vm: &mut Vm, kind: &str) -> JsResult<Gc<Instance<T>>> {
-        self.this.as_instance().ok_or_else(|| vm.type_error(format!("{:?} is not a {kind}", self.this)))
+        self.this
+            .as_instance()
+            .ok_or_else(|| vm.type_error(format!("{:?} is not a {kind}", self.this)))
     }
 
     pub fn require_new(&self, vm: &mut Vm, constructor: &str) -> JsResult<()> {
@@ -47,13 +51,21 @@ impl Args<'_> {
         Ok(())
     }
 
-    /// [GetPrototypeFromConstructor](https://tc39.es/ecma262/#sec-getprototypefromconstructor), or `default` in a call.
+    /// [GetPrototypeFromConstructor](https://tc39.es/ecma262/#sec-getprototypefromconstructor), or
+    /// `default` in a call.
     pub fn new_prototype(&self, vm: &mut Vm, default: Intrinsic) -> JsResult<Gc<Object>> {
-        let Some(subclass) = self.new_target.as_object().filter(|&target| target != self.callee) else {
+        let Some(subclass) = self
+            .new_target
+            .as_object()
+            .filter(|&target| target != self.callee)
+        else {
             return Ok(vm.intrinsic(default));
         };
         let prototype = self.new_target.get(vm, Name::prototype)?.as_object();
-        prototype.map_or_else(|| require_realm(vm, subclass).map(|()| vm.intrinsic(default)), Ok)
+        prototype.map_or_else(
+            || require_realm(vm, subclass).map(|()| vm.intrinsic(default)),
+            Ok,
+        )
     }
 }
 
@@ -77,7 +89,13 @@ impl NativeFunction {
     }
 
     /// A function that finds `captured` in [`Args::captured`].
-    pub fn closure(vm: &mut Vm, name: &str, length: u32, function: NativeFn, captured: &[Value]) -> Gc<NativeFunction> {
+    pub fn closure(
+        vm: &mut Vm,
+        name: &str,
+        length: u32,
+        function: NativeFn,
+        captured: &[Value],
+    ) -> Gc<NativeFunction> {
         NativeFunction::with_origin(vm, name, length, function, captured, None)
     }
 
@@ -89,10 +107,28 @@ impl NativeFunction {
         captured: &[Value],
         origin: Option<(Intrinsic, &'static str)>,
     ) -> Gc<NativeFunction> {
-        let captured = if captured.is_empty() { vm.empty_values() } else { Values::from_slice(vm, captured) };
-        let name = if name.is_empty() { vm.string(Name::empty) } else { JsString::new(vm, name) };
+        let captured = if captured.is_empty() {
+            vm.empty_values()
+        } else {
+            Values::from_slice(vm, captured)
+        };
+        let name = if name.is_empty() {
+            vm.string(Name::empty)
+        } else {
+            JsString::new(vm, name)
+        };
         let shape = vm.common_shape(CommonShape::NativeFunction);
         let base = Object::base(vm, CellKind::NativeFunction, shape.id, Object::LAZY);
-        vm.allocate(NativeFunction { base, function, name, length, captured, origin }, 0)
+        vm.allocate(
+            NativeFunction {
+                base,
+                function,
+                name,
+                length,
+                captured,
+                origin,
+            },
+            0,
+        )
     }
 }

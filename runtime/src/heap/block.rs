@@ -17,7 +17,8 @@ pub struct BlockHeader {
     /// 0 while the block is unused.
     pub cell_size: Cell<usize>,
     pub marked_cells: Cell<usize>,
-    /// Dead cells have been zeroed since the last collection, so a cell that is not `Free` is allocated.
+    /// Dead cells have been zeroed since the last collection, so a cell that is not `Free` is
+    /// allocated.
     pub is_swept: Cell<bool>,
     marks: [Cell<u64>; BLOCK_SIZE / GRANULE / 64],
 }
@@ -30,7 +31,8 @@ impl std::ops::Deref for Block {
 
     #[inline]
     fn deref(&self) -> &BlockHeader {
-        // SAFETY: `Chunks` initializes the header of each block that it hands out, and outlives them all.
+        // SAFETY: `Chunks` initializes the header of each block that it hands out, and outlives
+        // them all.
         unsafe { &*(self.0 as *const BlockHeader) }
     }
 }
@@ -80,9 +82,12 @@ impl Block {
 
     /// The cell around `address`, if it is allocated and not known to be dead.
     fn live_cell_at(self, address: usize) -> Option<Gc<Header>> {
-        let index = (address - self.0).checked_sub(FIRST_CELL)?.checked_div(self.cell_size.get())?;
+        let index = (address - self.0)
+            .checked_sub(FIRST_CELL)?
+            .checked_div(self.cell_size.get())?;
         let offset = FIRST_CELL + index * self.cell_size.get();
-        let is_marked = || self.marks[offset / GRANULE / 64].get() >> (offset / GRANULE % 64) & 1 == 1;
+        let is_marked =
+            || self.marks[offset / GRANULE / 64].get() >> (offset / GRANULE % 64) & 1 == 1;
         if index >= self.capacity() || !(self.is_swept.get() || is_marked()) {
             return None;
         }
@@ -130,7 +135,8 @@ impl Chunks {
             if !self.starts.is_empty() {
                 prefer_huge_pages(start..start + CHUNK_SIZE);
             }
-            self.starts.insert(self.starts.partition_point(|&other| other < start), start);
+            self.starts
+                .insert(self.starts.partition_point(|&other| other < start), start);
             self.untouched = start..start + CHUNK_SIZE;
         }
         let block = Block(self.untouched.start);
@@ -141,7 +147,10 @@ impl Chunks {
     }
 
     pub fn live_cell_at(&self, address: usize) -> Option<Gc<Header>> {
-        let start = self.starts[self.starts.partition_point(|&start| start <= address).checked_sub(1)?];
+        let start = self.starts[self
+            .starts
+            .partition_point(|&start| start <= address)
+            .checked_sub(1)?];
         if address - start >= CHUNK_SIZE || self.untouched.contains(&address) {
             return None;
         }
@@ -158,7 +167,8 @@ impl Drop for Chunks {
     }
 }
 
-/// A huge page takes one fault and one entry of the TLB, in place of 512. It is only advice, and may be refused.
+/// A huge page takes one fault and one entry of the TLB, in place of 512. It is only advice, and
+/// may be refused.
 fn prefer_huge_pages(memory: Range<usize>) {
     #[cfg(target_os = "linux")]
     // SAFETY: the memory is ours, and this advice does not change its contents.
@@ -179,13 +189,18 @@ pub struct LargeCell {
 
 impl LargeCell {
     pub fn new(size: usize) -> LargeCell {
-        let layout = Layout::array::<u64>(size.div_ceil(8)).expect("sizes are checked against the heap limit");
+        let layout = Layout::array::<u64>(size.div_ceil(8))
+            .expect("sizes are checked against the heap limit");
         // SAFETY: the layout is not empty.
         let address = unsafe { alloc::alloc_zeroed(layout) } as usize;
         if address == 0 {
             alloc::handle_alloc_error(layout);
         }
-        LargeCell { address, memory: address, layout }
+        LargeCell {
+            address,
+            memory: address,
+            layout,
+        }
     }
 
     pub fn size(&self) -> usize {

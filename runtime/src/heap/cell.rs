@@ -49,7 +49,8 @@ pub struct Header {
     pub kind: CellKind,
     /// Each kind has flags of its own.
     pub flags: Cell<u8>,
-    /// The color of the last collection that reached the cell (none if it is young), and whether it is large.
+    /// The color of the last collection that reached the cell (none if it is young), and whether it
+    /// is large.
     pub(super) mark: Cell<u8>,
     /// The cell is old and not yet in the remembered set.
     pub needs_barrier: Cell<bool>,
@@ -59,7 +60,13 @@ impl Header {
     #[inline]
     pub const fn new(kind: CellKind, word: u32, flags: u8) -> Header {
         let (mark, needs_barrier) = (Cell::new(0), Cell::new(false));
-        Header { word: Cell::new(word), kind, flags: Cell::new(flags), mark, needs_barrier }
+        Header {
+            word: Cell::new(word),
+            kind,
+            flags: Cell::new(flags),
+            mark,
+            needs_barrier,
+        }
     }
 
     /// A young header as one little-endian word, for native code to store.
@@ -74,14 +81,19 @@ impl Header {
 
     #[inline]
     pub(crate) fn set_flag(&self, flag: u8, on: bool) {
-        self.flags.set(if on { self.flags.get() | flag } else { self.flags.get() & !flag });
+        self.flags.set(if on {
+            self.flags.get() | flag
+        } else {
+            self.flags.get() & !flag
+        });
     }
 }
 
 /// A type that lives in the heap.
 ///
 /// # Safety
-/// The type is `repr(C)` and starts with a [`Header`], and `matches` is true only for cells that start with a `Self`.
+/// The type is `repr(C)` and starts with a [`Header`], and `matches` is true only for cells that
+/// start with a `Self`.
 pub unsafe trait CellType: Sized {
     fn matches(cell: Gc<Header>) -> bool;
 }
@@ -100,7 +112,8 @@ macro_rules! cell_type {
 }
 pub(crate) use cell_type;
 
-/// A pointer to a cell. It keeps the cell alive from the native stack or from another cell, but not from Rust's heap.
+/// A pointer to a cell. It keeps the cell alive from the native stack or from another cell, but not
+/// from Rust's heap.
 #[repr(transparent)]
 pub struct Gc<T>(NonNull<T>);
 
@@ -181,7 +194,9 @@ impl TraceTable {
             // SAFETY: a table is stored only in cells of type `C`.
             trace: |cell, tracer| unsafe { cell.0.cast::<C>().as_ref() }.trace(tracer),
             // SAFETY: as above.
-            sweep_weak: |cell, survivors| unsafe { cell.0.cast::<C>().as_ref() }.sweep_weak(survivors),
+            sweep_weak: |cell, survivors| {
+                unsafe { cell.0.cast::<C>().as_ref() }.sweep_weak(survivors)
+            },
         }
     }
 }
@@ -218,14 +233,20 @@ impl<T: Trace> Trace for Boxed<T> {
 // SAFETY: the table of a boxed cell names its type, and its place does not depend on `T`.
 unsafe impl<T: 'static> CellType for Boxed<T> {
     fn matches(cell: Gc<Header>) -> bool {
-        cell.kind == CellKind::Boxed && Gc::<Boxed<()>>(cell.0.cast()).table.type_id == TypeId::of::<Boxed<T>>()
+        cell.kind == CellKind::Boxed
+            && Gc::<Boxed<()>>(cell.0.cast()).table.type_id == TypeId::of::<Boxed<T>>()
     }
 }
 
 impl Vm {
-    /// Moves `data` into the heap. After a change to it that adds a reference, call `heap.write_barrier`.
+    /// Moves `data` into the heap. After a change to it that adds a reference, call
+    /// `heap.write_barrier`.
     pub fn manage<T: Trace + 'static>(&mut self, data: T) -> Managed<T> {
         let table = &const { TraceTable::of::<Boxed<T>>() };
-        self.allocate_without_collecting(Boxed { header: Header::new(CellKind::Boxed, 0, 0), table, data })
+        self.allocate_without_collecting(Boxed {
+            header: Header::new(CellKind::Boxed, 0, 0),
+            table,
+            data,
+        })
     }
 }

@@ -1,7 +1,8 @@
 //! Memory that a built-in holds in Rust's heap while it works, counted toward the heap limit.
 //!
-//! [`Vm::check_allocation`] alone is enough for a buffer that is gone before any JavaScript runs. One that waits for a
-//! callback needs a [`Charge`], since the callback may recurse and make another at each level.
+//! [`Vm::check_allocation`] alone is enough for a buffer that is gone before any JavaScript runs.
+//! One that waits for a callback needs a [`Charge`], since the callback may recurse and make
+//! another at each level.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -9,7 +10,8 @@ use std::rc::Rc;
 use super::Heap;
 use crate::{JsResult, Vm};
 
-/// Charges go in steps of this many bytes. Less is free, since the stack bounds how many such buffers there are.
+/// Charges go in steps of this many bytes. Less is free, since the stack bounds how many such
+/// buffers there are.
 const STEP: usize = 2 << 10;
 
 /// The sum of the shares that have not been dropped.
@@ -30,7 +32,10 @@ impl Tally {
 
     pub fn add(&self, amount: usize) -> Share {
         self.0.update(|total| total + amount);
-        Share { tally: self.clone(), amount }
+        Share {
+            tally: self.clone(),
+            amount,
+        }
     }
 }
 
@@ -59,7 +64,11 @@ impl Charge {
     /// Call this before the memory grows to `bytes`. It stops the program if they do not fit.
     #[inline]
     pub fn raise_to(&mut self, vm: &mut Vm, bytes: usize) -> JsResult<()> {
-        if self.covers(bytes) { Ok(()) } else { self.set(vm, bytes) }
+        if self.covers(bytes) {
+            Ok(())
+        } else {
+            self.set(vm, bytes)
+        }
     }
 
     /// Replaces the amount by a larger or a smaller one.
@@ -75,6 +84,7 @@ impl Charge {
 impl Heap {
     /// How much more fits under the heap limit without a collection.
     pub(crate) fn room(&self) -> usize {
-        self.max_bytes.saturating_sub(self.used_bytes() + self.charges.total())
+        self.max_bytes
+            .saturating_sub(self.used_bytes() + self.charges.total())
     }
 }

@@ -6,7 +6,9 @@ use std::time::Instant;
 use tiderace_frontend::Ledger;
 
 use super::trace::{Survivors, Trace, Tracer};
-use super::{Bump, CellKind, Gc, Header, Heap, MAX_DOUBLING, MAX_NURSERY, MIN_FULL_THRESHOLD, MIN_NURSERY};
+use super::{
+    Bump, CellKind, Gc, Header, Heap, MAX_DOUBLING, MAX_NURSERY, MIN_FULL_THRESHOLD, MIN_NURSERY,
+};
 use crate::native_stack::{callee_saved_registers, stack_pointer};
 use crate::{Limit, Vm};
 
@@ -14,13 +16,19 @@ impl Vm {
     /// Collects the young cells, or all of them.
     #[inline(never)]
     pub fn collect(&mut self, is_full: bool) {
-        let Some(stack_base) = self.heap.stack_base.filter(|_| self.heap.pauses == 0) else { return };
+        let Some(stack_base) = self.heap.stack_base.filter(|_| self.heap.pauses == 0) else {
+            return;
+        };
         let started = Instant::now();
         let registers = callee_saved_registers();
         let mut pinned = Vec::new();
         self.heap.large.sort_by_key(|large| large.address);
         let saved = registers.as_ptr_range();
-        let running = [saved.start as usize..saved.end as usize, stack_pointer()..stack_base, self.stack.used()];
+        let running = [
+            saved.start as usize..saved.end as usize,
+            stack_pointer()..stack_base,
+            self.stack.used(),
+        ];
         for words in running.into_iter().chain(self.segments.suspended_words()) {
             self.heap.find_cells(words, &mut pinned);
         }
@@ -31,7 +39,10 @@ impl Vm {
         let mut remembered = std::mem::take(&mut heap.remembered);
         if is_full {
             heap.color ^= 0b11;
-            heap.classes.iter().flat_map(|class| &class.blocks).for_each(|block| block.clear_marks());
+            heap.classes
+                .iter()
+                .flat_map(|class| &class.blocks)
+                .for_each(|block| block.clear_marks());
             (heap.old_finalizers, heap.external_bytes) = (0, 0);
             heap.promoted.clear();
             remembered.clear();
@@ -39,7 +50,11 @@ impl Vm {
         let mut tracer = Tracer::new(heap.color, is_full, &self.shapes, remembered);
         pinned.trace(&mut tracer);
         std::mem::take(&mut heap.promoted).trace(&mut tracer);
-        heap.roots.retain(|root| root.upgrade().map(|value| value.trace(&mut tracer)).is_some());
+        heap.roots.retain(|root| {
+            root.upgrade()
+                .map(|value| value.trace(&mut tracer))
+                .is_some()
+        });
         self.trace_roots(&mut tracer);
         let (survivors, external_bytes) = tracer.finish();
 
@@ -60,28 +75,46 @@ impl Vm {
 }
 
 impl Heap {
-    /// Takes each word in `words` for a pointer into a cell. A loop over a slice may hold only a pointer to its end, but
-    /// that is also the start of the next cell, so it counts only for the kinds that are walked as slices.
+    /// Takes each word in `words` for a pointer into a cell. A loop over a slice may hold only a
+    /// pointer to its end, but that is also the start of the next cell, so it counts only for the
+    /// kinds that are walked as slices.
     fn find_cells(&self, words: Range<usize>, found: &mut Vec<Gc<Header>>) {
-        let is_slice = |cell: &Gc<Header>| matches!(cell.kind, CellKind::Values | CellKind::Bytes | CellKind::String);
+        let is_slice = |cell: &Gc<Header>| {
+            matches!(
+                cell.kind,
+                CellKind::Values | CellKind::Bytes | CellKind::String
+            )
+        };
         for address in words.step_by(size_of::<usize>()) {
-            // SAFETY: the range is mapped and aligned. The read is volatile because Rust may think it uninitialized.
+            // SAFETY: the range is mapped and aligned. The read is volatile because Rust may think
+            // it uninitialized.
             let word = unsafe { (address as *const usize).read_volatile() };
             if (1 << 12..1 << 48).contains(&word) {
-                found.extend(self.live_cell_at(word).into_iter().chain(self.live_cell_at(word - 1).filter(is_slice)));
+                found.extend(
+                    self.live_cell_at(word)
+                        .into_iter()
+                        .chain(self.live_cell_at(word - 1).filter(is_slice)),
+                );
             }
         }
     }
 
     fn live_cell_at(&self, address: usize) -> Option<Gc<Header>> {
         self.chunks.live_cell_at(address).or_else(|| {
-            let large = &self.large[self.large.partition_point(|large| large.address <= address).checked_sub(1)?];
+            let large = &self.large[self
+                .large
+                .partition_point(|large| large.address <= address)
+                .checked_sub(1)?];
             (address < large.end()).then(|| large.cell())
         })
     }
 
     fn release(&mut self, survivors: &Survivors, is_full: bool, sources: &Ledger) {
-        let dead = self.finalizers.extract_if(self.old_finalizers.., |finalizer| !survivors.contains(finalizer.cell));
+        let dead = self
+            .finalizers
+            .extract_if(self.old_finalizers.., |finalizer| {
+                !survivors.contains(finalizer.cell)
+            });
         for finalizer in dead {
             // SAFETY: the cell is unreachable, and its memory is reused only after this.
             unsafe { (finalizer.drop)(finalizer.cell.address()) };
@@ -92,8 +125,10 @@ impl Heap {
         }
         self.large.retain(|large| survivors.contains(large.cell()));
 
-        let mut live = self.external_bytes + self.large.iter().map(|large| large.size()).sum::<usize>();
-        // Sources and trees keep their own count, which the finalizers have just brought up to date.
+        let mut live =
+            self.external_bytes + self.large.iter().map(|large| large.size()).sum::<usize>();
+        // Sources and trees keep their own count, which the finalizers have just brought up to
+        // date.
         live += sources.bytes();
         self.bumps.fill(Bump::default());
         for class in &mut self.classes {
@@ -115,12 +150,17 @@ impl Heap {
         // A larger nursery gives cells longer to die, a smaller one stays in the cache.
         let survived = live.saturating_sub(self.old_bytes);
         if is_full {
-            self.full_threshold =
-                (live + live.min(MAX_DOUBLING).max(live / 2)).max(MIN_FULL_THRESHOLD).min(self.max_bytes);
+            self.full_threshold = (live + live.min(MAX_DOUBLING).max(live / 2))
+                .max(MIN_FULL_THRESHOLD)
+                .min(self.max_bytes);
         } else {
-            let wanted = (survived * 32).max(live / 8).max(self.nursery_size - self.nursery_size / 8);
-            self.nursery_size =
-                wanted.min(self.nursery_size * 2).min(self.max_bytes / 4).clamp(MIN_NURSERY, MAX_NURSERY);
+            let wanted = (survived * 32)
+                .max(live / 8)
+                .max(self.nursery_size - self.nursery_size / 8);
+            self.nursery_size = wanted
+                .min(self.nursery_size * 2)
+                .min(self.max_bytes / 4)
+                .clamp(MIN_NURSERY, MAX_NURSERY);
         }
         (self.old_bytes, self.young_bytes, self.allocations) = (live, 0, 0);
         self.collections += 1;

@@ -20,7 +20,8 @@ unsafe impl Item for PropertyKey {}
 // SAFETY: pointers are stored in values as they are.
 unsafe impl<T> Item for Gc<T> {}
 
-/// A growable list in the collected heap. As a local it keeps its items alive, which a `Vec` does not.
+/// A growable list in the collected heap. As a local it keeps its items alive, which a `Vec` does
+/// not.
 pub struct List<T: Item = Value> {
     storage: Option<Gc<Values>>,
     length: usize,
@@ -29,11 +30,18 @@ pub struct List<T: Item = Value> {
 
 impl<T: Item> List<T> {
     pub const fn new() -> List<T> {
-        List { storage: None, length: 0, items: PhantomData }
+        List {
+            storage: None,
+            length: 0,
+            items: PhantomData,
+        }
     }
 
     pub fn with_capacity(vm: &mut Vm, capacity: usize) -> List<T> {
-        List { storage: (capacity > 0).then(|| Values::new(vm, Values::round_up(capacity))), ..List::new() }
+        List {
+            storage: (capacity > 0).then(|| Values::new(vm, Values::round_up(capacity))),
+            ..List::new()
+        }
     }
 
     /// `items` may be in Rust's heap.
@@ -66,10 +74,14 @@ impl<T: Item> List<T> {
 
     /// For reordering and overwriting.
     pub fn as_mut_slice(&mut self, vm: &mut Vm) -> &mut [T] {
-        let Some(storage) = self.storage else { return &mut [] };
+        let Some(storage) = self.storage else {
+            return &mut [];
+        };
         vm.heap.write_barrier(storage);
         // SAFETY: the first `length` values are `T`s, and only this list refers to them.
-        unsafe { std::slice::from_raw_parts_mut(storage.cells().as_ptr().cast_mut().cast(), self.length) }
+        unsafe {
+            std::slice::from_raw_parts_mut(storage.cells().as_ptr().cast_mut().cast(), self.length)
+        }
     }
 
     #[inline]
@@ -96,8 +108,9 @@ impl<T: Item> Deref for List<T> {
     #[inline]
     fn deref(&self) -> &[T] {
         // SAFETY: the first `length` values are `T`s, and only this list refers to them.
-        self.storage
-            .map_or(&[], |storage| unsafe { std::slice::from_raw_parts(storage.cells().as_ptr().cast(), self.length) })
+        self.storage.map_or(&[], |storage| unsafe {
+            std::slice::from_raw_parts(storage.cells().as_ptr().cast(), self.length)
+        })
     }
 }
 

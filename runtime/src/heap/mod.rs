@@ -1,8 +1,10 @@
-//! The collected heap: cells that never move, bump-allocated from the free runs of size-class blocks.
+//! The collected heap: cells that never move, bump-allocated from the free runs of size-class
+//! blocks.
 //!
-//! Marks are sticky: a cell that survives is old until the next full collection. A young collection traces from the
-//! roots and from the old cells that the write barrier remembered. A cell that the stack points to stays remembered
-//! through a collection, so a store into a cell that is held from its allocation, or from an earlier barrier, needs none.
+//! Marks are sticky: a cell that survives is old until the next full collection. A young collection
+//! traces from the roots and from the old cells that the write barrier remembered. A cell that the
+//! stack points to stays remembered through a collection, so a store into a cell that is held from
+//! its allocation, or from an earlier barrier, needs none.
 #![allow(unsafe_code)]
 
 mod block;
@@ -31,8 +33,8 @@ use crate::object::ShapeId;
 use crate::{JsResult, Limit, Value, Vm};
 
 const CELL_SIZES: [usize; 31] = [
-    16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120, 128, 144, 160, 192, 224, 256, 288, 336, 400, 480, 552,
-    664, 800, 1064, 1328, 1600, 2000,
+    16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120, 128, 144, 160, 192, 224, 256, 288,
+    336, 400, 480, 552, 664, 800, 1064, 1328, 1600, 2000,
 ];
 pub const MAX_SMALL_CELL: usize = CELL_SIZES[CELL_SIZES.len() - 1];
 const MIN_NURSERY: usize = 2 << 20;
@@ -47,7 +49,8 @@ static CLASS_OF_WORDS: [u8; MAX_SMALL_CELL / 8 + 1] = {
     let mut classes = [0; MAX_SMALL_CELL / 8 + 1];
     let mut words = 1;
     while words < classes.len() {
-        classes[words] = classes[words - 1] + (words * 8 > CELL_SIZES[classes[words - 1] as usize]) as u8;
+        classes[words] =
+            classes[words - 1] + (words * 8 > CELL_SIZES[classes[words - 1] as usize]) as u8;
         words += 1;
     }
     classes
@@ -117,7 +120,8 @@ pub struct Heap {
     full_threshold: usize,
     allocations: u64,
     pauses: u32,
-    /// Where the running segment of the native stack begins. There is none, and no collection, while the host's code runs.
+    /// Where the running segment of the native stack begins. There is none, and no collection,
+    /// while the host's code runs.
     pub(crate) stack_base: Option<usize>,
     pub max_bytes: usize,
     reprieve: recover::Reprieve,
@@ -149,9 +153,15 @@ impl Heap {
         self.remembered.push(cell);
     }
 
-    /// A barrier for a writer that does not know which cell it writes to: `value` will survive the next collection.
+    /// A barrier for a writer that does not know which cell it writes to: `value` will survive the
+    /// next collection.
     pub fn promote(&mut self, value: impl Into<Value>) {
-        self.promoted.extend(value.into().as_cell().filter(|cell| cell.mark.get() & !LARGE == 0));
+        self.promoted.extend(
+            value
+                .into()
+                .as_cell()
+                .filter(|cell| cell.mark.get() & !LARGE == 0),
+        );
     }
 
     pub fn root(&mut self, value: Value) -> Root {
@@ -178,11 +188,18 @@ impl Heap {
             self.young_bytes += size;
             return self.large.push_mut(LargeCell::new(size)).address;
         };
-        let SizeClass { blocks, unswept, runs } = &mut self.classes[class];
+        let SizeClass {
+            blocks,
+            unswept,
+            runs,
+        } = &mut self.classes[class];
         let mut run = loop {
             match runs.pop() {
                 Some(run) => break run,
-                None => unswept.pop().unwrap_or_else(|| *blocks.push_mut(self.chunks.take(size))).sweep(runs),
+                None => unswept
+                    .pop()
+                    .unwrap_or_else(|| *blocks.push_mut(self.chunks.take(size)))
+                    .sweep(runs),
             }
         };
         if self.stress_interval.is_some() && run.len() > size {
@@ -191,7 +208,10 @@ impl Heap {
             run.end = run.start + size;
         }
         self.young_bytes += run.len();
-        self.bumps[class] = Bump { cursor: run.start + size, limit: run.end };
+        self.bumps[class] = Bump {
+            cursor: run.start + size,
+            limit: run.end,
+        };
         run.start
     }
 
@@ -209,7 +229,12 @@ impl Heap {
     /// # Safety
     /// `address` must be that of `size` fresh bytes from this heap.
     #[inline]
-    unsafe fn initialize<T: CellType>(&mut self, address: usize, size: usize, contents: T) -> Gc<T> {
+    unsafe fn initialize<T: CellType>(
+        &mut self,
+        address: usize,
+        size: usize,
+        contents: T,
+    ) -> Gc<T> {
         // SAFETY: the memory is ours, and aligned for any cell.
         let cell: Gc<T> = unsafe {
             (address as *mut T).write(contents);
@@ -221,7 +246,10 @@ impl Heap {
         if std::mem::needs_drop::<T>() {
             // SAFETY: a finalizer runs once, on the cell that it was made for.
             let drop = |address| unsafe { (address as *mut T).drop_in_place() };
-            self.finalizers.push(Finalizer { cell: cell.erase(), drop });
+            self.finalizers.push(Finalizer {
+                cell: cell.erase(),
+                drop,
+            });
         }
         cell
     }
@@ -244,13 +272,21 @@ impl Vm {
         let size = size_of::<T>() + extra;
         // SAFETY: every cell starts with a header.
         let header = unsafe { &*std::ptr::from_ref(&contents).cast::<Header>() };
-        let shape = if header.kind >= CellKind::Object { ShapeId(header.word.get()) } else { ShapeId::NONE };
-        let address = self.heap.bump(size).unwrap_or_else(|| self.allocate_keeping(shape, size));
+        let shape = if header.kind >= CellKind::Object {
+            ShapeId(header.word.get())
+        } else {
+            ShapeId::NONE
+        };
+        let address = self
+            .heap
+            .bump(size)
+            .unwrap_or_else(|| self.allocate_keeping(shape, size));
         // SAFETY: the memory was just allocated.
         unsafe { self.heap.initialize(address, size, contents) }
     }
 
-    /// An object that is not in the heap yet has only the id of its shape, which a collection would not find.
+    /// An object that is not in the heap yet has only the id of its shape, which a collection would
+    /// not find.
     #[cold]
     fn allocate_keeping(&mut self, shape: ShapeId, size: usize) -> usize {
         let shape = (shape != ShapeId::NONE).then(|| self.shape(shape));
@@ -277,7 +313,9 @@ impl Vm {
     /// The address of `size` zeroed bytes, which must get a header before the next allocation.
     #[inline]
     pub(crate) fn allocate_raw(&mut self, size: usize) -> usize {
-        self.heap.bump(size).unwrap_or_else(|| self.allocate_slowly(size))
+        self.heap
+            .bump(size)
+            .unwrap_or_else(|| self.allocate_slowly(size))
     }
 
     #[cold]
@@ -290,8 +328,8 @@ impl Vm {
         self.heap.allocate_slowly(size)
     }
 
-    /// Growing a list or flattening a rope cannot fail, so this asks for the program to be stopped at its next poll.
-    /// A copy may exceed the limit for as long as its original lives.
+    /// Growing a list or flattening a rope cannot fail, so this asks for the program to be stopped
+    /// at its next poll. A copy may exceed the limit for as long as its original lives.
     fn prepare_for_large_cell(&mut self, size: usize) {
         let max_bytes = self.heap.max_bytes;
         if self.heap.used_bytes() + size <= max_bytes.saturating_add(max_bytes / 2) {
@@ -305,12 +343,16 @@ impl Vm {
 
     pub(crate) fn collect_if_due(&mut self) {
         let heap = &self.heap;
-        let is_stressed = heap.stress_interval.is_some_and(|interval| heap.allocations >= interval);
+        let is_stressed = heap
+            .stress_interval
+            .is_some_and(|interval| heap.allocations >= interval);
         if heap.young_bytes >= heap.nursery_size || is_stressed {
             // Large cells can take the heap far past its limit while they are still young.
-            let is_overfull = heap.used_bytes() > heap.max_bytes.saturating_add(heap.nursery_size * 2);
-            let is_full =
-                heap.old_bytes >= heap.full_threshold || is_overfull || (is_stressed && heap.collections % 8 == 7);
+            let is_overfull =
+                heap.used_bytes() > heap.max_bytes.saturating_add(heap.nursery_size * 2);
+            let is_full = heap.old_bytes >= heap.full_threshold
+                || is_overfull
+                || (is_stressed && heap.collections % 8 == 7);
             self.collect(is_full);
         }
     }
@@ -318,11 +360,17 @@ impl Vm {
     /// Call this before an allocation whose size a program controls, in either heap.
     #[inline]
     pub fn check_allocation(&mut self, bytes: usize) -> JsResult<()> {
-        let fits = |heap: &Heap| (heap.used_bytes() + heap.charges.total()).saturating_add(bytes) <= heap.max_bytes;
+        let fits = |heap: &Heap| {
+            (heap.used_bytes() + heap.charges.total()).saturating_add(bytes) <= heap.max_bytes
+        };
         if fits(&self.heap) || self.heap.is_reprieved(bytes) {
             return Ok(());
         }
         self.collect(true);
-        if fits(&self.heap) { Ok(()) } else { Err(self.terminate(Limit::Heap)) }
+        if fits(&self.heap) {
+            Ok(())
+        } else {
+            Err(self.terminate(Limit::Heap))
+        }
     }
 }

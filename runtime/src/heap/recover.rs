@@ -4,7 +4,8 @@ use super::{Boxed, Gc, Header, Heap};
 use crate::function::FunctionData;
 use crate::{Value, Vm};
 
-/// What the next script may allocate even though the heap is full, so that it can drop the data that fills it.
+/// What the next script may allocate even though the heap is full, so that it can drop the data
+/// that fills it.
 const ROOM_TO_LET_GO: usize = 1 << 20;
 
 /// The size to which the heap may grow, whatever its limit, until the next collection.
@@ -27,20 +28,25 @@ impl Vm {
     /// Frees all that no script can reach. No JavaScript may be running.
     #[cold]
     pub(crate) fn recover_from_heap_limit(&mut self) {
-        // No frame is left to scan, and a stale word on the stack could keep all that the program made.
+        // No frame is left to scan, and a stale word on the stack could keep all that the program
+        // made.
         self.heap.stack_base = Some(0);
         self.forget_console_labels();
         self.regexps = Default::default();
         self.collect(true);
 
-        // Feedback and code hold closures, constants and dictionaries, and through those perhaps all that is left.
+        // Feedback and code hold closures, constants and dictionaries, and through those perhaps
+        // all that is left.
         if self.heap.used_bytes() > self.heap.max_bytes / 4 {
             self.without_collecting(Vm::forget_feedback_and_code);
             self.collect(true);
         }
 
         let heap = &mut self.heap;
-        heap.reprieve = Reprieve { bytes: heap.used_bytes() + ROOM_TO_LET_GO, granted_at: heap.collections };
+        heap.reprieve = Reprieve {
+            bytes: heap.used_bytes() + ROOM_TO_LET_GO,
+            granted_at: heap.collections,
+        };
         if heap.reprieve.bytes > heap.max_bytes {
             // A script that adds to the data instead is stopped soon.
             heap.nursery_size = ROOM_TO_LET_GO;
@@ -53,9 +59,16 @@ impl Vm {
             tiering.abandon_compilations();
         }
         // Every function has a finalizer, since it owns its tree.
-        let cells: Vec<Gc<Header>> = self.heap.finalizers.iter().map(|finalizer| finalizer.cell).collect();
+        let cells: Vec<Gc<Header>> = self
+            .heap
+            .finalizers
+            .iter()
+            .map(|finalizer| finalizer.cell)
+            .collect();
         for cell in cells {
-            let Some(function) = cell.cast::<Boxed<FunctionData>>() else { continue };
+            let Some(function) = cell.cast::<Boxed<FunctionData>>() else {
+                continue;
+            };
             if let Some(code) = function.code.get() {
                 code.watch.fire();
             }

@@ -1,4 +1,5 @@
-//! Out-of-line storage. Each has a header of its own and traces itself, so a pointer into it is enough to keep it.
+//! Out-of-line storage. Each has a header of its own and traces itself, so a pointer into it is
+//! enough to keep it.
 
 use std::cell::Cell;
 
@@ -16,7 +17,8 @@ pub enum ElementKind {
     Generic,
 }
 
-/// A fixed number of values: elements, overflow slots, a context (whose first value is its parent) or a list.
+/// A fixed number of values: elements, overflow slots, a context (whose first value is its parent)
+/// or a list.
 #[repr(C)]
 pub struct Values {
     header: Header,
@@ -34,19 +36,29 @@ impl Values {
     #[inline]
     pub(crate) fn with_kind(vm: &mut Vm, capacity: usize, kind: ElementKind) -> Gc<Values> {
         let word = u32::try_from(capacity).expect("sizes are checked against the heap limit");
-        vm.allocate(Values { header: Header::new(CellKind::Values, word, kind as u8) }, capacity * size_of::<Value>())
+        vm.allocate(
+            Values {
+                header: Header::new(CellKind::Values, word, kind as u8),
+            },
+            capacity * size_of::<Value>(),
+        )
     }
 
     #[inline]
     pub fn from_slice(vm: &mut Vm, values: &[Value]) -> Gc<Values> {
         let storage = Values::new(vm, values.len());
-        storage.cells().iter().zip(values).for_each(|(cell, &value)| cell.set(value));
+        storage
+            .cells()
+            .iter()
+            .zip(values)
+            .for_each(|(cell, &value)| cell.set(value));
         storage
     }
 
     /// The largest capacity that takes no more memory than `capacity`.
     pub(crate) fn round_up(capacity: usize) -> usize {
-        size_class((capacity + 1) * size_of::<Value>()).map_or(capacity, |(_, size)| size / size_of::<Value>() - 1)
+        size_class((capacity + 1) * size_of::<Value>())
+            .map_or(capacity, |(_, size)| size / size_of::<Value>() - 1)
     }
 
     #[inline]
@@ -73,7 +85,12 @@ impl Gc<Values> {
     #[inline]
     pub fn cells<'a>(self) -> &'a [Cell<Value>] {
         // SAFETY: that many values follow the header, and zeroes are holes.
-        unsafe { std::slice::from_raw_parts((self.address() + size_of::<Values>()) as *const _, self.capacity()) }
+        unsafe {
+            std::slice::from_raw_parts(
+                (self.address() + size_of::<Values>()) as *const _,
+                self.capacity(),
+            )
+        }
     }
 
     #[inline]
@@ -95,8 +112,8 @@ impl Gc<Values> {
         unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), from.len()) };
     }
 
-    /// The same storage without its first value, if it is large enough to have memory of its own. `self` is left
-    /// empty, and no cell may go on referring to it.
+    /// The same storage without its first value, if it is large enough to have memory of its own.
+    /// `self` is left empty, and no cell may go on referring to it.
     pub(crate) fn without_first(self, heap: &mut Heap) -> Option<Gc<Values>> {
         let (old, capacity) = (&self.get_ref().header, self.capacity().checked_sub(1)?);
         let is_owner = |large: &LargeCell| large.address == self.address();
@@ -108,7 +125,8 @@ impl Gc<Values> {
         let header = Header::new(CellKind::Values, capacity as u32, old.flags.get());
         header.mark.set(old.mark.get());
         header.needs_barrier.set(old.mark.get() != LARGE);
-        // SAFETY: a header is the size of the value that it replaces, and the values after it are in the same cell.
+        // SAFETY: a header is the size of the value that it replaces, and the values after it are
+        // in the same cell.
         let trimmed = unsafe {
             (large.address as *mut Header).write(header);
             Gc::from_address(large.address)
@@ -126,7 +144,11 @@ impl Gc<Values> {
         let copy = Values::with_kind(vm, capacity, self.kind());
         let (to, from) = (copy.cells(), self.cells());
         // SAFETY: both have that many values, and cells may be written through a shared reference.
-        unsafe { to.as_ptr().cast_mut().copy_from_nonoverlapping(from.as_ptr(), to.len().min(from.len())) };
+        unsafe {
+            to.as_ptr()
+                .cast_mut()
+                .copy_from_nonoverlapping(from.as_ptr(), to.len().min(from.len()))
+        };
         copy
     }
 }
@@ -143,7 +165,13 @@ cell_type!(Bytes, CellKind::Bytes);
 impl Bytes {
     /// `length` zeroes. Call [`Vm::check_allocation`] first.
     pub fn new(vm: &mut Vm, length: usize) -> Gc<Bytes> {
-        vm.allocate(Bytes { header: Header::new(CellKind::Bytes, 0, 0), length }, length)
+        vm.allocate(
+            Bytes {
+                header: Header::new(CellKind::Bytes, 0, 0),
+                length,
+            },
+            length,
+        )
     }
 }
 
@@ -151,12 +179,20 @@ impl Gc<Bytes> {
     #[inline]
     pub fn cells<'a>(self) -> &'a [Cell<u8>] {
         // SAFETY: that many bytes follow the fields.
-        unsafe { std::slice::from_raw_parts((self.address() + size_of::<Bytes>()) as *const _, self.length) }
+        unsafe {
+            std::slice::from_raw_parts(
+                (self.address() + size_of::<Bytes>()) as *const _,
+                self.length,
+            )
+        }
     }
 
     /// Copies `count` bytes as `memmove` does.
     pub fn copy_from(self, offset: usize, source: Gc<Bytes>, source_offset: usize, count: usize) {
-        let (to, from) = (&self.cells()[offset..][..count], &source.cells()[source_offset..][..count]);
+        let (to, from) = (
+            &self.cells()[offset..][..count],
+            &source.cells()[source_offset..][..count],
+        );
         // SAFETY: both ranges are in bounds, and cells may be written through a shared reference.
         unsafe { std::ptr::copy(from.as_ptr(), to.as_ptr().cast_mut(), count) };
     }

@@ -21,7 +21,8 @@ const PREFETCH_DISTANCE: usize = 8;
 pub trait Trace {
     fn trace(&self, tracer: &mut Tracer<'_>);
 
-    /// Drops references to the dead. It runs after marking, if `trace` called [`Tracer::request_sweep`].
+    /// Drops references to the dead. It runs after marking, if `trace` called
+    /// [`Tracer::request_sweep`].
     fn sweep_weak(&self, _survivors: &Survivors) {}
 }
 
@@ -46,7 +47,10 @@ impl Survivors {
     /// True of a value that is no cell.
     #[inline]
     pub fn contains(&self, value: impl Into<Value>) -> bool {
-        value.into().as_cell().is_none_or(|cell| cell.mark.get() & !LARGE == self.color)
+        value
+            .into()
+            .as_cell()
+            .is_none_or(|cell| cell.mark.get() & !LARGE == self.color)
     }
 }
 
@@ -56,7 +60,8 @@ pub struct Tracer<'a> {
     shapes: &'a Shapes,
     /// Marked cells whose contents are still to be traced.
     pending: Vec<Gc<Header>>,
-    /// Cells that are on their way into the cache, and will be marked once others take their places.
+    /// Cells that are on their way into the cache, and will be marked once others take their
+    /// places.
     arriving: [Option<Gc<Header>>; PREFETCH_DISTANCE],
     oldest: usize,
     /// The values that wait for each unmarked key.
@@ -69,7 +74,12 @@ pub struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub(super) fn new(color: u8, is_full: bool, shapes: &'a Shapes, remembered: Vec<Gc<Header>>) -> Tracer<'a> {
+    pub(super) fn new(
+        color: u8,
+        is_full: bool,
+        shapes: &'a Shapes,
+        remembered: Vec<Gc<Header>>,
+    ) -> Tracer<'a> {
         let mut tracer = Tracer {
             survivors: Survivors { color },
             is_full,
@@ -119,7 +129,10 @@ impl<'a> Tracer<'a> {
     fn mark(&mut self, cell: Gc<Header>) {
         let mark = cell.mark.get();
         if mark & !LARGE != self.survivors.color {
-            debug_assert!(cell.kind != CellKind::Free, "a freed cell is still referred to");
+            debug_assert!(
+                cell.kind != CellKind::Free,
+                "a freed cell is still referred to"
+            );
             cell.mark.set(mark & LARGE | self.survivors.color);
             if mark & LARGE == 0 {
                 Block::mark(cell);
@@ -128,7 +141,8 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Marking waits for memory most of the time, so it asks for each cell a while before it looks at it.
+    /// Marking waits for memory most of the time, so it asks for each cell a while before it looks
+    /// at it.
     #[inline]
     fn mark_soon(&mut self, cell: Gc<Header>) {
         prefetch(cell.address());
@@ -140,7 +154,10 @@ impl<'a> Tracer<'a> {
 
     fn next_to_visit(&mut self) -> Option<Gc<Header>> {
         if self.pending.is_empty() {
-            std::mem::take(&mut self.arriving).into_iter().flatten().for_each(|cell| self.mark(cell));
+            std::mem::take(&mut self.arriving)
+                .into_iter()
+                .flatten()
+                .for_each(|cell| self.mark(cell));
         }
         self.pending.pop()
     }
@@ -181,16 +198,22 @@ impl<'a> Tracer<'a> {
                         values.cells().trace(self);
                     }
                 }
-                CellKind::Boxed => self.visit_data(cell, Gc::<Boxed<()>>::from_address(address).table),
+                CellKind::Boxed => {
+                    self.visit_data(cell, Gc::<Boxed<()>>::from_address(address).table)
+                }
                 CellKind::String => Gc::<JsString>::from_address(address).get_ref().trace(self),
                 CellKind::Symbol => Gc::<Symbol>::from_address(address).description.trace(self),
-                CellKind::BigInt => {
-                    self.external_bytes(Gc::<JsBigInt>::from_address(address).value.bits() as usize / 8)
-                }
-                CellKind::TypedArray => Gc::<TypedArray>::from_address(address).get_ref().trace(self),
+                CellKind::BigInt => self.external_bytes(
+                    Gc::<JsBigInt>::from_address(address).value.bits() as usize / 8,
+                ),
+                CellKind::TypedArray => Gc::<TypedArray>::from_address(address)
+                    .get_ref()
+                    .trace(self),
                 CellKind::Coroutine => Gc::<Coroutine>::from_address(address).get_ref().trace(self),
                 CellKind::Closure => Gc::<Closure>::from_address(address).get_ref().trace(self),
-                CellKind::NativeFunction => Gc::<NativeFunction>::from_address(address).get_ref().trace(self),
+                CellKind::NativeFunction => Gc::<NativeFunction>::from_address(address)
+                    .get_ref()
+                    .trace(self),
                 CellKind::Instance | CellKind::CallableInstance => {
                     self.visit_data(cell, &Gc::<Instance<()>>::from_address(address).class.table);
                 }

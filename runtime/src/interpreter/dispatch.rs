@@ -1,6 +1,8 @@
 //! The dispatch loop.
 
-use tiderace_frontend::tree::{BinaryOp, CompareOp, Dst, Immediate, Instruction, NodeId, Offset, Reg, Regs, UnaryOp};
+use tiderace_frontend::tree::{
+    BinaryOp, CompareOp, Dst, Immediate, Instruction, NodeId, Offset, Reg, Regs, UnaryOp,
+};
 
 use super::{IDLE_COUNTDOWN, Registers, count_down, operators, push_call, vector_for};
 use crate::feedback::Hints;
@@ -21,7 +23,8 @@ impl Value {
     }
 }
 
-/// Runs the innermost frame, and those below it, until one returns to something other than the interpreter.
+/// Runs the innermost frame, and those below it, until one returns to something other than the
+/// interpreter.
 pub(super) fn run(vm: &mut Vm, mut is_throwing: bool) -> JsResult<Value> {
     loop {
         if is_throwing {
@@ -40,7 +43,9 @@ fn unwind(vm: &mut Vm) -> JsResult<()> {
         let registers = Registers::of(vm.stack.frame);
         let frame = registers.frame();
         let bytecode = &frame.function.get_ref().linked().bytecode;
-        if let Some(handler) = bytecode.handler_at(frame.offset()).filter(|_| !frame.is_replaced)
+        if let Some(handler) = bytecode
+            .handler_at(frame.offset())
+            .filter(|_| !frame.is_replaced)
             && let Ok(exception) = vm.catch(Throw(()))
         {
             frame.pc = &raw const bytecode.instructions[handler.target.index()];
@@ -67,7 +72,8 @@ fn context_at(context: Value, depth: u16) -> Gc<Values> {
     context
 }
 
-/// Runs until the outermost frame returns, or until anything throws, which leaves the thrower as the innermost frame.
+/// Runs until the outermost frame returns, or until anything throws, which leaves the thrower as
+/// the innermost frame.
 #[inline(never)]
 fn execute(vm: &mut Vm) -> JsResult<Value> {
     let mut registers = Registers::of(vm.stack.frame);
@@ -83,7 +89,14 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
     macro_rules! slot {
         ($kind:ident, $slot:expr) => {
             // SAFETY: the vector has as many slots of each kind as the tree has numbered.
-            unsafe { registers.frame().feedback.get_ref().$kind.get_unchecked($slot.index()) }
+            unsafe {
+                registers
+                    .frame()
+                    .feedback
+                    .get_ref()
+                    .$kind
+                    .get_unchecked($slot.index())
+            }
         };
     }
     macro_rules! function {
@@ -94,16 +107,29 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
     macro_rules! jump {
         ($target:expr) => {{
             let target: Offset = $target;
-            pc = registers.frame().linked().bytecode.instructions.as_ptr().wrapping_add(target.index());
+            pc = registers
+                .frame()
+                .linked()
+                .bytecode
+                .instructions
+                .as_ptr()
+                .wrapping_add(target.index());
             continue;
         }};
     }
     macro_rules! binary {
         ($op:ident, $dst:ident, $lhs:ident, $rhs:ident, $slot:ident) => {{
-            let (left, right, hints) = (registers.get($lhs), registers.get($rhs), slot!(hints, $slot));
+            let (left, right, hints) = (
+                registers.get($lhs),
+                registers.get($rhs),
+                slot!(hints, $slot),
+            );
             match operators::quick_binary(BinaryOp::$op, left, right, hints) {
                 Some(result) => registers.set($dst.0, result),
-                None => registers.set($dst.0, slowly!(operators::binary(vm, BinaryOp::$op, left, right, hints))?),
+                None => registers.set(
+                    $dst.0,
+                    slowly!(operators::binary(vm, BinaryOp::$op, left, right, hints))?,
+                ),
             }
         }};
     }
@@ -112,7 +138,10 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
             let (value, hints) = (registers.get($src), slot!(hints, $slot));
             match operators::quick_unary(UnaryOp::$op, value, hints) {
                 Some(result) => registers.set($dst.0, result),
-                None => registers.set($dst.0, slowly!(operators::unary(vm, UnaryOp::$op, value, hints))?),
+                None => registers.set(
+                    $dst.0,
+                    slowly!(operators::unary(vm, UnaryOp::$op, value, hints))?,
+                ),
             }
         }};
     }
@@ -140,7 +169,11 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
     }
     macro_rules! compare {
         ($op:ident, $dst:ident, $lhs:ident, $rhs:ident, $slot:ident) => {{
-            let (left, right, hints) = (registers.get($lhs), registers.get($rhs), slot!(hints, $slot));
+            let (left, right, hints) = (
+                registers.get($lhs),
+                registers.get($rhs),
+                slot!(hints, $slot),
+            );
             answer!(
                 $dst,
                 match operators::quick_compare(CompareOp::$op, left, right, hints) {
@@ -159,12 +192,22 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
     }
     macro_rules! call {
         ($dst:ident, $callee:ident, $this:expr, $arguments:ident, $slot:ident) => {{
-            let (callee, this, arguments) = (registers.get($callee), $this, registers.range($arguments));
+            let (callee, this, arguments) =
+                (registers.get($callee), $this, registers.range($arguments));
             slowly!(slot!(calls, $slot).record(vm, callee));
-            if let Some(closure) = callee.cast::<Closure>().filter(|closure| !closure.data.is_class_constructor)
+            if let Some(closure) = callee
+                .cast::<Closure>()
+                .filter(|closure| !closure.data.is_class_constructor)
                 && let Some(feedback) = vector_for(vm, slot!(calls, $slot), closure)?
             {
-                enter!(closure, feedback, [this, Value::UNDEFINED], arguments, FrameKind::Call, $dst)
+                enter!(
+                    closure,
+                    feedback,
+                    [this, Value::UNDEFINED],
+                    arguments,
+                    FrameKind::Call,
+                    $dst
+                )
             }
             registers.set($dst.0, vm.call_at_site(callee, this, arguments)?)
         }};
@@ -173,7 +216,11 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
         ($result:expr) => {{
             let (result, frame): (Value, _) = ($result, registers.frame());
             let is_receiver = frame.kind == FrameKind::Construct && !result.is_object();
-            let result = if is_receiver { registers.get(Reg::THIS) } else { result };
+            let result = if is_receiver {
+                registers.get(Reg::THIS)
+            } else {
+                result
+            };
             vm.stack.frame = frame.caller;
             if frame.result == Reg::CALLEE {
                 return Ok(result);
@@ -187,33 +234,129 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
     }
 
     loop {
-        // SAFETY: `pc` starts at an instruction, jumps only to one, and never passes the final return or throw.
+        // SAFETY: `pc` starts at an instruction, jumps only to one, and never passes the final
+        // return or throw.
         match *unsafe { &*pc } {
             Instruction::Move { dst, src } => registers.set(dst.0, registers.get(src)),
-            Instruction::LoadImmediate { dst, value } => registers.set(dst.0, Value::of_immediate(value)),
+            Instruction::LoadImmediate { dst, value } => {
+                registers.set(dst.0, Value::of_immediate(value))
+            }
             Instruction::LoadInt { dst, value } => registers.set(dst.0, Value::int(value)),
             Instruction::LoadConstant { dst, constant } => {
-                registers.set(dst.0, registers.frame().linked().constants[constant.index()]);
+                registers.set(
+                    dst.0,
+                    registers.frame().linked().constants[constant.index()],
+                );
             }
 
-            Instruction::Add { dst, lhs, rhs, slot } => binary!(Add, dst, lhs, rhs, slot),
-            Instruction::Subtract { dst, lhs, rhs, slot } => binary!(Subtract, dst, lhs, rhs, slot),
-            Instruction::Multiply { dst, lhs, rhs, slot } => binary!(Multiply, dst, lhs, rhs, slot),
-            Instruction::Divide { dst, lhs, rhs, slot } => binary!(Divide, dst, lhs, rhs, slot),
-            Instruction::Remainder { dst, lhs, rhs, slot } => binary!(Remainder, dst, lhs, rhs, slot),
-            Instruction::Power { dst, lhs, rhs, slot } => binary!(Power, dst, lhs, rhs, slot),
-            Instruction::BitAnd { dst, lhs, rhs, slot } => binary!(BitAnd, dst, lhs, rhs, slot),
-            Instruction::BitOr { dst, lhs, rhs, slot } => binary!(BitOr, dst, lhs, rhs, slot),
-            Instruction::BitXor { dst, lhs, rhs, slot } => binary!(BitXor, dst, lhs, rhs, slot),
-            Instruction::ShiftLeft { dst, lhs, rhs, slot } => binary!(ShiftLeft, dst, lhs, rhs, slot),
-            Instruction::ShiftRight { dst, lhs, rhs, slot } => binary!(ShiftRight, dst, lhs, rhs, slot),
-            Instruction::ShiftRightUnsigned { dst, lhs, rhs, slot } => binary!(ShiftRightUnsigned, dst, lhs, rhs, slot),
-            Instruction::Less { dst, lhs, rhs, slot } => compare!(Less, dst, lhs, rhs, slot),
-            Instruction::LessEqual { dst, lhs, rhs, slot } => compare!(LessEqual, dst, lhs, rhs, slot),
-            Instruction::Greater { dst, lhs, rhs, slot } => compare!(Greater, dst, lhs, rhs, slot),
-            Instruction::GreaterEqual { dst, lhs, rhs, slot } => compare!(GreaterEqual, dst, lhs, rhs, slot),
-            Instruction::Equal { dst, lhs, rhs, slot } => compare!(Equal, dst, lhs, rhs, slot),
-            Instruction::StrictEqual { dst, lhs, rhs, slot } => compare!(StrictEqual, dst, lhs, rhs, slot),
+            Instruction::Add {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => binary!(Add, dst, lhs, rhs, slot),
+            Instruction::Subtract {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => binary!(Subtract, dst, lhs, rhs, slot),
+            Instruction::Multiply {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => binary!(Multiply, dst, lhs, rhs, slot),
+            Instruction::Divide {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => binary!(Divide, dst, lhs, rhs, slot),
+            Instruction::Remainder {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => binary!(Remainder, dst, lhs, rhs, slot),
+            Instruction::Power {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => binary!(Power, dst, lhs, rhs, slot),
+            Instruction::BitAnd {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => binary!(BitAnd, dst, lhs, rhs, slot),
+            Instruction::BitOr {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => binary!(BitOr, dst, lhs, rhs, slot),
+            Instruction::BitXor {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => binary!(BitXor, dst, lhs, rhs, slot),
+            Instruction::ShiftLeft {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => binary!(ShiftLeft, dst, lhs, rhs, slot),
+            Instruction::ShiftRight {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => binary!(ShiftRight, dst, lhs, rhs, slot),
+            Instruction::ShiftRightUnsigned {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => binary!(ShiftRightUnsigned, dst, lhs, rhs, slot),
+            Instruction::Less {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => compare!(Less, dst, lhs, rhs, slot),
+            Instruction::LessEqual {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => compare!(LessEqual, dst, lhs, rhs, slot),
+            Instruction::Greater {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => compare!(Greater, dst, lhs, rhs, slot),
+            Instruction::GreaterEqual {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => compare!(GreaterEqual, dst, lhs, rhs, slot),
+            Instruction::Equal {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => compare!(Equal, dst, lhs, rhs, slot),
+            Instruction::StrictEqual {
+                dst,
+                lhs,
+                rhs,
+                slot,
+            } => compare!(StrictEqual, dst, lhs, rhs, slot),
             Instruction::Negate { dst, src, slot } => unary!(Negate, dst, src, slot),
             Instruction::BitNot { dst, src, slot } => unary!(BitNot, dst, src, slot),
             Instruction::Increment { dst, src, slot } => unary!(Increment, dst, src, slot),
@@ -222,8 +365,12 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
             Instruction::ToNumeric { dst, src, slot } => unary!(ToNumeric, dst, src, slot),
             Instruction::ToString { dst, src, slot } => unary!(ToString, dst, src, slot),
             Instruction::ToPropertyKey { dst, src, slot } => unary!(ToPropertyKey, dst, src, slot),
-            Instruction::Test { dst, src, test } => answer!(dst, ops::test(test, registers.get(src))),
-            Instruction::TypeOf { dst, src } => registers.set(dst.0, ops::type_of(vm, registers.get(src))),
+            Instruction::Test { dst, src, test } => {
+                answer!(dst, ops::test(test, registers.get(src)))
+            }
+            Instruction::TypeOf { dst, src } => {
+                registers.set(dst.0, ops::type_of(vm, registers.get(src)))
+            }
 
             Instruction::CreateContext { dst, parent, size } => {
                 let context = Values::new(vm, size as usize + 1);
@@ -231,20 +378,48 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
                 registers.set(dst.0, context.into());
             }
             Instruction::CloneContext { dst, context, size } => {
-                registers.set(dst.0, context_at(registers.get(context), 0).resized(vm, size as usize + 1).into());
+                registers.set(
+                    dst.0,
+                    context_at(registers.get(context), 0)
+                        .resized(vm, size as usize + 1)
+                        .into(),
+                );
             }
-            Instruction::LoadContext { dst, context, depth, index, .. } => {
-                registers.set(dst.0, context_at(registers.get(context), depth).get(index as usize + 1));
+            Instruction::LoadContext {
+                dst,
+                context,
+                depth,
+                index,
+                ..
+            } => {
+                registers.set(
+                    dst.0,
+                    context_at(registers.get(context), depth).get(index as usize + 1),
+                );
             }
-            Instruction::StoreContext { context, depth, index, src } => {
-                context_at(registers.get(context), depth).set(vm, index as usize + 1, registers.get(src));
+            Instruction::StoreContext {
+                context,
+                depth,
+                index,
+                src,
+            } => {
+                context_at(registers.get(context), depth).set(
+                    vm,
+                    index as usize + 1,
+                    registers.get(src),
+                );
             }
             Instruction::CheckInitialized { src, name } => {
                 if registers.get(src).is_hole() {
                     return Err(slowly!(vm.uninitialized(function!().constant(name))));
                 }
             }
-            Instruction::LoadGlobal { dst, for_typeof, slot, .. } => {
+            Instruction::LoadGlobal {
+                dst,
+                for_typeof,
+                slot,
+                ..
+            } => {
                 let slot = slot!(properties, slot);
                 match slot.cached_global() {
                     Some(value) => registers.set(dst.0, value),
@@ -255,119 +430,283 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
                 slowly!(slot!(properties, slot).store_global(vm, registers.get(src)))?;
             }
 
-            Instruction::GetProperty { dst, object, slot, .. } => {
+            Instruction::GetProperty {
+                dst, object, slot, ..
+            } => {
                 let (target, slot) = (registers.get(object), slot!(properties, slot));
                 match slot.quick_get(target) {
                     Some(value) => registers.set(dst.0, value),
                     None => registers.set(dst.0, slowly!(slot.get(vm, target, target))?),
                 }
             }
-            Instruction::GetSuperProperty { dst, object, receiver, slot, .. } => {
+            Instruction::GetSuperProperty {
+                dst,
+                object,
+                receiver,
+                slot,
+                ..
+            } => {
                 let (target, receiver) = (registers.get(object), registers.get(receiver));
-                registers.set(dst.0, slowly!(slot!(properties, slot).get(vm, target, receiver))?);
+                registers.set(
+                    dst.0,
+                    slowly!(slot!(properties, slot).get(vm, target, receiver))?,
+                );
             }
-            Instruction::SetProperty { object, src, slot, .. }
-            | Instruction::DefineProperty { object, src, slot, .. } => {
-                let (target, value, slot) = (registers.get(object), registers.get(src), slot!(properties, slot));
+            Instruction::SetProperty {
+                object, src, slot, ..
+            }
+            | Instruction::DefineProperty {
+                object, src, slot, ..
+            } => {
+                let (target, value, slot) = (
+                    registers.get(object),
+                    registers.get(src),
+                    slot!(properties, slot),
+                );
                 match slot.own_field(target) {
                     Some((object, location)) => object.store(vm, location, value),
                     None => slowly!(slot.put(vm, target, value))?,
                 }
             }
-            Instruction::GetElement { dst, object, key, slot } => {
-                let (target, key, slot) = (registers.get(object), registers.get(key), slot!(elements, slot));
+            Instruction::GetElement {
+                dst,
+                object,
+                key,
+                slot,
+            } => {
+                let (target, key, slot) = (
+                    registers.get(object),
+                    registers.get(key),
+                    slot!(elements, slot),
+                );
                 match slot.get_dense(target, key) {
                     Some(element) => registers.set(dst.0, element),
                     None => registers.set(dst.0, slowly!(slot.get(vm, target, key))?),
                 }
             }
-            Instruction::SetElement { object, key, src, slot }
-            | Instruction::DefineElement { object, key, src, slot } => {
-                let (target, key, value) = (registers.get(object), registers.get(key), registers.get(src));
+            Instruction::SetElement {
+                object,
+                key,
+                src,
+                slot,
+            }
+            | Instruction::DefineElement {
+                object,
+                key,
+                src,
+                slot,
+            } => {
+                let (target, key, value) = (
+                    registers.get(object),
+                    registers.get(key),
+                    registers.get(src),
+                );
                 let slot = slot!(elements, slot);
                 if !slot.put_dense(vm, target, key, value) {
                     slowly!(slot.put(vm, target, key, value))?;
                 }
             }
             Instruction::In { dst, key, object } => {
-                registers.set(dst.0, slowly!(vm.has_in(registers.get(key), registers.get(object)))?.into());
+                registers.set(
+                    dst.0,
+                    slowly!(vm.has_in(registers.get(key), registers.get(object)))?.into(),
+                );
             }
-            Instruction::InstanceOf { dst, value, constructor, slot } => {
+            Instruction::InstanceOf {
+                dst,
+                value,
+                constructor,
+                slot,
+            } => {
                 let constructor = registers.get(constructor);
                 slot!(calls, slot).record(vm, constructor);
-                registers.set(dst.0, slowly!(ops::instance_of(vm, registers.get(value), constructor))?.into());
+                registers.set(
+                    dst.0,
+                    slowly!(ops::instance_of(vm, registers.get(value), constructor))?.into(),
+                );
             }
             Instruction::GetPrototype { dst, object } => {
-                let prototype = registers.get(object).as_object().and_then(|object| object.shape(vm).prototype);
+                let prototype = registers
+                    .get(object)
+                    .as_object()
+                    .and_then(|object| object.shape(vm).prototype);
                 registers.set(dst.0, prototype.map_or(Value::NULL, Value::from));
             }
             Instruction::IteratesAsArray { dst, src, slot } => {
                 let is_array = vm.iterates_as_array(registers.get(src));
-                operators::note(slot!(hints, slot), if is_array { Hints::OBJECT } else { Hints::OTHER });
+                operators::note(
+                    slot!(hints, slot),
+                    if is_array {
+                        Hints::OBJECT
+                    } else {
+                        Hints::OTHER
+                    },
+                );
                 registers.set(dst.0, is_array.into());
             }
 
-            Instruction::Call { dst, callee, arguments, slot } => call!(dst, callee, Value::UNDEFINED, arguments, slot),
-            Instruction::CallMethod { dst, callee, receiver, arguments, slot } => {
+            Instruction::Call {
+                dst,
+                callee,
+                arguments,
+                slot,
+            } => call!(dst, callee, Value::UNDEFINED, arguments, slot),
+            Instruction::CallMethod {
+                dst,
+                callee,
+                receiver,
+                arguments,
+                slot,
+            } => {
                 call!(dst, callee, registers.get(receiver), arguments, slot);
             }
-            Instruction::Construct { dst, callee, new_target, arguments, slot } => {
+            Instruction::Construct {
+                dst,
+                callee,
+                new_target,
+                arguments,
+                slot,
+            } => {
                 let (callee, new_target) = (registers.get(callee), registers.get(new_target));
                 let arguments = registers.range(arguments);
                 slowly!(slot!(calls, slot).record(vm, callee));
-                if let Some((closure, target)) = callee.cast::<Closure>().zip(new_target.cast::<Closure>())
+                if let Some((closure, target)) =
+                    callee.cast::<Closure>().zip(new_target.cast::<Closure>())
                     && closure.base.is_constructor()
                     && let Some(feedback) = vector_for(vm, slot!(calls, slot), closure)?
                 {
                     let this = closure.create_receiver(vm, target.object())?;
-                    enter!(closure, feedback, [this, new_target], arguments, FrameKind::Construct, dst)
+                    enter!(
+                        closure,
+                        feedback,
+                        [this, new_target],
+                        arguments,
+                        FrameKind::Construct,
+                        dst
+                    )
                 }
                 registers.set(dst.0, vm.construct_at_site(callee, new_target, arguments)?);
             }
-            Instruction::CallSpread { dst, callee, receiver, list, slot } => {
+            Instruction::CallSpread {
+                dst,
+                callee,
+                receiver,
+                list,
+                slot,
+            } => {
                 slowly!(slot!(calls, slot).record(vm, registers.get(callee)));
                 let arguments = vm.spread_arguments(registers.get(list))?;
-                registers.set(dst.0, vm.call_at_site(registers.get(callee), registers.get(receiver), &arguments)?);
+                registers.set(
+                    dst.0,
+                    vm.call_at_site(registers.get(callee), registers.get(receiver), &arguments)?,
+                );
             }
-            Instruction::ConstructSpread { dst, callee, new_target, list, slot } => {
+            Instruction::ConstructSpread {
+                dst,
+                callee,
+                new_target,
+                list,
+                slot,
+            } => {
                 slowly!(slot!(calls, slot).record(vm, registers.get(callee)));
                 let arguments = vm.spread_arguments(registers.get(list))?;
-                registers
-                    .set(dst.0, vm.construct_at_site(registers.get(callee), registers.get(new_target), &arguments)?);
+                registers.set(
+                    dst.0,
+                    vm.construct_at_site(
+                        registers.get(callee),
+                        registers.get(new_target),
+                        &arguments,
+                    )?,
+                );
             }
-            Instruction::CallRuntime { dst, function, arguments } => {
-                registers.set(dst.0, slowly!(language::call_runtime(vm, function, registers.range(arguments)))?);
+            Instruction::CallRuntime {
+                dst,
+                function,
+                arguments,
+            } => {
+                registers.set(
+                    dst.0,
+                    slowly!(language::call_runtime(
+                        vm,
+                        function,
+                        registers.range(arguments)
+                    ))?,
+                );
             }
 
-            Instruction::CreateClosure { dst, context, function } => {
+            Instruction::CreateClosure {
+                dst,
+                context,
+                function,
+            } => {
                 let data = function!().inner(vm, function);
                 registers.set(dst.0, Closure::new(vm, data, registers.get(context)).into());
             }
-            Instruction::CreateObject { dst, keys, values, slot } => {
+            Instruction::CreateObject {
+                dst,
+                keys,
+                values,
+                slot,
+            } => {
                 let keys = function!().constant(keys);
-                registers.set(dst.0, slot!(literals, slot).create_object(vm, keys, registers.range(values)).into());
+                registers.set(
+                    dst.0,
+                    slot!(literals, slot)
+                        .create_object(vm, keys, registers.range(values))
+                        .into(),
+                );
             }
             Instruction::CreateArray { dst, values, slot } => {
-                registers.set(dst.0, slot!(literals, slot).create_array(vm, registers.range(values)).into());
+                registers.set(
+                    dst.0,
+                    slot!(literals, slot)
+                        .create_array(vm, registers.range(values))
+                        .into(),
+                );
             }
             Instruction::CreateArguments { dst, poisoned } => {
                 let callee = (!poisoned).then(|| registers.get(Reg::CALLEE));
-                registers.set(dst.0, vm.create_arguments(callee, registers.arguments()).into());
+                registers.set(
+                    dst.0,
+                    vm.create_arguments(callee, registers.arguments()).into(),
+                );
             }
             Instruction::CreateRest { dst } => {
-                registers.set(dst.0, vm.create_rest(function!().parameter_count, registers.arguments()).into());
+                registers.set(
+                    dst.0,
+                    vm.create_rest(function!().parameter_count, registers.arguments())
+                        .into(),
+                );
             }
             Instruction::CoerceThis { dst, src, slot } => {
                 let this = registers.get(src);
-                operators::note(slot!(hints, slot), if this.is_object() { Hints::OBJECT } else { Hints::of(this) });
-                registers.set(dst.0, if this.is_object() { this } else { this.to_sloppy_this(vm) });
+                operators::note(
+                    slot!(hints, slot),
+                    if this.is_object() {
+                        Hints::OBJECT
+                    } else {
+                        Hints::of(this)
+                    },
+                );
+                registers.set(
+                    dst.0,
+                    if this.is_object() {
+                        this
+                    } else {
+                        this.to_sloppy_this(vm)
+                    },
+                );
             }
-            Instruction::Suspend { coroutine, registers: saved, state } => {
-                suspend(vm, registers, coroutine, saved, state)
-            }
-            Instruction::Restore { state, coroutine, registers: saved } => {
-                restore(registers, state, coroutine, saved.0)
-            }
+            Instruction::Suspend {
+                coroutine,
+                registers: saved,
+                state,
+            } => suspend(vm, registers, coroutine, saved, state),
+            Instruction::Restore {
+                state,
+                coroutine,
+                registers: saved,
+            } => restore(registers, state, coroutine, saved.0),
 
             Instruction::Jump { target } => jump!(target),
             Instruction::JumpIfTrue { condition, target } => {
@@ -382,7 +721,11 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
             }
             Instruction::JumpTable { value, table } => {
                 let table = &function!().get_ref().tree.switch_tables[table.index()];
-                if let Some(target) = registers.get(value).as_int().and_then(|value| table.target_of(value)) {
+                if let Some(target) = registers
+                    .get(value)
+                    .as_int()
+                    .and_then(|value| table.target_of(value))
+                {
                     jump!(registers.frame().linked().bytecode.offset_of(target))
                 }
             }
@@ -418,45 +761,79 @@ impl Registers {
 
     fn arguments<'a>(self) -> &'a [Value] {
         // SAFETY: the caller keeps the arguments in place until the frame returns.
-        unsafe { std::slice::from_raw_parts(self.frame().arguments, self.frame().argument_count as usize) }
+        unsafe {
+            std::slice::from_raw_parts(self.frame().arguments, self.frame().argument_count as usize)
+        }
     }
 
     fn coroutine(self, register: Reg) -> Gc<Coroutine> {
-        self.get(register).cast().expect("the tree suspends only coroutines")
+        self.get(register)
+            .cast()
+            .expect("the tree suspends only coroutines")
     }
 }
 
 fn suspend(vm: &mut Vm, registers: Registers, coroutine: Reg, saved: Regs, state: i32) {
     let coroutine = registers.coroutine(coroutine);
-    saved.iter().for_each(|register| coroutine.registers.set(vm, register.index(), registers.get(register)));
+    saved.iter().for_each(|register| {
+        coroutine
+            .registers
+            .set(vm, register.index(), registers.get(register))
+    });
     coroutine.state.set(Value::int(state));
 }
 
 fn restore(registers: Registers, state: Dst, coroutine: Reg, saved: Regs) {
     let coroutine = registers.coroutine(coroutine);
-    saved.iter().for_each(|register| registers.set(register, coroutine.registers.get(register.index())));
+    saved
+        .iter()
+        .for_each(|register| registers.set(register, coroutine.registers.get(register.index())));
     registers.set(state.0, coroutine.state.get());
 }
 
-/// Runs the rest of the frame in compiled code, if the JIT has any for this loop: on-stack replacement.
+/// Runs the rest of the frame in compiled code, if the JIT has any for this loop: on-stack
+/// replacement.
 #[cold]
 fn enter_loop(vm: &mut Vm, registers: Registers, header: NodeId) -> JsResult<Option<Value>> {
     let (function, feedback) = (registers.frame().function, registers.frame().feedback);
     function.countdown.set(IDLE_COUNTDOWN);
-    // A frame that fills a private vector is left to it, unless this one invocation has kept the countdown running.
+    // A frame that fills a private vector is left to it, unless this one invocation has kept the
+    // countdown running.
     let invocation = feedback.invocation_count.get();
-    if feedback.privacy.is_some() && feedback.last_hot_invocation.replace(invocation) != invocation {
+    if feedback.privacy.is_some() && feedback.last_hot_invocation.replace(invocation) != invocation
+    {
         function.countdown.set(IDLE_COUNTDOWN / 10);
         return Ok(None);
     }
-    let closure = registers.get(Reg::CALLEE).cast().expect("the callee is never overwritten");
-    let Some(entry) = vm.tiering.clone().and_then(|tiering| tiering.loop_is_hot(vm, closure, header)) else {
+    let closure = registers
+        .get(Reg::CALLEE)
+        .cast()
+        .expect("the callee is never overwritten");
+    let Some(entry) = vm
+        .tiering
+        .clone()
+        .and_then(|tiering| tiering.loop_is_hot(vm, closure, header))
+    else {
         return Ok(None);
     };
-    (registers.frame().is_replaced, registers.frame().feedback) = (true, function.linked().feedback.get());
+    (registers.frame().is_replaced, registers.frame().feedback) =
+        (true, function.linked().feedback.get());
     // SAFETY: the code was compiled for this loop, and takes the registers as its arguments.
-    let result = unsafe { entry(vm, closure, Value::UNDEFINED, Value::UNDEFINED, function.frame_size, registers.0) };
+    let result = unsafe {
+        entry(
+            vm,
+            closure,
+            Value::UNDEFINED,
+            Value::UNDEFINED,
+            function.frame_size,
+            registers.0,
+        )
+    };
     // An exception that compiled code lets out has been past this frame's handlers already.
     registers.frame().is_replaced = result == Value::THROWN;
-    if result == Value::RESUME_THROWING { Err(Throw(())) } else { result.into_result().map(Some) }
+    if result == Value::RESUME_THROWING {
+        Err(Throw(()))
+    } else {
+        result.into_result().map(Some)
+    }
 }

@@ -1,6 +1,7 @@
 //! The interpreter: entering it, pushing frames, and taking frames back from compiled code.
 //!
-//! One interpreted function calls the next without native recursion. Only the interpreter counts calls and invocations.
+//! One interpreted function calls the next without native recursion. Only the interpreter counts
+//! calls and invocations.
 #![allow(unsafe_code)]
 
 mod dispatch;
@@ -73,30 +74,46 @@ pub(crate) unsafe extern "C" fn interpret(
         let Some(feedback) = shared_vector(vm, callee)? else {
             return vm.call_closure(callee, this, new_target, arguments);
         };
-        push_call(vm, callee, feedback, [this, new_target], arguments, FrameKind::Call, Reg::CALLEE)?;
+        push_call(
+            vm,
+            callee,
+            feedback,
+            [this, new_target],
+            arguments,
+            FrameKind::Call,
+            Reg::CALLEE,
+        )?;
         dispatch::run(vm, false)
     };
     run().unwrap_or(Value::THROWN)
 }
 
-/// The vector with which to interpret a call from `site`, unless compiled code is to run. A private vector is filled even
-/// if the callee has such code.
+/// The vector with which to interpret a call from `site`, unless compiled code is to run. A private
+/// vector is filled even if the callee has such code.
 #[inline(always)]
-fn vector_for(vm: &mut Vm, site: &CallSlot, callee: Gc<Closure>) -> JsResult<Option<Managed<FeedbackVector>>> {
+fn vector_for(
+    vm: &mut Vm,
+    site: &CallSlot,
+    callee: Gc<Closure>,
+) -> JsResult<Option<Managed<FeedbackVector>>> {
     match site.vector_to_fill(callee.data) {
         Some(private) => vm.poll().map(|()| Some(private)),
         None => shared_vector(vm, callee),
     }
 }
 
-/// Counts a call toward the function's heat, and gives its vector if it has no compiled code even after that.
+/// Counts a call toward the function's heat, and gives its vector if it has no compiled code even
+/// after that.
 #[inline(always)]
 fn shared_vector(vm: &mut Vm, callee: Gc<Closure>) -> JsResult<Option<Managed<FeedbackVector>>> {
     #[cold]
     fn countdown_ended(vm: &mut Vm, callee: Gc<Closure>) -> bool {
         callee.data.link(vm);
         callee.data.countdown.set(IDLE_COUNTDOWN);
-        vm.tiering.clone().into_iter().for_each(|tiering| tiering.function_is_hot(vm, callee));
+        vm.tiering
+            .clone()
+            .into_iter()
+            .for_each(|tiering| tiering.function_is_hot(vm, callee));
         callee.data.code.get().is_none()
     }
 
@@ -104,7 +121,8 @@ fn shared_vector(vm: &mut Vm, callee: Gc<Closure>) -> JsResult<Option<Managed<Fe
         return Ok(None);
     }
     vm.poll()?;
-    Ok((!count_down(&callee.data) || countdown_ended(vm, callee)).then(|| callee.data.linked().feedback.get()))
+    Ok((!count_down(&callee.data) || countdown_ended(vm, callee))
+        .then(|| callee.data.linked().feedback.get()))
 }
 
 /// The countdown of a function for which no JIT sets another.
@@ -137,9 +155,12 @@ fn push_call(
     registers.set(Reg::NEW_TARGET, new_target);
     registers.set(Reg::CONTEXT, callee.context);
     let passed = &arguments[..arguments.len().min(function.parameter_count)];
-    let (mut next, end) = (registers.0.wrapping_add(Reg::FIRST_PARAMETER.index()), registers.0.wrapping_add(size));
-    // SAFETY: this writes the frame, and less past its end than the stack has in reserve. Volatile keeps such short
-    // loops from becoming calls of memcpy and memset.
+    let (mut next, end) = (
+        registers.0.wrapping_add(Reg::FIRST_PARAMETER.index()),
+        registers.0.wrapping_add(size),
+    );
+    // SAFETY: this writes the frame, and less past its end than the stack has in reserve. Volatile
+    // keeps such short loops from becoming calls of memcpy and memset.
     unsafe {
         for &argument in passed {
             next.write_volatile(argument);
@@ -190,18 +211,28 @@ pub struct RebuiltFrame<'a> {
     pub function: Managed<FunctionData>,
     /// The one that the code was built from, so that what went wrong changes it.
     pub feedback: Managed<FeedbackVector>,
-    /// The innermost frame goes on before this node. The others are in the middle of it, calling the next.
+    /// The innermost frame goes on before this node. The others are in the middle of it, calling
+    /// the next.
     pub node: NodeId,
     pub kind: FrameKind,
     pub registers: &'a [Value],
 }
 
-/// Runs `frames`, the outermost first, to their end. With `is_throwing`, the innermost one throws [`Vm::exception`].
+/// Runs `frames`, the outermost first, to their end. With `is_throwing`, the innermost one throws
+/// [`Vm::exception`].
 ///
-/// Code that was entered at a loop still has its outermost frame. That one is overwritten, and the result is
-/// [`Value::RESUME`] or [`Value::RESUME_THROWING`] for the interpreter that owns it.
-pub fn resume(vm: &mut Vm, frames: &[RebuiltFrame<'_>], is_throwing: bool, was_entered_at_loop: bool) -> Value {
-    let needed: usize = frames.iter().map(|frame| Frame::WORDS + frame.function.frame_size).sum();
+/// Code that was entered at a loop still has its outermost frame. That one is overwritten, and the
+/// result is [`Value::RESUME`] or [`Value::RESUME_THROWING`] for the interpreter that owns it.
+pub fn resume(
+    vm: &mut Vm,
+    frames: &[RebuiltFrame<'_>],
+    is_throwing: bool,
+    was_entered_at_loop: bool,
+) -> Value {
+    let needed: usize = frames
+        .iter()
+        .map(|frame| Frame::WORDS + frame.function.frame_size)
+        .sum();
     if vm.stack.top().wrapping_add(needed).cast_const() > vm.stack.end() {
         vm.stack_overflow();
         return Value::THROWN;
@@ -216,9 +247,11 @@ pub fn resume(vm: &mut Vm, frames: &[RebuiltFrame<'_>], is_throwing: bool, was_e
             // SAFETY: there is room, and the registers are filled below.
             unsafe { push_frame(vm, function, rebuilt.feedback, &[], rebuilt.kind, result) }
         };
-        (0..function.frame_size).for_each(|index| registers.set(Reg(index as u16), rebuilt.registers[index]));
+        (0..function.frame_size)
+            .for_each(|index| registers.set(Reg(index as u16), rebuilt.registers[index]));
         let bytecode = &function.linked().bytecode;
-        registers.frame().pc = &raw const bytecode.instructions[bytecode.offset_of(rebuilt.node).index()];
+        registers.frame().pc =
+            &raw const bytecode.instructions[bytecode.offset_of(rebuilt.node).index()];
         if was_entered_at_loop && depth > 0 {
             // The compiled code's own frame is gone by the time that these run.
             registers.frame().native = Registers::of(registers.frame().caller).frame().native;

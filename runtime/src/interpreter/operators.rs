@@ -14,9 +14,21 @@ pub(super) fn note(slot: &Cell<Hints>, hints: Hints) {
 
 /// The result, if the operands are numbers.
 #[inline(always)]
-pub(super) fn quick_binary(op: BinaryOp, left: Value, right: Value, slot: &Cell<Hints>) -> Option<Value> {
+pub(super) fn quick_binary(
+    op: BinaryOp,
+    left: Value,
+    right: Value,
+    slot: &Cell<Hints>,
+) -> Option<Value> {
     let Some((left, right)) = left.as_int().zip(right.as_int()) else {
-        if !matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::BitOr) {
+        if !matches!(
+            op,
+            BinaryOp::Add
+                | BinaryOp::Subtract
+                | BinaryOp::Multiply
+                | BinaryOp::Divide
+                | BinaryOp::BitOr
+        ) {
             return None;
         }
         let result = ops::number_binary(op, left.as_number()?, right.as_number()?);
@@ -26,7 +38,9 @@ pub(super) fn quick_binary(op: BinaryOp, left: Value, right: Value, slot: &Cell<
     let result = match op {
         BinaryOp::Add => left.checked_add(right)?,
         BinaryOp::Subtract => left.checked_sub(right)?,
-        BinaryOp::Multiply => left.checked_mul(right).filter(|&product| product != 0 || (left | right) >= 0)?,
+        BinaryOp::Multiply => left
+            .checked_mul(right)
+            .filter(|&product| product != 0 || (left | right) >= 0)?,
         BinaryOp::Remainder if left >= 0 && right > 0 => left % right,
         BinaryOp::Remainder | BinaryOp::Divide | BinaryOp::Power => return None,
         BinaryOp::BitAnd => left & right,
@@ -34,14 +48,22 @@ pub(super) fn quick_binary(op: BinaryOp, left: Value, right: Value, slot: &Cell<
         BinaryOp::BitXor => left ^ right,
         BinaryOp::ShiftLeft => left.wrapping_shl(right as u32),
         BinaryOp::ShiftRight => left.wrapping_shr(right as u32),
-        BinaryOp::ShiftRightUnsigned => i32::try_from((left as u32).wrapping_shr(right as u32)).ok()?,
+        BinaryOp::ShiftRightUnsigned => {
+            i32::try_from((left as u32).wrapping_shr(right as u32)).ok()?
+        }
     };
     note(slot, Hints::INT32);
     Some(Value::int(result))
 }
 
 #[inline(never)]
-pub(super) fn binary(vm: &mut Vm, op: BinaryOp, left: Value, right: Value, slot: &Cell<Hints>) -> JsResult<Value> {
+pub(super) fn binary(
+    vm: &mut Vm,
+    op: BinaryOp,
+    left: Value,
+    right: Value,
+    slot: &Cell<Hints>,
+) -> JsResult<Value> {
     note(slot, Hints::of(left) | Hints::of(right));
     if let (BinaryOp::Add, Some(left), Some(right)) = (op, left.as_string(), right.as_string()) {
         return left.concat(vm, right).map(Value::from);
@@ -51,7 +73,12 @@ pub(super) fn binary(vm: &mut Vm, op: BinaryOp, left: Value, right: Value, slot:
 
 /// Notes the operands even where it gives no answer.
 #[inline(always)]
-pub(super) fn quick_compare(op: CompareOp, left: Value, right: Value, slot: &Cell<Hints>) -> Option<bool> {
+pub(super) fn quick_compare(
+    op: CompareOp,
+    left: Value,
+    right: Value,
+    slot: &Cell<Hints>,
+) -> Option<bool> {
     if let Some((left, right)) = left.as_int().zip(right.as_int()) {
         note(slot, Hints::INT32);
         return Some(compare_numbers(op, left, right));

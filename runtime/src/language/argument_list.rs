@@ -1,4 +1,5 @@
-//! The arguments of a call that the source does not spell out: a spread, `apply`, or a bound function's.
+//! The arguments of a call that the source does not spell out: a spread, `apply`, or a bound
+//! function's.
 
 use std::ops::Deref;
 
@@ -14,7 +15,8 @@ const MAX_LISTED_ARGUMENTS: usize = 1 << 22;
 /// A list up to this length is not counted, since the native stack bounds how many there are.
 const MAX_UNCOUNTED: usize = 64;
 
-/// The list is in the heap, but it stands for stack: a recursion that holds too many of them overflows.
+/// The list is in the heap, but it stands for stack: a recursion that holds too many of them
+/// overflows.
 pub struct ArgumentList {
     values: List,
     _share: Option<Share>,
@@ -30,10 +32,12 @@ impl Deref for ArgumentList {
 }
 
 impl Vm {
-    /// [CreateListFromArrayLike](https://tc39.es/ecma262/#sec-createlistfromarraylike), for use as arguments.
+    /// [CreateListFromArrayLike](https://tc39.es/ecma262/#sec-createlistfromarraylike), for use as
+    /// arguments.
     pub fn list_from_array_like(&mut self, value: Value) -> JsResult<ArgumentList> {
-        let object =
-            value.as_object().ok_or_else(|| self.type_error(format!("{value:?} is not a list of arguments")))?;
+        let object = value
+            .as_object()
+            .ok_or_else(|| self.type_error(format!("{value:?} is not a list of arguments")))?;
         let length = match object.as_array() {
             Some(array) => array.length.get().into(),
             None => value.get(self, Name::length)?.to_length(self)?,
@@ -50,10 +54,14 @@ impl Vm {
             };
             values.push(self, element);
         }
-        Ok(ArgumentList { values, _share: share })
+        Ok(ArgumentList {
+            values,
+            _share: share,
+        })
     }
 
-    /// The arguments that spreading an array gives. Unlike with `apply`, a getter can change how many there are.
+    /// The arguments that spreading an array gives. Unlike with `apply`, a getter can change how
+    /// many there are.
     pub(crate) fn spread_arguments(&mut self, list: Value) -> JsResult<ArgumentList> {
         let array: Gc<Array> = list.cast().expect("the tree spreads only arrays");
         let share = self.count_arguments(array.length.get().into())?;
@@ -63,7 +71,10 @@ impl Vm {
             let element = array.iterated_element(self, index)?;
             values.push(self, element);
         }
-        Ok(ArgumentList { values, _share: share })
+        Ok(ArgumentList {
+            values,
+            _share: share,
+        })
     }
 
     /// Makes room for a list of `count` arguments, until the result is dropped.
@@ -82,7 +93,9 @@ impl Vm {
     #[inline]
     fn check_argument_count(&mut self, count: u64) -> JsResult<()> {
         if count > MAX_ARGUMENTS {
-            return Err(self.range_error(format!("Too many arguments: {count}, and the limit is {MAX_ARGUMENTS}")));
+            return Err(self.range_error(format!(
+                "Too many arguments: {count}, and the limit is {MAX_ARGUMENTS}"
+            )));
         }
         Ok(())
     }

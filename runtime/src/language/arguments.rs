@@ -1,5 +1,5 @@
-//! [The arguments object](https://tc39.es/ecma262/#sec-arguments-exotic-objects) whose elements are linked to the
-//! parameters. The front end asks for one only where the link can be observed.
+//! [The arguments object](https://tc39.es/ecma262/#sec-arguments-exotic-objects) whose elements are
+//! linked to the parameters. The front end asks for one only where the link can be observed.
 
 use smallvec::SmallVec;
 use tiderace_frontend::tree::Descriptor;
@@ -7,7 +7,8 @@ use tiderace_frontend::tree::Descriptor;
 use super::{descriptor, expect};
 use crate::heap::{Gc, List, Values};
 use crate::object::{
-    Attributes, Exotic, Instance, Location, Object, Payload, Property, PropertyDescriptor, PropertyKey,
+    Attributes, Exotic, Instance, Location, Object, Payload, Property, PropertyDescriptor,
+    PropertyKey,
 };
 use crate::string::{Name, WellKnown};
 use crate::{JsResult, Value, Vm, trace_fields};
@@ -16,7 +17,8 @@ pub struct MappedArguments {
     context: Gc<Values>,
     /// For each element that is still linked, its parameter's slot.
     links: SmallVec<[Option<u32>; 4]>,
-    /// The elements, until something other than reading or writing them makes them ordinary properties.
+    /// The elements, until something other than reading or writing them makes them ordinary
+    /// properties.
     untouched: Option<Gc<Values>>,
 }
 
@@ -29,12 +31,28 @@ impl Payload for MappedArguments {
 type Arguments = Gc<Instance<MappedArguments>>;
 
 /// `unmapped` is an arguments object that no program has seen.
-pub(super) fn map(vm: &mut Vm, unmapped: Gc<Object>, context: Gc<Values>, slots: Value) -> JsResult<Value> {
-    let Descriptor::ParameterSlots(slots) = descriptor(slots) else { return Ok(unmapped.into()) };
+pub(super) fn map(
+    vm: &mut Vm,
+    unmapped: Gc<Object>,
+    context: Gc<Values>,
+    slots: Value,
+) -> JsResult<Value> {
+    let Descriptor::ParameterSlots(slots) = descriptor(slots) else {
+        return Ok(unmapped.into());
+    };
     let elements = unmapped.elements.get();
     let links = slots.iter().copied().take(elements.capacity()).collect();
     let prototype = unmapped.shape(vm).prototype;
-    let object = Instance::new(vm, prototype, MappedArguments { context, links, untouched: Some(elements) }).object();
+    let object = Instance::new(
+        vm,
+        prototype,
+        MappedArguments {
+            context,
+            links,
+            untouched: Some(elements),
+        },
+    )
+    .object();
     let [length, callee, iterator] = [0, 1, 2].map(|index| unmapped.load(Location::Inline(index)));
     object.add_property(vm, Name::length, length, Attributes::HIDDEN);
     object.add_property(vm, Name::callee, callee, Attributes::HIDDEN);
@@ -58,7 +76,11 @@ impl Arguments {
     }
 
     fn unlink(self, vm: &mut Vm, key: PropertyKey) {
-        if let Some(link) = self.data_mut(vm).links.get_mut(key.as_index().unwrap_or(u32::MAX) as usize) {
+        if let Some(link) = self
+            .data_mut(vm)
+            .links
+            .get_mut(key.as_index().unwrap_or(u32::MAX) as usize)
+        {
             *link = None;
         }
     }
@@ -81,13 +103,25 @@ impl Exotic for Linking {
         key.as_index().is_some()
     }
 
-    fn get_own_property(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<Option<Property>> {
+    fn get_own_property(
+        &self,
+        vm: &mut Vm,
+        object: Gc<Object>,
+        key: PropertyKey,
+    ) -> JsResult<Option<Property>> {
         let arguments: Arguments = expect(object.into());
         if let Some((values, index)) = arguments.untouched_element(key) {
             return Ok(Some(Property::data(values.get(index), Attributes::ALL)));
         }
-        let linked = arguments.parameter(key).map(|(context, slot)| context.get(slot));
-        Ok(object.ordinary_get_own_property(vm, key).map(|own| Property { value: linked.unwrap_or(own.value), ..own }))
+        let linked = arguments
+            .parameter(key)
+            .map(|(context, slot)| context.get(slot));
+        Ok(object
+            .ordinary_get_own_property(vm, key)
+            .map(|own| Property {
+                value: linked.unwrap_or(own.value),
+                ..own
+            }))
     }
 
     fn define_own_property(
@@ -108,7 +142,10 @@ impl Exotic for Linking {
         if !object.ordinary_define_own_property(vm, key, descriptor)? {
             return Ok(false);
         }
-        descriptor.value.into_iter().for_each(|value| context.set(vm, slot, value));
+        descriptor
+            .value
+            .into_iter()
+            .for_each(|value| context.set(vm, slot, value));
         if freezes || descriptor.is_accessor() {
             arguments.unlink(vm, key);
         }
@@ -116,24 +153,44 @@ impl Exotic for Linking {
     }
 
     fn has_property(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
-        Ok(self.get_own_property(vm, object, key)?.is_some() || object.ordinary_has_property(vm, key)?)
+        Ok(self.get_own_property(vm, object, key)?.is_some()
+            || object.ordinary_has_property(vm, key)?)
     }
 
-    fn get(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey, receiver: Value) -> JsResult<Value> {
+    fn get(
+        &self,
+        vm: &mut Vm,
+        object: Gc<Object>,
+        key: PropertyKey,
+        receiver: Value,
+    ) -> JsResult<Value> {
         match self.get_own_property(vm, object, key)? {
             Some(own) if !own.is_accessor() => Ok(own.value),
             _ => object.ordinary_get(vm, key, receiver),
         }
     }
 
-    fn set(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey, value: Value, receiver: Value) -> JsResult<bool> {
+    fn set(
+        &self,
+        vm: &mut Vm,
+        object: Gc<Object>,
+        key: PropertyKey,
+        value: Value,
+        receiver: Value,
+    ) -> JsResult<bool> {
         let arguments: Arguments = expect(object.into());
-        match arguments.untouched_element(key).or(arguments.parameter(key)).filter(|_| receiver == object.into()) {
+        match arguments
+            .untouched_element(key)
+            .or(arguments.parameter(key))
+            .filter(|_| receiver == object.into())
+        {
             Some((values, index)) => {
                 values.set(vm, index, value);
                 Ok(true)
             }
-            None => spill(vm, object).object().ordinary_set(vm, key, value, receiver),
+            None => spill(vm, object)
+                .object()
+                .ordinary_set(vm, key, value, receiver),
         }
     }
 

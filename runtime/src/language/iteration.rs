@@ -7,7 +7,12 @@ use crate::object::{Array, Object};
 use crate::{JsResult, Value, Vm, ops};
 
 pub fn for_in_keys(vm: &mut Vm, subject: Value) -> JsResult<Value> {
-    Ok(if subject.is_nullish() { Array::new(vm) } else { subject.to_object(vm)?.for_in_keys(vm)? }.into())
+    Ok(if subject.is_nullish() {
+        Array::new(vm)
+    } else {
+        subject.to_object(vm)?.for_in_keys(vm)?
+    }
+    .into())
 }
 
 pub fn for_in_has(vm: &mut Vm, subject: Value, key: Value) -> JsResult<bool> {
@@ -28,11 +33,22 @@ pub fn for_in_has(vm: &mut Vm, subject: Value, key: Value) -> JsResult<bool> {
 }
 
 pub fn close(vm: &mut Vm, iterator: Gc<Object>, quietly: bool) -> JsResult<()> {
-    ops::close_iterator(vm, iterator).or_else(|throw| if quietly { vm.catch(throw).map(drop) } else { Err(throw) })
+    ops::close_iterator(vm, iterator).or_else(|throw| {
+        if quietly {
+            vm.catch(throw).map(drop)
+        } else {
+            Err(throw)
+        }
+    })
 }
 
 /// Makes the iterator that was done without, since a `return` method may want to see it.
-pub fn close_array(vm: &mut Vm, array: Gc<Object>, next_index: Value, quietly: bool) -> JsResult<()> {
+pub fn close_array(
+    vm: &mut Vm,
+    array: Gc<Object>,
+    next_index: Value,
+    quietly: bool,
+) -> JsResult<()> {
     let next_index = next_index.to_number(vm)? as u64;
     let iterator = create_array_iterator(vm, array, next_index);
     close(vm, iterator, quietly)

@@ -15,11 +15,15 @@ use crate::{JsResult, Value, Vm};
 const ROOM_AFTER_SPREAD: usize = 1;
 
 pub fn append_elements(vm: &mut Vm, array: Gc<Array>, values: &[Value]) -> JsResult<()> {
-    values.iter().try_for_each(|&value| append(vm, array, value))
+    values
+        .iter()
+        .try_for_each(|&value| append(vm, array, value))
 }
 
 fn append(vm: &mut Vm, array: Gc<Array>, value: Value) -> JsResult<()> {
-    let Some(length) = array.length.get().checked_add(1) else { return Err(vm.range_error("Invalid array length")) };
+    let Some(length) = array.length.get().checked_add(1) else {
+        return Err(vm.range_error("Invalid array length"));
+    };
     if value.is_hole() {
         array.set_length(length);
     } else {
@@ -29,8 +33,12 @@ fn append(vm: &mut Vm, array: Gc<Array>, value: Value) -> JsResult<()> {
 }
 
 pub fn append_spread(vm: &mut Vm, array: Gc<Array>, iterable: Value) -> JsResult<()> {
-    let Some(source) = iterable.cast::<Array>().filter(|_| vm.iterates_as_array(iterable)) else {
-        return IteratorRecord::of(vm, iterable)?.for_each(vm, |vm, value| append(vm, array, value));
+    let Some(source) = iterable
+        .cast::<Array>()
+        .filter(|_| vm.iterates_as_array(iterable))
+    else {
+        return IteratorRecord::of(vm, iterable)?
+            .for_each(vm, |vm, value| append(vm, array, value));
     };
     if source.plain_storage(vm).is_some() && array.plain_storage(vm).is_some() {
         let room = array.length.get() as usize + source.length.get() as usize + ROOM_AFTER_SPREAD;
@@ -46,7 +54,10 @@ pub fn append_spread(vm: &mut Vm, array: Gc<Array>, iterable: Value) -> JsResult
 
 /// `{ ...source }`
 pub fn spread_object(vm: &mut Vm, source: Value) -> JsResult<Value> {
-    if let Some(copy) = source.as_object().and_then(|source| source.copy_with_same_shape(vm)) {
+    if let Some(copy) = source
+        .as_object()
+        .and_then(|source| source.copy_with_same_shape(vm))
+    {
         return Ok(copy.into());
     }
     let copy = Object::new(vm);
@@ -54,7 +65,12 @@ pub fn spread_object(vm: &mut Vm, source: Value) -> JsResult<Value> {
 }
 
 /// [CopyDataProperties](https://tc39.es/ecma262/#sec-copydataproperties)
-pub fn copy_data_properties(vm: &mut Vm, target: Gc<Object>, source: Value, excluded: &[Value]) -> JsResult<()> {
+pub fn copy_data_properties(
+    vm: &mut Vm,
+    target: Gc<Object>,
+    source: Value,
+    excluded: &[Value],
+) -> JsResult<()> {
     if source.is_nullish() {
         return Ok(());
     }
@@ -69,9 +85,16 @@ pub fn copy_data_properties(vm: &mut Vm, target: Gc<Object>, source: Value, excl
             vm.put_cached(target, key, value, AccessMode::Define)
         });
     }
-    for &key in source.own_keys(vm)?.iter().filter(|key| !skipped.contains(key)) {
+    for &key in source
+        .own_keys(vm)?
+        .iter()
+        .filter(|key| !skipped.contains(key))
+    {
         vm.poll()?;
-        if source.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
+        if source
+            .get_own_property(vm, key)?
+            .is_some_and(|property| property.is_enumerable())
+        {
             let value = source.get(vm, key)?;
             target.create_data_property(vm, key, value)?;
         }

@@ -1,7 +1,7 @@
 //! The runtime functions: the parts of the language that have no instruction.
 //!
-//! [`RuntimeFunction`] documents their arguments. Only the front end and the engine's own sources call them, so an
-//! argument of the wrong type is a fault in the engine.
+//! [`RuntimeFunction`] documents their arguments. Only the front end and the engine's own sources
+//! call them, so an argument of the wrong type is a fault in the engine.
 
 mod argument_list;
 mod arguments;
@@ -29,14 +29,22 @@ use crate::object::Object;
 use crate::string::JsString;
 use crate::{JsResult, Value, Vm, ops};
 
-pub fn call_runtime(vm: &mut Vm, function: RuntimeFunction, arguments: &[Value]) -> JsResult<Value> {
+pub fn call_runtime(
+    vm: &mut Vm,
+    function: RuntimeFunction,
+    arguments: &[Value],
+) -> JsResult<Value> {
     use RuntimeFunction::*;
     let at = |index: usize| arguments[index];
     let object = |index| expect::<Object>(at(index));
     let coroutine = || expect::<Coroutine>(at(0));
     let flag = |index| at(index).is_truthy();
     let name = |index| expect::<JsString>(at(index));
-    let new_error = |vm: &mut Vm, prototype| Ok(vm.new_error(prototype, &expect::<JsString>(at(0)).to_string()).into());
+    let new_error = |vm: &mut Vm, prototype| {
+        Ok(vm
+            .new_error(prototype, &expect::<JsString>(at(0)).to_string())
+            .into())
+    };
     let nothing = |()| Value::UNDEFINED;
     match function {
         NewTypeError => new_error(vm, Intrinsic::TypeErrorPrototype),
@@ -63,14 +71,22 @@ pub fn call_runtime(vm: &mut Vm, function: RuntimeFunction, arguments: &[Value])
         AppendElements => literal::append_elements(vm, expect(at(0)), &arguments[1..]).map(nothing),
         AppendSpread => literal::append_spread(vm, expect(at(0)), at(1)).map(nothing),
         SpreadObject => literal::spread_object(vm, at(0)),
-        CopyDataProperties => literal::copy_data_properties(vm, object(0), at(1), &arguments[2..]).map(nothing),
+        CopyDataProperties => {
+            literal::copy_data_properties(vm, object(0), at(1), &arguments[2..]).map(nothing)
+        }
         SetLiteralPrototype => literal::set_prototype(vm, object(0), at(1)).map(nothing),
         CreateRegExp => crate::builtins::regexp::create(vm, at(0), at(1)),
         GetTemplateObject => literal::template_object(vm, expect(at(0))),
-        SetFunctionName => class::set_function_name(vm, object(0), at(1), expect(at(2))).map(nothing),
+        SetFunctionName => {
+            class::set_function_name(vm, object(0), at(1), expect(at(2))).map(nothing)
+        }
         DefineMethod => class::define_method(vm, object(0), at(1), at(2)).map(nothing),
-        DefineGetter => class::define_accessor(vm, object(0), at(1), Some(at(2)), None, flag(3)).map(nothing),
-        DefineSetter => class::define_accessor(vm, object(0), at(1), None, Some(at(2)), flag(3)).map(nothing),
+        DefineGetter => {
+            class::define_accessor(vm, object(0), at(1), Some(at(2)), None, flag(3)).map(nothing)
+        }
+        DefineSetter => {
+            class::define_accessor(vm, object(0), at(1), None, Some(at(2)), flag(3)).map(nothing)
+        }
 
         DefineClass => class::define(vm, object(0), at(1)),
         CreatePrivateName => Ok(class::private_name(vm, expect(at(0)))),
@@ -111,7 +127,9 @@ pub fn call_runtime(vm: &mut Vm, function: RuntimeFunction, arguments: &[Value])
         GetDisposeMethod => disposal::method_of(vm, at(0), flag(1)),
         SuppressError => Ok(disposal::suppress(vm, at(0), at(1))),
         ImportModule => module::import_call(vm, at(0), at(1), name(2)),
-        ImportMeta => Ok(expect::<Boxed<module::Record>>(at(0)).import_meta(vm).into()),
+        ImportMeta => Ok(expect::<Boxed<module::Record>>(at(0))
+            .import_meta(vm)
+            .into()),
 
         OptimizeFunctionOnNextCall
         | PrepareFunctionForOptimization
@@ -119,14 +137,16 @@ pub fn call_runtime(vm: &mut Vm, function: RuntimeFunction, arguments: &[Value])
         | DeoptimizeFunction
         | DeoptimizeNow
         | NeverOptimizeFunction
-        | ClearFunctionFeedback => {
-            vm.tiering.clone().map_or(Ok(Value::UNDEFINED), |tiering| tiering.native(vm, function, arguments))
-        }
+        | ClearFunctionFeedback => vm.tiering.clone().map_or(Ok(Value::UNDEFINED), |tiering| {
+            tiering.native(vm, function, arguments)
+        }),
     }
 }
 
 fn expect<T: CellType>(value: Value) -> Gc<T> {
-    value.cast().expect("a runtime function is given the types that it documents")
+    value
+        .cast()
+        .expect("a runtime function is given the types that it documents")
 }
 
 fn descriptor<'a>(value: Value) -> &'a Descriptor {
@@ -138,5 +158,9 @@ fn descriptor<'a>(value: Value) -> &'a Descriptor {
 fn delete(vm: &mut Vm, target: Value, key: Value, is_strict: bool) -> JsResult<bool> {
     let object = target.to_object(vm)?;
     let key = key.to_property_key(vm)?;
-    if is_strict { object.delete(vm, key).map(|()| true) } else { object.try_delete(vm, key) }
+    if is_strict {
+        object.delete(vm, key).map(|()| true)
+    } else {
+        object.try_delete(vm, key)
+    }
 }

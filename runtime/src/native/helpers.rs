@@ -22,14 +22,15 @@ pub enum HelperEffects {
     Anything,
 }
 
-/// A row is a name with its operator, the effects, the arguments, an optional list of further values, and the body.
+/// A row is a name with its operator, the effects, the arguments, an optional list of further
+/// values, and the body.
 macro_rules! helpers {
     ($vm:ident; $(
         $name:ident $(<$operator:ident: $operator_type:ty>)? $effects:ident
         ($($argument:ident: $type:ty),* $(; $list:ident)?) => $body:expr;
     )*) => {
-        /// Takes the `Vm`, its operator, its arguments, and its list as a count and an address. It returns a value, or
-        /// [`Value::THROWN`].
+        /// Takes the `Vm`, its operator, its arguments, and its list as a count and an address. It
+        /// returns a value, or [`Value::THROWN`].
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Helper { $($name $(($operator_type))?),* }
 
@@ -60,7 +61,8 @@ macro_rules! helpers {
                             $vm: &mut Vm, $($operator: $operator_type,)? $($argument: $type,)*
                             $(count: usize, $list: *const Value)?
                         ) -> Value {
-                            // SAFETY: compiled code passes that many values, which stay in place during the call.
+                            // SAFETY: compiled code passes that many values, which stay in place
+                            // during the call.
                             $(let $list = unsafe { std::slice::from_raw_parts($list, count) };)?
                             let result: JsResult<Value> = $body;
                             result.unwrap_or(Value::THROWN)

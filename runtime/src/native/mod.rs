@@ -58,7 +58,10 @@ pub unsafe fn rebuild_cell(vm: &mut Vm, size: usize, parts: &[CellPart]) -> Valu
     let address = vm.allocate_raw(size);
     for part in parts {
         // SAFETY: the caller promises that the part lies within the cell.
-        unsafe { ((address + part.offset) as *mut u8).copy_from(part.bits.to_le_bytes().as_ptr(), part.size) };
+        unsafe {
+            ((address + part.offset) as *mut u8)
+                .copy_from(part.bits.to_le_bytes().as_ptr(), part.size)
+        };
     }
     // SAFETY: it is a cell now.
     unsafe { Value::from_bits(address as u64) }

@@ -1,6 +1,7 @@
 //! The rare halves of inline operations. They run no JavaScript and do not throw.
 //!
-//! Compiled code reaches them through a thunk that preserves every register, so that they cost a hot loop nothing.
+//! Compiled code reaches them through a thunk that preserves every register, so that they cost a
+//! hot loop nothing.
 
 use crate::heap::{Gc, Values};
 use crate::object::{Array, Object};
@@ -56,10 +57,13 @@ pub unsafe extern "C" fn run_slow_path(vm: &mut Vm, call: &mut SlowCall) {
             cell::<Object>(first).grow_slots(vm, second as usize);
             cell::<Object>(first).slots.get().address() as u64
         }
-        SlowPath::GrowElements => {
-            cell::<Array>(first).object().make_room(vm, second as usize).map_or(0, |elements| elements.address() as u64)
+        SlowPath::GrowElements => cell::<Array>(first)
+            .object()
+            .make_room(vm, second as usize)
+            .map_or(0, |elements| elements.address() as u64),
+        SlowPath::SetElement => {
+            return cell::<Values>(first).set_element(vm, second as usize, value(2));
         }
-        SlowPath::SetElement => return cell::<Values>(first).set_element(vm, second as usize, value(2)),
         SlowPath::Flatten => cell::<JsString>(first).chars(vm).len() as u64,
         SlowPath::StringOfUnit => JsString::from_unit(vm, first as u16).address() as u64,
         SlowPath::StrictEqual => value(0).strictly_equals(vm, value(1)).into(),

@@ -35,7 +35,13 @@ impl Array {
     #[inline]
     pub fn with_shape(vm: &mut Vm, shape: ShapeId) -> Gc<Array> {
         let base = Object::base(vm, CellKind::Array, shape, 0);
-        vm.allocate(Array { base, length: Cell::new(0) }, 0)
+        vm.allocate(
+            Array {
+                base,
+                length: Cell::new(0),
+            },
+            0,
+        )
     }
 
     /// `values` may have holes.
@@ -51,9 +57,15 @@ impl Gc<Array> {
     /// Gives a new, empty array its elements.
     #[inline]
     pub fn initialize(self, vm: &mut Vm, values: &[Value]) {
-        let Some(kind) = values.iter().map(|&value| ElementKind::of(value)).max() else { return };
+        let Some(kind) = values.iter().map(|&value| ElementKind::of(value)).max() else {
+            return;
+        };
         let elements = Values::with_kind(vm, values.len(), kind);
-        elements.cells().iter().zip(values).for_each(|(cell, &value)| cell.set(kind.encode(value)));
+        elements
+            .cells()
+            .iter()
+            .zip(values)
+            .for_each(|(cell, &value)| cell.set(kind.encode(value)));
         self.base.elements.set(elements);
         vm.heap.write_barrier(self);
         self.length.set(values.len() as u32);
@@ -69,7 +81,8 @@ impl Gc<Array> {
         Ok(())
     }
 
-    /// Appends to an array that the program has not seen, or that has plain elements, and is shorter than 2³² − 1.
+    /// Appends to an array that the program has not seen, or that has plain elements, and is
+    /// shorter than 2³² − 1.
     #[inline]
     pub fn push(self, vm: &mut Vm, value: Value) {
         let (elements, length) = (self.base.elements.get(), self.length.get());
@@ -77,22 +90,27 @@ impl Gc<Array> {
             elements.set_element(vm, length as usize, value);
             self.length.set(length + 1);
         } else {
-            self.object().put_element(vm, length, Property::data(value, Attributes::ALL));
+            self.object()
+                .put_element(vm, length, Property::data(value, Attributes::ALL));
         }
     }
 
     /// What an iterator would give for `index`.
     #[inline]
     pub(crate) fn iterated_element(self, vm: &mut Vm, index: u32) -> JsResult<Value> {
-        self.object().dense_element(index).map_or_else(|| vm.poll().and_then(|()| self.object().get(vm, index)), Ok)
+        self.object()
+            .dense_element(index)
+            .map_or_else(|| vm.poll().and_then(|()| self.object().get(vm, index)), Ok)
     }
 
-    /// The storage, if the array has plain elements and its whole length lies within it. A built-in may then move
-    /// its cells about freely, so long as it leaves only holes past the length and uses `set_element` for new values.
+    /// The storage, if the array has plain elements and its whole length lies within it. A built-in
+    /// may then move its cells about freely, so long as it leaves only holes past the length and
+    /// uses `set_element` for new values.
     #[inline]
     pub fn plain_storage(self, vm: &Vm) -> Option<Gc<Values>> {
         let elements = self.base.elements.get();
-        (self.object().has_plain_elements(vm) && self.length.get() as usize <= elements.capacity()).then_some(elements)
+        (self.object().has_plain_elements(vm) && self.length.get() as usize <= elements.capacity())
+            .then_some(elements)
     }
 
     /// Gives an array with plain elements room for `capacity` of them.
@@ -109,11 +127,18 @@ impl Gc<Array> {
 
     pub(super) fn length_property(self) -> Property {
         let is_writable = !self.base.header.has_flag(Object::LENGTH_IS_READ_ONLY);
-        Property::data(self.length.get().into(), Attributes::NONE.with(Attributes::WRITABLE, is_writable))
+        Property::data(
+            self.length.get().into(),
+            Attributes::NONE.with(Attributes::WRITABLE, is_writable),
+        )
     }
 
     /// [ArraySetLength](https://tc39.es/ecma262/#sec-arraysetlength)
-    pub(super) fn define_length(self, vm: &mut Vm, mut descriptor: PropertyDescriptor) -> JsResult<bool> {
+    pub(super) fn define_length(
+        self,
+        vm: &mut Vm,
+        mut descriptor: PropertyDescriptor,
+    ) -> JsResult<bool> {
         let mut length = None;
         if let Some(value) = descriptor.value {
             let new_length = *length.insert(value.to_uint32(vm)?);
@@ -137,7 +162,8 @@ impl Gc<Array> {
         self.base.header.set_flag(Object::LENGTH_IS_READ_ONLY, true);
     }
 
-    /// Changes a writable length. It stops, and returns false, at an element that cannot be deleted.
+    /// Changes a writable length. It stops, and returns false, at an element that cannot be
+    /// deleted.
     pub fn set_length(self, length: u32) -> bool {
         let mut reached = length;
         if let Some(sparse) = self.object().sparse() {
@@ -145,7 +171,10 @@ impl Gc<Array> {
         } else {
             let cells = self.base.elements.get().cells();
             let removed = cells.get(length as usize..cells.len().min(self.length.get() as usize));
-            removed.into_iter().flatten().for_each(|cell| cell.set(Value::HOLE));
+            removed
+                .into_iter()
+                .flatten()
+                .for_each(|cell| cell.set(Value::HOLE));
         }
         self.length.set(reached);
         reached == length

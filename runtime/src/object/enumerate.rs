@@ -10,7 +10,8 @@ use crate::{JsResult, Vm};
 const MAX_PLAIN_CHAIN: usize = 8;
 
 impl Gc<Object> {
-    /// The own enumerable string keys, if the shape alone tells them. The array is shared: never let a program have it.
+    /// The own enumerable string keys, if the shape alone tells them. The array is shared: never
+    /// let a program have it.
     #[inline]
     pub fn cached_enumerable_keys(self, vm: &mut Vm) -> Option<Gc<Array>> {
         let shape = self.shape(vm);
@@ -26,7 +27,8 @@ impl Gc<Object> {
         })
     }
 
-    /// [EnumerableOwnProperties](https://tc39.es/ecma262/#sec-enumerableownproperties) for keys, as a new array.
+    /// [EnumerableOwnProperties](https://tc39.es/ecma262/#sec-enumerableownproperties) for keys, as
+    /// a new array.
     pub fn enumerable_keys(self, vm: &mut Vm) -> JsResult<Gc<Array>> {
         if let Some(shared) = self.cached_enumerable_keys(vm) {
             return crate::builtins::array::copy_of(vm, shared);
@@ -34,7 +36,11 @@ impl Gc<Object> {
         let names = Array::new(vm);
         let list_if_enumerable = |vm: &mut Vm, key: PropertyKey| -> JsResult<()> {
             vm.poll()?;
-            if key.as_symbol().is_none() && self.get_own_property(vm, key)?.is_some_and(Property::is_enumerable) {
+            if key.as_symbol().is_none()
+                && self
+                    .get_own_property(vm, key)?
+                    .is_some_and(Property::is_enumerable)
+            {
                 let name = key.to_value(vm);
                 names.push(vm, name);
             }
@@ -68,12 +74,18 @@ impl Gc<Object> {
     /// The keys that `for-in` visits. The array may be shared: never let a program have it.
     pub fn for_in_keys(self, vm: &mut Vm) -> JsResult<Gc<Array>> {
         if self.exotic(vm).is_none() && self.inherits_no_enumerable(vm) {
-            return self.cached_enumerable_keys(vm).map_or_else(|| self.enumerable_keys(vm), Ok);
+            return self
+                .cached_enumerable_keys(vm)
+                .map_or_else(|| self.enumerable_keys(vm), Ok);
         }
         if let Some(keys) = self.keys_of_plain_chain(vm) {
             return Ok(keys);
         }
-        let (keys, mut seen, mut alive) = (Array::new(vm), FxHashSet::default(), List::<PropertyKey>::new());
+        let (keys, mut seen, mut alive) = (
+            Array::new(vm),
+            FxHashSet::default(),
+            List::<PropertyKey>::new(),
+        );
         let mut charge = Charge::default();
         let mut next = Some(self);
         while let Some(object) = next {
@@ -83,7 +95,9 @@ impl Gc<Object> {
             alive.extend_from_slice(vm, &own);
             for &key in own.iter().filter(|key| key.as_symbol().is_none()) {
                 vm.poll()?;
-                let Some(property) = object.get_own_property(vm, key)? else { continue };
+                let Some(property) = object.get_own_property(vm, key)? else {
+                    continue;
+                };
                 if seen.insert(key) && property.is_enumerable() {
                     let name = key.to_value(vm);
                     keys.push(vm, name);
@@ -112,7 +126,11 @@ impl Gc<Object> {
             let shape = object.shape(vm);
             for index in 0..shape.slot_count() {
                 let entry = shape.entry_at(index);
-                if entry.is_listed() && chain[..depth].iter().all(|nearer| nearer.shape(vm).find(entry.key).is_none()) {
+                if entry.is_listed()
+                    && chain[..depth]
+                        .iter()
+                        .all(|nearer| nearer.shape(vm).find(entry.key).is_none())
+                {
                     keys.push(vm, entry.key.into());
                 }
             }
@@ -128,7 +146,9 @@ impl Gc<Object> {
         let mut object = self;
         while let Some(prototype) = object.shape(vm).prototype {
             prototype.materialize(vm);
-            if prototype.shape(vm).table.borrow().may_be_listed || !prototype.lists_only_its_shape(vm) {
+            if prototype.shape(vm).table.borrow().may_be_listed
+                || !prototype.lists_only_its_shape(vm)
+            {
                 return false;
             }
             object = prototype;

@@ -1,4 +1,5 @@
-//! Objects with internal slots of their own, such as maps, errors and proxies, and how they may differ from the ordinary.
+//! Objects with internal slots of their own, such as maps, errors and proxies, and how they may
+//! differ from the ordinary.
 
 use std::any::TypeId;
 use std::cell::{Ref, RefCell, RefMut};
@@ -6,7 +7,9 @@ use std::cell::{Ref, RefCell, RefMut};
 use super::typed_array::TypedArrayExotic;
 use super::{Class, Object, Property, PropertyDescriptor, PropertyKey, Shape, ShapeId};
 use crate::function::Args;
-use crate::heap::{CellKind, CellType, Gc, Header, List, Managed, Survivors, Trace, TraceTable, Tracer};
+use crate::heap::{
+    CellKind, CellType, Gc, Header, List, Managed, Survivors, Trace, TraceTable, Tracer,
+};
 use crate::{JsResult, Value, Vm};
 
 /// The internal slots of an [`Instance`].
@@ -14,14 +17,21 @@ pub trait Payload: Trace + 'static {
     const EXOTIC: Option<&'static dyn Exotic> = None;
 }
 
-/// The [internal methods](https://tc39.es/ecma262/#sec-object-internal-methods-and-internal-slots) of an exotic object.
+/// The [internal methods](https://tc39.es/ecma262/#sec-object-internal-methods-and-internal-slots)
+/// of an exotic object.
 pub trait Exotic {
-    /// Whether the methods below are asked about `key`. Only the other keys are cached; private names never get here.
+    /// Whether the methods below are asked about `key`. Only the other keys are cached; private
+    /// names never get here.
     fn intercepts(&self, _vm: &mut Vm, _key: PropertyKey) -> bool {
         true
     }
 
-    fn get_own_property(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<Option<Property>> {
+    fn get_own_property(
+        &self,
+        vm: &mut Vm,
+        object: Gc<Object>,
+        key: PropertyKey,
+    ) -> JsResult<Option<Property>> {
         Ok(object.ordinary_get_own_property(vm, key))
     }
 
@@ -39,11 +49,24 @@ pub trait Exotic {
         object.ordinary_has_property(vm, key)
     }
 
-    fn get(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey, receiver: Value) -> JsResult<Value> {
+    fn get(
+        &self,
+        vm: &mut Vm,
+        object: Gc<Object>,
+        key: PropertyKey,
+        receiver: Value,
+    ) -> JsResult<Value> {
         object.ordinary_get(vm, key, receiver)
     }
 
-    fn set(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey, value: Value, receiver: Value) -> JsResult<bool> {
+    fn set(
+        &self,
+        vm: &mut Vm,
+        object: Gc<Object>,
+        key: PropertyKey,
+        value: Value,
+        receiver: Value,
+    ) -> JsResult<bool> {
         object.ordinary_set(vm, key, value, receiver)
     }
 
@@ -64,7 +87,12 @@ pub trait Exotic {
         Ok(object.shape(vm).prototype)
     }
 
-    fn set_prototype_of(&self, vm: &mut Vm, object: Gc<Object>, prototype: Option<Gc<Object>>) -> JsResult<bool> {
+    fn set_prototype_of(
+        &self,
+        vm: &mut Vm,
+        object: Gc<Object>,
+        prototype: Option<Gc<Object>>,
+    ) -> JsResult<bool> {
         Ok(object.ordinary_set_prototype_of(vm, prototype))
     }
 
@@ -77,7 +105,8 @@ pub trait Exotic {
         Ok(true)
     }
 
-    /// [[Call]], or [[Construct]] if `args.new_target` is defined, of an instance that was made callable.
+    /// [[Call]], or [[Construct]] if `args.new_target` is defined, of an instance that was made
+    /// callable.
     fn call(&self, vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         Err(vm.not_callable(args.callee.into()))
     }
@@ -136,7 +165,10 @@ impl<T: Trace> Trace for Instance<T> {
 }
 
 impl<T: Payload> Instance<T> {
-    const CLASS: &InstanceClass = &InstanceClass { table: TraceTable::of::<Instance<T>>(), exotic: T::EXOTIC };
+    const CLASS: &InstanceClass = &InstanceClass {
+        table: TraceTable::of::<Instance<T>>(),
+        exotic: T::EXOTIC,
+    };
 
     /// `data` may hold values in Rust's heap.
     pub fn new(vm: &mut Vm, prototype: Option<Gc<Object>>, data: T) -> Gc<Instance<T>> {
@@ -148,25 +180,53 @@ impl<T: Payload> Instance<T> {
         vm.root_shape(prototype, Class::Instance(Self::CLASS, false), 0)
     }
 
-    /// `shape` descends from [`Instance::root_shape`], and the caller fills in its properties. `data` may hold no
-    /// values in Rust's heap.
+    /// `shape` descends from [`Instance::root_shape`], and the caller fills in its properties.
+    /// `data` may hold no values in Rust's heap.
     #[inline]
     pub(crate) fn with_shape(vm: &mut Vm, shape: Managed<Shape>, data: T) -> Gc<Instance<T>> {
         let base = Object::base(vm, CellKind::Instance, shape.id, 0);
-        vm.allocate(Instance { base, class: Self::CLASS, data: RefCell::new(data) }, 0)
+        vm.allocate(
+            Instance {
+                base,
+                class: Self::CLASS,
+                data: RefCell::new(data),
+            },
+            0,
+        )
     }
 
     /// An instance that is called through [`Exotic::call`].
-    pub fn callable(vm: &mut Vm, prototype: Option<Gc<Object>>, is_constructor: bool, data: T) -> Gc<Instance<T>> {
-        let flags = if is_constructor { Object::CONSTRUCTOR } else { 0 };
+    pub fn callable(
+        vm: &mut Vm,
+        prototype: Option<Gc<Object>>,
+        is_constructor: bool,
+        data: T,
+    ) -> Gc<Instance<T>> {
+        let flags = if is_constructor {
+            Object::CONSTRUCTOR
+        } else {
+            0
+        };
         Instance::allocate(vm, prototype, CellKind::CallableInstance, flags, data)
     }
 
-    fn allocate(vm: &mut Vm, prototype: Option<Gc<Object>>, kind: CellKind, flags: u8, data: T) -> Gc<Instance<T>> {
+    fn allocate(
+        vm: &mut Vm,
+        prototype: Option<Gc<Object>>,
+        kind: CellKind,
+        flags: u8,
+        data: T,
+    ) -> Gc<Instance<T>> {
         let class = Class::Instance(Self::CLASS, kind == CellKind::CallableInstance);
-        let shape: ShapeId = vm.without_collecting(|vm| vm.root_shape(prototype, class, 0)).id;
+        let shape: ShapeId = vm
+            .without_collecting(|vm| vm.root_shape(prototype, class, 0))
+            .id;
         let base = Object::base(vm, kind, shape, flags);
-        vm.allocate_without_collecting(Instance { base, class: Self::CLASS, data: RefCell::new(data) })
+        vm.allocate_without_collecting(Instance {
+            base,
+            class: Self::CLASS,
+            data: RefCell::new(data),
+        })
     }
 
     /// Never hold the result while JavaScript runs.

@@ -29,11 +29,13 @@ impl PropertyKey {
         PropertyKey(atom.into())
     }
 
-    /// A symbol or an interned string as it stands. One that spells an index is wrong, but no shape has it either.
+    /// A symbol or an interned string as it stands. One that spells an index is wrong, but no shape
+    /// has it either.
     #[inline(always)]
     pub(crate) fn for_lookup(value: Value) -> Option<PropertyKey> {
-        (value.as_string().is_some_and(|string| string.is_interned()) || value.as_symbol().is_some())
-            .then_some(PropertyKey(value))
+        (value.as_string().is_some_and(|string| string.is_interned())
+            || value.as_symbol().is_some())
+        .then_some(PropertyKey(value))
     }
 
     #[inline]
@@ -54,7 +56,8 @@ impl PropertyKey {
 
     #[inline]
     pub fn is_private(self) -> bool {
-        self.as_symbol().is_some_and(|symbol| symbol.kind == SymbolKind::Private)
+        self.as_symbol()
+            .is_some_and(|symbol| symbol.kind == SymbolKind::Private)
     }
 
     #[inline]
@@ -64,11 +67,13 @@ impl PropertyKey {
 
     /// The key as a program sees it: a string or a symbol.
     pub fn to_value(self, vm: &mut Vm) -> Value {
-        self.as_index().map_or(self.0, |index| vm.number_to_string(index.into()).into())
+        self.as_index()
+            .map_or(self.0, |index| vm.number_to_string(index.into()).into())
     }
 }
 
-/// The raw bits, in which an index above 2³¹ looks negative. A program wants [`PropertyKey::to_value`].
+/// The raw bits, in which an index above 2³¹ looks negative. A program wants
+/// [`PropertyKey::to_value`].
 impl From<PropertyKey> for Value {
     #[inline]
     fn from(key: PropertyKey) -> Value {
@@ -135,19 +140,29 @@ impl IntoKey for Gc<Symbol> {
 impl IntoKey for Gc<JsString> {
     #[inline]
     fn into_key(self, vm: &mut Vm) -> PropertyKey {
-        self.chars(vm).to_array_index().map_or_else(|| PropertyKey(self.intern(vm).into()), PropertyKey::from_index)
+        self.chars(vm).to_array_index().map_or_else(
+            || PropertyKey(self.intern(vm).into()),
+            PropertyKey::from_index,
+        )
     }
 }
 
 impl IntoKey for Chars<'_> {
     fn into_key(self, vm: &mut Vm) -> PropertyKey {
-        self.to_array_index().map_or_else(|| PropertyKey(vm.intern(self).into()), PropertyKey::from_index)
+        self.to_array_index().map_or_else(
+            || PropertyKey(vm.intern(self).into()),
+            PropertyKey::from_index,
+        )
     }
 }
 
 impl IntoKey for &str {
     fn into_key(self, vm: &mut Vm) -> PropertyKey {
-        if self.is_ascii() { Chars::Latin1(self.as_bytes()).into_key(vm) } else { JsString::new(vm, self).into_key(vm) }
+        if self.is_ascii() {
+            Chars::Latin1(self.as_bytes()).into_key(vm)
+        } else {
+            JsString::new(vm, self).into_key(vm)
+        }
     }
 }
 

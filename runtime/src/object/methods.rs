@@ -1,5 +1,5 @@
-//! What can be done to any object: its internal methods, and the
-//! [operations on objects](https://tc39.es/ecma262/#sec-operations-on-objects) that are built from them.
+//! What can be done to any object: its internal methods, and the [operations on
+//! objects](https://tc39.es/ecma262/#sec-operations-on-objects) that are built from them.
 
 use super::table::Entry;
 use super::{Attributes, Exotic, IntoKey, Object, Property, PropertyDescriptor, PropertyKey};
@@ -17,23 +17,39 @@ pub enum IntegrityLevel {
 impl IntegrityLevel {
     pub(super) fn restrict(self, attributes: Attributes) -> Attributes {
         let sealed = attributes.with(Attributes::CONFIGURABLE, false);
-        if self == IntegrityLevel::Frozen { sealed.with(Attributes::WRITABLE, false) } else { sealed }
+        if self == IntegrityLevel::Frozen {
+            sealed.with(Attributes::WRITABLE, false)
+        } else {
+            sealed
+        }
     }
 
     pub(super) fn lock(self, entry: Entry) -> Entry {
-        if entry.key.is_private() { entry } else { Entry { attributes: self.restrict(entry.attributes), ..entry } }
+        if entry.key.is_private() {
+            entry
+        } else {
+            Entry {
+                attributes: self.restrict(entry.attributes),
+                ..entry
+            }
+        }
     }
 }
 
 impl Gc<Object> {
     #[inline]
     pub fn exotic(self, vm: &Vm) -> Option<&'static dyn Exotic> {
-        if self.header.kind <= CellKind::Array { None } else { self.shape(vm).class.exotic() }
+        if self.header.kind <= CellKind::Array {
+            None
+        } else {
+            self.shape(vm).class.exotic()
+        }
     }
 
     #[inline]
     pub(crate) fn interceptor(self, vm: &mut Vm, key: PropertyKey) -> Option<&'static dyn Exotic> {
-        self.exotic(vm).filter(|exotic| !key.is_private() && exotic.intercepts(vm, key))
+        self.exotic(vm)
+            .filter(|exotic| !key.is_private() && exotic.intercepts(vm, key))
     }
 
     #[inline]
@@ -45,7 +61,12 @@ impl Gc<Object> {
         }
     }
 
-    pub fn define_own_property(self, vm: &mut Vm, key: impl IntoKey, descriptor: PropertyDescriptor) -> JsResult<bool> {
+    pub fn define_own_property(
+        self,
+        vm: &mut Vm,
+        key: impl IntoKey,
+        descriptor: PropertyDescriptor,
+    ) -> JsResult<bool> {
         let key = key.into_key(vm);
         match self.interceptor(vm, key) {
             Some(exotic) => exotic.define_own_property(vm, self, key, descriptor),
@@ -63,7 +84,12 @@ impl Gc<Object> {
 
     /// [[Get]]
     #[inline]
-    pub fn get_with_receiver(self, vm: &mut Vm, key: impl IntoKey, receiver: Value) -> JsResult<Value> {
+    pub fn get_with_receiver(
+        self,
+        vm: &mut Vm,
+        key: impl IntoKey,
+        receiver: Value,
+    ) -> JsResult<Value> {
         let key = key.into_key(vm);
         if let Some(element) = key.as_index().and_then(|index| self.dense_element(index)) {
             return Ok(element);
@@ -75,9 +101,19 @@ impl Gc<Object> {
     }
 
     /// [[Set]]
-    pub fn try_set(self, vm: &mut Vm, key: impl IntoKey, value: Value, receiver: Value) -> JsResult<bool> {
+    pub fn try_set(
+        self,
+        vm: &mut Vm,
+        key: impl IntoKey,
+        value: Value,
+        receiver: Value,
+    ) -> JsResult<bool> {
         let key = key.into_key(vm);
-        if receiver == self.into() && key.as_index().is_some_and(|index| self.set_plain_element(vm, index, value)) {
+        if receiver == self.into()
+            && key
+                .as_index()
+                .is_some_and(|index| self.set_plain_element(vm, index, value))
+        {
             return Ok(true);
         }
         match self.interceptor(vm, key) {
@@ -140,17 +176,30 @@ impl Gc<Object> {
     /// Throws if the property cannot be set.
     pub fn set(self, vm: &mut Vm, key: impl IntoKey, value: Value) -> JsResult<()> {
         let key = key.into_key(vm);
-        if self.try_set(vm, key, value, self.into())? { Ok(()) } else { Err(vm.cannot_assign(self.into(), key)) }
+        if self.try_set(vm, key, value, self.into())? {
+            Ok(())
+        } else {
+            Err(vm.cannot_assign(self.into(), key))
+        }
     }
 
     /// Throws if the property cannot be deleted.
     pub fn delete(self, vm: &mut Vm, key: impl IntoKey) -> JsResult<()> {
         let key = key.into_key(vm);
-        if self.try_delete(vm, key)? { Ok(()) } else { Err(vm.type_error(format!("Cannot delete property '{key}'"))) }
+        if self.try_delete(vm, key)? {
+            Ok(())
+        } else {
+            Err(vm.type_error(format!("Cannot delete property '{key}'")))
+        }
     }
 
     /// [DefinePropertyOrThrow](https://tc39.es/ecma262/#sec-definepropertyorthrow)
-    pub fn define(self, vm: &mut Vm, key: impl IntoKey, descriptor: PropertyDescriptor) -> JsResult<()> {
+    pub fn define(
+        self,
+        vm: &mut Vm,
+        key: impl IntoKey,
+        descriptor: PropertyDescriptor,
+    ) -> JsResult<()> {
         let key = key.into_key(vm);
         match self.define_own_property(vm, key, descriptor)? {
             true => Ok(()),
@@ -159,9 +208,17 @@ impl Gc<Object> {
     }
 
     /// [CreateDataPropertyOrThrow](https://tc39.es/ecma262/#sec-createdatapropertyorthrow)
-    pub fn create_data_property(self, vm: &mut Vm, key: impl IntoKey, value: Value) -> JsResult<()> {
+    pub fn create_data_property(
+        self,
+        vm: &mut Vm,
+        key: impl IntoKey,
+        value: Value,
+    ) -> JsResult<()> {
         let key = key.into_key(vm);
-        if key.as_index().is_some_and(|index| self.set_plain_element(vm, index, value)) {
+        if key
+            .as_index()
+            .is_some_and(|index| self.set_plain_element(vm, index, value))
+        {
             return Ok(());
         }
         if self.can_simply_add(vm, key) && self.find_named(vm, key).is_none() {
@@ -174,7 +231,9 @@ impl Gc<Object> {
     /// Whether defining `key`, if it is missing, would do no more than to add it to the shape.
     #[inline]
     pub(super) fn can_simply_add(self, vm: &Vm, key: PropertyKey) -> bool {
-        self.header.kind == CellKind::Object && key.as_index().is_none() && self.shape(vm).is_extensible
+        self.header.kind == CellKind::Object
+            && key.as_index().is_none()
+            && self.shape(vm).is_extensible
     }
 
     /// [LengthOfArrayLike](https://tc39.es/ecma262/#sec-lengthofarraylike)
@@ -193,8 +252,14 @@ impl Gc<Object> {
             constructor if constructor.is_object() => constructor.get(vm, WellKnown::Species)?,
             _ => return Err(vm.type_error("The constructor property is not an object")),
         };
-        let species = if species.is_nullish() { Some(vm.intrinsic(default)) } else { species.as_constructor() };
-        species.map(Value::from).ok_or_else(|| vm.type_error("The species of the constructor is not a constructor"))
+        let species = if species.is_nullish() {
+            Some(vm.intrinsic(default))
+        } else {
+            species.as_constructor()
+        };
+        species
+            .map(Value::from)
+            .ok_or_else(|| vm.type_error("The species of the constructor is not a constructor"))
     }
 
     /// [SetIntegrityLevel](https://tc39.es/ecma262/#sec-setintegritylevel)
@@ -206,14 +271,22 @@ impl Gc<Object> {
         if self.exotic(vm).is_none() {
             self.lock_named(vm, level);
             self.lock_elements(vm, level);
-            self.as_array().filter(|_| is_frozen).into_iter().for_each(|array| array.lock_length(vm));
+            self.as_array()
+                .filter(|_| is_frozen)
+                .into_iter()
+                .for_each(|array| array.lock_length(vm));
             return Ok(true);
         }
         for &key in self.own_keys(vm)?.iter() {
             vm.poll()?;
-            let mut descriptor = PropertyDescriptor { configurable: Some(false), ..PropertyDescriptor::default() };
+            let mut descriptor = PropertyDescriptor {
+                configurable: Some(false),
+                ..PropertyDescriptor::default()
+            };
             if is_frozen {
-                let Some(current) = self.get_own_property(vm, key)? else { continue };
+                let Some(current) = self.get_own_property(vm, key)? else {
+                    continue;
+                };
                 descriptor.writable = (!current.is_accessor()).then_some(false);
             }
             self.define(vm, key, descriptor)?;
@@ -227,10 +300,16 @@ impl Gc<Object> {
         if self.is_extensible(vm)? || (is_ordinary && !self.are_elements_locked(level)) {
             return Ok(false);
         }
-        let keys = if is_ordinary { self.named_own_keys(vm) } else { self.own_keys(vm)? };
+        let keys = if is_ordinary {
+            self.named_own_keys(vm)
+        } else {
+            self.own_keys(vm)?
+        };
         for &key in keys.iter() {
             vm.poll()?;
-            let Some(property) = self.get_own_property(vm, key)? else { continue };
+            let Some(property) = self.get_own_property(vm, key)? else {
+                continue;
+            };
             if level.restrict(property.attributes) != property.attributes {
                 return Ok(false);
             }
@@ -259,7 +338,9 @@ impl Vm {
         };
         let message = match receiver.as_object() {
             None => format!("Cannot create property '{key}' on {receiver:?}"),
-            Some(object) if is_closed(object, self) => format!("Cannot add property '{key}', object is not extensible"),
+            Some(object) if is_closed(object, self) => {
+                format!("Cannot add property '{key}', object is not extensible")
+            }
             Some(_) => format!("Cannot assign to read only property '{key}'"),
         };
         self.type_error(message)

@@ -42,8 +42,8 @@ pub struct Object {
     pub header: Header,
     /// The named properties that do not fit inline.
     pub slots: Cell<Gc<Values>>,
-    /// Dense elements are writable, enumerable and configurable, and there are only holes past an array's length.
-    /// Sparse elements look like dense ones of capacity 0.
+    /// Dense elements are writable, enumerable and configurable, and there are only holes past an
+    /// array's length. Sparse elements look like dense ones of capacity 0.
     pub elements: Cell<Gc<Values>>,
 }
 
@@ -104,14 +104,21 @@ impl Object {
     pub fn with_values(vm: &mut Vm, shape: Managed<Shape>, values: &[Value]) -> Gc<Object> {
         let object = Object::with_shape(vm, shape);
         let slots = &object.inline_slots(shape.inline_capacity())[..values.len()];
-        slots.iter().zip(values).for_each(|(slot, &value)| slot.set(value));
+        slots
+            .iter()
+            .zip(values)
+            .for_each(|(slot, &value)| slot.set(value));
         object
     }
 
     #[inline]
     pub(crate) fn base(vm: &Vm, kind: CellKind, shape: ShapeId, flags: u8) -> Object {
         let empty = Cell::new(vm.empty_values());
-        Object { header: Header::new(kind, shape.0, flags), slots: empty.clone(), elements: empty }
+        Object {
+            header: Header::new(kind, shape.0, flags),
+            slots: empty.clone(),
+            elements: empty,
+        }
     }
 
     #[inline]
@@ -126,7 +133,10 @@ impl Object {
 
     /// Callable, and neither bound nor a proxy.
     pub fn is_plain_function(&self) -> bool {
-        matches!(self.header.kind, CellKind::Closure | CellKind::NativeFunction)
+        matches!(
+            self.header.kind,
+            CellKind::Closure | CellKind::NativeFunction
+        )
     }
 
     pub fn is_constructor(&self) -> bool {
@@ -143,26 +153,40 @@ impl Gc<Object> {
     /// `capacity` must come from the object's shape.
     #[inline]
     pub(crate) fn inline_slots<'a>(self, capacity: usize) -> &'a [Cell<Value>] {
-        // SAFETY: an object is allocated with at least the inline capacity of any shape that it will have.
-        unsafe { std::slice::from_raw_parts((self.address() + size_of::<Object>()) as *const _, capacity) }
+        // SAFETY: an object is allocated with at least the inline capacity of any shape that it
+        // will have.
+        unsafe {
+            std::slice::from_raw_parts((self.address() + size_of::<Object>()) as *const _, capacity)
+        }
     }
 
-    /// A copy, if this is an object that a literal could have made: it has nothing but ordinary named properties.
+    /// A copy, if this is an object that a literal could have made: it has nothing but ordinary
+    /// named properties.
     pub(crate) fn copy_with_same_shape(self, vm: &mut Vm) -> Option<Gc<Object>> {
         let shape = self.shape(vm);
         let is_plain = shape.class == Class::Plain && shape.is_extensible && !shape.is_unique();
-        let is_ordinary = |entry: &table::Entry| entry.attributes == Attributes::ALL && !entry.key.is_private();
+        let is_ordinary =
+            |entry: &table::Entry| entry.attributes == Attributes::ALL && !entry.key.is_private();
         if !is_plain
             || self.may_have_elements()
             || shape.prototype != Some(vm.intrinsic(Intrinsic::ObjectPrototype))
-            || !shape.table.borrow().entries[..shape.slot_count()].iter().all(is_ordinary)
+            || !shape.table.borrow().entries[..shape.slot_count()]
+                .iter()
+                .all(is_ordinary)
         {
             return None;
         }
         let slots = self.slots.get();
-        let slots = if slots.capacity() == 0 { slots } else { slots.resized(vm, slots.capacity()) };
+        let slots = if slots.capacity() == 0 {
+            slots
+        } else {
+            slots.resized(vm, slots.capacity())
+        };
         let (copy, capacity) = (Object::with_shape(vm, shape), shape.inline_capacity());
-        copy.inline_slots(capacity).iter().zip(self.inline_slots(capacity)).for_each(|(to, from)| to.set(from.get()));
+        copy.inline_slots(capacity)
+            .iter()
+            .zip(self.inline_slots(capacity))
+            .for_each(|(to, from)| to.set(from.get()));
         copy.slots.set(slots);
         Some(copy)
     }
@@ -218,14 +242,20 @@ impl Gc<Object> {
     #[inline]
     fn missing_slot(self, location: Location) -> Option<usize> {
         match location {
-            Location::Overflow(index) if index as usize >= self.slots.get().capacity() => Some(index as usize),
+            Location::Overflow(index) if index as usize >= self.slots.get().capacity() => {
+                Some(index as usize)
+            }
             _ => None,
         }
     }
 
     pub(crate) fn grow_slots(self, vm: &mut Vm, index: usize) {
         let slots = Values::new(vm, Values::round_up((index * 2).max(4)));
-        slots.cells().iter().zip(self.slots.get().cells()).for_each(|(to, from)| to.set(from.get()));
+        slots
+            .cells()
+            .iter()
+            .zip(self.slots.get().cells())
+            .for_each(|(to, from)| to.set(from.get()));
         self.slots.set(slots);
         vm.heap.write_barrier(self);
     }

@@ -1,4 +1,5 @@
-//! The storage of named properties. Nothing here checks attributes; it keeps shapes and watches true.
+//! The storage of named properties. Nothing here checks attributes; it keeps shapes and watches
+//! true.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -6,7 +7,10 @@ use std::rc::Rc;
 use super::shape::Unique;
 use super::table::{Entry, History, PropertyTable};
 use super::transitions::Transition;
-use super::{Attributes, Class, IntegrityLevel, IntoKey, Location, Object, Property, PropertyKey, Shape, Watch};
+use super::{
+    Attributes, Class, IntegrityLevel, IntoKey, Location, Object, Property, PropertyKey, Shape,
+    Watch,
+};
 use crate::function::{self, Closure};
 use crate::heap::{Gc, Managed};
 use crate::string::Name;
@@ -27,7 +31,8 @@ pub(crate) struct Found {
 }
 
 impl Shape {
-    /// None if the property is missing, or if its value has not been made yet: `find_named` tells those apart.
+    /// None if the property is missing, or if its value has not been made yet: `find_named` tells
+    /// those apart.
     #[inline]
     pub(crate) fn lookup(&self, key: PropertyKey) -> Option<Found> {
         let (index, entry) = self.find(key)?;
@@ -42,17 +47,25 @@ impl Shape {
             History::Stable(_) => false,
             History::Mutable => true,
         };
-        Ok(Found { index, location: self.location(index), attributes: entry.attributes, is_mutable })
+        Ok(Found {
+            index,
+            location: self.location(index),
+            attributes: entry.attributes,
+            is_mutable,
+        })
     }
 
-    /// The shared shape of a function stands for the properties that it will get when one of them is wanted.
+    /// The shared shape of a function stands for the properties that it will get when one of them
+    /// is wanted.
     pub(crate) fn is_lazy_function(&self) -> bool {
         matches!(self.class, Class::Closure | Class::NativeFunction) && !self.is_unique()
     }
 
     /// Whether the owner has the property, and it was watched.
     pub(crate) fn fire(&self, key: PropertyKey) -> bool {
-        self.unique.as_ref().is_some_and(|unique| unique.state.borrow_mut().watches.fire(key))
+        self.unique
+            .as_ref()
+            .is_some_and(|unique| unique.state.borrow_mut().watches.fire(key))
     }
 
     fn fire_all(&self) {
@@ -63,8 +76,14 @@ impl Shape {
 }
 
 impl Managed<Shape> {
-    /// The watch on `key` in this unique shape, and whether it is new. `is_own` says that the owner has the property.
-    pub(crate) fn watch(self, vm: &mut Vm, key: PropertyKey, is_own: bool) -> Option<(Rc<Watch>, bool)> {
+    /// The watch on `key` in this unique shape, and whether it is new. `is_own` says that the owner
+    /// has the property.
+    pub(crate) fn watch(
+        self,
+        vm: &mut Vm,
+        key: PropertyKey,
+        is_own: bool,
+    ) -> Option<(Rc<Watch>, bool)> {
         let watches = &mut self.unique.as_ref()?.state.borrow_mut().watches;
         if let Some(watch) = watches.get(key) {
             return Some((watch, false));
@@ -88,7 +107,11 @@ impl Gc<Object> {
     fn materialize_now(self, vm: &mut Vm) {
         self.header.set_flag(Object::LAZY, false);
         let is_lazy_function = self.shape(vm).is_lazy_function();
-        let intrinsic = self.make_unique(vm).unique.as_ref().and_then(|unique| unique.state.borrow().intrinsic);
+        let intrinsic = self
+            .make_unique(vm)
+            .unique
+            .as_ref()
+            .and_then(|unique| unique.state.borrow().intrinsic);
         if is_lazy_function {
             function::add_own_properties(vm, self);
         }
@@ -115,8 +138,16 @@ impl Gc<Object> {
 
     #[cold]
     fn make_deferred(self, vm: &mut Vm, key: PropertyKey, row: u16) -> Option<Found> {
-        let intrinsic = self.shape(vm).unique.as_ref().and_then(|unique| unique.state.borrow().intrinsic);
-        let value = builtins::make_value(vm, intrinsic.expect("only built-ins defer their properties"), row);
+        let intrinsic = self
+            .shape(vm)
+            .unique
+            .as_ref()
+            .and_then(|unique| unique.state.borrow().intrinsic);
+        let value = builtins::make_value(
+            vm,
+            intrinsic.expect("only built-ins defer their properties"),
+            row,
+        );
         let shape = self.shape(vm);
         let (index, _) = shape.find(key)?;
         self.store(vm, shape.location(index), value);
@@ -124,14 +155,43 @@ impl Gc<Object> {
         shape.lookup(key)
     }
 
-    /// Adds a property that the object does not have, whether or not it is extensible. The key is no index.
-    pub fn add_property(self, vm: &mut Vm, key: impl IntoKey, value: Value, attributes: Attributes) {
+    /// Adds a property that the object does not have, whether or not it is extensible. The key is
+    /// no index.
+    pub fn add_property(
+        self,
+        vm: &mut Vm,
+        key: impl IntoKey,
+        value: Value,
+        attributes: Attributes,
+    ) {
         let key = key.into_key(vm);
-        self.add_entry(vm, Entry { key, attributes, history: History::Stable(0) }, value);
+        self.add_entry(
+            vm,
+            Entry {
+                key,
+                attributes,
+                history: History::Stable(0),
+            },
+            value,
+        );
     }
 
-    pub(crate) fn add_deferred(self, vm: &mut Vm, key: PropertyKey, attributes: Attributes, row: u16) {
-        self.add_entry(vm, Entry { key, attributes, history: History::Deferred(row) }, Value::UNDEFINED);
+    pub(crate) fn add_deferred(
+        self,
+        vm: &mut Vm,
+        key: PropertyKey,
+        attributes: Attributes,
+        row: u16,
+    ) {
+        self.add_entry(
+            vm,
+            Entry {
+                key,
+                attributes,
+                history: History::Deferred(row),
+            },
+            Value::UNDEFINED,
+        );
     }
 
     fn add_entry(self, vm: &mut Vm, entry: Entry, value: Value) {
@@ -155,13 +215,23 @@ impl Gc<Object> {
     pub(crate) fn overwrite(self, vm: &mut Vm, key: PropertyKey, found: Found, value: Value) {
         let shape = self.shape(vm);
         if shape.is_unique() {
-            let was_watched = !found.is_mutable && shape.fire(key) && !self.load(found.location).is_undefined();
+            let was_watched =
+                !found.is_mutable && shape.fire(key) && !self.load(found.location).is_undefined();
             let history = &mut shape.table.borrow_mut().entries[found.index].history;
-            if let (History::Stable(writes), false) = (*history, found.attributes.contains(Attributes::ACCESSOR)) {
+            if let (History::Stable(writes), false) =
+                (*history, found.attributes.contains(Attributes::ACCESSOR))
+            {
                 let gives_up = was_watched || writes == MAX_STABLE_WRITES;
-                *history = if gives_up { History::Mutable } else { History::Stable(writes + 1) };
+                *history = if gives_up {
+                    History::Mutable
+                } else {
+                    History::Stable(writes + 1)
+                };
             }
-            if let Some(closure) = self.cast::<Closure>().filter(|_| key.is(vm, Name::prototype)) {
+            if let Some(closure) = self
+                .cast::<Closure>()
+                .filter(|_| key.is(vm, Name::prototype))
+            {
                 closure.forget_instance_shape();
             }
         }
@@ -171,17 +241,32 @@ impl Gc<Object> {
     pub(crate) fn redefine(self, vm: &mut Vm, key: PropertyKey, found: Found, property: Property) {
         if property.attributes != found.attributes {
             let shape = self.reshape(vm);
-            let entry = Entry { key, attributes: property.attributes, history: History::Stable(0) };
+            let entry = Entry {
+                key,
+                attributes: property.attributes,
+                history: History::Stable(0),
+            };
             shape.table.borrow_mut().replace(found.index, entry);
             shape.fire(key);
         }
-        self.overwrite(vm, key, Found { attributes: property.attributes, ..found }, property.value);
+        self.overwrite(
+            vm,
+            key,
+            Found {
+                attributes: property.attributes,
+                ..found
+            },
+            property.value,
+        );
     }
 
     pub(crate) fn remove_named(self, vm: &mut Vm, key: PropertyKey, found: Found) {
         self.store(vm, found.location, Value::UNDEFINED);
         let shape = self.shape(vm);
-        if let Some(parent) = shape.parent.filter(|parent| parent.slot_count() == found.index) {
+        if let Some(parent) = shape
+            .parent
+            .filter(|parent| parent.slot_count() == found.index)
+        {
             return self.set_shape(vm, parent.id);
         }
         let shape = self.reshape(vm);
@@ -195,7 +280,8 @@ impl Gc<Object> {
         }
     }
 
-    /// Moves the properties of a dictionary into the slots of deleted ones, and gives up the slots that are left over.
+    /// Moves the properties of a dictionary into the slots of deleted ones, and gives up the slots
+    /// that are left over.
     fn close_gaps(self, vm: &mut Vm, shape: Managed<Shape>) {
         let old = shape.table.take();
         let mut compact = PropertyTable::default();
@@ -223,22 +309,46 @@ impl Gc<Object> {
         if shape.is_lazy_function() {
             self.materialize(vm);
         }
-        if self.shape(vm).is_unique() { self.shape(vm) } else { self.replace_shape(vm, |_| {}) }
+        if self.shape(vm).is_unique() {
+            self.shape(vm)
+        } else {
+            self.replace_shape(vm, |_| {})
+        }
     }
 
-    /// A unique shape that no cache has seen, so that its properties may move or change their attributes.
+    /// A unique shape that no cache has seen, so that its properties may move or change their
+    /// attributes.
     fn reshape(self, vm: &mut Vm) -> Managed<Shape> {
         let shape = self.shape(vm);
-        let is_unseen = shape.unique.as_ref().is_some_and(|unique| !unique.is_observed.get());
-        if is_unseen { shape } else { self.replace_shape(vm, |_| {}) }
+        let is_unseen = shape
+            .unique
+            .as_ref()
+            .is_some_and(|unique| !unique.is_observed.get());
+        if is_unseen {
+            shape
+        } else {
+            self.replace_shape(vm, |_| {})
+        }
     }
 
     fn replace_shape(self, vm: &mut Vm, change: impl FnOnce(&mut Shape)) -> Managed<Shape> {
         let old = self.shape(vm);
-        let state = old.unique.as_ref().map(|unique| unique.state.take()).unwrap_or_default();
-        let table = if old.is_unique() { old.table.take() } else { old.table.borrow().prefix(old.slot_count()) };
+        let state = old
+            .unique
+            .as_ref()
+            .map(|unique| unique.state.take())
+            .unwrap_or_default();
+        let table = if old.is_unique() {
+            old.table.take()
+        } else {
+            old.table.borrow().prefix(old.slot_count())
+        };
         let mut shape = old.derive(Rc::new(RefCell::new(table)));
-        shape.unique = Some(Unique { owner: self, is_observed: Cell::new(false), state: RefCell::new(state) });
+        shape.unique = Some(Unique {
+            owner: self,
+            is_observed: Cell::new(false),
+            state: RefCell::new(state),
+        });
         change(&mut shape);
         let shape = vm.add_shape(shape);
         self.set_shape(vm, shape.id);
@@ -255,14 +365,20 @@ impl Gc<Object> {
         }
         let shape = self.shape(vm);
         if shape.is_unique() || shape.slot_count() > 16 {
-            return self.replace_shape(vm, |shape| shape.prototype = prototype).fire_all();
+            return self
+                .replace_shape(vm, |shape| shape.prototype = prototype)
+                .fire_all();
         }
         // Objects that are given the same prototype go on sharing a shape.
         let root = vm.root_shape(prototype, shape.class, shape.inline_capacity() as u8);
         let entries = shape.entries();
-        match entries.iter().try_fold(root, |shape, entry| shape.extended(vm, entry.key, entry.attributes)) {
+        match entries.iter().try_fold(root, |shape, entry| {
+            shape.extended(vm, entry.key, entry.attributes)
+        }) {
             Some(shared) => self.set_shape(vm, shared.id),
-            None => self.replace_shape(vm, |shape| shape.prototype = prototype).fire_all(),
+            None => self
+                .replace_shape(vm, |shape| shape.prototype = prototype)
+                .fire_all(),
         }
     }
 
@@ -274,7 +390,11 @@ impl Gc<Object> {
     }
 
     pub(crate) fn lock_named(self, vm: &mut Vm, level: IntegrityLevel) {
-        let is_locked = self.shape(vm).entries().iter().all(|&entry| level.lock(entry).attributes == entry.attributes);
+        let is_locked = self
+            .shape(vm)
+            .entries()
+            .iter()
+            .all(|&entry| level.lock(entry).attributes == entry.attributes);
         if !is_locked && !self.follow_shared(vm, Transition::Lock(level)) {
             let shape = self.reshape(vm);
             shape.table.borrow_mut().lock(level);

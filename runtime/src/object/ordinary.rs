@@ -1,5 +1,6 @@
-//! The [internal methods of ordinary objects](https://tc39.es/ecma262/#sec-ordinary-object-internal-methods-and-internal-slots),
-//! and of arrays, which differ only in `length`.
+//! The [internal methods of ordinary
+//! objects](https://tc39.es/ecma262/#sec-ordinary-object-internal-methods-and-internal-slots), and
+//! of arrays, which differ only in `length`.
 
 use std::ops::ControlFlow;
 
@@ -21,8 +22,10 @@ impl Gc<Object> {
         if let Some(array) = self.as_array().filter(|_| key.is(vm, Name::length)) {
             return Some(array.length_property());
         }
-        self.find_named(vm, key)
-            .map(|found| Property { value: self.load(found.location), attributes: found.attributes })
+        self.find_named(vm, key).map(|found| Property {
+            value: self.load(found.location),
+            attributes: found.attributes,
+        })
     }
 
     pub fn ordinary_define_own_property(
@@ -35,13 +38,20 @@ impl Gc<Object> {
             if key.is(vm, Name::length) {
                 return array.define_length(vm, descriptor);
             }
-            if key.as_index().is_some_and(|index| index >= array.length.get()) && !array.length_property().is_writable()
+            if key
+                .as_index()
+                .is_some_and(|index| index >= array.length.get())
+                && !array.length_property().is_writable()
             {
                 return Ok(false);
             }
         }
         let current = self.ordinary_get_own_property(vm, key);
-        if !descriptor.is_compatible(vm, self.shape(vm).is_extensible || key.is_private(), current) {
+        if !descriptor.is_compatible(
+            vm,
+            self.shape(vm).is_extensible || key.is_private(),
+            current,
+        ) {
             return Ok(false);
         }
         let property = descriptor.apply(vm, current);
@@ -57,7 +67,11 @@ impl Gc<Object> {
 
     /// Looks for `key` here and up the chain, in a loop, so that a long chain needs no stack.
     #[inline]
-    fn search(self, vm: &mut Vm, key: PropertyKey) -> JsResult<ControlFlow<Interceptor, Option<Property>>> {
+    fn search(
+        self,
+        vm: &mut Vm,
+        key: PropertyKey,
+    ) -> JsResult<ControlFlow<Interceptor, Option<Property>>> {
         let mut object = self;
         let mut own = self.get_own_property(vm, key)?;
         while let (None, Some(prototype)) = (own, object.shape(vm).prototype) {
@@ -88,30 +102,48 @@ impl Gc<Object> {
         }
     }
 
-    pub fn ordinary_set(self, vm: &mut Vm, key: PropertyKey, value: Value, receiver: Value) -> JsResult<bool> {
+    pub fn ordinary_set(
+        self,
+        vm: &mut Vm,
+        key: PropertyKey,
+        value: Value,
+        receiver: Value,
+    ) -> JsResult<bool> {
         match self.search(vm, key)? {
-            ControlFlow::Break((exotic, object)) => return exotic.set(vm, object, key, value, receiver),
+            ControlFlow::Break((exotic, object)) => {
+                return exotic.set(vm, object, key, value, receiver);
+            }
             ControlFlow::Continue(Some(property)) if !property.setter().is_undefined() => {
                 return vm.call(property.setter(), receiver, &[value]).map(|_| true);
             }
             ControlFlow::Continue(Some(property)) if !property.is_writable() => return Ok(false),
-            ControlFlow::Continue(None) if receiver == self.into() && self.can_simply_add(vm, key) => {
+            ControlFlow::Continue(None)
+                if receiver == self.into() && self.can_simply_add(vm, key) =>
+            {
                 self.add_property(vm, key, value, Attributes::ALL);
                 return Ok(true);
             }
             ControlFlow::Continue(_) => {}
         }
-        let Some(receiver) = receiver.as_object() else { return Ok(false) };
+        let Some(receiver) = receiver.as_object() else {
+            return Ok(false);
+        };
         let descriptor = match receiver.get_own_property(vm, key)? {
             Some(existing) if !existing.is_writable() => return Ok(false),
-            Some(_) => PropertyDescriptor { value: Some(value), ..PropertyDescriptor::default() },
+            Some(_) => PropertyDescriptor {
+                value: Some(value),
+                ..PropertyDescriptor::default()
+            },
             None => PropertyDescriptor::data(value, Attributes::ALL),
         };
         receiver.define_own_property(vm, key, descriptor)
     }
 
     pub fn ordinary_delete(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
-        if self.get_own_property(vm, key)?.is_some_and(|property| !property.is_configurable()) {
+        if self
+            .get_own_property(vm, key)?
+            .is_some_and(|property| !property.is_configurable())
+        {
             return Ok(false);
         }
         if let Some(index) = key.as_index() {
@@ -166,7 +198,9 @@ impl Gc<Object> {
         }
         // Only a prototype, which has a unique shape, can be in the chain above another object.
         let ancestors = std::iter::successors(prototype, |object| object.shape(vm).prototype);
-        let makes_cycle = ancestors.take(if shape.is_unique() { usize::MAX } else { 1 }).any(|object| object == self);
+        let makes_cycle = ancestors
+            .take(if shape.is_unique() { usize::MAX } else { 1 })
+            .any(|object| object == self);
         if makes_cycle || !shape.is_extensible || self == vm.intrinsic(Intrinsic::ObjectPrototype) {
             return false;
         }

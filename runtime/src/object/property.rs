@@ -25,7 +25,11 @@ impl Attributes {
     }
 
     pub const fn with(self, other: Attributes, on: bool) -> Attributes {
-        Attributes(if on { self.0 | other.0 } else { self.0 & !other.0 })
+        Attributes(if on {
+            self.0 | other.0
+        } else {
+            self.0 & !other.0
+        })
     }
 }
 
@@ -54,7 +58,10 @@ impl Property {
     /// A missing half is `undefined`.
     pub fn accessor(vm: &mut Vm, getter: Value, setter: Value, attributes: Attributes) -> Property {
         let attributes = attributes.with(Attributes::WRITABLE, false) | Attributes::ACCESSOR;
-        Property { value: Values::from_slice(vm, &[getter, setter]).into(), attributes }
+        Property {
+            value: Values::from_slice(vm, &[getter, setter]).into(),
+            attributes,
+        }
     }
 
     #[inline]
@@ -76,15 +83,20 @@ impl Property {
     }
 
     pub fn getter(self) -> Value {
-        self.value.cast::<Values>().map_or(Value::UNDEFINED, |pair| pair.get(0))
+        self.value
+            .cast::<Values>()
+            .map_or(Value::UNDEFINED, |pair| pair.get(0))
     }
 
     pub fn setter(self) -> Value {
-        self.value.cast::<Values>().map_or(Value::UNDEFINED, |pair| pair.get(1))
+        self.value
+            .cast::<Values>()
+            .map_or(Value::UNDEFINED, |pair| pair.get(1))
     }
 }
 
-/// [The Property Descriptor type](https://tc39.es/ecma262/#sec-property-descriptor-specification-type)
+/// [The Property Descriptor
+/// type](https://tc39.es/ecma262/#sec-property-descriptor-specification-type)
 #[derive(Clone, Copy, Default)]
 pub struct PropertyDescriptor {
     pub value: Option<Value>,
@@ -109,8 +121,15 @@ impl PropertyDescriptor {
     }
 
     /// [IsCompatiblePropertyDescriptor](https://tc39.es/ecma262/#sec-iscompatiblepropertydescriptor)
-    pub fn is_compatible(&self, vm: &mut Vm, is_extensible: bool, current: Option<Property>) -> bool {
-        let Some(current) = current else { return is_extensible };
+    pub fn is_compatible(
+        &self,
+        vm: &mut Vm,
+        is_extensible: bool,
+        current: Option<Property>,
+    ) -> bool {
+        let Some(current) = current else {
+            return is_extensible;
+        };
         if current.is_configurable() {
             return true;
         }
@@ -119,10 +138,14 @@ impl PropertyDescriptor {
         }
         if current.is_accessor() {
             let keeps = |new: Option<Value>, old| new.is_none_or(|new| new == old);
-            return !self.is_data() && keeps(self.getter, current.getter()) && keeps(self.setter, current.setter());
+            return !self.is_data()
+                && keeps(self.getter, current.getter())
+                && keeps(self.setter, current.setter());
         }
-        let changes_nothing =
-            self.writable != Some(true) && self.value.is_none_or(|value| value.same_value(vm, current.value));
+        let changes_nothing = self.writable != Some(true)
+            && self
+                .value
+                .is_none_or(|value| value.same_value(vm, current.value));
         !self.is_accessor() && (current.is_writable() || changes_nothing)
     }
 
@@ -130,14 +153,30 @@ impl PropertyDescriptor {
     pub fn apply(&self, vm: &mut Vm, current: Option<Property>) -> Property {
         let old = current.unwrap_or(Property::data(Value::UNDEFINED, Attributes::NONE));
         let attributes = Attributes::NONE
-            .with(Attributes::WRITABLE, self.writable.unwrap_or(old.is_writable()))
-            .with(Attributes::ENUMERABLE, self.enumerable.unwrap_or(old.is_enumerable()))
-            .with(Attributes::CONFIGURABLE, self.configurable.unwrap_or(old.is_configurable()));
+            .with(
+                Attributes::WRITABLE,
+                self.writable.unwrap_or(old.is_writable()),
+            )
+            .with(
+                Attributes::ENUMERABLE,
+                self.enumerable.unwrap_or(old.is_enumerable()),
+            )
+            .with(
+                Attributes::CONFIGURABLE,
+                self.configurable.unwrap_or(old.is_configurable()),
+            );
         if self.is_accessor() || (old.is_accessor() && !self.is_data()) {
-            let (getter, setter) = (self.getter.unwrap_or(old.getter()), self.setter.unwrap_or(old.setter()));
+            let (getter, setter) = (
+                self.getter.unwrap_or(old.getter()),
+                self.setter.unwrap_or(old.setter()),
+            );
             return Property::accessor(vm, getter, setter, attributes);
         }
-        let old_value = if old.is_accessor() { Value::UNDEFINED } else { old.value };
+        let old_value = if old.is_accessor() {
+            Value::UNDEFINED
+        } else {
+            old.value
+        };
         Property::data(self.value.unwrap_or(old_value), attributes)
     }
 }

@@ -1,8 +1,10 @@
-//! Shapes: an object's class, prototype and named properties, behind one number that a cache can compare.
+//! Shapes: an object's class, prototype and named properties, behind one number that a cache can
+//! compare.
 //!
-//! Most shapes are shared, never change, and form trees of `transitions`. A prototype, a function with properties and
-//! an object used as a dictionary each have a *unique* shape instead. That gains properties in place, and is replaced
-//! when a cache that has seen it would otherwise go wrong.
+//! Most shapes are shared, never change, and form trees of `transitions`. A prototype, a function
+//! with properties and an object used as a dictionary each have a *unique* shape instead. That
+//! gains properties in place, and is replaced when a cache that has seen it would otherwise go
+//! wrong.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -49,17 +51,20 @@ pub struct Shape {
     pub id: ShapeId,
     pub class: Class,
     pub is_extensible: bool,
-    /// Elements may be added, and while `Protectors::no_inherited_elements` holds, a hole is `undefined`.
+    /// Elements may be added, and while `Protectors::no_inherited_elements` holds, a hole is
+    /// `undefined`.
     pub has_plain_elements: bool,
     inline_capacity: Cell<u8>,
-    /// In the root of a constructor's instances: how many more are made before the capacity shrinks to fit.
+    /// In the root of a constructor's instances: how many more are made before the capacity shrinks
+    /// to fit.
     allocations_to_track: Cell<u8>,
     /// In such a root: the most slots that a descendant has had, even one that has died since.
     most_slots: Cell<u8>,
-    /// Adding its last property to an object of the parent's shape leads here, and makes no dictionary.
+    /// Adding its last property to an object of the parent's shape leads here, and makes no
+    /// dictionary.
     pub(super) is_admitted: Cell<bool>,
-    /// Shared with the descendants that extend it, of which a shared shape owns the first `count` entries.
-    /// A collection shortens it when they die, so never allocate while it is borrowed.
+    /// Shared with the descendants that extend it, of which a shared shape owns the first `count`
+    /// entries. A collection shortens it when they die, so never allocate while it is borrowed.
     pub(crate) table: SharedTable,
     pub(super) count: u32,
     pub(super) path: Path,
@@ -83,13 +88,19 @@ pub(crate) struct Unique {
 #[derive(Default)]
 pub(crate) struct UniqueState {
     pub watches: Watches,
-    /// The roots of the shapes that have the owner as their prototype, by the capacity that was asked for.
+    /// The roots of the shapes that have the owner as their prototype, by the capacity that was
+    /// asked for.
     pub roots: Vec<(u8, Managed<Shape>)>,
     pub intrinsic: Option<Intrinsic>,
 }
 
 impl Shape {
-    fn new(prototype: Option<Gc<Object>>, class: Class, inline_capacity: u8, table: SharedTable) -> Shape {
+    fn new(
+        prototype: Option<Gc<Object>>,
+        class: Class,
+        inline_capacity: u8,
+        table: SharedTable,
+    ) -> Shape {
         Shape {
             prototype,
             id: ShapeId::NONE,
@@ -113,7 +124,12 @@ impl Shape {
 
     /// A shape of the same class and capacity, for the caller to fill in.
     pub(super) fn derive(&self, table: SharedTable) -> Shape {
-        let mut shape = Shape::new(self.prototype, self.class, self.inline_capacity.get(), table);
+        let mut shape = Shape::new(
+            self.prototype,
+            self.class,
+            self.inline_capacity.get(),
+            table,
+        );
         shape.is_extensible = self.is_extensible;
         shape
     }
@@ -130,13 +146,19 @@ impl Shape {
 
     /// A unique shape that its owner has left, and that no object will have again.
     pub fn is_obsolete(&self) -> bool {
-        self.unique.as_ref().is_some_and(|unique| unique.owner.shape_id() != self.id)
+        self.unique
+            .as_ref()
+            .is_some_and(|unique| unique.owner.shape_id() != self.id)
     }
 
     /// The number of slots, which in a unique shape includes those of deleted properties.
     #[inline]
     pub fn slot_count(&self) -> usize {
-        if self.is_unique() { self.table.borrow().entries.len() } else { self.count as usize }
+        if self.is_unique() {
+            self.table.borrow().entries.len()
+        } else {
+            self.count as usize
+        }
     }
 
     #[inline]
@@ -150,7 +172,9 @@ impl Shape {
     #[inline]
     pub(crate) fn find(&self, key: PropertyKey) -> Option<(usize, Entry)> {
         let table = self.table.borrow();
-        let index = table.find(key).filter(|&index| self.is_unique() || index < self.count as usize)?;
+        let index = table
+            .find(key)
+            .filter(|&index| self.is_unique() || index < self.count as usize)?;
         Some((index, table.entries[index]))
     }
 
@@ -166,12 +190,16 @@ impl Shape {
 
     /// The key, attributes and location of a shared shape's property.
     pub fn property_at(&self, index: usize) -> (PropertyKey, Attributes, Location) {
-        debug_assert!(!self.is_unique(), "its slots may hold deleted or deferred properties");
+        debug_assert!(
+            !self.is_unique(),
+            "its slots may hold deleted or deferred properties"
+        );
         let entry = self.entry_at(index);
         (entry.key, entry.attributes, self.location(index))
     }
 
-    /// Counts one more instance of a constructor, and shrinks the capacity once enough have been seen.
+    /// Counts one more instance of a constructor, and shrinks the capacity once enough have been
+    /// seen.
     #[inline]
     pub(crate) fn track_allocation(&self) {
         match self.allocations_to_track.get() {
@@ -181,9 +209,11 @@ impl Shape {
         }
     }
 
-    /// Tells the root how many slots this new shape has, if the root may still be learning its capacity.
+    /// Tells the root how many slots this new shape has, if the root may still be learning its
+    /// capacity.
     pub(super) fn report_slots_to_root(&self) {
-        if self.inline_capacity.get() != GENEROUS_CAPACITY || self.count > GENEROUS_CAPACITY.into() {
+        if self.inline_capacity.get() != GENEROUS_CAPACITY || self.count > GENEROUS_CAPACITY.into()
+        {
             return;
         }
         let mut root = self;
@@ -193,7 +223,8 @@ impl Shape {
         root.most_slots.update(|most| most.max(self.count as u8));
     }
 
-    /// Shrinks every shape in this tree to the most slots that any of them has used. No location changes.
+    /// Shrinks every shape in this tree to the most slots that any of them has used. No location
+    /// changes.
     pub fn finish_tracking(&self) {
         if self.allocations_to_track.replace(0) == 0 {
             return;
@@ -201,7 +232,13 @@ impl Shape {
         let mut pending = vec![self];
         while let Some(shape) = pending.pop() {
             shape.inline_capacity.set(self.most_slots.get());
-            pending.extend(shape.children.borrow().iter().map(|child| &child.get_ref().data));
+            pending.extend(
+                shape
+                    .children
+                    .borrow()
+                    .iter()
+                    .map(|child| &child.get_ref().data),
+            );
         }
     }
 }
@@ -211,7 +248,8 @@ impl Trace for Shape {
         (self.prototype, self.parent).trace(tracer);
         self.enumeration.trace(tracer);
 
-        // The objects of a shape often all die young, and making it again after each young collection would be slow.
+        // The objects of a shape often all die young, and making it again after each young
+        // collection would be slow.
         let children = self.children.borrow();
         if !tracer.is_full() {
             for child in children.iter() {
@@ -243,17 +281,33 @@ impl Trace for Shape {
 
 impl Vm {
     pub(crate) fn add_primitive_shape(&mut self, prototype: Intrinsic) -> Managed<Shape> {
-        self.add_shape(Shape::new(None, Class::Primitive(prototype), 0, Rc::default()))
+        self.add_shape(Shape::new(
+            None,
+            Class::Primitive(prototype),
+            0,
+            Rc::default(),
+        ))
     }
 
     /// The shape without properties for objects of `class` that inherit from `prototype`.
-    pub fn root_shape(&mut self, prototype: Option<Gc<Object>>, class: Class, inline_capacity: u8) -> Managed<Shape> {
+    pub fn root_shape(
+        &mut self,
+        prototype: Option<Gc<Object>>,
+        class: Class,
+        inline_capacity: u8,
+    ) -> Managed<Shape> {
         let holder = prototype.map(|prototype| prototype.make_unique(self));
         let unique = holder.and_then(|holder| holder.get_ref().unique.as_ref());
         let find = |roots: &[(u8, Managed<Shape>)]| {
-            roots.iter().find(|(capacity, root)| *capacity == inline_capacity && root.class == class).copied()
+            roots
+                .iter()
+                .find(|(capacity, root)| *capacity == inline_capacity && root.class == class)
+                .copied()
         };
-        let known = unique.map_or_else(|| find(&self.realm.orphan_roots), |unique| find(&unique.state.borrow().roots));
+        let known = unique.map_or_else(
+            || find(&self.realm.orphan_roots),
+            |unique| find(&unique.state.borrow().roots),
+        );
         if let Some((_, root)) = known {
             return root;
         }
@@ -268,10 +322,16 @@ impl Vm {
         }
         let root = self.add_shape(shape);
         match unique {
-            Some(unique) => unique.state.borrow_mut().roots.push((inline_capacity, root)),
+            Some(unique) => unique
+                .state
+                .borrow_mut()
+                .roots
+                .push((inline_capacity, root)),
             None => self.realm.orphan_roots.push((inline_capacity, root)),
         }
-        holder.into_iter().for_each(|holder| self.heap.write_barrier(holder));
+        holder
+            .into_iter()
+            .for_each(|holder| self.heap.write_barrier(holder));
         root
     }
 
@@ -280,11 +340,18 @@ impl Vm {
         self.root_shape(Some(prototype), Class::Plain, u8::MAX)
     }
 
-    /// The shape of a plain object with just these properties, all inline: see [`Object::with_values`].
+    /// The shape of a plain object with just these properties, all inline: see
+    /// [`Object::with_values`].
     pub fn literal_shape(&mut self, keys: &[PropertyKey]) -> Managed<Shape> {
         let prototype = self.intrinsic(Intrinsic::ObjectPrototype);
-        let capacity = if keys.is_empty() { Object::DEFAULT_INLINE_CAPACITY } else { keys.len() as u8 };
+        let capacity = if keys.is_empty() {
+            Object::DEFAULT_INLINE_CAPACITY
+        } else {
+            keys.len() as u8
+        };
         let root = self.root_shape(Some(prototype), Class::Plain, capacity);
-        keys.iter().fold(root, |shape, &key| shape.with_property(self, key, Attributes::ALL))
+        keys.iter().fold(root, |shape, &key| {
+            shape.with_property(self, key, Attributes::ALL)
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! The numbers that stand for shapes in objects, caches and compiled code.
 //!
-//! The id of a dead shape is given to a later one. So whatever holds an id must trace it, or forget it at each
-//! collection, and no decision or printed text may depend on its value.
+//! The id of a dead shape is given to a later one. So whatever holds an id must trace it, or forget
+//! it at each collection, and no decision or printed text may depend on its value.
 
 use super::Shape;
 use super::transitions::{Additions, Path};
@@ -19,7 +19,8 @@ impl ShapeId {
     pub const BIGINT: ShapeId = ShapeId(3);
     pub const NUMBER: ShapeId = ShapeId(4);
     pub const BOOLEAN: ShapeId = ShapeId(5);
-    /// The lowest id of an object's shape. On x86-64, code that compares with a lower one would be shorter.
+    /// The lowest id of an object's shape. On x86-64, code that compares with a lower one would be
+    /// shorter.
     pub const FIRST_OBJECT: ShapeId = ShapeId(128);
 }
 
@@ -43,7 +44,10 @@ impl Shapes {
             base: table.as_ptr() as usize,
             table,
             // The shapes of the primitives are made first, in this order.
-            free: (ShapeId::STRING.0..=ShapeId::BOOLEAN.0).rev().map(ShapeId).collect(),
+            free: (ShapeId::STRING.0..=ShapeId::BOOLEAN.0)
+                .rev()
+                .map(ShapeId)
+                .collect(),
             recent: Vec::new(),
             roots_made: 0,
             additions: Additions::default(),
@@ -55,14 +59,16 @@ impl Shapes {
         self.table[id.0 as usize].expect("a shape outlives whatever holds its id")
     }
 
-    /// A root lives as long as its prototype, so none is made twice, and their order is the same on every run.
+    /// A root lives as long as its prototype, so none is made twice, and their order is the same on
+    /// every run.
     pub(super) fn path_for_new_root(&mut self) -> Path {
         self.roots_made = self.roots_made.wrapping_add(1);
         Path(self.roots_made)
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.table.capacity() * size_of::<Option<Managed<Shape>>>() + self.free.capacity() * size_of::<ShapeId>()
+        self.table.capacity() * size_of::<Option<Managed<Shape>>>()
+            + self.free.capacity() * size_of::<ShapeId>()
     }
 
     /// Frees the ids of the dead shapes, whose cells must not have been dropped yet.
@@ -76,7 +82,10 @@ impl Shapes {
         }
         // The lowest ids are given out first, so that the end of the table comes free.
         self.free.clear();
-        for id in (ShapeId::FIRST_OBJECT.0..self.table.len() as u32).rev().map(ShapeId) {
+        for id in (ShapeId::FIRST_OBJECT.0..self.table.len() as u32)
+            .rev()
+            .map(ShapeId)
+        {
             if self.table[id.0 as usize].is_none() {
                 self.free.push(id);
             } else {

@@ -25,9 +25,11 @@ impl Entry {
 /// What has happened to a property of an object that has a shape of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum History {
-    /// A built-in's property whose value is not made yet; the number is its row in the built-in's table.
+    /// A built-in's property whose value is not made yet; the number is its row in the built-in's
+    /// table.
     Deferred(u16),
-    /// Overwritten so often. Every write is seen, so caches and compiled code may take the value for a constant.
+    /// Overwritten so often. Every write is seen, so caches and compiled code may take the value
+    /// for a constant.
     Stable(u8),
     /// Caches write to it unseen.
     Mutable,
@@ -63,7 +65,8 @@ impl PropertyTable {
             .iter()
             .zip(unindexed as u32..)
             .filter(|(entry, _)| entry.key != PropertyKey::NONE);
-        self.index.extend(live.map(|(entry, index)| (entry.key, index)));
+        self.index
+            .extend(live.map(|(entry, index)| (entry.key, index)));
     }
 
     /// `entry` has the key of the one that it replaces.
@@ -73,7 +76,10 @@ impl PropertyTable {
     }
 
     pub fn delete(&mut self, index: usize) {
-        self.index.remove(&std::mem::replace(&mut self.entries[index].key, PropertyKey::NONE));
+        self.index.remove(&std::mem::replace(
+            &mut self.entries[index].key,
+            PropertyKey::NONE,
+        ));
         self.deleted += 1;
     }
 

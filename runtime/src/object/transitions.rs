@@ -1,8 +1,8 @@
 //! The edges from a shared shape to those that have one more property, or are locked.
 //!
-//! A shape holds its parent, but its children only until the next full collection. One that no object, cache or code
-//! holds then dies, and is made again if it is needed. Nobody can tell the two apart, provided that nothing here
-//! depends on which children are still alive.
+//! A shape holds its parent, but its children only until the next full collection. One that no
+//! object, cache or code holds then dies, and is made again if it is needed. Nobody can tell the
+//! two apart, provided that nothing here depends on which children are still alive.
 
 use std::cell::RefCell;
 use std::hash::BuildHasher;
@@ -17,9 +17,11 @@ use crate::heap::{Managed, Survivors};
 
 /// An object with more properties becomes a dictionary.
 const MAX_SHARED_PROPERTIES: usize = 128;
-/// A constructor makes many objects alike, however large, while a large plain object is likely to be a table.
+/// A constructor makes many objects alike, however large, while a large plain object is likely to
+/// be a table.
 const MAX_SHARED_INSTANCE_PROPERTIES: usize = 1024;
-/// After so many different keys have been added to objects of one shape, any other key makes a dictionary.
+/// After so many different keys have been added to objects of one shape, any other key makes a
+/// dictionary.
 const MAX_FAN_OUT: u16 = 256;
 /// Keeps the record of additions under a megabyte.
 const MAX_RECORDED_ADDITIONS: usize = 50_000;
@@ -31,7 +33,8 @@ pub(crate) enum Transition {
     Lock(IntegrityLevel),
 }
 
-/// A hash of the way to a shape from its root. It is the same on every run, and for a shape that is made again.
+/// A hash of the way to a shape from its root. It is the same on every run, and for a shape that is
+/// made again.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Path(pub u32);
 
@@ -43,7 +46,9 @@ impl Path {
                 let name = key.as_name().map(|name| name.content_hash(vm));
                 FxBuildHasher.hash_one((self, name, attributes))
             }
-            Transition::PreventExtensions | Transition::Lock(_) => FxBuildHasher.hash_one((self, transition)),
+            Transition::PreventExtensions | Transition::Lock(_) => {
+                FxBuildHasher.hash_one((self, transition))
+            }
         };
         Path(hash as u32)
     }
@@ -74,7 +79,10 @@ impl Children {
     }
 
     fn remove(&mut self, transition: Transition) {
-        if self.first.is_some_and(|first| first.transition == Some(transition)) {
+        if self
+            .first
+            .is_some_and(|first| first.transition == Some(transition))
+        {
             self.first = None;
             return;
         }
@@ -93,11 +101,11 @@ impl Children {
     }
 }
 
-/// Which properties programs have added to which shapes, to notice objects whose keys are data. Those are quicker to
-/// fill as dictionaries.
+/// Which properties programs have added to which shapes, to notice objects whose keys are data.
+/// Those are quicker to fill as dictionaries.
 ///
-/// It goes by paths and forgets nothing, so it gives the same answer whenever it is asked, whatever has been collected.
-/// Once it is full, its counts stand still.
+/// It goes by paths and forgets nothing, so it gives the same answer whenever it is asked, whatever
+/// has been collected. Once it is full, its counts stand still.
 #[derive(Default)]
 pub(super) struct Additions {
     admitted: FxHashSet<Path>,
@@ -123,9 +131,20 @@ impl Additions {
 
 impl Managed<Shape> {
     /// The shared shape with one more property, unless the object is better off as a dictionary.
-    pub(crate) fn extended(self, vm: &mut Vm, key: PropertyKey, attributes: Attributes) -> Option<Managed<Shape>> {
-        let is_instance = self.prototype.is_some_and(|prototype| !vm.is_array_or_object_prototype(prototype));
-        let most = if is_instance { MAX_SHARED_INSTANCE_PROPERTIES } else { MAX_SHARED_PROPERTIES };
+    pub(crate) fn extended(
+        self,
+        vm: &mut Vm,
+        key: PropertyKey,
+        attributes: Attributes,
+    ) -> Option<Managed<Shape>> {
+        let is_instance = self
+            .prototype
+            .is_some_and(|prototype| !vm.is_array_or_object_prototype(prototype));
+        let most = if is_instance {
+            MAX_SHARED_INSTANCE_PROPERTIES
+        } else {
+            MAX_SHARED_PROPERTIES
+        };
         if self.is_unique() || self.slot_count() >= most {
             return None;
         }
@@ -134,7 +153,8 @@ impl Managed<Shape> {
         if known.is_some_and(|child| child.is_admitted.get()) {
             return known;
         }
-        // A child that a literal made has to be admitted too, since it might as well have been collected.
+        // A child that a literal made has to be admitted too, since it might as well have been
+        // collected.
         let path = self.path.then(vm, transition);
         if !vm.shapes.additions.admit(self.path, path) {
             return None;
@@ -145,7 +165,12 @@ impl Managed<Shape> {
     }
 
     /// The shape with one more property, for layouts that the engine or the source text fixes.
-    pub fn with_property(self, vm: &mut Vm, key: PropertyKey, attributes: Attributes) -> Managed<Shape> {
+    pub fn with_property(
+        self,
+        vm: &mut Vm,
+        key: PropertyKey,
+        attributes: Attributes,
+    ) -> Managed<Shape> {
         self.follow(vm, Transition::Add(key, attributes))
     }
 
@@ -175,7 +200,11 @@ impl Managed<Shape> {
         child.count = self.count;
         match transition {
             Transition::Add(key, attributes) => {
-                child.table.borrow_mut().push(Entry { key, attributes, history: History::Stable(0) });
+                child.table.borrow_mut().push(Entry {
+                    key,
+                    attributes,
+                    history: History::Stable(0),
+                });
                 child.count += 1;
                 child.has_plain_elements = self.has_plain_elements;
                 child.report_slots_to_root();
@@ -191,9 +220,12 @@ impl Managed<Shape> {
 }
 
 impl Shape {
-    /// Takes a dead shape out of its parent, with the entries that it and its descendants added to the parent's table.
+    /// Takes a dead shape out of its parent, with the entries that it and its descendants added to
+    /// the parent's table.
     pub(super) fn leave_parent(&self, survivors: &Survivors) {
-        let (Some(parent), Some(transition)) = (self.parent, self.transition) else { return };
+        let (Some(parent), Some(transition)) = (self.parent, self.transition) else {
+            return;
+        };
         if !survivors.contains(parent) {
             return;
         }
@@ -204,6 +236,7 @@ impl Shape {
     }
 
     pub(super) fn extends_table_of_parent(&self) -> bool {
-        self.parent.is_some_and(|parent| Rc::ptr_eq(&parent.table, &self.table))
+        self.parent
+            .is_some_and(|parent| Rc::ptr_eq(&parent.table, &self.table))
     }
 }

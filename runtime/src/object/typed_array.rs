@@ -5,7 +5,8 @@ use std::cell::Cell;
 use num_bigint::BigInt;
 
 use super::{
-    Attributes, Class, Exotic, Instance, Object, Payload, Property, PropertyDescriptor, PropertyKey, object_type,
+    Attributes, Class, Exotic, Instance, Object, Payload, Property, PropertyDescriptor,
+    PropertyKey, object_type,
 };
 use crate::bigint::JsBigInt;
 use crate::heap::{Bytes, CellKind, Gc, List};
@@ -32,7 +33,20 @@ pub enum ElementType {
 impl ElementType {
     pub const ALL: [ElementType; 12] = {
         use ElementType::*;
-        [Int8, Uint8, Uint8Clamped, Int16, Uint16, Int32, Uint32, Float32, Float64, Float16, BigInt64, BigUint64]
+        [
+            Int8,
+            Uint8,
+            Uint8Clamped,
+            Int16,
+            Uint16,
+            Int32,
+            Uint32,
+            Float32,
+            Float64,
+            Float16,
+            BigInt64,
+            BigUint64,
+        ]
     };
 
     #[inline]
@@ -54,13 +68,18 @@ impl ElementType {
         (self as u8) << 4
     }
 
-    /// Converts `value`, which may run JavaScript, to an element in the low `size` bytes of the result.
+    /// Converts `value`, which may run JavaScript, to an element in the low `size` bytes of the
+    /// result.
     #[inline]
     pub fn encode(self, vm: &mut Vm, value: Value) -> JsResult<u64> {
         if self.is_bigint() {
             let bigint = &value.to_bigint(vm)?.get_ref().value;
             let low = bigint.iter_u64_digits().next().unwrap_or(0);
-            return Ok(if bigint.sign() == num_bigint::Sign::Minus { low.wrapping_neg() } else { low });
+            return Ok(if bigint.sign() == num_bigint::Sign::Minus {
+                low.wrapping_neg()
+            } else {
+                low
+            });
         }
         let number = value.to_number(vm)?;
         Ok(match self {
@@ -92,12 +111,18 @@ impl ElementType {
     /// Reads one little-endian element from the start of `bytes`.
     #[inline]
     pub fn read(self, bytes: &[Cell<u8>]) -> u64 {
-        bytes[..self.size()].iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(byte.get()))
+        bytes[..self.size()]
+            .iter()
+            .rev()
+            .fold(0, |bits, byte| bits << 8 | u64::from(byte.get()))
     }
 
     #[inline]
     pub fn write(self, bytes: &[Cell<u8>], bits: u64) {
-        bytes[..self.size()].iter().zip(bits.to_le_bytes()).for_each(|(cell, byte)| cell.set(byte));
+        bytes[..self.size()]
+            .iter()
+            .zip(bits.to_le_bytes())
+            .for_each(|(cell, byte)| cell.set(byte));
     }
 }
 
@@ -124,8 +149,8 @@ impl Gc<Instance<ArrayBuffer>> {
 #[repr(C)]
 pub struct TypedArray {
     pub base: Object,
-    /// The address and number of the elements, while `Protectors::no_detached_buffers` holds. A view of a resizable
-    /// buffer has none here, and takes the slow path.
+    /// The address and number of the elements, while `Protectors::no_detached_buffers` holds. A
+    /// view of a resizable buffer has none here, and takes the slow path.
     pub data: usize,
     pub fixed_length: usize,
     pub element_type: ElementType,
@@ -148,32 +173,56 @@ impl TypedArray {
         byte_offset: usize,
         declared_length: Option<usize>,
     ) -> Gc<TypedArray> {
-        let fixed = buffer.data().bytes.filter(|_| buffer.data().max_byte_length.is_none()).zip(declared_length);
+        let fixed = buffer
+            .data()
+            .bytes
+            .filter(|_| buffer.data().max_byte_length.is_none())
+            .zip(declared_length);
         let (data, fixed_length) = fixed.map_or((0, 0), |(bytes, length)| {
-            (bytes.cells()[byte_offset..][..length * element_type.size()].as_ptr() as usize, length)
+            (
+                bytes.cells()[byte_offset..][..length * element_type.size()].as_ptr() as usize,
+                length,
+            )
         });
         let shape = vm.root_shape(Some(prototype), Class::TypedArray(element_type), 0);
         let base = Object::base(vm, CellKind::TypedArray, shape.id, element_type.flags());
-        vm.allocate(TypedArray { base, data, fixed_length, element_type, buffer, byte_offset, declared_length }, 0)
+        vm.allocate(
+            TypedArray {
+                base,
+                data,
+                fixed_length,
+                element_type,
+                buffer,
+                byte_offset,
+                declared_length,
+            },
+            0,
+        )
     }
 
     /// The bytes of the elements, or none if the array is out of bounds or detached.
     #[inline]
     pub fn bytes<'a>(&self) -> Option<&'a [Cell<u8>]> {
         let (buffer, size) = (self.buffer.data(), self.element_type.size());
-        let rest = buffer.bytes?.cells().get(self.byte_offset..buffer.byte_length)?;
+        let rest = buffer
+            .bytes?
+            .cells()
+            .get(self.byte_offset..buffer.byte_length)?;
         rest.get(..self.declared_length.unwrap_or_else(|| rest.len() / size) * size)
     }
 
     /// None if the array is out of bounds or detached.
     #[inline]
     pub fn length(&self) -> Option<usize> {
-        self.bytes().map(|bytes| bytes.len() >> self.element_type.size().trailing_zeros())
+        self.bytes()
+            .map(|bytes| bytes.len() >> self.element_type.size().trailing_zeros())
     }
 
     #[inline]
     fn element_bytes<'a>(&self, index: usize) -> Option<&'a [Cell<u8>]> {
-        self.bytes()?.get(index.checked_mul(self.element_type.size())?..).filter(|rest| !rest.is_empty())
+        self.bytes()?
+            .get(index.checked_mul(self.element_type.size())?..)
+            .filter(|rest| !rest.is_empty())
     }
 
     #[inline(always)]
@@ -186,7 +235,8 @@ impl TypedArray {
     pub(crate) fn fixed_number(&self, vm: &Vm, index: usize) -> Option<Value> {
         macro_rules! read {
             ($type:ty) => {
-                // SAFETY: `data` points to `fixed_length` aligned elements of this type while no buffer is detached.
+                // SAFETY: `data` points to `fixed_length` aligned elements of this type while no
+                // buffer is detached.
                 unsafe { (self.data as *const $type).add(index).read() }
             };
         }
@@ -214,7 +264,12 @@ impl TypedArray {
                 unsafe { (self.data as *mut $type).add(index).write(element) }
             }};
         }
-        let Some(number) = value.as_number().filter(|_| self.has_fixed_element(vm, index)) else { return false };
+        let Some(number) = value
+            .as_number()
+            .filter(|_| self.has_fixed_element(vm, index))
+        else {
+            return false;
+        };
         let int = || value.as_int().unwrap_or_else(|| to_int32(number));
         match self.element_type {
             ElementType::Int8 | ElementType::Uint8 => write_as!(u8, int()),
@@ -230,7 +285,8 @@ impl TypedArray {
     /// [TypedArrayGetElement](https://tc39.es/ecma262/#sec-typedarraygetelement)
     #[inline]
     pub fn element(&self, vm: &mut Vm, index: usize) -> Option<Value> {
-        self.element_bytes(index).map(|bytes| self.element_type.decode(vm, self.element_type.read(bytes)))
+        self.element_bytes(index)
+            .map(|bytes| self.element_type.decode(vm, self.element_type.read(bytes)))
     }
 
     /// [TypedArraySetElement](https://tc39.es/ecma262/#sec-typedarraysetelement)
@@ -246,27 +302,45 @@ impl TypedArray {
 
 pub(super) struct TypedArrayExotic;
 
-/// The array and the index that an intercepted key means. No array is long enough for a key that is no array index.
+/// The array and the index that an intercepted key means. No array is long enough for a key that is
+/// no array index.
 fn target(object: Gc<Object>, key: PropertyKey) -> (Gc<TypedArray>, usize) {
-    (object.cast().expect("only typed arrays have this class"), key.as_index().map_or(usize::MAX, |at| at as usize))
+    (
+        object.cast().expect("only typed arrays have this class"),
+        key.as_index().map_or(usize::MAX, |at| at as usize),
+    )
 }
 
 impl Exotic for TypedArrayExotic {
     /// [CanonicalNumericIndexString](https://tc39.es/ecma262/#sec-canonicalnumericindexstring)
     fn intercepts(&self, vm: &mut Vm, key: PropertyKey) -> bool {
-        let Some(name) = key.as_name() else { return key.as_index().is_some() };
+        let Some(name) = key.as_name() else {
+            return key.as_index().is_some();
+        };
         let chars = name.chars(vm);
-        let may_be_number = chars.get(0).is_some_and(|first| b"-0123456789IN".iter().any(|&byte| first == byte.into()));
+        let may_be_number = chars
+            .get(0)
+            .is_some_and(|first| b"-0123456789IN".iter().any(|&byte| first == byte.into()));
         // No number takes more characters than this.
         const MAX_NUMBER_LENGTH: usize = 32;
         may_be_number
             && chars.len() <= MAX_NUMBER_LENGTH
-            && (name.to_string() == "-0" || vm.number_to_string(string_to_number(chars)).equals(vm, name))
+            && (name.to_string() == "-0"
+                || vm
+                    .number_to_string(string_to_number(chars))
+                    .equals(vm, name))
     }
 
-    fn get_own_property(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<Option<Property>> {
+    fn get_own_property(
+        &self,
+        vm: &mut Vm,
+        object: Gc<Object>,
+        key: PropertyKey,
+    ) -> JsResult<Option<Property>> {
         let (array, index) = target(object, key);
-        Ok(array.element(vm, index).map(|value| Property::data(value, Attributes::ALL)))
+        Ok(array
+            .element(vm, index)
+            .map(|value| Property::data(value, Attributes::ALL)))
     }
 
     fn define_own_property(
@@ -277,11 +351,19 @@ impl Exotic for TypedArrayExotic {
         descriptor: PropertyDescriptor,
     ) -> JsResult<bool> {
         let (array, index) = target(object, key);
-        let restricts = [descriptor.configurable, descriptor.enumerable, descriptor.writable].contains(&Some(false));
+        let restricts = [
+            descriptor.configurable,
+            descriptor.enumerable,
+            descriptor.writable,
+        ]
+        .contains(&Some(false));
         if array.element_bytes(index).is_none() || restricts || descriptor.is_accessor() {
             return Ok(false);
         }
-        descriptor.value.map_or(Ok(()), |value| array.set_element(vm, index, value)).map(|()| true)
+        descriptor
+            .value
+            .map_or(Ok(()), |value| array.set_element(vm, index, value))
+            .map(|()| true)
     }
 
     fn has_property(&self, _: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
@@ -294,12 +376,22 @@ impl Exotic for TypedArrayExotic {
         Ok(array.element(vm, index).unwrap_or_default())
     }
 
-    fn set(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey, value: Value, receiver: Value) -> JsResult<bool> {
+    fn set(
+        &self,
+        vm: &mut Vm,
+        object: Gc<Object>,
+        key: PropertyKey,
+        value: Value,
+        receiver: Value,
+    ) -> JsResult<bool> {
         let (array, index) = target(object, key);
         if receiver == object.into() {
             return array.set_element(vm, index, value).map(|()| true);
         }
-        Ok(array.element_bytes(index).is_none() || object.ordinary_set(vm, key, value, receiver)?)
+        Ok(
+            array.element_bytes(index).is_none()
+                || object.ordinary_set(vm, key, value, receiver)?,
+        )
     }
 
     fn delete(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
@@ -307,12 +399,17 @@ impl Exotic for TypedArrayExotic {
     }
 
     fn own_keys(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<List<PropertyKey>> {
-        let length = object.cast::<TypedArray>().and_then(|array| array.length()).unwrap_or(0);
+        let length = object
+            .cast::<TypedArray>()
+            .and_then(|array| array.length())
+            .unwrap_or(0);
         object.indices_and_own_keys(vm, length)
     }
 
     fn prevent_extensions(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<bool> {
-        let is_fixed = object.cast::<TypedArray>().is_some_and(|array| array.buffer.data().max_byte_length.is_none());
+        let is_fixed = object
+            .cast::<TypedArray>()
+            .is_some_and(|array| array.buffer.data().max_byte_length.is_none());
         if is_fixed {
             object.forbid_extensions(vm);
         }

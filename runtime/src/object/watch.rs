@@ -18,7 +18,8 @@ pub struct Watch {
     dependents: RefCell<Vec<Weak<Watch>>>,
     /// The watches that this one depends on, which nothing else may be holding.
     sources: RefCell<SmallVec<[Rc<Watch>; 1]>>,
-    /// The function whose entry leads to code that rests on this watch. That code keeps the function alive.
+    /// The function whose entry leads to code that rests on this watch. That code keeps the
+    /// function alive.
     pub(crate) guarded: Cell<Option<Managed<FunctionData>>>,
 }
 
@@ -60,7 +61,12 @@ impl Watch {
     pub fn fire(&self) {
         let mut pending = self.invalidate();
         while let Some(dependent) = pending.pop() {
-            pending.extend(dependent.upgrade().iter().flat_map(|watch| watch.invalidate()));
+            pending.extend(
+                dependent
+                    .upgrade()
+                    .iter()
+                    .flat_map(|watch| watch.invalidate()),
+            );
         }
     }
 
@@ -85,14 +91,17 @@ impl Drop for Watch {
     }
 }
 
-/// The watches of one object. Each says that looking up its key from the object still gives the same answer.
+/// The watches of one object. Each says that looking up its key from the object still gives the
+/// same answer.
 #[derive(Default)]
 pub(crate) struct Watches(FxHashMap<PropertyKey, KeyWatch>);
 
 enum KeyWatch {
-    /// It stays as long as the property does, because whether it is there decides if a write ends the constancy.
+    /// It stays as long as the property does, because whether it is there decides if a write ends
+    /// the constancy.
     Own(Rc<Watch>),
-    /// There is no end of keys that an object lacks, so it stays only while a cache or code relies on it.
+    /// There is no end of keys that an object lacks, so it stays only while a cache or code relies
+    /// on it.
     Missing(Weak<Watch>),
 }
 
@@ -119,7 +128,11 @@ impl Watches {
 
     pub fn add(&mut self, key: PropertyKey, is_own: bool) -> Rc<Watch> {
         let watch = Watch::new();
-        let entry = if is_own { KeyWatch::Own(watch.clone()) } else { KeyWatch::Missing(Rc::downgrade(&watch)) };
+        let entry = if is_own {
+            KeyWatch::Own(watch.clone())
+        } else {
+            KeyWatch::Missing(Rc::downgrade(&watch))
+        };
         self.0.insert(key, entry);
         watch
     }
@@ -127,7 +140,9 @@ impl Watches {
     /// Whether there was a watch on an own property.
     #[inline]
     pub fn fire(&mut self, key: PropertyKey) -> bool {
-        let Some(entry) = self.0.remove(&key) else { return false };
+        let Some(entry) = self.0.remove(&key) else {
+            return false;
+        };
         entry.fire();
         matches!(entry, KeyWatch::Own(_))
     }

@@ -21,9 +21,14 @@ pub fn binary(vm: &mut Vm, op: BinaryOp, mut left: Value, mut right: Value) -> J
         }
     }
     let (left, right) = (left.to_numeric(vm)?, right.to_numeric(vm)?);
-    match (left.as_number().zip(right.as_number()), left.as_bigint().zip(right.as_bigint())) {
+    match (
+        left.as_number().zip(right.as_number()),
+        left.as_bigint().zip(right.as_bigint()),
+    ) {
         (Some((left, right)), _) => Ok(number_binary(op, left, right)),
-        (_, Some((left, right))) => bigint::binary(vm, op, &left.value, &right.value).map(Value::from),
+        (_, Some((left, right))) => {
+            bigint::binary(vm, op, &left.value, &right.value).map(Value::from)
+        }
         _ => Err(vm.type_error("Cannot mix BigInt and other types, use explicit conversions")),
     }
 }
@@ -42,7 +47,9 @@ pub fn number_binary(op: BinaryOp, left: f64, right: f64) -> Value {
         BinaryOp::BitXor => (to_int32(left) ^ to_int32(right)).into(),
         BinaryOp::ShiftLeft => to_int32(left).wrapping_shl(to_int32(right) as u32).into(),
         BinaryOp::ShiftRight => to_int32(left).wrapping_shr(to_int32(right) as u32).into(),
-        BinaryOp::ShiftRightUnsigned => (to_int32(left) as u32).wrapping_shr(to_int32(right) as u32).into(),
+        BinaryOp::ShiftRightUnsigned => (to_int32(left) as u32)
+            .wrapping_shr(to_int32(right) as u32)
+            .into(),
     }
 }
 

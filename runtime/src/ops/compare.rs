@@ -17,8 +17,14 @@ impl Value {
     #[inline]
     pub fn same_value(self, vm: &mut Vm, other: Value) -> bool {
         self == other
-            || self.as_string().zip(other.as_string()).is_some_and(|(left, right)| left.equals(vm, right))
-            || self.as_bigint().zip(other.as_bigint()).is_some_and(|(left, right)| left.value == right.value)
+            || self
+                .as_string()
+                .zip(other.as_string())
+                .is_some_and(|(left, right)| left.equals(vm, right))
+            || self
+                .as_bigint()
+                .zip(other.as_bigint())
+                .is_some_and(|(left, right)| left.value == right.value)
     }
 
     #[inline]
@@ -28,7 +34,10 @@ impl Value {
 
     #[inline]
     pub fn strictly_equals(self, vm: &mut Vm, other: Value) -> bool {
-        self.as_number().map_or_else(|| self.same_value(vm, other), |number| Some(number) == other.as_number())
+        self.as_number().map_or_else(
+            || self.same_value(vm, other),
+            |number| Some(number) == other.as_number(),
+        )
     }
 
     fn loosely_equals(self, vm: &mut Vm, other: Value) -> JsResult<bool> {
@@ -38,8 +47,10 @@ impl Value {
         if self.is_object() && other.is_object() {
             return Ok(self == other);
         }
-        let (left, right) =
-            (self.to_primitive(vm, PreferredType::Default)?, other.to_primitive(vm, PreferredType::Default)?);
+        let (left, right) = (
+            self.to_primitive(vm, PreferredType::Default)?,
+            other.to_primitive(vm, PreferredType::Default)?,
+        );
         match (left.unpack(), right.unpack()) {
             (Unpacked::String(left), Unpacked::String(right)) => Ok(left.equals(vm, right)),
             (Unpacked::Symbol(_) | Unpacked::Undefined | Unpacked::Null, _)
@@ -58,13 +69,18 @@ pub fn compare(vm: &mut Vm, op: CompareOp, left: Value, right: Value) -> JsResul
         CompareOp::Greater => Ordering::is_gt,
         CompareOp::GreaterEqual => Ordering::is_ge,
     };
-    let (left, right) = (left.to_primitive(vm, PreferredType::Number)?, right.to_primitive(vm, PreferredType::Number)?);
+    let (left, right) = (
+        left.to_primitive(vm, PreferredType::Number)?,
+        right.to_primitive(vm, PreferredType::Number)?,
+    );
     Ok(order_primitives(vm, left, right)?.is_some_and(holds))
 }
 
 fn order_primitives(vm: &mut Vm, left: Value, right: Value) -> JsResult<Option<Ordering>> {
     Ok(match (left.unpack(), right.unpack()) {
-        (Unpacked::String(left), Unpacked::String(right)) => Some(left.chars(vm).cmp(&right.chars(vm))),
+        (Unpacked::String(left), Unpacked::String(right)) => {
+            Some(left.chars(vm).cmp(&right.chars(vm)))
+        }
         (Unpacked::BigInt(left), Unpacked::BigInt(right)) => Some(left.value.cmp(&right.value)),
         (Unpacked::BigInt(left), Unpacked::String(right)) => {
             string_to_bigint(right.chars(vm)).map(|right| left.value.cmp(&right))
@@ -113,13 +129,19 @@ pub fn instance_of(vm: &mut Vm, value: Value, constructor: Value) -> JsResult<bo
     if !constructor.is_object() {
         return Err(vm.type_error("Right-hand side of 'instanceof' is not an object"));
     }
-    let is_original =
-        |native: Gc<NativeFunction>| matches!(native.origin, Some((Intrinsic::FunctionPrototype, "@@hasInstance")));
+    let is_original = |native: Gc<NativeFunction>| {
+        matches!(
+            native.origin,
+            Some((Intrinsic::FunctionPrototype, "@@hasInstance"))
+        )
+    };
     match constructor.get_method(vm, WellKnown::HasInstance)? {
         Some(method) if !method.cast().is_some_and(is_original) => {
             Ok(vm.call(method, constructor, &[value])?.is_truthy())
         }
-        None if !constructor.is_callable() => Err(vm.type_error("Right-hand side of 'instanceof' is not callable")),
+        None if !constructor.is_callable() => {
+            Err(vm.type_error("Right-hand side of 'instanceof' is not callable"))
+        }
         _ => ordinary_has_instance(vm, constructor, value),
     }
 }
@@ -130,7 +152,9 @@ pub fn ordinary_has_instance(vm: &mut Vm, constructor: Value, value: Value) -> J
         vm.check_stack()?;
         return instance_of(vm, value, target);
     }
-    let Some(mut object) = value.as_object().filter(|_| constructor.is_callable()) else { return Ok(false) };
+    let Some(mut object) = value.as_object().filter(|_| constructor.is_callable()) else {
+        return Ok(false);
+    };
     let Some(prototype) = constructor.get(vm, Name::prototype)?.as_object() else {
         return Err(vm.type_error("Function has non-object prototype in instanceof check"));
     };

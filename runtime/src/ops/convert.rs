@@ -22,12 +22,14 @@ pub enum PreferredType {
 impl Value {
     #[inline]
     pub fn to_primitive(self, vm: &mut Vm, preferred: PreferredType) -> JsResult<Value> {
-        self.as_object().map_or(Ok(self), |object| object.to_primitive(vm, preferred))
+        self.as_object()
+            .map_or(Ok(self), |object| object.to_primitive(vm, preferred))
     }
 
     #[inline]
     pub fn to_number(self, vm: &mut Vm) -> JsResult<f64> {
-        self.as_number().map_or_else(|| self.convert_to_number(vm), Ok)
+        self.as_number()
+            .map_or_else(|| self.convert_to_number(vm), Ok)
     }
 
     fn convert_to_number(self, vm: &mut Vm) -> JsResult<f64> {
@@ -43,19 +45,26 @@ impl Value {
             }
             Unpacked::Symbol(_) => Err(vm.type_error("Cannot convert a Symbol value to a number")),
             Unpacked::BigInt(_) => Err(vm.type_error("Cannot convert a BigInt value to a number")),
-            Unpacked::Object(object) => object.to_primitive(vm, PreferredType::Number)?.to_number(vm),
+            Unpacked::Object(object) => object
+                .to_primitive(vm, PreferredType::Number)?
+                .to_number(vm),
         }
     }
 
     /// A number or a BigInt.
     pub fn to_numeric(self, vm: &mut Vm) -> JsResult<Value> {
         let primitive = self.to_primitive(vm, PreferredType::Number)?;
-        if primitive.as_bigint().is_some() { Ok(primitive) } else { primitive.to_number(vm).map(Value::number) }
+        if primitive.as_bigint().is_some() {
+            Ok(primitive)
+        } else {
+            primitive.to_number(vm).map(Value::number)
+        }
     }
 
     #[inline]
     pub fn to_int32(self, vm: &mut Vm) -> JsResult<i32> {
-        self.as_int().map_or_else(|| self.to_number(vm).map(to_int32), Ok)
+        self.as_int()
+            .map_or_else(|| self.to_number(vm).map(to_int32), Ok)
     }
 
     pub fn to_uint32(self, vm: &mut Vm) -> JsResult<u32> {
@@ -68,7 +77,13 @@ impl Value {
             return Ok(int.into());
         }
         // Adding 0 turns -0 into 0.
-        self.to_number(vm).map(|number| if number.is_nan() { 0.0 } else { number.trunc() + 0.0 })
+        self.to_number(vm).map(|number| {
+            if number.is_nan() {
+                0.0
+            } else {
+                number.trunc() + 0.0
+            }
+        })
     }
 
     #[inline]
@@ -76,22 +91,31 @@ impl Value {
         if let Some(int) = self.as_int() {
             return Ok(int.max(0) as u64);
         }
-        self.to_integer_or_infinity(vm).map(|integer| integer.min(MAX_SAFE_INTEGER) as u64)
+        self.to_integer_or_infinity(vm)
+            .map(|integer| integer.min(MAX_SAFE_INTEGER) as u64)
     }
 
     #[inline(always)]
     pub fn to_index(self, vm: &mut Vm) -> JsResult<u64> {
-        if let Some(index @ 0..) = self.as_int() { Ok(index as u64) } else { self.convert_to_index(vm) }
+        if let Some(index @ 0..) = self.as_int() {
+            Ok(index as u64)
+        } else {
+            self.convert_to_index(vm)
+        }
     }
 
     fn convert_to_index(self, vm: &mut Vm) -> JsResult<u64> {
         match self.to_integer_or_infinity(vm)? {
             index @ 0.0..=MAX_SAFE_INTEGER => Ok(index as u64),
-            index => Err(vm.range_error(format!("Invalid index or length: {:?}", Value::number(index)))),
+            index => Err(vm.range_error(format!(
+                "Invalid index or length: {:?}",
+                Value::number(index)
+            ))),
         }
     }
 
-    /// An argument such as `slice` takes: from the end if negative, clamped to `0..=length`, and `default` if undefined.
+    /// An argument such as `slice` takes: from the end if negative, clamped to `0..=length`, and
+    /// `default` if undefined.
     #[inline]
     pub fn to_relative_index(self, vm: &mut Vm, length: u64, default: u64) -> JsResult<u64> {
         match self.as_int() {
@@ -101,7 +125,12 @@ impl Value {
             None => {}
         }
         let relative = self.to_integer_or_infinity(vm)?;
-        Ok((if relative < 0.0 { relative + length as f64 } else { relative } as u64).min(length))
+        Ok((if relative < 0.0 {
+            relative + length as f64
+        } else {
+            relative
+        } as u64)
+            .min(length))
     }
 
     pub fn to_bigint(self, vm: &mut Vm) -> JsResult<Gc<JsBigInt>> {
@@ -111,7 +140,8 @@ impl Value {
             Unpacked::BigInt(bigint) => return Ok(bigint),
             Unpacked::Boolean(boolean) => BigInt::from(boolean),
             Unpacked::String(string) => {
-                let value = string_to_bigint(string.chars(vm)).ok_or_else(|| vm.syntax_error(refusal()))?;
+                let value =
+                    string_to_bigint(string.chars(vm)).ok_or_else(|| vm.syntax_error(refusal()))?;
                 crate::bigint::check_bits(vm, value.bits())?;
                 value
             }
@@ -123,7 +153,8 @@ impl Value {
     /// [ToString](https://tc39.es/ecma262/#sec-tostring)
     #[inline]
     pub fn to_js_string(self, vm: &mut Vm) -> JsResult<Gc<JsString>> {
-        self.as_string().map_or_else(|| self.convert_to_string(vm), Ok)
+        self.as_string()
+            .map_or_else(|| self.convert_to_string(vm), Ok)
     }
 
     fn convert_to_string(self, vm: &mut Vm) -> JsResult<Gc<JsString>> {
@@ -132,10 +163,14 @@ impl Value {
             Unpacked::Number(number) => Ok(vm.number_to_string(number)),
             Unpacked::Undefined => Ok(vm.string(Name::undefined)),
             Unpacked::Null => Ok(vm.string(Name::null)),
-            Unpacked::Boolean(boolean) => Ok(vm.string(if boolean { Name::r#true } else { Name::r#false })),
+            Unpacked::Boolean(boolean) => {
+                Ok(vm.string(if boolean { Name::r#true } else { Name::r#false }))
+            }
             Unpacked::BigInt(bigint) => Ok(JsString::new(vm, &bigint.value.to_string())),
             Unpacked::Symbol(_) => Err(vm.type_error("Cannot convert a Symbol value to a string")),
-            Unpacked::Object(object) => object.to_primitive(vm, PreferredType::String)?.to_js_string(vm),
+            Unpacked::Object(object) => object
+                .to_primitive(vm, PreferredType::String)?
+                .to_js_string(vm),
         }
     }
 
@@ -144,7 +179,9 @@ impl Value {
         if let Some(index @ 0..) = self.as_int() {
             return Ok(PropertyKey::from_index(index as u32));
         }
-        self.as_string().map(|string| string.into_key(vm)).map_or_else(|| self.convert_to_key(vm), Ok)
+        self.as_string()
+            .map(|string| string.into_key(vm))
+            .map_or_else(|| self.convert_to_key(vm), Ok)
     }
 
     fn convert_to_key(self, vm: &mut Vm) -> JsResult<PropertyKey> {
@@ -159,7 +196,9 @@ impl Value {
     pub fn to_object(self, vm: &mut Vm) -> JsResult<Gc<Object>> {
         match self.as_object() {
             Some(object) => Ok(object),
-            None if self.is_nullish() => Err(vm.type_error(format!("Cannot convert {self:?} to an object"))),
+            None if self.is_nullish() => {
+                Err(vm.type_error(format!("Cannot convert {self:?} to an object")))
+            }
             None => Ok(builtins::wrap_primitive(vm, self, None)),
         }
     }
@@ -185,13 +224,21 @@ impl Gc<Object> {
             PreferredType::String => Name::string,
         });
         let result = vm.call(method, self.into(), &[hint.into()])?;
-        if result.is_object() { Err(vm.type_error("Cannot convert object to primitive value")) } else { Ok(result) }
+        if result.is_object() {
+            Err(vm.type_error("Cannot convert object to primitive value"))
+        } else {
+            Ok(result)
+        }
     }
 
     /// [OrdinaryToPrimitive](https://tc39.es/ecma262/#sec-ordinarytoprimitive)
     pub fn ordinary_to_primitive(self, vm: &mut Vm, preferred: PreferredType) -> JsResult<Value> {
         let is_string = preferred == PreferredType::String;
-        for key in if is_string { [Name::toString, Name::valueOf] } else { [Name::valueOf, Name::toString] } {
+        for key in if is_string {
+            [Name::toString, Name::valueOf]
+        } else {
+            [Name::valueOf, Name::toString]
+        } {
             let method = Value::from(self).get(vm, key)?;
             if method.is_callable() {
                 let result = vm.call(method, self.into(), &[])?;

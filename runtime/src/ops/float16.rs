@@ -12,7 +12,9 @@ pub fn from_f64(number: f64) -> u16 {
     }
     let exponent = ((number.abs().to_bits() >> 52) as i64 - 1023).clamp(-14, 16);
     // A significand that rounds up to 2048 carries into the exponent, as it should.
-    let significand = (number.abs() * power_of_two(10 - exponent)).round_ties_even().min(2048.0) as u16;
+    let significand = (number.abs() * power_of_two(10 - exponent))
+        .round_ties_even()
+        .min(2048.0) as u16;
     sign | ((((exponent + 14) as u16) << 10) + significand).min(INFINITY)
 }
 
@@ -24,5 +26,9 @@ pub fn to_f64(bits: u16) -> f64 {
         0x1f => f64::NAN,
         exponent => (fraction + 1024.0) * power_of_two(exponent - 25),
     };
-    if bits >> 15 == 1 { -magnitude } else { magnitude }
+    if bits >> 15 == 1 {
+        -magnitude
+    } else {
+        magnitude
+    }
 }

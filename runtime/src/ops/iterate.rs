@@ -1,4 +1,5 @@
-//! [Operations on iterator objects](https://tc39.es/ecma262/#sec-operations-on-iterator-objects), for built-ins.
+//! [Operations on iterator objects](https://tc39.es/ecma262/#sec-operations-on-iterator-objects),
+//! for built-ins.
 
 use crate::builtins::NativeIterator;
 use crate::heap::{Gc, List};
@@ -30,10 +31,14 @@ impl IteratorRecord {
 
     /// [GetIteratorDirect](https://tc39.es/ecma262/#sec-getiteratordirect)
     pub fn direct(vm: &mut Vm, iterator: Gc<Object>) -> JsResult<IteratorRecord> {
-        Ok(IteratorRecord { iterator, next: Value::from(iterator).get(vm, Name::next)? })
+        Ok(IteratorRecord {
+            iterator,
+            next: Value::from(iterator).get(vm, Name::next)?,
+        })
     }
 
-    /// [IteratorStep](https://tc39.es/ecma262/#sec-iteratorstep): the result object, unless it is done.
+    /// [IteratorStep](https://tc39.es/ecma262/#sec-iteratorstep): the result object, unless it is
+    /// done.
     pub fn step(self, vm: &mut Vm) -> JsResult<Option<Value>> {
         vm.poll()?;
         let result = Value::from(call_for_object(vm, self.next, self.iterator.into())?);
@@ -43,14 +48,21 @@ impl IteratorRecord {
     /// [IteratorStepValue](https://tc39.es/ecma262/#sec-iteratorstepvalue)
     pub fn step_value(self, vm: &mut Vm) -> JsResult<Option<Value>> {
         let Some(native) = NativeIterator::with_next(self.next) else {
-            return self.step(vm)?.map(|result| result.get(vm, Name::value)).transpose();
+            return self
+                .step(vm)?
+                .map(|result| result.get(vm, Name::value))
+                .transpose();
         };
         vm.poll()?;
         native.step(vm, self.iterator.into())
     }
 
     /// Visits each value, and closes the iterator if `visit` throws.
-    pub fn for_each(self, vm: &mut Vm, mut visit: impl FnMut(&mut Vm, Value) -> JsResult<()>) -> JsResult<()> {
+    pub fn for_each(
+        self,
+        vm: &mut Vm,
+        mut visit: impl FnMut(&mut Vm, Value) -> JsResult<()>,
+    ) -> JsResult<()> {
         while let Some(value) = self.step_value(vm)? {
             visit(vm, value).map_err(|throw| close_iterator_throwing(vm, self.iterator, throw))?;
         }
@@ -60,7 +72,11 @@ impl IteratorRecord {
 
 /// What the `Symbol.iterator` method of `iterable` returns.
 pub fn iterator_of(vm: &mut Vm, iterable: Value) -> JsResult<Gc<Object>> {
-    let method = if iterable.is_nullish() { iterable } else { iterable.get(vm, WellKnown::Iterator)? };
+    let method = if iterable.is_nullish() {
+        iterable
+    } else {
+        iterable.get(vm, WellKnown::Iterator)?
+    };
     if !method.is_callable() {
         return Err(vm.type_error(format!("{iterable:?} is not iterable")));
     }
@@ -69,13 +85,17 @@ pub fn iterator_of(vm: &mut Vm, iterable: Value) -> JsResult<Gc<Object>> {
 
 fn call_for_object(vm: &mut Vm, method: Value, receiver: Value) -> JsResult<Gc<Object>> {
     let result = vm.call(method, receiver, &[])?;
-    result.as_object().ok_or_else(|| vm.type_error(format!("Iterator result {result:?} is not an object")))
+    result
+        .as_object()
+        .ok_or_else(|| vm.type_error(format!("Iterator result {result:?} is not an object")))
 }
 
 /// [IteratorClose](https://tc39.es/ecma262/#sec-iteratorclose) with a normal completion.
 pub fn close_iterator(vm: &mut Vm, iterator: Gc<Object>) -> JsResult<()> {
     let method = Value::from(iterator).get_method(vm, Name::r#return)?;
-    method.map_or(Ok(()), |method| call_for_object(vm, method, iterator.into()).map(|_| ()))
+    method.map_or(Ok(()), |method| {
+        call_for_object(vm, method, iterator.into()).map(|_| ())
+    })
 }
 
 /// The same while `throw` is on its way, which wins over anything that closing throws.
@@ -101,13 +121,17 @@ impl Vm {
         iterator: Value,
         step: impl Fn(&mut Vm, Value) -> JsResult<Option<Value>>,
     ) -> JsResult<Value> {
-        step(self, iterator).map(|value| self.iterator_result(value.unwrap_or_default(), value.is_none()))
+        step(self, iterator)
+            .map(|value| self.iterator_result(value.unwrap_or_default(), value.is_none()))
     }
 
     /// All that `iterable` yields.
     pub fn iterable_to_list(&mut self, iterable: Value) -> JsResult<List> {
         let mut list = List::new();
-        if let Some(array) = iterable.cast::<Array>().filter(|_| self.iterates_as_array(iterable)) {
+        if let Some(array) = iterable
+            .cast::<Array>()
+            .filter(|_| self.iterates_as_array(iterable))
+        {
             while list.len() < array.length.get() as usize {
                 self.poll()?;
                 let element = array.object().get(self, list.len())?;

@@ -9,7 +9,11 @@ use crate::string::Chars;
 /// [ToInt32](https://tc39.es/ecma262/#sec-toint32) of a number.
 #[inline]
 pub fn to_int32(number: f64) -> i32 {
-    if number.abs() < 9e18 { number as i64 as i32 } else { (number % 4_294_967_296.0) as i64 as i32 }
+    if number.abs() < 9e18 {
+        number as i64 as i32
+    } else {
+        (number % 4_294_967_296.0) as i64 as i32
+    }
 }
 
 /// [Number::remainder](https://tc39.es/ecma262/#sec-numeric-types-number-remainder)
@@ -17,7 +21,8 @@ pub fn to_int32(number: f64) -> i32 {
 pub fn remainder(dividend: f64, divisor: f64) -> f64 {
     // Integer division is several times quicker than `fmod`.
     let (whole_dividend, whole_divisor) = (dividend as i64, divisor as i64);
-    let is_exact = |whole: i64, number: f64| (1..1 << 62).contains(&whole) && whole as f64 == number;
+    let is_exact =
+        |whole: i64, number: f64| (1..1 << 62).contains(&whole) && whole as f64 == number;
     if is_exact(whole_dividend, dividend) && is_exact(whole_divisor, divisor) {
         return (whole_dividend % whole_divisor) as f64;
     }
@@ -30,19 +35,32 @@ pub fn is_whitespace(unit: u16) -> bool {
 }
 
 pub fn trim(chars: Chars<'_>) -> Chars<'_> {
-    let start = chars.iter().position(|unit| !is_whitespace(unit)).unwrap_or(chars.len());
-    chars.slice(start..chars.iter().rposition(|unit| !is_whitespace(unit)).map_or(start, |last| last + 1))
+    let start = chars
+        .iter()
+        .position(|unit| !is_whitespace(unit))
+        .unwrap_or(chars.len());
+    chars.slice(
+        start
+            ..chars
+                .iter()
+                .rposition(|unit| !is_whitespace(unit))
+                .map_or(start, |last| last + 1),
+    )
 }
 
 fn trimmed_ascii(chars: Chars<'_>) -> Option<String> {
-    trim(chars).iter().map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii).map(char::from)).collect()
+    trim(chars)
+        .iter()
+        .map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii).map(char::from))
+        .collect()
 }
 
 fn are_digits(text: &str, radix: u32) -> bool {
     !text.is_empty() && text.chars().all(|digit| digit.is_digit(radix))
 }
 
-/// Parsing takes quadratic time, so one number stands for all that are well past the limit of a BigInt.
+/// Parsing takes quadratic time, so one number stands for all that are well past the limit of a
+/// BigInt.
 fn parse_digits(digits: &str, radix: u32) -> Option<BigUint> {
     if !are_digits(digits, radix) {
         return None;
@@ -66,16 +84,26 @@ fn split_radix(text: &str) -> Option<(&str, u32)> {
 
 /// [StringToNumber](https://tc39.es/ecma262/#sec-stringtonumber)
 pub fn string_to_number(chars: Chars<'_>) -> f64 {
-    let parse = |text: String| match (split_radix(&text), text.strip_prefix(['+', '-']).unwrap_or(&text)) {
+    let parse = |text: String| match (
+        split_radix(&text),
+        text.strip_prefix(['+', '-']).unwrap_or(&text),
+    ) {
         _ if text.is_empty() => Some(0.0),
-        (Some((digits, radix)), _) if are_digits(digits, radix) => {
-            Some(from_digits(digits.chars().filter_map(|digit| digit.to_digit(radix)), radix))
-        }
+        (Some((digits, radix)), _) if are_digits(digits, radix) => Some(from_digits(
+            digits.chars().filter_map(|digit| digit.to_digit(radix)),
+            radix,
+        )),
         // Rust would also take "inf" and "nan".
-        (_, unsigned) if unsigned != "Infinity" && unsigned.starts_with(char::is_alphabetic) => None,
+        (_, unsigned) if unsigned != "Infinity" && unsigned.starts_with(char::is_alphabetic) => {
+            None
+        }
         _ => from_decimal(&text),
     };
-    chars.to_array_index().map(f64::from).or_else(|| parse(trimmed_ascii(chars)?)).unwrap_or(f64::NAN)
+    chars
+        .to_array_index()
+        .map(f64::from)
+        .or_else(|| parse(trimmed_ascii(chars)?))
+        .unwrap_or(f64::NAN)
 }
 
 /// [StringToBigInt](https://tc39.es/ecma262/#sec-stringtobigint)
@@ -84,7 +112,12 @@ pub fn string_to_bigint(chars: Chars<'_>) -> Option<BigInt> {
     if text.is_empty() {
         return Some(BigInt::ZERO);
     }
-    let (digits, radix) = split_radix(&text).unwrap_or((text.strip_prefix(['+', '-']).unwrap_or(&text), 10));
+    let (digits, radix) =
+        split_radix(&text).unwrap_or((text.strip_prefix(['+', '-']).unwrap_or(&text), 10));
     let magnitude = BigInt::from(parse_digits(digits, radix)?);
-    Some(if text.starts_with('-') { -magnitude } else { magnitude })
+    Some(if text.starts_with('-') {
+        -magnitude
+    } else {
+        magnitude
+    })
 }

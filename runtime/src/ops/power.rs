@@ -1,14 +1,16 @@
-//! [Number::exponentiate](https://tc39.es/ecma262/#sec-numeric-types-number-exponentiate), with the same bits on every
-//! machine.
+//! [Number::exponentiate](https://tc39.es/ecma262/#sec-numeric-types-number-exponentiate), with the
+//! same bits on every machine.
 //!
-//! `libm::pow` is slow, and often misses the nearest number, even for `10 ** -5`. So
-//! it gets only the rare arguments. An integer power is multiplied out with 128 bits. Any other is `exp(y * ln(x))`, with
-//! tables and about 15 bits to spare. Both use only operations that IEEE 754 defines exactly.
+//! `libm::pow` is slow, and often misses the nearest number, even for `10 ** -5`. So it gets only
+//! the rare arguments. An integer power is multiplied out with 128 bits. Any other is
+//! `exp(y * ln(x))`, with tables and about 15 bits to spare. Both use only operations that IEEE 754
+//! defines exactly.
 
 use num_traits::Float;
 use tiderace_frontend::number::from_scaled;
 
-/// Errors grow with the exponent. Up to here they stay far below the last bit, and every power of two is included.
+/// Errors grow with the exponent. Up to here they stay far below the last bit, and every power of
+/// two is included.
 const MAX_EXPONENT: f64 = 1100.0;
 /// `exp` of anything nearer to 0 than this neither overflows nor is subnormal.
 const MAX_LOGARITHM: f64 = 700.0;
@@ -32,14 +34,22 @@ pub fn power(base: f64, exponent: f64) -> f64 {
         }
     }
     // Here the language differs from C.
-    if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { libm::pow(base, exponent) }
+    if base.abs() == 1.0 && !exponent.is_finite() {
+        f64::NAN
+    } else {
+        libm::pow(base, exponent)
+    }
 }
 
 fn integer_power(base: f64, exponent: i32) -> f64 {
     if exponent == 0 {
         return 1.0;
     }
-    let factor = if exponent < 0 { Wide::reciprocal_of(base) } else { Wide::of(base) };
+    let factor = if exponent < 0 {
+        Wide::reciprocal_of(base)
+    } else {
+        Wide::of(base)
+    };
     let count = exponent.unsigned_abs();
     let mut product = factor;
     for bit in (0..count.ilog2()).rev() {
@@ -49,7 +59,11 @@ fn integer_power(base: f64, exponent: i32) -> f64 {
         }
     }
     let magnitude = product.nearest();
-    if base < 0.0 && count % 2 == 1 { -magnitude } else { magnitude }
+    if base < 0.0 && count % 2 == 1 {
+        -magnitude
+    } else {
+        magnitude
+    }
 }
 
 /// The magnitude `significand` × 2<sup>`exponent`</sup>, with the top bit of `significand` set.
@@ -62,7 +76,10 @@ struct Wide {
 impl Wide {
     fn new(significand: u128, exponent: i64) -> Wide {
         let zeros = significand.leading_zeros();
-        Wide { significand: significand << zeros, exponent: exponent - i64::from(zeros) }
+        Wide {
+            significand: significand << zeros,
+            exponent: exponent - i64::from(zeros),
+        }
     }
 
     fn of(number: f64) -> Wide {
@@ -85,20 +102,31 @@ impl Wide {
         if leading_exponent.abs() >= EXPONENT_BIAS {
             return from_scaled(self.significand, self.exponent);
         }
-        // The result is normal, so the processor can round it: from 63 bits, whose lowest stands for all the others.
+        // The result is normal, so the processor can round it: from 63 bits, whose lowest stands
+        // for all the others.
         let kept = (self.significand >> 65) as i64 | i64::from(self.significand << 63 != 0);
         kept as f64 / (1u64 << 62) as f64 * power_of_two(leading_exponent)
     }
 
     /// Keeps the upper half of the product.
     fn times(self, other: Wide) -> Wide {
-        let halves = |wide: Wide| (wide.significand >> 64, wide.significand & u128::from(u64::MAX));
+        let halves = |wide: Wide| {
+            (
+                wide.significand >> 64,
+                wide.significand & u128::from(u64::MAX),
+            )
+        };
         let (left_high, left_low) = halves(self);
         let (right_high, right_low) = halves(other);
-        let product = left_high * right_high + ((left_high * right_low) >> 64) + ((left_low * right_high) >> 64);
+        let product = left_high * right_high
+            + ((left_high * right_low) >> 64)
+            + ((left_low * right_high) >> 64);
         // The top bit is at most one place too low.
         let shift = u32::from(product >> 127 == 0);
-        Wide { significand: product << shift, exponent: self.exponent + other.exponent + 128 - i64::from(shift) }
+        Wide {
+            significand: product << shift,
+            exponent: self.exponent + other.exponent + 128 - i64::from(shift),
+        }
     }
 }
 
@@ -113,7 +141,10 @@ impl Pair {
     /// Splits a fixed-point number so that `high` has `places` bits after the point.
     const fn from_fixed(fixed: u128, places: u32) -> Pair {
         let low = fixed % (FIXED_ONE >> places);
-        Pair { high: (fixed - low) as f64 / FIXED_ONE as f64, low: low as f64 / FIXED_ONE as f64 }
+        Pair {
+            high: (fixed - low) as f64 / FIXED_ONE as f64,
+            low: low as f64 / FIXED_ONE as f64,
+        }
     }
 
     fn times(self, factor: f64) -> Pair {
@@ -122,7 +153,10 @@ impl Pair {
         let short = shorten(self.high);
         let short_factor = shorten(factor);
         let rest = (self.high - short) + self.low;
-        Pair { high: short * short_factor, low: short * (factor - short_factor) + rest * factor }
+        Pair {
+            high: short * short_factor,
+            low: short * (factor - short_factor) + rest * factor,
+        }
     }
 }
 
@@ -138,14 +172,24 @@ const RECIPROCAL_ONE: u64 = 1 << 10;
 const LOGARITHM_PLACES: u32 = 42;
 const FIXED_LN_2: u128 = fixed_ln(2, 1);
 
-/// For each range of significands, a short number near its reciprocal, and the logarithm of 1 divided by that.
+/// For each range of significands, a short number near its reciprocal, and the logarithm of 1
+/// divided by that.
 static LOGARITHMS: [(u64, Pair); TABLE_SIZE] = {
-    let mut table = [(0, Pair { high: 0.0, low: 0.0 }); TABLE_SIZE];
+    let mut table = [(
+        0,
+        Pair {
+            high: 0.0,
+            low: 0.0,
+        },
+    ); TABLE_SIZE];
     let mut index = 0;
     while index < TABLE_SIZE {
         let middle = 1.0 + (index as f64 + 0.5) / TABLE_SIZE as f64;
         let reciprocal = (RECIPROCAL_ONE as f64 / middle + 0.5) as u64;
-        table[index] = (reciprocal, Pair::from_fixed(fixed_ln(RECIPROCAL_ONE, reciprocal), LOGARITHM_PLACES));
+        table[index] = (
+            reciprocal,
+            Pair::from_fixed(fixed_ln(RECIPROCAL_ONE, reciprocal), LOGARITHM_PLACES),
+        );
         index += 1;
     }
     table
@@ -153,10 +197,14 @@ static LOGARITHMS: [(u64, Pair); TABLE_SIZE] = {
 
 /// 2 to the power of each `index / TABLE_SIZE`.
 static ROOTS_OF_TWO: [Pair; TABLE_SIZE] = {
-    let mut table = [Pair { high: 0.0, low: 0.0 }; TABLE_SIZE];
+    let mut table = [Pair {
+        high: 0.0,
+        low: 0.0,
+    }; TABLE_SIZE];
     let mut index = 0;
     while index < TABLE_SIZE {
-        table[index] = Pair::from_fixed(fixed_exp2(index as u128, TABLE_SIZE as u128), FRACTION_BITS);
+        table[index] =
+            Pair::from_fixed(fixed_exp2(index as u128, TABLE_SIZE as u128), FRACTION_BITS);
         index += 1;
     }
     table
@@ -176,7 +224,8 @@ fn ln(number: f64) -> Pair {
     let x_high = (excess - excess_low) as f64 / PRODUCT_ONE as f64;
     let x_low = excess_low as f64 / PRODUCT_ONE as f64;
     let x = excess as f64 / PRODUCT_ONE as f64;
-    // The Taylor series of ln(1 + x) after its first term, in pairs that the processor can work on at once.
+    // The Taylor series of ln(1 + x) after its first term, in pairs that the processor can work on
+    // at once.
     let square = x * x;
     let last_terms = (x * (1.0 / 5.0) - 1.0 / 4.0) + square * (x * (1.0 / 7.0) - 1.0 / 6.0);
     let series = square * ((x * (1.0 / 3.0) - 1.0 / 2.0) + square * last_terms);
@@ -199,7 +248,8 @@ fn exp(argument: Pair) -> f64 {
     let x = (argument.high - steps * STEP.high) + (argument.low - steps * STEP.low);
     // The Taylor series of exp(x) after its first term.
     let square = x * x;
-    let series = x + square * ((1.0 / 2.0 + x * (1.0 / 6.0)) + square * (1.0 / 24.0 + x * (1.0 / 120.0)));
+    let series =
+        x + square * ((1.0 / 2.0 + x * (1.0 / 6.0)) + square * (1.0 / 24.0 + x * (1.0 / 120.0)));
     let root = ROOTS_OF_TWO[step_count.rem_euclid(TABLE_SIZE as i32) as usize];
     let doublings = i64::from(step_count >> TABLE_BITS);
     (root.high + (root.low + root.high * series)) * power_of_two(doublings)

@@ -60,7 +60,9 @@ impl CharSet {
 
     pub fn overlaps(&self, range: RangeInclusive<u32>) -> bool {
         let index = self.0.partition_point(|&(_, last)| last < *range.start());
-        self.0.get(index).is_some_and(|(first, _)| first <= range.end())
+        self.0
+            .get(index)
+            .is_some_and(|(first, _)| first <= range.end())
     }
 
     pub fn complement(&self) -> CharSet {
@@ -93,6 +95,11 @@ impl CharSet {
 
 impl FromIterator<RangeInclusive<u32>> for CharSet {
     fn from_iter<I: IntoIterator<Item = RangeInclusive<u32>>>(ranges: I) -> CharSet {
-        CharSet::new(ranges.into_iter().map(RangeInclusive::into_inner).collect::<Vec<_>>())
+        CharSet::new(
+            ranges
+                .into_iter()
+                .map(RangeInclusive::into_inner)
+                .collect::<Vec<_>>(),
+        )
     }
 }

@@ -1,7 +1,7 @@
 //! Evaluates character classes and class escapes to their members.
 //!
-//! When case is ignored, each operand is closed under case before it is combined or complemented. The one exception is
-//! `\P` without the `v` flag, which the specification complements first.
+//! When case is ignored, each operand is closed under case before it is combined or complemented.
+//! The one exception is `\P` without the `v` flag, which the specification complements first.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -33,13 +33,19 @@ pub(super) struct Members {
 
 impl From<CharSet> for Members {
     fn from(characters: CharSet) -> Members {
-        Members { characters, strings: BTreeSet::new() }
+        Members {
+            characters,
+            strings: BTreeSet::new(),
+        }
     }
 }
 
 impl Classes {
     pub fn new(flags: Flags) -> Classes {
-        Classes { flags, expansion: 0 }
+        Classes {
+            flags,
+            expansion: 0,
+        }
     }
 
     /// Tries the longest string first and the empty one last.
@@ -47,7 +53,14 @@ impl Classes {
         let mut strings = Vec::from_iter(members.strings);
         strings.sort_by_key(|string| Reverse(string.len()));
         let before_empty = strings.partition_point(|string| !string.is_empty());
-        let spell = |string: Vec<u32>| Node::Sequence(string.into_iter().map(|code| self.character(code)).collect());
+        let spell = |string: Vec<u32>| {
+            Node::Sequence(
+                string
+                    .into_iter()
+                    .map(|code| self.character(code))
+                    .collect(),
+            )
+        };
         let mut alternatives: Vec<_> = strings.into_iter().map(spell).collect();
         alternatives.insert(before_empty, Node::Set(members.characters));
         Node::choice(alternatives)
@@ -58,7 +71,12 @@ impl Classes {
     }
 
     pub fn dot(&self) -> CharSet {
-        CharSet::new(if self.flags.has(Flags::DOT_ALL) { &[] } else { LINE_TERMINATORS }).complement()
+        CharSet::new(if self.flags.has(Flags::DOT_ALL) {
+            &[]
+        } else {
+            LINE_TERMINATORS
+        })
+        .complement()
     }
 
     pub fn escape(&self, kind: CharacterClassEscapeKind) -> CharSet {
@@ -66,9 +84,15 @@ impl Classes {
             CharacterClassEscapeKind::D => CharSet::new(DIGITS),
             CharacterClassEscapeKind::S => CharSet::new(WHITE_SPACE),
             CharacterClassEscapeKind::W => self.close(CharSet::new(WORD)),
-            CharacterClassEscapeKind::NegativeD => self.escape(CharacterClassEscapeKind::D).complement(),
-            CharacterClassEscapeKind::NegativeS => self.escape(CharacterClassEscapeKind::S).complement(),
-            CharacterClassEscapeKind::NegativeW => self.escape(CharacterClassEscapeKind::W).complement(),
+            CharacterClassEscapeKind::NegativeD => {
+                self.escape(CharacterClassEscapeKind::D).complement()
+            }
+            CharacterClassEscapeKind::NegativeS => {
+                self.escape(CharacterClassEscapeKind::S).complement()
+            }
+            CharacterClassEscapeKind::NegativeW => {
+                self.escape(CharacterClassEscapeKind::W).complement()
+            }
         }
     }
 
@@ -86,14 +110,27 @@ impl Classes {
     }
 
     pub fn class(&mut self, class: &CharacterClass) -> Result<Members, PatternError> {
-        let mut operands = class.body.iter().map(|operand| self.operand(operand)).collect::<Result<Vec<_>, _>>()?;
+        let mut operands = class
+            .body
+            .iter()
+            .map(|operand| self.operand(operand))
+            .collect::<Result<Vec<_>, _>>()?;
         let mut members = match class.kind {
             Operator::Union => union(operands),
-            Operator::Intersection => operands.into_iter().reduce(intersection).unwrap_or_default(),
+            Operator::Intersection => operands
+                .into_iter()
+                .reduce(intersection)
+                .unwrap_or_default(),
             Operator::Subtraction => {
                 let removed = union(operands.split_off(1));
-                let Members { characters, strings } = union(operands);
-                Members { characters: characters.difference(&removed.characters), strings: &strings - &removed.strings }
+                let Members {
+                    characters,
+                    strings,
+                } = union(operands);
+                Members {
+                    characters: characters.difference(&removed.characters),
+                    strings: &strings - &removed.strings,
+                }
             }
         };
         if class.negative {
@@ -105,12 +142,17 @@ impl Classes {
     fn operand(&mut self, operand: &Contents) -> Result<Members, PatternError> {
         let characters = match operand {
             Contents::Character(character) => self.close(CharSet::single(character.value)),
-            Contents::CharacterClassRange(range) => self.close(CharSet::new([(range.min.value, range.max.value)])),
+            Contents::CharacterClassRange(range) => {
+                self.close(CharSet::new([(range.min.value, range.max.value)]))
+            }
             Contents::CharacterClassEscape(escape) => self.escape(escape.kind),
             Contents::UnicodePropertyEscape(escape) => return self.property(escape),
             Contents::NestedCharacterClass(class) => return self.class(class),
             Contents::ClassStringDisjunction(strings) => {
-                let codes = strings.body.iter().map(|string| string.body.iter().map(|each| each.value).collect());
+                let codes = strings
+                    .body
+                    .iter()
+                    .map(|string| string.body.iter().map(|each| each.value).collect());
                 return self.strings(codes.collect());
             }
         };
@@ -118,32 +160,68 @@ impl Classes {
     }
 
     fn strings(&mut self, strings: Vec<Vec<u32>>) -> Result<Members, PatternError> {
-        let (characters, mut strings): (Vec<_>, Vec<_>) = strings.into_iter().partition(|string| string.len() == 1);
+        let (characters, mut strings): (Vec<_>, Vec<_>) =
+            strings.into_iter().partition(|string| string.len() == 1);
         if self.flags.has(Flags::IGNORE_CASE) {
-            strings.iter_mut().flatten().for_each(|code| *code = case::canonicalize(*code, true));
+            strings
+                .iter_mut()
+                .flatten()
+                .for_each(|code| *code = case::canonicalize(*code, true));
         }
-        let characters = self.close(characters.into_iter().flatten().map(|code| code..=code).collect());
-        self.charge(Members { characters, strings: strings.into_iter().collect() })
+        let characters = self.close(
+            characters
+                .into_iter()
+                .flatten()
+                .map(|code| code..=code)
+                .collect(),
+        );
+        self.charge(Members {
+            characters,
+            strings: strings.into_iter().collect(),
+        })
     }
 
     fn close(&self, set: CharSet) -> CharSet {
-        if self.flags.has(Flags::IGNORE_CASE) { case::close(&set, self.flags.is_unicode()) } else { set }
+        if self.flags.has(Flags::IGNORE_CASE) {
+            case::close(&set, self.flags.is_unicode())
+        } else {
+            set
+        }
     }
 
-    /// A few characters of a pattern can name thousands of ranges, so its length alone does not bound the program.
+    /// A few characters of a pattern can name thousands of ranges, so its length alone does not
+    /// bound the program.
     fn charge(&mut self, members: Members) -> Result<Members, PatternError> {
         let node_size = size_of::<Node>() / size_of::<(u32, u32)>();
         self.expansion += members.characters.ranges().len();
-        self.expansion += members.strings.iter().map(|string| string.len() * node_size).sum::<usize>();
-        if self.expansion > MAX_EXPANSION { Err(PatternError::too_large()) } else { Ok(members) }
+        self.expansion += members
+            .strings
+            .iter()
+            .map(|string| string.len() * node_size)
+            .sum::<usize>();
+        if self.expansion > MAX_EXPANSION {
+            Err(PatternError::too_large())
+        } else {
+            Ok(members)
+        }
     }
 }
 
 fn union(operands: Vec<Members>) -> Members {
-    let ranges: Vec<_> = operands.iter().flat_map(|operand| operand.characters.ranges()).copied().collect();
-    Members { characters: CharSet::new(ranges), strings: operands.into_iter().flat_map(|each| each.strings).collect() }
+    let ranges: Vec<_> = operands
+        .iter()
+        .flat_map(|operand| operand.characters.ranges())
+        .copied()
+        .collect();
+    Members {
+        characters: CharSet::new(ranges),
+        strings: operands.into_iter().flat_map(|each| each.strings).collect(),
+    }
 }
 
 fn intersection(a: Members, b: Members) -> Members {
-    Members { characters: a.characters.intersection(&b.characters), strings: &a.strings & &b.strings }
+    Members {
+        characters: a.characters.intersection(&b.characters),
+        strings: &a.strings & &b.strings,
+    }
 }

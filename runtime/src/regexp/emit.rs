@@ -1,4 +1,5 @@
-//! Generates the instructions for a tree. No node is emitted twice, so the program is linear in the pattern.
+//! Generates the instructions for a tree. No node is emitted twice, so the program is linear in the
+//! pattern.
 
 use rustc_hash::FxHashMap;
 
@@ -9,8 +10,16 @@ use super::program::{Appetite, Class, Instruction, Program, Run};
 
 /// The program has no guides yet.
 pub(super) fn emit(root: &Node, group_count: usize, unicode: bool) -> Program {
-    let program = Program { registers: 2 * group_count as u32, unicode, ..Program::default() };
-    let mut emitter = Emitter { program, classes: FxHashMap::default(), backward: false };
+    let program = Program {
+        registers: 2 * group_count as u32,
+        unicode,
+        ..Program::default()
+    };
+    let mut emitter = Emitter {
+        program,
+        classes: FxHashMap::default(),
+        backward: false,
+    };
     emitter.node(root);
     emitter.push(Instruction::Match);
     emitter.program
@@ -28,7 +37,9 @@ impl<'a> Emitter<'a> {
         let backward = self.backward;
         match *node {
             Node::Set(ref set) => self.set(set),
-            Node::Sequence(ref nodes) if backward => nodes.iter().rev().for_each(|node| self.node(node)),
+            Node::Sequence(ref nodes) if backward => {
+                nodes.iter().rev().for_each(|node| self.node(node))
+            }
             Node::Sequence(ref nodes) => nodes.iter().for_each(|node| self.node(node)),
             Node::Choice(ref alternatives) => self.choice(alternatives),
             Node::Capture { group, ref body } => {
@@ -37,17 +48,36 @@ impl<'a> Emitter<'a> {
                 self.push(Instruction::Save(2 * group + u32::from(!backward)));
             }
             Node::Repeat(ref repeat) => self.repeat(repeat),
-            Node::Look { behind, negated, ref body } => {
+            Node::Look {
+                behind,
+                negated,
+                ref body,
+            } => {
                 let start = self.reserve();
                 self.backward = behind;
                 self.node(body);
                 self.backward = backward;
                 self.push(Instruction::LookEnd);
-                self.fill(start, Instruction::Look { negated, next: self.here() });
+                self.fill(
+                    start,
+                    Instruction::Look {
+                        negated,
+                        next: self.here(),
+                    },
+                );
             }
             // At most one of the groups has matched, and a reference to any other consumes nothing.
-            Node::Reference { ref groups, ignore_case } => {
-                groups.iter().for_each(|&group| self.push(Instruction::Reference { group, ignore_case, backward }));
+            Node::Reference {
+                ref groups,
+                ignore_case,
+            } => {
+                groups.iter().for_each(|&group| {
+                    self.push(Instruction::Reference {
+                        group,
+                        ignore_case,
+                        backward,
+                    })
+                });
             }
             Node::Assert(assertion) => self.push(Instruction::Assert(assertion)),
         }
@@ -55,24 +85,35 @@ impl<'a> Emitter<'a> {
 
     fn set(&mut self, set: &'a CharSet) {
         // A lone surrogate in a Unicode pattern must not match half of a pair.
-        let literal = set.as_single().filter(|code| !(self.program.unicode && SURROGATES.contains(code)));
+        let literal = set
+            .as_single()
+            .filter(|code| !(self.program.unicode && SURROGATES.contains(code)));
         match literal {
             Some(code) if !self.backward => match char::from_u32(code) {
                 Some(character) => {
-                    character.encode_utf16(&mut [0; 2]).iter().for_each(|&unit| self.push(Instruction::Unit(unit)));
+                    character
+                        .encode_utf16(&mut [0; 2])
+                        .iter()
+                        .for_each(|&unit| self.push(Instruction::Unit(unit)));
                 }
                 None => self.push(Instruction::Unit(code as u16)),
             },
             _ => {
                 let class = self.class(set);
-                self.push(if self.backward { Instruction::ClassBackward(class) } else { Instruction::Class(class) });
+                self.push(if self.backward {
+                    Instruction::ClassBackward(class)
+                } else {
+                    Instruction::Class(class)
+                });
             }
         }
     }
 
     fn choice(&mut self, alternatives: &'a [Node]) {
         let mut exits = Vec::new();
-        let Some((last, others)) = alternatives.split_last() else { return };
+        let Some((last, others)) = alternatives.split_last() else {
+            return;
+        };
         for alternative in others {
             let split = self.reserve();
             self.node(alternative);
@@ -80,18 +121,36 @@ impl<'a> Emitter<'a> {
             self.fill(split, branch(true, split + 1, self.here()));
         }
         self.node(last);
-        exits.into_iter().for_each(|exit| self.fill(exit, Instruction::Jump(self.here())));
+        exits
+            .into_iter()
+            .for_each(|exit| self.fill(exit, Instruction::Jump(self.here())));
     }
 
     fn repeat(&mut self, repeat: &'a Repeat) {
-        let &Repeat { ref body, min, max, greedy, .. } = repeat;
+        let &Repeat {
+            ref body,
+            min,
+            max,
+            greedy,
+            ..
+        } = repeat;
         match (body, min, max) {
             (_, _, 0) => {}
             (_, 1, 1) => self.node(body),
             (Node::Set(set), ..) if !self.backward => {
-                let appetite = if greedy { Appetite::Greedy } else { Appetite::Lazy };
+                let appetite = if greedy {
+                    Appetite::Greedy
+                } else {
+                    Appetite::Lazy
+                };
                 let class = self.class(set);
-                self.push(Instruction::Run(Run { class, min, max, guide: 0, appetite }));
+                self.push(Instruction::Run(Run {
+                    class,
+                    min,
+                    max,
+                    guide: 0,
+                    appetite,
+                }));
             }
             (_, 0, 1 | UNBOUNDED) => {
                 let entry = self.reserve();
@@ -113,7 +172,15 @@ impl<'a> Emitter<'a> {
                 self.iteration(repeat, counter, min);
                 self.push(Instruction::Increment(counter));
                 self.push(Instruction::Jump(head));
-                self.fill(head, Instruction::Count { counter, min, max, exit: self.here() });
+                self.fill(
+                    head,
+                    Instruction::Count {
+                        counter,
+                        min,
+                        max,
+                        exit: self.here(),
+                    },
+                );
                 self.fill(split, branch(greedy, split + 1, self.here()));
             }
         }
@@ -126,7 +193,10 @@ impl<'a> Emitter<'a> {
         }
         // The groups are still unset when the first iteration starts.
         if repeat.max > 1 && !repeat.groups.is_empty() {
-            self.push(Instruction::Clear { first: 2 * repeat.groups.start, end: 2 * repeat.groups.end });
+            self.push(Instruction::Clear {
+                first: 2 * repeat.groups.start,
+                end: 2 * repeat.groups.end,
+            });
         }
         self.node(&repeat.body);
         if let Some(mark) = mark {
@@ -136,7 +206,9 @@ impl<'a> Emitter<'a> {
 
     fn class(&mut self, set: &'a CharSet) -> u32 {
         *self.classes.entry(set).or_insert_with(|| {
-            self.program.classes.push(Class::new(set.clone(), self.program.unicode));
+            self.program
+                .classes
+                .push(Class::new(set.clone(), self.program.unicode));
             self.program.classes.len() as u32 - 1
         })
     }
@@ -166,6 +238,14 @@ impl<'a> Emitter<'a> {
 }
 
 fn branch(prefer_body: bool, body: u32, exit: u32) -> Instruction {
-    let (preferred, other) = if prefer_body { (body, exit) } else { (exit, body) };
-    Instruction::Split { preferred, other, guide: 0 }
+    let (preferred, other) = if prefer_body {
+        (body, exit)
+    } else {
+        (exit, body)
+    };
+    Instruction::Split {
+        preferred,
+        other,
+        guide: 0,
+    }
 }

@@ -22,7 +22,11 @@ impl Flags {
     pub fn parse(letters: impl IntoIterator<Item = u16>) -> Option<Flags> {
         let mut flags = Flags::default();
         for letter in letters {
-            let flag = Flags(1 << Flags::LETTERS.iter().position(|&known| u16::from(known) == letter)?);
+            let flag = Flags(
+                1 << Flags::LETTERS
+                    .iter()
+                    .position(|&known| u16::from(known) == letter)?,
+            );
             if flags.has(flag) {
                 return None;
             }
@@ -36,7 +40,11 @@ impl Flags {
     }
 
     pub fn with(self, flag: Flags, enabled: bool) -> Flags {
-        Flags(if enabled { self.0 | flag.0 } else { self.0 & !flag.0 })
+        Flags(if enabled {
+            self.0 | flag.0
+        } else {
+            self.0 & !flag.0
+        })
     }
 
     /// Whether pattern and input are read as code points rather than code units.

@@ -49,7 +49,12 @@ pub fn code_point_at<U: Unit>(text: &[U], index: usize) -> Option<(u32, usize)> 
 
 /// The character next to `position` in the given direction, and the position beyond it.
 #[inline(always)]
-pub(super) fn step<U: Unit>(text: &[U], position: usize, backward: bool, unicode: bool) -> Option<(u32, usize)> {
+pub(super) fn step<U: Unit>(
+    text: &[U],
+    position: usize,
+    backward: bool,
+    unicode: bool,
+) -> Option<(u32, usize)> {
     if backward {
         if unicode && let Some(pair) = pair_at(text, position.wrapping_sub(2)) {
             return Some((pair, position - 2));

@@ -1,5 +1,5 @@
-//! A piece of literal text that every match contains. Looking for it is far quicker than trying to match, and tells
-//! where the next match can start at the earliest, or that there is none.
+//! A piece of literal text that every match contains. Looking for it is far quicker than trying to
+//! match, and tells where the next match can start at the earliest, or that there is none.
 
 use memchr::memmem::Finder;
 
@@ -25,14 +25,19 @@ impl Landmark {
         let Piece { text, max_offset } = survey.best;
         // A first character alone is found as well by the set of first characters.
         let is_useful = text.len() > 1 || !text.is_empty() && max_offset > 0;
-        is_useful.then(|| Landmark { finder: Finder::new(&text).into_owned(), max_offset })
+        is_useful.then(|| Landmark {
+            finder: Finder::new(&text).into_owned(),
+            max_offset,
+        })
     }
 
     /// Its next place, and the first position from `from` on at which a match may start.
     #[inline]
     pub fn next<U: Unit>(&self, input: &[U], from: usize) -> Option<(usize, usize)> {
         let place = match U::chars(input) {
-            Chars::Latin1(bytes) if bytes.len() > from + 64 => from + self.finder.find(&bytes[from..])?,
+            Chars::Latin1(bytes) if bytes.len() > from + 64 => {
+                from + self.finder.find(&bytes[from..])?
+            }
             chars => find(chars, Chars::Latin1(self.finder.needle()), from)?,
         };
         Some((place, place.saturating_sub(self.max_offset).max(from)))
@@ -62,7 +67,9 @@ struct Survey {
 impl Survey {
     fn visit(&mut self, node: &Node) {
         match node {
-            Node::Set(set) if let Some(byte) = set.as_single().and_then(|code| u8::try_from(code).ok()) => {
+            Node::Set(set)
+                if let Some(byte) = set.as_single().and_then(|code| u8::try_from(code).ok()) =>
+            {
                 self.current.text.push(byte);
                 if self.current.text.len() == MAX_LENGTH {
                     self.skip(0);
@@ -71,14 +78,26 @@ impl Survey {
             Node::Sequence(nodes) => nodes.iter().for_each(|node| self.visit(node)),
             Node::Capture { body, .. } => self.visit(body),
             Node::Assert(_) | Node::Look { .. } => {}
-            Node::Set(_) | Node::Choice(_) | Node::Repeat(_) | Node::Reference { .. } => self.skip(node.max_length()),
+            Node::Set(_) | Node::Choice(_) | Node::Repeat(_) | Node::Reference { .. } => {
+                self.skip(node.max_length())
+            }
         }
     }
 
     /// Ends the current piece before a part of at most `length` code units.
     fn skip(&mut self, length: usize) {
-        let max_offset = self.current.max_offset.saturating_add(self.current.text.len()).saturating_add(length);
-        let ended = std::mem::replace(&mut self.current, Piece { text: Vec::new(), max_offset });
+        let max_offset = self
+            .current
+            .max_offset
+            .saturating_add(self.current.text.len())
+            .saturating_add(length);
+        let ended = std::mem::replace(
+            &mut self.current,
+            Piece {
+                text: Vec::new(),
+                max_offset,
+            },
+        );
         if ended.worth() > self.best.worth() {
             self.best = ended;
         }

@@ -107,21 +107,40 @@ pub(super) struct Matcher<'a, U> {
     registers: &'a mut [u32],
     stack: &'a mut Vec<Frame>,
     work: &'a mut usize,
-    /// A register was assigned while there was nothing to backtrack to, and so without a note of its old value.
+    /// A register was assigned while there was nothing to backtrack to, and so without a note of
+    /// its old value.
     is_dirty: bool,
     interrupted: &'a dyn Fn() -> bool,
 }
 
 impl<'a, U: Unit> Matcher<'a, U> {
     #[inline]
-    pub fn new(regex: &'a Regex, input: &'a [U], scratch: &'a mut Scratch, interrupted: &'a dyn Fn() -> bool) -> Self {
-        let Scratch { registers, stack, group_count, work } = scratch;
+    pub fn new(
+        regex: &'a Regex,
+        input: &'a [U],
+        scratch: &'a mut Scratch,
+        interrupted: &'a dyn Fn() -> bool,
+    ) -> Self {
+        let Scratch {
+            registers,
+            stack,
+            group_count,
+            work,
+        } = scratch;
         *group_count = regex.group_count;
         registers.clear();
         registers.resize(regex.program.registers as usize, UNSET);
         stack.clear();
         stack.shrink_to(RETAINED_FRAMES);
-        Matcher { program: &regex.program, input, registers, stack, work, is_dirty: false, interrupted }
+        Matcher {
+            program: &regex.program,
+            input,
+            registers,
+            stack,
+            work,
+            is_dirty: false,
+            interrupted,
+        }
     }
 
     /// Tries to match at `start`. A failure leaves the registers and the stack as they were.
@@ -140,26 +159,50 @@ impl<'a, U: Unit> Matcher<'a, U> {
             pc += 1;
             let outcome = match *instruction {
                 Instruction::Unit(mut unit) => loop {
-                    if input.get(position).is_none_or(|found| found.code() != u32::from(unit)) {
+                    if input
+                        .get(position)
+                        .is_none_or(|found| found.code() != u32::from(unit))
+                    {
                         break None;
                     }
                     position += 1;
-                    let Instruction::Unit(next) = program.code[pc as usize] else { break Some(position) };
+                    let Instruction::Unit(next) = program.code[pc as usize] else {
+                        break Some(position);
+                    };
                     (unit, pc) = (next, pc + 1);
                 },
-                Instruction::Class(class) => program.classes[class as usize].step(input, position, false),
-                Instruction::ClassBackward(class) => program.classes[class as usize].step(input, position, true),
-                Instruction::Run(ref run) => self.run(run, pc - 1, position)?,
-                Instruction::Assert(assertion) => holds(assertion, input, position).then_some(position),
-                Instruction::Reference { group, ignore_case, backward } => {
-                    self.reference(group, ignore_case, backward, position)?
+                Instruction::Class(class) => {
+                    program.classes[class as usize].step(input, position, false)
                 }
-                Instruction::Split { preferred, other, guide } => {
+                Instruction::ClassBackward(class) => {
+                    program.classes[class as usize].step(input, position, true)
+                }
+                Instruction::Run(ref run) => self.run(run, pc - 1, position)?,
+                Instruction::Assert(assertion) => {
+                    holds(assertion, input, position).then_some(position)
+                }
+                Instruction::Reference {
+                    group,
+                    ignore_case,
+                    backward,
+                } => self.reference(group, ignore_case, backward, position)?,
+                Instruction::Split {
+                    preferred,
+                    other,
+                    guide,
+                } => {
                     let ways = program.guides[guide as usize].ways(input, position);
                     if ways == Guide::PREFERRED | Guide::OTHER {
-                        self.push(Frame::Retry { pc: other, position: position as u32 })?;
+                        self.push(Frame::Retry {
+                            pc: other,
+                            position: position as u32,
+                        })?;
                     }
-                    pc = if ways == Guide::OTHER { other } else { preferred };
+                    pc = if ways == Guide::OTHER {
+                        other
+                    } else {
+                        preferred
+                    };
                     (ways != 0).then_some(position)
                 }
                 Instruction::Jump(target) => {
@@ -181,9 +224,18 @@ impl<'a, U: Unit> Matcher<'a, U> {
                     self.assign(counter, self.registers[counter as usize] + 1)?;
                     continue;
                 }
-                Instruction::Count { counter, min, max, exit } => {
+                Instruction::Count {
+                    counter,
+                    min,
+                    max,
+                    exit,
+                } => {
                     let count = self.registers[counter as usize];
-                    pc = if count == max { exit } else { pc + u32::from(count < min) };
+                    pc = if count == max {
+                        exit
+                    } else {
+                        pc + u32::from(count < min)
+                    };
                     continue;
                 }
                 Instruction::Progress { mark, counter, min } => {
@@ -191,7 +243,11 @@ impl<'a, U: Unit> Matcher<'a, U> {
                     (moved || self.registers[counter as usize] < min).then_some(position)
                 }
                 Instruction::Look { negated, next } => {
-                    self.push(Frame::Look { next, position: position as u32, negated })?;
+                    self.push(Frame::Look {
+                        next,
+                        position: position as u32,
+                        negated,
+                    })?;
                     continue;
                 }
                 Instruction::LookEnd => self.end_look(position)?,
@@ -223,20 +279,37 @@ impl<'a, U: Unit> Matcher<'a, U> {
         loop {
             // A frame that is pushed here takes the place of the one just popped.
             match self.stack.pop()? {
-                Frame::Retry { pc, position } | Frame::Look { next: pc, position, negated: true } => {
+                Frame::Retry { pc, position }
+                | Frame::Look {
+                    next: pc,
+                    position,
+                    negated: true,
+                } => {
                     return Some((pc, position as usize));
                 }
                 Frame::Restore { register, value } => self.registers[register as usize] = value,
-                Frame::Shrink { pc, position, floor } => {
-                    if let Some(end) = self.shrink(self.run_at(pc), pc, position as usize - 1, floor as usize) {
+                Frame::Shrink {
+                    pc,
+                    position,
+                    floor,
+                } => {
+                    if let Some(end) =
+                        self.shrink(self.run_at(pc), pc, position as usize - 1, floor as usize)
+                    {
                         return Some((pc + 1, end));
                     }
                 }
-                Frame::Extend { pc, position, allowance } => {
+                Frame::Extend {
+                    pc,
+                    position,
+                    allowance,
+                } => {
                     let run = self.run_at(pc);
-                    if let Some(next) =
-                        self.program.classes[run.class as usize].step(self.input, position as usize, false)
-                        && let Some(end) = self.extend(run, pc, next, allowance - 1)
+                    if let Some(next) = self.program.classes[run.class as usize].step(
+                        self.input,
+                        position as usize,
+                        false,
+                    ) && let Some(end) = self.extend(run, pc, next, allowance - 1)
                     {
                         return Some((pc + 1, end));
                     }
@@ -256,8 +329,15 @@ impl<'a, U: Unit> Matcher<'a, U> {
     #[inline(always)]
     fn run(&mut self, run: &Run, pc: u32, start: usize) -> Result<Option<usize>, Abort> {
         let class = &self.program.classes[run.class as usize];
-        let (end, count) =
-            class.span(self.input, start, if run.appetite == Appetite::Lazy { run.min } else { run.max });
+        let (end, count) = class.span(
+            self.input,
+            start,
+            if run.appetite == Appetite::Lazy {
+                run.min
+            } else {
+                run.max
+            },
+        );
         *self.work += count;
         if count < run.min as usize {
             return Ok(None);
@@ -287,7 +367,11 @@ impl<'a, U: Unit> Matcher<'a, U> {
             end -= 1;
         }
         if end > floor {
-            self.stack.push(Frame::Shrink { pc, position: end as u32, floor: floor as u32 });
+            self.stack.push(Frame::Shrink {
+                pc,
+                position: end as u32,
+                floor: floor as u32,
+            });
         }
         Some(end)
     }
@@ -295,37 +379,73 @@ impl<'a, U: Unit> Matcher<'a, U> {
     /// Ends a lazy run at the first position from `end` on at which the rest may match.
     #[inline(always)]
     fn extend(&mut self, run: &Run, pc: u32, mut end: usize, mut allowance: u32) -> Option<usize> {
-        let (guide, class) = (&self.program.guides[run.guide as usize], &self.program.classes[run.class as usize]);
+        let (guide, class) = (
+            &self.program.guides[run.guide as usize],
+            &self.program.classes[run.class as usize],
+        );
         while guide.ways(self.input, end) == 0 {
             allowance = allowance.checked_sub(1)?;
             end = class.step(self.input, end, false)?;
             *self.work += 1;
         }
         if allowance > 0 {
-            self.stack.push(Frame::Extend { pc, position: end as u32, allowance });
+            self.stack.push(Frame::Extend {
+                pc,
+                position: end as u32,
+                allowance,
+            });
         }
         Some(end)
     }
 
-    /// Forgets the choices inside the lookaround whose body has matched, but not how to undo its assignments.
+    /// Forgets the choices inside the lookaround whose body has matched, but not how to undo its
+    /// assignments.
     fn end_look(&mut self, end: usize) -> Result<Option<usize>, Abort> {
-        let opening = self.stack.iter().enumerate().rev().find_map(|(index, frame)| match *frame {
-            Frame::Look { position, negated, .. } => Some((index, position as usize, negated)),
-            _ => None,
-        });
+        let opening = self
+            .stack
+            .iter()
+            .enumerate()
+            .rev()
+            .find_map(|(index, frame)| match *frame {
+                Frame::Look {
+                    position, negated, ..
+                } => Some((index, position as usize, negated)),
+                _ => None,
+            });
         let (base, start, negated) = opening.expect("a lookaround's frame outlives its body");
         self.charge(self.stack.len() - base + start.abs_diff(end))?;
-        self.stack.extract_if(base.., |frame| !matches!(frame, Frame::Restore { .. })).for_each(drop);
+        self.stack
+            .extract_if(base.., |frame| !matches!(frame, Frame::Restore { .. }))
+            .for_each(drop);
         Ok((!negated).then_some(start))
     }
 
-    fn reference(&mut self, group: u32, fold: bool, backward: bool, position: usize) -> Result<Option<usize>, Abort> {
-        let Some(captured) = Captures(self.registers).get(group as usize) else { return Ok(Some(position)) };
+    fn reference(
+        &mut self,
+        group: u32,
+        fold: bool,
+        backward: bool,
+        position: usize,
+    ) -> Result<Option<usize>, Abort> {
+        let Some(captured) = Captures(self.registers).get(group as usize) else {
+            return Ok(Some(position));
+        };
         self.charge(captured.len())?;
         let (input, unicode) = (self.input, self.program.unicode);
-        let far = if backward { position.wrapping_sub(captured.len()) } else { position + captured.len() };
-        let Some(found) = input.get(if backward { far..position } else { position..far }) else { return Ok(None) };
-        let same = *found == input[captured.clone()] || fold && same_but_for_case(found, &input[captured], unicode);
+        let far = if backward {
+            position.wrapping_sub(captured.len())
+        } else {
+            position + captured.len()
+        };
+        let Some(found) = input.get(if backward {
+            far..position
+        } else {
+            position..far
+        }) else {
+            return Ok(None);
+        };
+        let same = *found == input[captured.clone()]
+            || fold && same_but_for_case(found, &input[captured], unicode);
         Ok((same && !(unicode && splits_pair(input, far))).then_some(far))
     }
 
@@ -358,10 +478,15 @@ impl<'a, U: Unit> Matcher<'a, U> {
 
     #[inline(always)]
     fn check_room(&self) -> Result<(), Abort> {
-        if self.stack.len() < MAX_FRAMES { Ok(()) } else { Err(Abort::StackExhausted) }
+        if self.stack.len() < MAX_FRAMES {
+            Ok(())
+        } else {
+            Err(Abort::StackExhausted)
+        }
     }
 
-    /// Called wherever the position moves back, since the work in between is bounded by the distance.
+    /// Called wherever the position moves back, since the work in between is bounded by the
+    /// distance.
     #[inline(always)]
     fn charge(&mut self, work: usize) -> Result<(), Abort> {
         *self.work += work;
@@ -386,7 +511,9 @@ fn holds<U: Unit>(assertion: Assertion, input: &[U], position: usize) -> bool {
         Assertion::LineEnd => ends_line(position),
         Assertion::WordBoundary { negated, folded } => {
             let in_word = |index| match code_at(index) {
-                Some(code @ ..0x80) => (code as u8).is_ascii_alphanumeric() || code == u32::from(b'_'),
+                Some(code @ ..0x80) => {
+                    (code as u8).is_ascii_alphanumeric() || code == u32::from(b'_')
+                }
                 Some(0x17F | 0x212A) => folded,
                 _ => false,
             };
@@ -397,6 +524,9 @@ fn holds<U: Unit>(assertion: Assertion, input: &[U], position: usize) -> bool {
 
 /// Compares texts of one length.
 fn same_but_for_case<U: Unit>(a: &[U], b: &[U], unicode: bool) -> bool {
-    let canonical = |text, index| step(text, index, false, unicode).map(|(code, _)| case::canonicalize(code, unicode));
-    (0..a.len()).all(|index| unicode && splits_pair(a, index) || canonical(a, index) == canonical(b, index))
+    let canonical = |text, index| {
+        step(text, index, false, unicode).map(|(code, _)| case::canonicalize(code, unicode))
+    };
+    (0..a.len())
+        .all(|index| unicode && splits_pair(a, index) || canonical(a, index) == canonical(b, index))
 }

@@ -1,8 +1,9 @@
 //! Regular expressions, independent of the heap.
 //!
-//! A pattern goes through these files in turn: `prepare` respells it for oxc, which parses it; `lower` resolves flags,
-//! classes and names into the small tree of `node`; `emit` makes a `program` of that; `predict` adds the tables that let
-//! the `matcher` skip what cannot match; `search` runs that where a `landmark` and the first character allow.
+//! A pattern goes through these files in turn: `prepare` respells it for oxc, which parses it;
+//! `lower` resolves flags, classes and names into the small tree of `node`; `emit` makes a
+//! `program` of that; `predict` adds the tables that let the `matcher` skip what cannot match;
+//! `search` runs that where a `landmark` and the first character allow.
 
 mod case;
 mod char_set;
@@ -53,17 +54,32 @@ pub struct GroupName {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PatternError(String);
 
-/// The native stack that oxc's parser and our passes over its tree may need for each level of nesting.
+/// The native stack that oxc's parser and our passes over its tree may need for each level of
+/// nesting.
 const STACK_PER_LEVEL: usize = 8 << 10;
 
 impl Regex {
     pub fn new(pattern: &[u16], flags: Flags) -> Result<Regex, PatternError> {
-        with_lowered(pattern, flags, |Lowered { root, group_count, names }| {
-            let mut program = emit::emit(&root, group_count, flags.is_unicode());
-            let first = predict::add_guides(&mut program);
-            let start = search::Start::new(&root, &program, first);
-            Regex { flags, group_count, names, program, start }
-        })
+        with_lowered(
+            pattern,
+            flags,
+            |Lowered {
+                 root,
+                 group_count,
+                 names,
+             }| {
+                let mut program = emit::emit(&root, group_count, flags.is_unicode());
+                let first = predict::add_guides(&mut program);
+                let start = search::Start::new(&root, &program, first);
+                Regex {
+                    flags,
+                    group_count,
+                    names,
+                    program,
+                    start,
+                }
+            },
+        )
     }
 
     /// Refuses just what [`Regex::new`] does, without making a program.
@@ -91,15 +107,31 @@ impl Regex {
     }
 }
 
-/// Takes a pattern through all the steps that can refuse it, and runs `finish` with enough stack for its depth.
-fn with_lowered<T>(pattern: &[u16], flags: Flags, finish: impl FnOnce(Lowered) -> T) -> Result<T, PatternError> {
+/// Takes a pattern through all the steps that can refuse it, and runs `finish` with enough stack
+/// for its depth.
+fn with_lowered<T>(
+    pattern: &[u16],
+    flags: Flags,
+    finish: impl FnOnce(Lowered) -> T,
+) -> Result<T, PatternError> {
     let prepared = prepare::prepare(pattern, flags)?;
     let stack = (prepared.depth + 8) * STACK_PER_LEVEL;
     stacker::maybe_grow(stack, stack, || {
         let allocator = Allocator::default();
-        let tree = LiteralParser::new(&allocator, &prepared.text, Some(&flags.to_string()), Options::default())
-            .parse()
-            .map_err(|error| PatternError::new(error.message.trim_start_matches("Invalid regular expression: ")))?;
+        let tree = LiteralParser::new(
+            &allocator,
+            &prepared.text,
+            Some(&flags.to_string()),
+            Options::default(),
+        )
+        .parse()
+        .map_err(|error| {
+            PatternError::new(
+                error
+                    .message
+                    .trim_start_matches("Invalid regular expression: "),
+            )
+        })?;
         lower::lower(&tree, flags).map(finish)
     })
 }
@@ -111,7 +143,10 @@ impl PatternError {
         if pattern.len() > MAX_SHOWN {
             return format!("Invalid regular expression: {self}");
         }
-        format!("Invalid regular expression: /{}/{flags}: {self}", String::from_utf16_lossy(pattern))
+        format!(
+            "Invalid regular expression: /{}/{flags}: {self}",
+            String::from_utf16_lossy(pattern)
+        )
     }
 
     fn new(message: impl Into<String>) -> PatternError {

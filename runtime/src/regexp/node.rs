@@ -55,7 +55,11 @@ pub(super) enum Assertion {
 
 impl Node {
     pub fn sequence(mut nodes: Vec<Node>) -> Node {
-        if nodes.len() == 1 { nodes.remove(0) } else { Node::Sequence(nodes) }
+        if nodes.len() == 1 {
+            nodes.remove(0)
+        } else {
+            Node::Sequence(nodes)
+        }
     }
 
     /// Neighbouring alternatives of one character each become one set.
@@ -65,14 +69,20 @@ impl Node {
         while let Some(mut node) = alternatives.next() {
             if let Node::Set(set) = &mut node {
                 let mut ranges = set.ranges().to_vec();
-                while let Some(Node::Set(next)) = alternatives.next_if(|next| matches!(next, Node::Set(_))) {
+                while let Some(Node::Set(next)) =
+                    alternatives.next_if(|next| matches!(next, Node::Set(_)))
+                {
                     ranges.extend(next.ranges());
                 }
                 *set = CharSet::new(ranges);
             }
             merged.push(node);
         }
-        if merged.len() == 1 { merged.remove(0) } else { Node::Choice(merged) }
+        if merged.len() == 1 {
+            merged.remove(0)
+        } else {
+            Node::Choice(merged)
+        }
     }
 
     pub fn can_be_empty(&self) -> bool {
@@ -90,7 +100,10 @@ impl Node {
     pub fn max_length(&self) -> usize {
         match self {
             Node::Set(set) => 1 + usize::from(set.overlaps(0x10000..=MAX_CODE_POINT)),
-            Node::Sequence(nodes) => nodes.iter().map(Node::max_length).fold(0, usize::saturating_add),
+            Node::Sequence(nodes) => nodes
+                .iter()
+                .map(Node::max_length)
+                .fold(0, usize::saturating_add),
             Node::Choice(nodes) => nodes.iter().map(Node::max_length).fold(0, usize::max),
             Node::Capture { body, .. } => body.max_length(),
             Node::Repeat(repeat) if repeat.max != UNBOUNDED => {

@@ -1,7 +1,8 @@
-//! Works out, for each instruction, what may come next in the input if the program is to match from there.
+//! Works out, for each instruction, what may come next in the input if the program is to match from
+//! there.
 //!
-//! With that, most choices are settled by one table look-up and leave nothing to backtrack to. The sets may be too
-//! large but never too small.
+//! With that, most choices are settled by one table look-up and leave nothing to backtrack to. The
+//! sets may be too large but never too small.
 
 use std::array;
 use std::ops::{BitAnd, BitOr};
@@ -12,13 +13,23 @@ use super::char_set::{CharSet, LINE_TERMINATORS, MAX_CODE_POINT};
 use super::node::Assertion;
 use super::program::{Appetite, Guide, Instruction, Program};
 
-/// Gives each choice its guide, and returns the one for the start of the program. That has the way `OTHER` for what can
-/// begin a match anywhere but at the start of the input.
+/// Gives each choice its guide, and returns the one for the start of the program. That has the way
+/// `OTHER` for what can begin a match anywhere but at the start of the input.
 pub(super) fn add_guides(program: &mut Program) -> Guide {
-    let classes: Vec<_> = program.classes.iter().map(|class| Slots::of(&class.set)).collect();
+    let classes: Vec<_> = program
+        .classes
+        .iter()
+        .map(|class| Slots::of(&class.set))
+        .collect();
     let next = predict(&program.code, &classes, true);
-    let tests_start = program.code.contains(&Instruction::Assert(Assertion::InputStart));
-    let later = if tests_start { predict(&program.code, &classes, false)[0] } else { next[0] };
+    let tests_start = program
+        .code
+        .contains(&Instruction::Assert(Assertion::InputStart));
+    let later = if tests_start {
+        predict(&program.code, &classes, false)[0]
+    } else {
+        next[0]
+    };
     let mut known = FxHashMap::default();
     let mut guide_for = |preferred: Slots, other: Slots| {
         *known.entry((preferred, other)).or_insert_with(|| {
@@ -28,11 +39,17 @@ pub(super) fn add_guides(program: &mut Program) -> Guide {
     };
     for (index, instruction) in program.code.iter_mut().enumerate() {
         match instruction {
-            Instruction::Split { preferred, other, guide } => {
+            Instruction::Split {
+                preferred,
+                other,
+                guide,
+            } => {
                 *guide = guide_for(next[*preferred as usize], next[*other as usize]);
             }
             Instruction::Run(run) => {
-                if run.min == run.max || classes[run.class as usize] & next[index + 1] == Slots::NONE {
+                if run.min == run.max
+                    || classes[run.class as usize] & next[index + 1] == Slots::NONE
+                {
                     run.appetite = Appetite::Possessive;
                 } else {
                     run.guide = guide_for(next[index + 1], Slots::NONE);
@@ -45,7 +62,9 @@ pub(super) fn add_guides(program: &mut Program) -> Guide {
 }
 
 fn guide(preferred: Slots, other: Slots) -> Guide {
-    Guide(array::from_fn(|slot| preferred.bit(slot) * Guide::PREFERRED + other.bit(slot) * Guide::OTHER))
+    Guide(array::from_fn(|slot| {
+        preferred.bit(slot) * Guide::PREFERRED + other.bit(slot) * Guide::OTHER
+    }))
 }
 
 /// A backward flow analysis, repeated until the back edges of loops add nothing.
@@ -63,12 +82,25 @@ fn predict(code: &[Instruction], classes: &[Slots], may_be_at_start: bool) -> Ve
                 Instruction::Run(run) if run.min > 0 => classes[run.class as usize],
                 Instruction::Run(run) => classes[run.class as usize] | following,
                 Instruction::Assert(Assertion::InputStart) if !may_be_at_start => Slots::NONE,
-                Instruction::Assert(Assertion::InputEnd) => following & Slots::one(Guide::END_OF_INPUT),
+                Instruction::Assert(Assertion::InputEnd) => {
+                    following & Slots::one(Guide::END_OF_INPUT)
+                }
                 Instruction::Assert(Assertion::LineEnd) => following & line_end,
-                Instruction::Split { preferred, other, .. } => at(preferred) | at(other),
-                Instruction::Jump(target) | Instruction::Look { negated: true, next: target } => at(target),
-                Instruction::Look { negated: false, next } => following & at(next),
-                Instruction::ResetCounter(_) if matches!(code[index + 1], Instruction::Count { min: 1.., .. }) => {
+                Instruction::Split {
+                    preferred, other, ..
+                } => at(preferred) | at(other),
+                Instruction::Jump(target)
+                | Instruction::Look {
+                    negated: true,
+                    next: target,
+                } => at(target),
+                Instruction::Look {
+                    negated: false,
+                    next,
+                } => following & at(next),
+                Instruction::ResetCounter(_)
+                    if matches!(code[index + 1], Instruction::Count { min: 1.., .. }) =>
+                {
                     sets[index + 3]
                 }
                 Instruction::Assert(_)
@@ -105,7 +137,11 @@ impl Slots {
     }
 
     fn of(set: &CharSet) -> Slots {
-        let mut slots = if set.overlaps(0x100..=MAX_CODE_POINT) { Slots::one(Guide::WIDE) } else { Slots::NONE };
+        let mut slots = if set.overlaps(0x100..=MAX_CODE_POINT) {
+            Slots::one(Guide::WIDE)
+        } else {
+            Slots::NONE
+        };
         for &(first, last) in set.ranges() {
             (first..=last.min(0xFF)).for_each(|code| slots.insert(code as usize));
         }

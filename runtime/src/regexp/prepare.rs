@@ -1,8 +1,10 @@
-//! Respells a pattern so that oxc reads it as the specification does, and measures it before anything recurses over it.
+//! Respells a pattern so that oxc reads it as the specification does, and measures it before
+//! anything recurses over it.
 //!
-//! oxc takes a `str`, so a lone surrogate becomes an escape. It compares group names by their spelling, so escapes in
-//! names are decoded. It misreads `\c` in a class, octal escapes above `\377`, and numeric escapes just above the number
-//! of groups, so those are settled here too. It refuses counts above 2^53, and does not know the property `WSpace`.
+//! oxc takes a `str`, so a lone surrogate becomes an escape. It compares group names by their
+//! spelling, so escapes in names are decoded. It misreads `\c` in a class, octal escapes above
+//! `\377`, and numeric escapes just above the number of groups, so those are settled here too. It
+//! refuses counts above 2^53, and does not know the property `WSpace`.
 
 use std::fmt::Write;
 
@@ -31,13 +33,25 @@ pub(super) fn prepare(pattern: &[u16], flags: Flags) -> Result<Prepared, Pattern
         return Err(PatternError::new("Too many capturing groups"));
     }
     let depth = outline.depth;
-    let mut speller = Speller { rest: pattern, text: String::with_capacity(pattern.len()), flags, outline };
+    let mut speller = Speller {
+        rest: pattern,
+        text: String::with_capacity(pattern.len()),
+        flags,
+        outline,
+    };
     speller.pattern()?;
-    Ok(Prepared { text: speller.text, depth })
+    Ok(Prepared {
+        text: speller.text,
+        depth,
+    })
 }
 
 fn starts_with(units: &[u16], prefix: &str) -> bool {
-    units.iter().copied().take(prefix.len()).eq(prefix.encode_utf16())
+    units
+        .iter()
+        .copied()
+        .take(prefix.len())
+        .eq(prefix.encode_utf16())
 }
 
 /// Whether what follows a `(` makes it a named group.
@@ -113,7 +127,8 @@ impl Speller<'_> {
     /// Reads what follows a backslash.
     fn escape(&mut self, in_class: bool) -> Result<(), PatternError> {
         let unicode = self.flags.is_unicode();
-        let (next, _) = step(self.rest, 0, false, true).ok_or_else(|| PatternError::new("\\ at end of pattern"))?;
+        let (next, _) = step(self.rest, 0, false, true)
+            .ok_or_else(|| PatternError::new("\\ at end of pattern"))?;
         match char::from_u32(next) {
             None if unicode => return Err(PatternError::new("Invalid escape")),
             None => return Ok(()),
@@ -128,7 +143,11 @@ impl Speller<'_> {
                 _ = write!(self.text, "\\{letter}{{White_Space}}");
                 return Ok(());
             }
-            Some('k') if !in_class && (unicode || self.outline.has_names) && starts_with(self.rest, "k<") => {
+            Some('k')
+                if !in_class
+                    && (unicode || self.outline.has_names)
+                    && starts_with(self.rest, "k<") =>
+            {
                 self.text.push('\\');
                 return self.group_name();
             }
@@ -150,12 +169,17 @@ impl Speller<'_> {
         Ok(())
     }
 
-    /// Respells what follows a `{`, if that has a count larger than any input is long. Returns whether it did.
+    /// Respells what follows a `{`, if that has a count larger than any input is long. Returns
+    /// whether it did.
     fn large_count(&mut self) -> bool {
         const LARGE: u64 = u32::MAX as u64;
         let (min, rest) = split_number(self.rest);
         let has_comma = starts_with(rest, ",");
-        let (max, rest) = if has_comma { split_number(&rest[1..]) } else { (None, rest) };
+        let (max, rest) = if has_comma {
+            split_number(&rest[1..])
+        } else {
+            (None, rest)
+        };
         let Some(min) = min else { return false };
         let clamp = |digits: &[u16]| {
             let digits = digits.iter().filter_map(|&unit| digit(unit, 10));
@@ -174,19 +198,28 @@ impl Speller<'_> {
         _ = match max {
             Some(_) if is_out_of_order => write!(self.text, "{{{LARGE},0}}"),
             Some(max) => write!(self.text, "{{{},{}}}", clamp(min), clamp(max)),
-            None => write!(self.text, "{{{}{}}}", clamp(min), if has_comma { "," } else { "" }),
+            None => write!(
+                self.text,
+                "{{{}{}}}",
+                clamp(min),
+                if has_comma { "," } else { "" }
+            ),
         };
         true
     }
 
     fn control_letter(&self, legacy_class: bool) -> Option<u8> {
         let letter = u8::try_from(*self.rest.get(1)?).ok()?;
-        (letter.is_ascii_alphabetic() || legacy_class && (letter.is_ascii_digit() || letter == b'_')).then_some(letter)
+        (letter.is_ascii_alphabetic()
+            || legacy_class && (letter.is_ascii_digit() || letter == b'_'))
+            .then_some(letter)
     }
 
     fn at_group_number(&self) -> bool {
         let digits = self.rest.iter().map_while(|&unit| digit(unit, 10));
-        let number = digits.fold(0u32, |number, digit| number.saturating_mul(10).saturating_add(digit));
+        let number = digits.fold(0u32, |number, digit| {
+            number.saturating_mul(10).saturating_add(digit)
+        });
         !starts_with(self.rest, "0") && number <= self.outline.groups
     }
 
@@ -215,10 +248,17 @@ impl Speller<'_> {
                 name.push(unit);
                 continue;
             }
-            let code = self.unicode_escape().filter(|&code| code != '>'.into() && code != '\\'.into());
+            let code = self
+                .unicode_escape()
+                .filter(|&code| code != '>'.into() && code != '\\'.into());
             match u16::try_from(code.ok_or_else(invalid)?) {
                 Ok(unit) => name.push(unit),
-                Err(_) => name.extend(&*code.and_then(char::from_u32).ok_or_else(invalid)?.encode_utf16(&mut [0; 2])),
+                Err(_) => name.extend(
+                    &*code
+                        .and_then(char::from_u32)
+                        .ok_or_else(invalid)?
+                        .encode_utf16(&mut [0; 2]),
+                ),
             }
         }
         self.text += &String::from_utf16(&name).map_err(|_| invalid())?;
@@ -228,13 +268,24 @@ impl Speller<'_> {
     /// Reads `uXXXX` or `u{X}`.
     fn unicode_escape(&mut self) -> Option<u32> {
         let (digits, length) = if starts_with(self.rest, "u{") {
-            let end = self.rest.iter().position(|&unit| unit == u16::from(b'}')).filter(|&end| end > 2)?;
+            let end = self
+                .rest
+                .iter()
+                .position(|&unit| unit == u16::from(b'}'))
+                .filter(|&end| end > 2)?;
             (&self.rest[2..end], end + 1)
         } else {
-            (self.rest.get(1..5).filter(|_| starts_with(self.rest, "u"))?, 5)
+            (
+                self.rest
+                    .get(1..5)
+                    .filter(|_| starts_with(self.rest, "u"))?,
+                5,
+            )
         };
         self.rest = &self.rest[length..];
-        digits.iter().try_fold(0u32, |code, &unit| Some(code.checked_mul(16)? + digit(unit, 16)?))
+        digits.iter().try_fold(0u32, |code, &unit| {
+            Some(code.checked_mul(16)? + digit(unit, 16)?)
+        })
     }
 
     fn next(&mut self) -> Option<u32> {
@@ -250,7 +301,8 @@ impl Speller<'_> {
         }
     }
 
-    /// With braces where they are allowed, so that a lone surrogate cannot pair up with a neighbouring escape.
+    /// With braces where they are allowed, so that a lone surrogate cannot pair up with a
+    /// neighbouring escape.
     fn write_escape(&mut self, code: u32) {
         _ = match self.flags.is_unicode() {
             true => write!(self.text, "\\u{{{code:X}}}"),
@@ -259,11 +311,21 @@ impl Speller<'_> {
     }
 }
 
-/// Splits off the decimal digits at the start, if there are any, and gives them without their leading zeros.
+/// Splits off the decimal digits at the start, if there are any, and gives them without their
+/// leading zeros.
 fn split_number(units: &[u16]) -> (Option<&[u16]>, &[u16]) {
-    let length = units.iter().take_while(|&&unit| digit(unit, 10).is_some()).count();
-    let zeros = units.iter().take_while(|&&unit| unit == u16::from(b'0')).count();
-    ((length > 0).then(|| &units[zeros..length]), &units[length..])
+    let length = units
+        .iter()
+        .take_while(|&&unit| digit(unit, 10).is_some())
+        .count();
+    let zeros = units
+        .iter()
+        .take_while(|&&unit| unit == u16::from(b'0'))
+        .count();
+    (
+        (length > 0).then(|| &units[zeros..length]),
+        &units[length..],
+    )
 }
 
 fn digit(unit: u16, radix: u32) -> Option<u32> {

@@ -1,7 +1,8 @@
 //! The instructions of the backtracking matcher and the tables that they use.
 //!
-//! The matcher has a position in the input and a file of registers: first the start and end of each group, then the
-//! counters and marks of loops. An instruction that does not say otherwise goes on to the next one, or fails.
+//! The matcher has a position in the input and a file of registers: first the start and end of each
+//! group, then the counters and marks of loops. An instruction that does not say otherwise goes on
+//! to the next one, or fails.
 
 use super::char_set::{CharSet, MAX_CODE_POINT};
 use super::input::{SURROGATES, Unit, step};
@@ -49,14 +50,16 @@ pub(super) enum Instruction {
     },
     ResetCounter(u32),
     Increment(u32),
-    /// Heads a counted loop: skips the `Split` that follows until `min` is reached, and leaves at `max`.
+    /// Heads a counted loop: skips the `Split` that follows until `min` is reached, and leaves at
+    /// `max`.
     Count {
         counter: u32,
         min: u32,
         max: u32,
         exit: u32,
     },
-    /// Fails if an iteration that was optional ends where `mark` says that it began. `counter` is read only if `min > 0`.
+    /// Fails if an iteration that was optional ends where `mark` says that it began. `counter` is
+    /// read only if `min > 0`.
     Progress {
         mark: u32,
         counter: u32,
@@ -105,8 +108,13 @@ impl Class {
         for &(first, last) in set.ranges().iter().take_while(|range| range.0 <= 0xFF) {
             latin1[first as usize..=last.min(0xFF) as usize].fill(true);
         }
-        let by_code_point = unicode && (set.overlaps(SURROGATES) || set.overlaps(0x10000..=MAX_CODE_POINT));
-        Class { latin1, set, by_code_point }
+        let by_code_point =
+            unicode && (set.overlaps(SURROGATES) || set.overlaps(0x10000..=MAX_CODE_POINT));
+        Class {
+            latin1,
+            set,
+            by_code_point,
+        }
     }
 
     #[inline(always)]
@@ -130,7 +138,8 @@ impl Class {
         self.contains(code).then_some(beyond)
     }
 
-    /// Consumes as many members as there are, up to `max`. Returns the position after them and their number.
+    /// Consumes as many members as there are, up to `max`. Returns the position after them and
+    /// their number.
     #[inline(always)]
     pub fn span<U: Unit>(&self, input: &[U], start: usize, max: u32) -> (usize, usize) {
         if self.decodes(input) {
@@ -144,12 +153,16 @@ impl Class {
         }
         let rest = &input[start..];
         let rest = &rest[..rest.len().min(max as usize)];
-        let count = rest.iter().position(|unit| !self.contains(unit.code())).unwrap_or(rest.len());
+        let count = rest
+            .iter()
+            .position(|unit| !self.contains(unit.code()))
+            .unwrap_or(rest.len());
         (start + count, count)
     }
 }
 
-/// For each thing that can come next in the input, the ways of a choice that may still lead to a match.
+/// For each thing that can come next in the input, the ways of a choice that may still lead to a
+/// match.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Guide(pub [u8; Guide::SLOTS]);
 
@@ -164,7 +177,9 @@ impl Guide {
 
     #[inline(always)]
     pub fn ways<U: Unit>(&self, input: &[U], position: usize) -> u8 {
-        input.get(position).map_or(self.0[Guide::END_OF_INPUT], |&unit| self.ways_before(unit))
+        input
+            .get(position)
+            .map_or(self.0[Guide::END_OF_INPUT], |&unit| self.ways_before(unit))
     }
 
     #[inline(always)]
@@ -175,7 +190,14 @@ impl Guide {
 
 impl Program {
     pub fn size(&self) -> usize {
-        let ranges: usize = self.classes.iter().map(|class| size_of_val(class.set.ranges())).sum();
-        size_of_val(&self.code[..]) + size_of_val(&self.classes[..]) + size_of_val(&self.guides[..]) + ranges
+        let ranges: usize = self
+            .classes
+            .iter()
+            .map(|class| size_of_val(class.set.ranges()))
+            .sum();
+        size_of_val(&self.code[..])
+            + size_of_val(&self.classes[..])
+            + size_of_val(&self.guides[..])
+            + ranges
     }
 }

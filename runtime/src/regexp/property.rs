@@ -8,24 +8,30 @@ use super::char_set::CharSet;
 
 /// The code points of `\p{name}` or `\p{name=value}`.
 pub(super) fn code_points(name: &str, value: Option<&str>) -> Option<CharSet> {
-    let category = |group| CodePointMapData::<GeneralCategory>::new().iter_ranges_for_group(group).collect::<CharSet>();
+    let category = |group| {
+        CodePointMapData::<GeneralCategory>::new()
+            .iter_ranges_for_group(group)
+            .collect::<CharSet>()
+    };
     let script = |name| PropertyParser::<Script>::new().get_strict(name);
     Some(match (name, value) {
         ("General_Category" | "gc", Some(value)) => {
             category(PropertyParser::<GeneralCategoryGroup>::new().get_strict(value)?)
         }
-        ("Script" | "sc", Some(value)) => {
-            CodePointMapData::<Script>::new().iter_ranges_for_value(script(value)?).collect()
-        }
-        ("Script_Extensions" | "scx", Some(value)) => {
-            ScriptWithExtensions::new().get_script_extensions_ranges(script(value)?).collect()
-        }
+        ("Script" | "sc", Some(value)) => CodePointMapData::<Script>::new()
+            .iter_ranges_for_value(script(value)?)
+            .collect(),
+        ("Script_Extensions" | "scx", Some(value)) => ScriptWithExtensions::new()
+            .get_script_extensions_ranges(script(value)?)
+            .collect(),
         (_, Some(_)) => return None,
         ("Any", None) => CharSet::default().complement(),
         ("ASCII", None) => CharSet::new([(0, 0x7F)]),
         ("Assigned", None) => category(GeneralCategoryGroup::Unassigned).complement(),
         ("space", None) => return code_points("White_Space", None),
-        (_, None) => CodePointSetData::new_for_ecma262(name.as_bytes())?.iter_ranges().collect(),
+        (_, None) => CodePointSetData::new_for_ecma262(name.as_bytes())?
+            .iter_ranges()
+            .collect(),
     })
 }
 
@@ -43,10 +49,14 @@ pub(super) fn strings(name: &str) -> Vec<Vec<u32>> {
     let every_emoji = include_str!(concat!(env!("OUT_DIR"), "/emojis.txt")).lines();
     let sequences = every_emoji.filter(|emoji| sequence_property(emoji).is_some_and(wanted));
     members.extend(sequences.map(String::from));
-    members.iter().map(|member| member.chars().map(u32::from).collect()).collect()
+    members
+        .iter()
+        .map(|member| member.chars().map(u32::from).collect())
+        .collect()
 }
 
-/// The property that lists this emoji, unless it is a basic one: <https://unicode.org/reports/tr51/#Emoji_Sets>.
+/// The property that lists this emoji, unless it is a basic one:
+/// <https://unicode.org/reports/tr51/#Emoji_Sets>.
 fn sequence_property(emoji: &str) -> Option<&'static str> {
     if emoji.contains('\u{200D}') {
         return Some("RGI_Emoji_ZWJ_Sequence");

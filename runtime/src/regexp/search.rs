@@ -16,14 +16,17 @@ pub(super) struct Start {
     /// The Latin-1 characters that may come first, if they are so few.
     first_bytes: Option<[u8; 3]>,
     landmark: Option<Box<Landmark>>,
-    /// The class of an unbounded run that the pattern begins with. An attempt inside such a run could only reach the
-    /// states that the attempt at its beginning has already tried.
+    /// The class of an unbounded run that the pattern begins with. An attempt inside such a run
+    /// could only reach the states that the attempt at its beginning has already tried.
     leading_run: Option<u32>,
 }
 
 impl Start {
     pub fn new(root: &Node, program: &Program, first: Guide) -> Start {
-        let mut opening = program.code.iter().filter(|instruction| !matches!(instruction, Instruction::Save(_)));
+        let mut opening = program
+            .code
+            .iter()
+            .filter(|instruction| !matches!(instruction, Instruction::Save(_)));
         let bytes = (0..=u8::MAX).filter(|&byte| first.ways_before(byte) & Guide::OTHER != 0);
         let first_bytes = match Vec::from_iter(bytes.take(4))[..] {
             [a] => Some([a, a, a]),
@@ -31,9 +34,16 @@ impl Start {
             [a, b, c] => Some([a, b, c]),
             _ => None,
         };
-        let has_references = program.code.iter().any(|each| matches!(each, Instruction::Reference { .. }));
+        let has_references = program
+            .code
+            .iter()
+            .any(|each| matches!(each, Instruction::Reference { .. }));
         let leading_run = match opening.next() {
-            Some(&Instruction::Run(Run { class, max: UNBOUNDED, .. })) if !has_references => Some(class),
+            Some(&Instruction::Run(Run {
+                class,
+                max: UNBOUNDED,
+                ..
+            })) if !has_references => Some(class),
             _ => None,
         };
         Start {
@@ -45,11 +55,18 @@ impl Start {
         }
     }
 
-    /// The first position from `from` on at which a match may start. The landmark need not be looked for again before
-    /// `landmark_end`.
+    /// The first position from `from` on at which a match may start. The landmark need not be
+    /// looked for again before `landmark_end`.
     #[inline(always)]
-    fn candidate<U: Unit>(&self, input: &[U], mut from: usize, landmark_end: &mut usize) -> Option<usize> {
-        let Some(landmark) = &self.landmark else { return self.by_first_unit(input, from) };
+    fn candidate<U: Unit>(
+        &self,
+        input: &[U],
+        mut from: usize,
+        landmark_end: &mut usize,
+    ) -> Option<usize> {
+        let Some(landmark) = &self.landmark else {
+            return self.by_first_unit(input, from);
+        };
         loop {
             if from >= *landmark_end {
                 let (place, earliest) = landmark.next(input, from)?;
@@ -69,18 +86,25 @@ impl Start {
             return Some(0);
         }
         let offset = match (U::chars(rest), self.first_bytes) {
-            (Chars::Latin1(bytes), Some([a, b, c])) if bytes.len() >= 32 => memchr::memchr3(a, b, c, bytes),
-            _ => rest.iter().position(|&unit| self.first.ways_before(unit) & Guide::OTHER != 0),
+            (Chars::Latin1(bytes), Some([a, b, c])) if bytes.len() >= 32 => {
+                memchr::memchr3(a, b, c, bytes)
+            }
+            _ => rest
+                .iter()
+                .position(|&unit| self.first.ways_before(unit) & Guide::OTHER != 0),
         };
-        let at_end = || (self.first.ways(input, input.len()) & Guide::OTHER != 0).then_some(input.len());
+        let at_end =
+            || (self.first.ways(input, input.len()) & Guide::OTHER != 0).then_some(input.len());
         offset.map(|offset| from + offset).or_else(at_end)
     }
 }
 
 impl Regex {
-    /// Looks for a match at `start` or, unless `sticky`, after it, and leaves its groups in `scratch`.
+    /// Looks for a match at `start` or, unless `sticky`, after it, and leaves its groups in
+    /// `scratch`.
     ///
-    /// `interrupted` is asked every so often whether to give up. The input must be shorter than `u32::MAX`.
+    /// `interrupted` is asked every so often whether to give up. The input must be shorter than
+    /// `u32::MAX`.
     pub fn search<U: Unit>(
         &self,
         input: &[U],
@@ -96,10 +120,14 @@ impl Regex {
         let mut position = start - usize::from(inside_character(start));
         if sticky || self.start.anchored {
             let hopeful = self.start.first.ways(input, position) != 0;
-            return Ok(hopeful && Matcher::new(self, input, scratch, interrupted).attempt(position)?);
+            return Ok(
+                hopeful && Matcher::new(self, input, scratch, interrupted).attempt(position)?
+            );
         }
         let mut landmark_end = 0;
-        let Some(first) = self.start.candidate(input, position, &mut landmark_end) else { return Ok(false) };
+        let Some(first) = self.start.candidate(input, position, &mut landmark_end) else {
+            return Ok(false);
+        };
         position = first;
         let mut matcher = Matcher::new(self, input, scratch, interrupted);
         loop {
@@ -108,10 +136,13 @@ impl Regex {
                     return Ok(true);
                 }
                 if let Some(class) = self.start.leading_run {
-                    (position, _) = self.program.classes[class as usize].span(input, position, UNBOUNDED);
+                    (position, _) =
+                        self.program.classes[class as usize].span(input, position, UNBOUNDED);
                 }
             }
-            let Some(next) = self.start.candidate(input, position + 1, &mut landmark_end) else { return Ok(false) };
+            let Some(next) = self.start.candidate(input, position + 1, &mut landmark_end) else {
+                return Ok(false);
+            };
             position = next;
         }
     }

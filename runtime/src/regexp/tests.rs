@@ -1,4 +1,5 @@
-//! Holds the engine against `regress` on generated patterns, and against the specification where that cannot follow.
+//! Holds the engine against `regress` on generated patterns, and against the specification where
+//! that cannot follow.
 
 use std::ops::Range;
 
@@ -21,21 +22,36 @@ fn compile(pattern: &[u16], flags: &str) -> Result<Regex, PatternError> {
 
 fn search<U: Unit>(regex: &Regex, input: &[U], start: usize) -> Option<Groups> {
     let mut scratch = Scratch::default();
-    let found = regex.search(input, start, regex.flags().has(Flags::STICKY), &mut scratch, &|| false).unwrap();
+    let found = regex
+        .search(
+            input,
+            start,
+            regex.flags().has(Flags::STICKY),
+            &mut scratch,
+            &|| false,
+        )
+        .unwrap();
     let mut captures = Vec::new();
     scratch.take_captures(&mut captures);
-    found.then(|| (0..regex.group_count()).map(|group| Captures(&captures).get(group)).collect())
+    found.then(|| {
+        (0..regex.group_count())
+            .map(|group| Captures(&captures).get(group))
+            .collect()
+    })
 }
 
 fn pattern() -> impl Strategy<Value = String> {
     const ATOMS: &[&str] = &[
-        "a", "a", "b", "b", "c", "A", "é", "Ω", "1", " ", ".", "[ab]", "[^a]", "[a-cω]", r"\d", r"\w", r"\W", r"\s",
-        r"\S", "ab", "aab",
+        "a", "a", "b", "b", "c", "A", "é", "Ω", "1", " ", ".", "[ab]", "[^a]", "[a-cω]", r"\d",
+        r"\w", r"\W", r"\s", r"\S", "ab", "aab",
     ];
     const ASSERTIONS: &[&str] = &["^", "$", r"\b", r"\B", ""];
-    const QUANTIFIERS: &[&str] =
-        &["", "", "", "*", "+", "?", "*?", "+?", "??", "{2}", "{0}", "{0,2}", "{2,}", "{1,3}?", "{1,2}"];
-    let atom = (select(ATOMS), select(QUANTIFIERS)).prop_map(|(atom, count)| format!("{atom}{count}"));
+    const QUANTIFIERS: &[&str] = &[
+        "", "", "", "*", "+", "?", "*?", "+?", "??", "{2}", "{0}", "{0,2}", "{2,}", "{1,3}?",
+        "{1,2}",
+    ];
+    let atom =
+        (select(ATOMS), select(QUANTIFIERS)).prop_map(|(atom, count)| format!("{atom}{count}"));
     let leaf = prop_oneof![5 => atom, 1 => select(ASSERTIONS).prop_map(String::from)];
     leaf.prop_recursive(4, 16, 3, |inner| {
         prop_oneof![
@@ -49,7 +65,11 @@ fn pattern() -> impl Strategy<Value = String> {
 }
 
 fn input() -> impl Strategy<Value = String> {
-    let characters = select(&['a', 'a', 'a', 'b', 'b', 'c', 'A', 'B', '1', ' ', '\n', 'é', 'É', 'ω', '😀'][..]);
+    let characters = select(
+        &[
+            'a', 'a', 'a', 'b', 'b', 'c', 'A', 'B', '1', ' ', '\n', 'é', 'É', 'ω', '😀',
+        ][..],
+    );
     prop::collection::vec(characters, 0..9).prop_map(String::from_iter)
 }
 
@@ -64,7 +84,8 @@ proptest! {
     ) {
         let pattern = tail.map_or(head.clone(), |tail| format!(r"({head})(?:{tail})\1"));
         let ours = compile(&units(&pattern), flags).unwrap();
-        // The default executor of `regress` can loop for ever on nested loops. The other takes no optimized pattern.
+        // The default executor of `regress` can loop for ever on nested loops. The other takes no
+        // optimized pattern.
         let oracle = regress::Regex::with_flags(&pattern, regress::Flags { no_opt: true, ..flags.into() }).unwrap();
         for input in inputs {
             // `regress` reads a `str` by code points whatever the flags.
@@ -115,20 +136,40 @@ fn finds_the_specified_match() {
     for (pattern, flags, input, expected) in cases {
         let input = units(input);
         let found = search(&compile(&units(pattern), flags).unwrap(), &input, 0);
-        let text = found.and_then(|groups| groups[0].clone()).map(|range| input[range].to_vec());
+        let text = found
+            .and_then(|groups| groups[0].clone())
+            .map(|range| input[range].to_vec());
         assert_eq!(text, expected.map(units), "/{pattern}/{flags}");
     }
 }
 
 #[test]
 fn finds_a_match_at_any_distance() {
-    for pattern in [r"\d{1,3}ab", r"\d+ab", "12ab", "[12]+[ac]b", r"(?:^a|1)2\w\w"] {
+    for pattern in [
+        r"\d{1,3}ab",
+        r"\d+ab",
+        "12ab",
+        "[12]+[ac]b",
+        r"(?:^a|1)2\w\w",
+    ] {
         let regex = compile(&units(pattern), "").unwrap();
         for before in 0..100 {
-            let text = format!("{}12ab{}", &"-ab+".repeat(25)[..before], "-".repeat(100 - before));
+            let text = format!(
+                "{}12ab{}",
+                &"-ab+".repeat(25)[..before],
+                "-".repeat(100 - before)
+            );
             let expected = Some(vec![Some(before..before + 4)]);
-            assert_eq!(search(&regex, text.as_bytes(), 0), expected, "/{pattern}/ on {text}");
-            assert_eq!(search(&regex, &units(&text), 0), expected, "/{pattern}/ on wide {text}");
+            assert_eq!(
+                search(&regex, text.as_bytes(), 0),
+                expected,
+                "/{pattern}/ on {text}"
+            );
+            assert_eq!(
+                search(&regex, &units(&text), 0),
+                expected,
+                "/{pattern}/ on wide {text}"
+            );
         }
     }
 }
@@ -136,27 +177,58 @@ fn finds_a_match_at_any_distance() {
 #[test]
 fn lone_surrogates_stay_apart() {
     let lead_then_escape = [&[0xD83D][..], &units(r"\ude00")].concat();
-    assert_eq!(search(&compile(&lead_then_escape, "u").unwrap(), &units("😀"), 0), None);
-    assert_eq!(search(&compile(&lead_then_escape, "").unwrap(), &units("😀"), 0), Some(vec![Some(0..2)]));
-    assert_eq!(search(&compile(&[0x5C, 0xDE00], "").unwrap(), &units("😀"), 0), Some(vec![Some(1..2)]));
+    assert_eq!(
+        search(&compile(&lead_then_escape, "u").unwrap(), &units("😀"), 0),
+        None
+    );
+    assert_eq!(
+        search(&compile(&lead_then_escape, "").unwrap(), &units("😀"), 0),
+        Some(vec![Some(0..2)])
+    );
+    assert_eq!(
+        search(&compile(&[0x5C, 0xDE00], "").unwrap(), &units("😀"), 0),
+        Some(vec![Some(1..2)])
+    );
 }
 
 #[test]
 fn refuses_invalid_and_oversized_patterns() {
     let nested = |depth: usize| format!("{}a{}", "(?:(".repeat(depth / 2), ")*)".repeat(depth / 2));
-    assert_eq!(compile(&units(&nested(2000)), "").unwrap().group_count(), 1001);
+    assert_eq!(
+        compile(&units(&nested(2000)), "").unwrap().group_count(),
+        1001
+    );
     let cases = [
         ("\\".to_owned(), "u", "\\ at end of pattern"),
         (r"(?i:a)\1".to_owned(), "u", "Invalid decimal escape"),
-        (r"(?:a|(?<n>b))(?:(?<n>c))".to_owned(), "", "Duplicate capturing group name"),
-        (r"(?<a\u003e>b)".to_owned(), "", "Invalid capturing group name"),
+        (
+            r"(?:a|(?<n>b))(?:(?<n>c))".to_owned(),
+            "",
+            "Duplicate capturing group name",
+        ),
+        (
+            r"(?<a\u003e>b)".to_owned(),
+            "",
+            "Invalid capturing group name",
+        ),
         (nested(2002), "", "Groups or classes nested too deeply"),
-        ("[".repeat(100_000), "v", "Groups or classes nested too deeply"),
+        (
+            "[".repeat(100_000),
+            "v",
+            "Groups or classes nested too deeply",
+        ),
         ("()".repeat(40_000), "", "Too many capturing groups"),
-        (r"\p{ID_Start}".repeat(10_000), "u", "Regular expression too large"),
+        (
+            r"\p{ID_Start}".repeat(10_000),
+            "u",
+            "Regular expression too large",
+        ),
     ];
     for (pattern, flags, message) in cases {
-        assert_eq!(compile(&units(&pattern), flags).unwrap_err().to_string(), message);
+        assert_eq!(
+            compile(&units(&pattern), flags).unwrap_err().to_string(),
+            message
+        );
     }
 }
 
@@ -164,10 +236,24 @@ fn refuses_invalid_and_oversized_patterns() {
 fn runaway_matches_end() {
     let abort = |pattern, input: &str, interrupt| {
         let regex = compile(&units(pattern), "").unwrap();
-        regex.search(input.as_bytes(), 0, false, &mut Scratch::default(), &|| interrupt)
+        regex.search(input.as_bytes(), 0, false, &mut Scratch::default(), &|| {
+            interrupt
+        })
     };
-    assert_eq!(abort(r"(a*)*\1b", &("a".repeat(60) + "cb"), true), Err(Abort::Interrupted));
-    assert_eq!(abort(r"(?:ab)*c", &("ab".repeat(100_000) + "ac"), true), Err(Abort::Interrupted));
-    assert_eq!(abort(r"(?:){4000000000}", "", true), Err(Abort::Interrupted));
-    assert_eq!(abort(r"(?:a??){4000000000}", "", false), Err(Abort::StackExhausted));
+    assert_eq!(
+        abort(r"(a*)*\1b", &("a".repeat(60) + "cb"), true),
+        Err(Abort::Interrupted)
+    );
+    assert_eq!(
+        abort(r"(?:ab)*c", &("ab".repeat(100_000) + "ac"), true),
+        Err(Abort::Interrupted)
+    );
+    assert_eq!(
+        abort(r"(?:){4000000000}", "", true),
+        Err(Abort::Interrupted)
+    );
+    assert_eq!(
+        abort(r"(?:a??){4000000000}", "", false),
+        Err(Abort::StackExhausted)
+    );
 }

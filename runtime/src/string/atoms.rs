@@ -20,27 +20,40 @@ fn spread(hash: u32) -> u64 {
 
 impl Atoms {
     fn find(&self, hash: u32, chars: Chars<'_>) -> Option<Gc<JsString>> {
-        self.table.find(spread(hash), |atom| atom.hash.get() == hash && atom.flat_chars() == Some(chars)).copied()
+        self.table
+            .find(spread(hash), |atom| {
+                atom.hash.get() == hash && atom.flat_chars() == Some(chars)
+            })
+            .copied()
     }
 
     fn add(&mut self, hash: u32, string: Gc<JsString>) -> Gc<JsString> {
         string.hash.set(hash);
         string.header.set_flag(JsString::INTERNED, true);
-        self.table.insert_unique(spread(hash), string, |atom| spread(atom.hash.get()));
+        self.table
+            .insert_unique(spread(hash), string, |atom| spread(atom.hash.get()));
         self.recent.push(string);
         string
     }
 
     pub(crate) fn sweep(&mut self, survivors: &Survivors, is_full: bool) {
-        for dead in self.recent.drain(..).filter(|&atom| !survivors.contains(atom)) {
-            if let Ok(entry) = self.table.find_entry(spread(dead.hash.get()), |&atom| atom == dead) {
+        for dead in self
+            .recent
+            .drain(..)
+            .filter(|&atom| !survivors.contains(atom))
+        {
+            if let Ok(entry) = self
+                .table
+                .find_entry(spread(dead.hash.get()), |&atom| atom == dead)
+            {
                 entry.remove();
             }
         }
         if is_full {
             self.table.retain(|atom| survivors.contains(*atom));
             if self.table.len() * 8 < self.table.capacity() {
-                self.table.shrink_to(2 * self.table.len(), |atom| spread(atom.hash.get()));
+                self.table
+                    .shrink_to(2 * self.table.len(), |atom| spread(atom.hash.get()));
             }
             self.recent = Vec::new();
         }
@@ -60,7 +73,11 @@ impl Gc<JsString> {
         let (hash, chars) = (self.content_hash(vm), self.chars(vm));
         vm.atoms.find(hash, chars).unwrap_or_else(|| {
             // A slice would keep the whole of its owner alive.
-            let atom = if self.parts().is_some() { JsString::from_chars(vm, chars) } else { self };
+            let atom = if self.parts().is_some() {
+                JsString::from_chars(vm, chars)
+            } else {
+                self
+            };
             vm.atoms.add(hash, atom)
         })
     }

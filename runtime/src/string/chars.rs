@@ -59,15 +59,22 @@ impl<'a> Chars<'a> {
     pub fn fits_latin1(self) -> bool {
         match self {
             Chars::Latin1(_) => true,
-            Chars::Wide(units) => units.chunks(32).all(|chunk| chunk.iter().fold(0, |all, unit| all | unit) <= 0xff),
+            Chars::Wide(units) => units
+                .chunks(32)
+                .all(|chunk| chunk.iter().fold(0, |all, unit| all | unit) <= 0xff),
         }
     }
 
     /// Never 0.
     pub(super) fn content_hash(self) -> u32 {
-        let mix = |hash: u32, unit: u16| (hash.rotate_left(5) ^ u32::from(unit)).wrapping_mul(0x9e37_79b9);
+        let mix = |hash: u32, unit: u16| {
+            (hash.rotate_left(5) ^ u32::from(unit)).wrapping_mul(0x9e37_79b9)
+        };
         let hash = match self {
-            Chars::Latin1(units) => units.iter().map(|&unit| unit.into()).fold(units.len() as u32, mix),
+            Chars::Latin1(units) => units
+                .iter()
+                .map(|&unit| unit.into())
+                .fold(units.len() as u32, mix),
             Chars::Wide(units) => units.iter().copied().fold(units.len() as u32, mix),
         };
         hash.max(1)
@@ -85,7 +92,9 @@ impl<'a> Chars<'a> {
 
     fn parse_index(self) -> Option<u32> {
         let digit = |unit: u16| char::from_u32(unit.into())?.to_digit(10);
-        let index = self.iter().try_fold(0u32, |index, unit| index.checked_mul(10)?.checked_add(digit(unit)?))?;
+        let index = self.iter().try_fold(0u32, |index, unit| {
+            index.checked_mul(10)?.checked_add(digit(unit)?)
+        })?;
         (index != u32::MAX).then_some(index)
     }
 }
@@ -141,15 +150,23 @@ impl StringBuilder {
         StringBuilder::default()
     }
 
-    /// With room for `length` Latin-1 code units, unless they are many: room is not counted toward the heap limit.
+    /// With room for `length` Latin-1 code units, unless they are many: room is not counted toward
+    /// the heap limit.
     pub fn with_capacity(length: usize) -> StringBuilder {
         const MAX_CAPACITY: usize = 32 << 10;
-        StringBuilder { narrow: Vec::with_capacity(length.min(MAX_CAPACITY)), ..StringBuilder::default() }
+        StringBuilder {
+            narrow: Vec::with_capacity(length.min(MAX_CAPACITY)),
+            ..StringBuilder::default()
+        }
     }
 
     #[inline]
     pub fn chars(&self) -> Chars<'_> {
-        if self.wide.is_empty() { Chars::Latin1(&self.narrow) } else { Chars::Wide(&self.wide) }
+        if self.wide.is_empty() {
+            Chars::Latin1(&self.narrow)
+        } else {
+            Chars::Wide(&self.wide)
+        }
     }
 
     #[inline]
@@ -163,7 +180,10 @@ impl StringBuilder {
     /// `code_point` may be a lone surrogate.
     pub fn push_code_point(&mut self, code_point: u32) {
         match char::from_u32(code_point) {
-            Some(character) => character.encode_utf16(&mut [0; 2]).iter().for_each(|&unit| self.push(unit)),
+            Some(character) => character
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .for_each(|&unit| self.push(unit)),
             None => self.push(code_point as u16),
         }
     }
@@ -232,7 +252,8 @@ impl StringBuilder {
     fn widen(&mut self) -> &mut Vec<u16> {
         if self.narrow.capacity() > 0 {
             self.wide.reserve(self.narrow.capacity());
-            self.wide.extend(std::mem::take(&mut self.narrow).into_iter().map(u16::from));
+            self.wide
+                .extend(std::mem::take(&mut self.narrow).into_iter().map(u16::from));
         }
         &mut self.wide
     }

@@ -108,7 +108,15 @@ impl JsString {
     fn allocate(vm: &mut Vm, length: usize, flags: u8, extra: usize) -> Gc<JsString> {
         let header = Header::new(CellKind::String, ShapeId::STRING.0, flags);
         let length = u32::try_from(length).expect("lengths are checked against the limit");
-        vm.allocate(JsString { header, length, hash: Cell::new(0), units: Cell::new(0) }, extra)
+        vm.allocate(
+            JsString {
+                header,
+                length,
+                hash: Cell::new(0),
+                units: Cell::new(0),
+            },
+            extra,
+        )
     }
 
     #[inline]
@@ -119,9 +127,19 @@ impl JsString {
     }
 
     #[inline]
-    fn indirect(vm: &mut Vm, length: usize, left: Gc<JsString>, right: Option<Gc<JsString>>) -> Gc<JsString> {
+    fn indirect(
+        vm: &mut Vm,
+        length: usize,
+        left: Gc<JsString>,
+        right: Option<Gc<JsString>>,
+    ) -> Gc<JsString> {
         let is_wide = left.is_wide() || right.is_some_and(|right| right.is_wide());
-        let string = JsString::allocate(vm, length, JsString::INDIRECT | u8::from(is_wide), size_of::<Parts>());
+        let string = JsString::allocate(
+            vm,
+            length,
+            JsString::INDIRECT | u8::from(is_wide),
+            size_of::<Parts>(),
+        );
         string.set_parts(left, right);
         string
     }
@@ -130,7 +148,9 @@ impl JsString {
     fn parts(&self) -> Option<&Parts> {
         let address = std::ptr::from_ref(self) as usize + size_of::<JsString>();
         // SAFETY: an indirect string is allocated with room for its parts.
-        self.header.has_flag(JsString::INDIRECT).then(|| unsafe { &*(address as *const Parts) })
+        self.header
+            .has_flag(JsString::INDIRECT)
+            .then(|| unsafe { &*(address as *const Parts) })
     }
 
     #[inline]
@@ -145,7 +165,8 @@ impl JsString {
     #[inline]
     pub fn flat_chars<'a>(&self) -> Option<Chars<'a>> {
         let units = self.units.get();
-        // SAFETY: `units` points to `length` code units that never change, and a pointer to them keeps them alive.
+        // SAFETY: `units` points to `length` code units that never change, and a pointer to them
+        // keeps them alive.
         (units != 0).then(|| unsafe {
             match self.is_wide() {
                 true => Chars::Wide(std::slice::from_raw_parts(units as *const u16, self.len())),
@@ -159,7 +180,11 @@ impl JsString {
     fn fill(&self, at: usize, chars: Chars<'_>) {
         // SAFETY: the string is flat and owns its `length` code units.
         let (narrow, wide) = unsafe {
-            let (narrow, wide) = if self.is_wide() { (0, self.len()) } else { (self.len(), 0) };
+            let (narrow, wide) = if self.is_wide() {
+                (0, self.len())
+            } else {
+                (self.len(), 0)
+            };
             (
                 std::slice::from_raw_parts_mut(self.units.get() as *mut u8, narrow),
                 std::slice::from_raw_parts_mut(self.units.get() as *mut u16, wide),
@@ -169,12 +194,19 @@ impl JsString {
         match (chars, self.is_wide()) {
             (Chars::Latin1(from), false) => short::copy(&mut narrow[range], from),
             (Chars::Wide(from), true) => wide[range].copy_from_slice(from),
-            (Chars::Latin1(from), true) => wide[range].iter_mut().zip(from).for_each(|(to, &unit)| *to = unit.into()),
-            (Chars::Wide(from), false) => narrow[range].iter_mut().zip(from).for_each(|(to, &unit)| *to = unit as u8),
+            (Chars::Latin1(from), true) => wide[range]
+                .iter_mut()
+                .zip(from)
+                .for_each(|(to, &unit)| *to = unit.into()),
+            (Chars::Wide(from), false) => narrow[range]
+                .iter_mut()
+                .zip(from)
+                .for_each(|(to, &unit)| *to = unit as u8),
         }
     }
 
-    /// Visits the flat pieces from last to first, which keeps the stack small for a rope made by appending.
+    /// Visits the flat pieces from last to first, which keeps the stack small for a rope made by
+    /// appending.
     fn for_each_piece_backwards(&self, mut visit: impl FnMut(Chars<'_>)) {
         let mut pending: SmallVec<[&JsString; 16]> = smallvec::smallvec![self];
         while let Some(string) = pending.pop() {
@@ -239,9 +271,14 @@ impl Gc<JsString> {
             1 => JsString::from_unit(vm, chars.at(0)),
             2..MIN_INDIRECT_LENGTH => JsString::from_chars(vm, chars),
             length => {
-                let owner = self.parts().and_then(|parts| parts.left.get()).unwrap_or(self);
+                let owner = self
+                    .parts()
+                    .and_then(|parts| parts.left.get())
+                    .unwrap_or(self);
                 let slice = JsString::indirect(vm, length, owner, None);
-                slice.units.set(self.units.get() + (range.start << u8::from(self.is_wide())));
+                slice
+                    .units
+                    .set(self.units.get() + (range.start << u8::from(self.is_wide())));
                 slice
             }
         }
@@ -249,7 +286,8 @@ impl Gc<JsString> {
 
     #[inline(always)]
     pub fn equals(self, vm: &mut Vm, other: Gc<JsString>) -> bool {
-        let may_differ_only_in_place = self.len() == other.len() && !(self.is_interned() && other.is_interned());
+        let may_differ_only_in_place =
+            self.len() == other.len() && !(self.is_interned() && other.is_interned());
         self == other || (may_differ_only_in_place && self.chars(vm) == other.chars(vm))
     }
 

@@ -57,10 +57,12 @@ impl Vm {
         self.names[which as usize].expect("the names are made with the engine")
     }
 
-    /// They must all exist before any source is linked, since keys are compared with them by address.
+    /// They must all exist before any source is linked, since keys are compared with them by
+    /// address.
     pub(crate) fn make_names(&mut self) {
         for (index, text) in Name::TEXTS.iter().enumerate() {
-            self.names[index] = Some(self.intern(Chars::Latin1(text.trim_start_matches("r#").as_bytes())));
+            self.names[index] =
+                Some(self.intern(Chars::Latin1(text.trim_start_matches("r#").as_bytes())));
         }
     }
 

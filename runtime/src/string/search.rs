@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 use super::Chars;
 
-/// Needles for which this many places look right and are not get a searcher that takes time to prepare.
+/// Needles for which this many places look right and are not get a searcher that takes time to
+/// prepare.
 const MAX_FALSE_STARTS: usize = 8;
 const CHUNK: usize = 16;
 /// The longest needle for which a table is made, which takes six bytes for each code unit.
@@ -16,14 +17,23 @@ pub fn find(text: Chars<'_>, needle: Chars<'_>, from: usize) -> Option<usize> {
     if from + needle.len() > text.len() {
         return None;
     }
-    let Some(first) = needle.get(0) else { return Some(from) };
+    let Some(first) = needle.get(0) else {
+        return Some(from);
+    };
     let (mut position, distance) = (from, needle.len() - 1);
     let last = needle.at(distance);
     // Comparisons that fail may cost as much in all as the text that has been passed.
     for false_starts in 0.. {
         position += match text.slice(position..text.len()) {
-            Chars::Latin1(units) if distance == 0 && units.len() > 64 => memchr::memchr(first.try_into().ok()?, units),
-            Chars::Latin1(units) => find_ends(units, first.try_into().ok()?, last.try_into().ok()?, distance),
+            Chars::Latin1(units) if distance == 0 && units.len() > 64 => {
+                memchr::memchr(first.try_into().ok()?, units)
+            }
+            Chars::Latin1(units) => find_ends(
+                units,
+                first.try_into().ok()?,
+                last.try_into().ok()?,
+                distance,
+            ),
             Chars::Wide(units) => find_ends(units, first, last, distance),
         }?;
         if distance < 2 || text.slice(position..position + needle.len()) == needle {
@@ -47,32 +57,56 @@ fn find_ends<U: Copy + Eq>(units: &[U], first: U, last: U, distance: usize) -> O
     let (firsts, lasts) = (units, units.get(distance..)?);
     let is_place = |(&a, &b): (&U, &U)| (a == first) & (b == last);
     // A test of a whole chunk, without an early exit, becomes vector instructions.
-    let chunks = firsts.as_chunks::<CHUNK>().0.iter().zip(lasts.as_chunks::<CHUNK>().0);
-    let misses = chunks.take_while(|(a, b)| !a.iter().zip(*b).fold(false, |found, pair| found | is_place(pair)));
+    let chunks = firsts
+        .as_chunks::<CHUNK>()
+        .0
+        .iter()
+        .zip(lasts.as_chunks::<CHUNK>().0);
+    let misses = chunks.take_while(|(a, b)| {
+        !a.iter()
+            .zip(*b)
+            .fold(false, |found, pair| found | is_place(pair))
+    });
     let skipped = CHUNK * misses.count();
-    Some(skipped + firsts[skipped..].iter().zip(&lasts[skipped..]).position(is_place)?)
+    Some(
+        skipped
+            + firsts[skipped..]
+                .iter()
+                .zip(&lasts[skipped..])
+                .position(is_place)?,
+    )
 }
 
 pub fn find_last(text: Chars<'_>, needle: Chars<'_>) -> Option<usize> {
     match (text, needle) {
         (Chars::Latin1(text), Chars::Latin1(needle)) => memmem::rfind(text, needle),
-        _ => find_units(text.iter().rev(), needle.iter().rev()).map(|back| text.len() - needle.len() - back),
+        _ => find_units(text.iter().rev(), needle.iter().rev())
+            .map(|back| text.len() - needle.len() - back),
     }
 }
 
 /// `memchr` searches only bytes.
 fn find_units<I: ExactSizeIterator<Item = u16> + Clone>(text: I, needle: I) -> Option<usize> {
-    if needle.len() <= MAX_TABULATED { knuth_morris_pratt(text, needle) } else { rabin_karp(text, needle) }
+    if needle.len() <= MAX_TABULATED {
+        knuth_morris_pratt(text, needle)
+    } else {
+        rabin_karp(text, needle)
+    }
 }
 
-/// Needs no memory. The hash has a random base, so that no program can make it collide; the result is the same for all.
+/// Needs no memory. The hash has a random base, so that no program can make it collide; the result
+/// is the same for all.
 fn rabin_karp<I: ExactSizeIterator<Item = u16> + Clone>(text: I, needle: I) -> Option<usize> {
     const PRIME: u64 = (1 << 61) - 1;
     // `a * b + c`, modulo the prime.
     let multiply_add = |a: u64, b: u64, c: u64| {
         let wide = u128::from(a) * u128::from(b) + u128::from(c);
         let folded = (wide as u64 & PRIME) + (wide >> 61) as u64;
-        if folded >= PRIME { folded - PRIME } else { folded }
+        if folded >= PRIME {
+            folded - PRIME
+        } else {
+            folded
+        }
     };
     let last_start = text.len().checked_sub(needle.len())?;
     let base = fastrand::Rng::new().u64(1 << 16..PRIME);
@@ -90,13 +124,20 @@ fn rabin_karp<I: ExactSizeIterator<Item = u16> + Clone>(text: I, needle: I) -> O
         if hash == wanted && window.clone().take(needle.len()).eq(needle.clone()) {
             return Some(start);
         }
-        let change = multiply_add(PRIME - weight, window.next()?.into(), entering.next()?.into());
+        let change = multiply_add(
+            PRIME - weight,
+            window.next()?.into(),
+            entering.next()?.into(),
+        );
         hash = multiply_add(hash, base, change);
     }
     None
 }
 
-fn knuth_morris_pratt(mut text: impl Iterator<Item = u16>, needle: impl Iterator<Item = u16>) -> Option<usize> {
+fn knuth_morris_pratt(
+    mut text: impl Iterator<Item = u16>,
+    needle: impl Iterator<Item = u16>,
+) -> Option<usize> {
     let needle: SmallVec<[u16; 32]> = needle.collect();
     if needle.is_empty() {
         return Some(0);

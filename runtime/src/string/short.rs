@@ -1,5 +1,5 @@
-//! Copying and comparing bytes. Most strings are so short that calling the C library would cost more than the work, so
-//! these take two words that may overlap instead.
+//! Copying and comparing bytes. Most strings are so short that calling the C library would cost
+//! more than the work, so these take two words that may overlap instead.
 
 /// The first `N` bytes and the last `N`.
 #[inline(always)]

@@ -19,7 +19,8 @@ pub enum SymbolKind {
     Unique,
     /// Made by `Symbol.for`.
     Registered,
-    /// Never a value of the program's. As a key it is not inherited, listed or trapped, and ignores extensibility.
+    /// Never a value of the program's. As a key it is not inherited, listed or trapped, and ignores
+    /// extensibility.
     Private,
 }
 
@@ -27,14 +28,28 @@ cell_type!(Symbol, CellKind::Symbol);
 
 impl Symbol {
     pub fn new(vm: &mut Vm, description: Option<Gc<JsString>>, kind: SymbolKind) -> Gc<Symbol> {
-        vm.allocate(Symbol { header: Header::new(CellKind::Symbol, ShapeId::SYMBOL.0, 0), description, kind }, 0)
+        vm.allocate(
+            Symbol {
+                header: Header::new(CellKind::Symbol, ShapeId::SYMBOL.0, 0),
+                description,
+                kind,
+            },
+            0,
+        )
     }
 }
 
 /// For messages: a long description is cut short.
 impl fmt::Display for Symbol {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let description = self.description.map(|text| text.excerpt(JsString::MAX_SHOWN)).unwrap_or_default();
-        if self.kind == SymbolKind::Private { f.write_str(&description) } else { write!(f, "Symbol({description})") }
+        let description = self
+            .description
+            .map(|text| text.excerpt(JsString::MAX_SHOWN))
+            .unwrap_or_default();
+        if self.kind == SymbolKind::Private {
+            f.write_str(&description)
+        } else {
+            write!(f, "Symbol({description})")
+        }
     }
 }

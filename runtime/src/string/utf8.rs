@@ -1,7 +1,8 @@
 //! Strings as Rust's text, in which a lone surrogate becomes U+FFFD. Nothing here flattens a rope.
 //!
-//! A program chooses how long a string is. So a message takes an [excerpt](JsString::excerpt) of it, and what needs the
-//! whole asks for [`to_utf8`](Gc::to_utf8), which keeps to the limits. `to_string` is for strings known to be short.
+//! A program chooses how long a string is. So a message takes an [excerpt](JsString::excerpt) of
+//! it, and what needs the whole asks for [`to_utf8`](Gc::to_utf8), which keeps to the limits.
+//! `to_string` is for strings known to be short.
 
 use std::{fmt, iter};
 

@@ -1,4 +1,5 @@
-//! The engine on stacks other than a large thread's own: a small thread's, `stacker`'s and a coroutine's.
+//! The engine on stacks other than a large thread's own: a small thread's, `stacker`'s and a
+//! coroutine's.
 
 use std::arch::asm;
 use std::thread;
@@ -27,7 +28,8 @@ fn on_coroutine_stack(mut job: &mut dyn FnMut()) {
 
     let mut memory = vec![0u128; 16 << 10];
     let top = memory.as_mut_ptr_range().end;
-    // SAFETY: the memory is aligned and outlives the job, and a callee-saved register keeps the old stack pointer.
+    // SAFETY: the memory is aligned and outlives the job, and a callee-saved register keeps the old
+    // stack pointer.
     unsafe {
         #[cfg(target_arch = "x86_64")]
         asm!(
@@ -50,12 +52,16 @@ fn switched<T>(switch: Switch, mut job: impl FnMut() -> T) -> T {
 
 /// Defines `elsewhere(f)`, which collects garbage and calls `f` on the other stack.
 fn define_elsewhere(cx: &mut Context, switch: Switch) {
-    let elsewhere = Function::new(cx, "elsewhere", move |cx, (callback,): (Function,)| -> Result<String> {
-        switched(switch, || {
-            cx.collect_garbage();
-            callback.call(cx, ())
-        })
-    });
+    let elsewhere = Function::new(
+        cx,
+        "elsewhere",
+        move |cx, (callback,): (Function,)| -> Result<String> {
+            switched(switch, || {
+                cx.collect_garbage();
+                callback.call(cx, ())
+            })
+        },
+    );
     cx.globals().set(cx, "elsewhere", elsewhere).unwrap();
 }
 
@@ -73,9 +79,16 @@ fn values_that_only_outer_frames_hold_survive_a_callback_on_another_stack() {
         for (var i = 0, last; i < 20; i++) last = nest(2);
         last";
     for switch in SWITCHES {
-        let mut engine = Engine::builder().jit_threshold(5).sync_compile(true).stress_gc(97).build();
+        let mut engine = Engine::builder()
+            .jit_threshold(5)
+            .sync_compile(true)
+            .stress_gc(97)
+            .build();
         define_elsewhere(&mut engine, switch);
-        assert_eq!(engine.eval::<String>(program).unwrap(), "level 2 kept, level 1 kept, level 0 kept, end");
+        assert_eq!(
+            engine.eval::<String>(program).unwrap(),
+            "level 2 kept, level 1 kept, level 0 kept, end"
+        );
         assert!(engine.stats().compiled > 0);
     }
 }
@@ -92,13 +105,17 @@ fn each_stack_has_its_own_limit() {
     for switch in SWITCHES {
         let mut engine = Engine::new();
         define_elsewhere(&mut engine, switch);
-        assert_eq!(engine.eval::<String>(program).unwrap(), "RangeError true,RangeError true");
+        assert_eq!(
+            engine.eval::<String>(program).unwrap(),
+            "RangeError true,RangeError true"
+        );
     }
 }
 
 #[test]
 fn recursion_through_fresh_stacks_ends() {
-    let program = "const again = () => elsewhere(again); try { again() } catch (error) { error.name }";
+    let program =
+        "const again = () => elsewhere(again); try { again() } catch (error) { error.name }";
     for switch in SWITCHES {
         let mut engine = Engine::builder().max_stack(1 << 20).build();
         define_elsewhere(&mut engine, switch);
@@ -114,7 +131,12 @@ fn scripts_run_from_a_stack_that_is_small_or_unknown() {
         try { JSON.stringify(nested) } catch (error) { error.name + JSON.stringify([[6 * 7]]) }";
     for switch in SWITCHES {
         let run = move || switched(switch, || Engine::new().eval::<String>(program));
-        let result = thread::Builder::new().stack_size(192 << 10).spawn(run).unwrap().join().unwrap();
+        let result = thread::Builder::new()
+            .stack_size(192 << 10)
+            .spawn(run)
+            .unwrap()
+            .join()
+            .unwrap();
         assert_eq!(result.unwrap(), "RangeError[[42]]");
     }
 }

@@ -12,7 +12,10 @@ pub enum Tree {
 
 impl Tree {
     /// Simplifies it for as long as `still_fails` agrees.
-    pub fn shrink<E>(&mut self, mut still_fails: impl FnMut(&Tree) -> Result<bool, E>) -> Result<(), E> {
+    pub fn shrink<E>(
+        &mut self,
+        mut still_fails: impl FnMut(&Tree) -> Result<bool, E>,
+    ) -> Result<(), E> {
         loop {
             let size = self.to_string().len();
             // Later statements go first, since they are what keeps the earlier ones needed.
@@ -55,23 +58,35 @@ impl Tree {
     }
 
     fn children(&self) -> &[Tree] {
-        if let Tree::Rule(_, children) = self { children } else { &[] }
+        if let Tree::Rule(_, children) = self {
+            children
+        } else {
+            &[]
+        }
     }
 
     fn role(&self) -> Role {
-        if let Tree::Rule(symbol, _) = self { symbol.role } else { Role::Fragment }
+        if let Tree::Rule(symbol, _) = self {
+            symbol.role
+        } else {
+            Role::Fragment
+        }
     }
 
     /// Shorter trees that could stand in its place, the shortest last.
     fn simplifications(&self, only_statements: bool) -> Vec<Tree> {
-        let Tree::Rule(symbol, children) = self else { return Vec::new() };
+        let Tree::Rule(symbol, children) = self else {
+            return Vec::new();
+        };
         let simplest = match symbol.role {
             Role::Statement => "",
             _ if only_statements => return Vec::new(),
             Role::Expression | Role::Fragment => symbol.simplest(),
         };
         let is_sequence = children.iter().all(|child| child.role() == Role::Statement);
-        let parts = children.iter().filter(|child| child.role() == symbol.role && symbol.role != Role::Fragment);
+        let parts = children
+            .iter()
+            .filter(|child| child.role() == symbol.role && symbol.role != Role::Fragment);
         let mut candidates: Vec<Tree> = parts.filter(|_| !is_sequence).cloned().collect();
         candidates.push(Tree::Text(simplest));
         let size = self.to_string().len();
@@ -81,7 +96,9 @@ impl Tree {
 
     /// Each statement starts a line, and so does what follows a nested one.
     fn write(&self, out: &mut impl Write, depth: usize) -> fmt::Result {
-        let Tree::Rule(symbol, children) = self else { return write!(out, "{self}") };
+        let Tree::Rule(symbol, children) = self else {
+            return write!(out, "{self}");
+        };
         let is_sequence = children.iter().all(|child| child.role() == Role::Statement);
         let mut starts_line = symbol.role == Role::Statement;
         for child in children {
@@ -98,6 +115,10 @@ impl Tree {
 
 impl fmt::Display for Tree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Tree::Text(text) = self { f.write_str(text) } else { self.write(f, 0) }
+        if let Tree::Text(text) = self {
+            f.write_str(text)
+        } else {
+            self.write(f, 0)
+        }
     }
 }

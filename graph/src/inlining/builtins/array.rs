@@ -19,14 +19,21 @@ impl Assembler<'_> {
 
     pub(super) fn pop(&mut self, array: Node) -> Node {
         self.check_plain_array(array);
-        // Popping nothing still writes the length, which throws if it is read-only. Such an array is sparse.
+        // Popping nothing still writes the length, which throws if it is read-only. Such an array
+        // is sparse.
         let elements = self.load(Field::Elements, array);
         self.check_dense(elements);
-        let (length, undefined) = (self.load(Field::ArrayLength, array), self.constant(Value::UNDEFINED));
+        let (length, undefined) = (
+            self.load(Field::ArrayLength, array),
+            self.constant(Value::UNDEFINED),
+        );
         let is_empty = self.compare_int(length, Comparison::Equal, 0);
         let has_elements = self.not(is_empty);
         let take_last = |asm: &mut Self| {
-            let (last, hole) = (asm.int_op(IntOp::Subtract, length, 1), asm.constant(Value::HOLE));
+            let (last, hole) = (
+                asm.int_op(IntOp::Subtract, length, 1),
+                asm.constant(Value::HOLE),
+            );
             let (elements, stored) = asm.existing_element(array, last);
             asm.emit(Op::StoreElement, &[elements, last, hole]);
             asm.store(Field::ArrayLength, array, last);
@@ -35,7 +42,8 @@ impl Assembler<'_> {
         self.value_if(has_elements, take_last, undefined)
     }
 
-    /// A proxy answers for its target, or throws if it is revoked. Proxies are instances, and may be callable.
+    /// A proxy answers for its target, or throws if it is revoked. Proxies are instances, and may
+    /// be callable.
     pub(super) fn is_array(&mut self, value: Node) -> Node {
         let is_array = self.is(value, Type::ARRAY);
         let may_be_proxy = self.is(value, Type::OTHER_OBJECT | Type::OTHER_CALLABLE);
@@ -53,13 +61,18 @@ impl Assembler<'_> {
 
     pub(super) fn element_at(&mut self, array: Node, relative: Node) -> Node {
         self.check_plain_array(array);
-        let (relative, length) = (self.emit(Op::CheckedToInt32, &[relative]), self.load(Field::ArrayLength, array));
+        let (relative, length) = (
+            self.emit(Op::CheckedToInt32, &[relative]),
+            self.load(Field::ArrayLength, array),
+        );
         self.check_not_negative(length, ExitReason::Overflow);
         let sign = self.int_op(IntOp::ShiftRight, relative, 31);
         let origin = self.pure(Op::Int32(IntOp::And), &[length, sign]);
         let index = self.pure(Op::Int32(IntOp::Add), &[origin, relative]);
-        let (is_within, undefined) =
-            (self.pure(Op::InBounds(Rep::Int32), &[index, length]), self.constant(Value::UNDEFINED));
+        let (is_within, undefined) = (
+            self.pure(Op::InBounds(Rep::Int32), &[index, length]),
+            self.constant(Value::UNDEFINED),
+        );
         let read = |asm: &mut Self| {
             let (_, stored) = asm.existing_element(array, index);
             asm.pure(Op::DecodeElement, &[stored])

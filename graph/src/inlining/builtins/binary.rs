@@ -19,23 +19,42 @@ impl Assembler<'_> {
         self.emit(Op::CheckedTypedLength, &[length])
     }
 
-    pub(super) fn read_view(&mut self, element: ElementType, view: Node, arguments: &[Node]) -> Node {
+    pub(super) fn read_view(
+        &mut self,
+        element: ElementType,
+        view: Node,
+        arguments: &[Node],
+    ) -> Node {
         let [data, offset] = self.place_in_view(element, view, arguments[0]);
         let is_little_endian = self.is_little_endian(arguments.get(1));
         let loaded = self.emit(Op::LoadBytes(element), &[data, offset, is_little_endian]);
         self.number_of_element(element, loaded)
     }
 
-    pub(super) fn write_view(&mut self, element: ElementType, view: Node, arguments: &[Node]) -> Node {
+    pub(super) fn write_view(
+        &mut self,
+        element: ElementType,
+        view: Node,
+        arguments: &[Node],
+    ) -> Node {
         let [data, offset] = self.place_in_view(element, view, arguments[0]);
-        let (number, is_little_endian) =
-            (self.element_of_number(element, arguments[1]), self.is_little_endian(arguments.get(2)));
-        self.emit(Op::StoreBytes(element), &[data, offset, is_little_endian, number]);
+        let (number, is_little_endian) = (
+            self.element_of_number(element, arguments[1]),
+            self.is_little_endian(arguments.get(2)),
+        );
+        self.emit(
+            Op::StoreBytes(element),
+            &[data, offset, is_little_endian, number],
+        );
         self.constant(Value::UNDEFINED)
     }
 
     fn place_in_view(&mut self, element: ElementType, view: Node, offset: Node) -> [Node; 2] {
-        let window = match self.graph.as_constant(view).and_then(Value::as_instance::<DataView>) {
+        let window = match self
+            .graph
+            .as_constant(view)
+            .and_then(Value::as_instance::<DataView>)
+        {
             Some(view) => self.constant(view.data().window),
             None => {
                 let shape = DataView::original_shape(self.vm);

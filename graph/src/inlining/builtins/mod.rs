@@ -1,4 +1,5 @@
-//! Built-ins that become graph nodes. They expect their usual arguments, and stay calls at a site that proves otherwise.
+//! Built-ins that become graph nodes. They expect their usual arguments, and stay calls at a site
+//! that proves otherwise.
 
 mod array;
 mod binary;
@@ -53,7 +54,8 @@ pub(super) enum Expansion {
 impl Assembler<'_> {
     pub(super) fn build_builtin(&mut self, expansion: Expansion, call: &Replaced) -> Outcome {
         let (receiver, arguments) = (call.values[1], &call.values[2..]);
-        let float = |asm: &mut Self, value| asm.emit(Op::CheckedToFloat64(Accepts::Numbers), &[value]);
+        let float =
+            |asm: &mut Self, value| asm.emit(Op::CheckedToFloat64(Accepts::Numbers), &[value]);
         let int = |asm: &mut Self, value| asm.emit(Op::CheckedTruncate(Accepts::Numbers), &[value]);
         let result = match expansion {
             Expansion::Forward(values) => return self.forward(call, &values),
@@ -62,12 +64,20 @@ impl Assembler<'_> {
                 self.pure(Op::Float64Unary(op), &[number])
             }
             Expansion::Function(function) => {
-                let operands = [self.pure(Op::Address(function as usize), &[]), float(self, arguments[0])];
+                let operands = [
+                    self.pure(Op::Address(function as usize), &[]),
+                    float(self, arguments[0]),
+                ];
                 self.pure(Op::Float64Function, &operands)
             }
             Expansion::Binary(op) => {
-                let numbers: Nodes = arguments.iter().map(|&argument| float(self, argument)).collect();
-                numbers[1..].iter().fold(numbers[0], |left, &right| self.pure(Op::Float64(op), &[left, right]))
+                let numbers: Nodes = arguments
+                    .iter()
+                    .map(|&argument| float(self, argument))
+                    .collect();
+                numbers[1..].iter().fold(numbers[0], |left, &right| {
+                    self.pure(Op::Float64(op), &[left, right])
+                })
             }
             Expansion::Imul => {
                 let operands = [int(self, arguments[0]), int(self, arguments[1])];
@@ -106,14 +116,23 @@ impl Assembler<'_> {
             Expansion::ReadView(element) => self.read_view(element, receiver, arguments),
             Expansion::WriteView(element) => self.write_view(element, receiver, arguments),
         };
-        Outcome { returns: vec![(self.at, self.graph.tag(result))], throws: Vec::new() }
+        Outcome {
+            returns: vec![(self.at, self.graph.tag(result))],
+            throws: Vec::new(),
+        }
     }
 
     fn forward(&mut self, call: &Replaced, values: &[Node]) -> Outcome {
         self.check_type(values[0], Type::CALLABLE);
-        let site = Site { is_forwarded: true, ..self.graph.tables[call.parameters.site] };
-        let parameters =
-            CallParameters { arity: values.len() as u16, site: self.graph.tables.add(site), ..call.parameters };
+        let site = Site {
+            is_forwarded: true,
+            ..self.graph.tables[call.parameters.site]
+        };
+        let parameters = CallParameters {
+            arity: values.len() as u16,
+            site: self.graph.tables.add(site),
+            ..call.parameters
+        };
         let mut outcome = Outcome::default();
         let node = self.reissue(call, parameters, values, &mut outcome);
         self.new_calls.push(node);

@@ -13,7 +13,10 @@ pub(in crate::inlining) enum NumberTest {
 impl Assembler<'_> {
     /// Adding a half before rounding down would be inexact, and lose minus zero.
     pub(super) fn round(&mut self, number: Node) -> Node {
-        let (ceiling, half) = (self.pure(Op::Float64Unary(FloatUnaryOp::Ceil), &[number]), self.graph.float64(0.5));
+        let (ceiling, half) = (
+            self.pure(Op::Float64Unary(FloatUnaryOp::Ceil), &[number]),
+            self.graph.float64(0.5),
+        );
         let middle = self.pure(Op::Float64(FloatOp::Subtract), &[ceiling, half]);
         let is_below = self.pure(Op::CompareFloat64(Comparison::Less), &[number, middle]);
         let steps = [is_below, self.graph.int32(1), self.graph.int32(0)];
@@ -34,12 +37,16 @@ impl Assembler<'_> {
             NumberTest::Integer => self.pure(Op::Float64Unary(FloatUnaryOp::Trunc), &[number]),
             NumberTest::Finite => number,
             NumberTest::Nan => {
-                let equals_itself = self.pure(Op::CompareFloat64(Comparison::Equal), &[number, number]);
+                let equals_itself =
+                    self.pure(Op::CompareFloat64(Comparison::Equal), &[number, number]);
                 return self.not(equals_itself);
             }
         };
         // An infinity less itself is not 0.
-        let operands = [self.pure(Op::Float64(FloatOp::Subtract), &[number, subtrahend]), self.graph.float64(0.0)];
+        let operands = [
+            self.pure(Op::Float64(FloatOp::Subtract), &[number, subtrahend]),
+            self.graph.float64(0.0),
+        ];
         self.pure(Op::CompareFloat64(Comparison::Equal), &operands)
     }
 }

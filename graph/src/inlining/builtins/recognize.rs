@@ -34,22 +34,37 @@ struct Call<'a> {
 
 impl Assembler<'_> {
     /// What the call `node` can be replaced by, where `test` has shown that it calls `callee`.
-    pub(in crate::inlining) fn recognize(&mut self, callee: Value, node: Node, test: Test) -> Option<Expansion> {
+    pub(in crate::inlining) fn recognize(
+        &mut self,
+        callee: Value,
+        node: Node,
+        test: Test,
+    ) -> Option<Expansion> {
         let site = match self.graph[node].op {
-            Op::JSCall(CallParameters { form: CallForm::Plain, site, .. }) => site,
-            Op::JSConstruct(CallParameters { form: CallForm::Plain, .. }) => return self.constructor(callee, node),
+            Op::JSCall(CallParameters {
+                form: CallForm::Plain,
+                site,
+                ..
+            }) => site,
+            Op::JSConstruct(CallParameters {
+                form: CallForm::Plain,
+                ..
+            }) => return self.constructor(callee, node),
             _ => return None,
         };
         if self.failures() >= MAX_FAILURES {
             return None;
         }
         let values = Nodes::from_slice(self.graph[node].values());
-        let [_target, receiver, ref arguments @ ..] = values[..] else { return None };
+        let [_target, receiver, ref arguments @ ..] = values[..] else {
+            return None;
+        };
         let call = Call {
             node,
             receiver,
             arguments,
-            may_forward: !self.graph.tables[site].is_forwarded && arguments.len() <= MAX_FORWARDED_ARGUMENTS,
+            may_forward: !self.graph.tables[site].is_forwarded
+                && arguments.len() <= MAX_FORWARDED_ARGUMENTS,
             has_other_targets: matches!(test, Test::Branch(_)),
         };
         if let Some(bound) = callee.as_instance::<BoundFunction>() {
@@ -57,8 +72,10 @@ impl Assembler<'_> {
         }
         let expansion = self.function(Builtin::of(callee)?, &call)?;
         // A subclass, a string for a number or an array-like is no passing accident.
-        let gives_up_at_once =
-            matches!(expansion, Expansion::Lookup(..) | Expansion::TestNumber(_) | Expansion::Next(_));
+        let gives_up_at_once = matches!(
+            expansion,
+            Expansion::Lookup(..) | Expansion::TestNumber(_) | Expansion::Next(_)
+        );
         if gives_up_at_once && self.failures() > 0 {
             return None;
         }
@@ -94,9 +111,11 @@ impl Assembler<'_> {
             MathRound => taking(1, Expansion::Round)?,
             MathSqrt => taking(1, Expansion::Unary(FloatUnaryOp::Sqrt))?,
             MathTrunc => taking(1, Expansion::Unary(FloatUnaryOp::Trunc))?,
-            MathAcos | MathAcosh | MathAsin | MathAsinh | MathAtan | MathAtanh | MathCbrt | MathCos | MathCosh
-            | MathExp | MathExpm1 | MathF16round | MathLog | MathLog10 | MathLog1p | MathLog2 | MathSign | MathSin
-            | MathSinh | MathTan | MathTanh => taking(1, Expansion::Function(math::unary_function(builtin.key())?))?,
+            MathAcos | MathAcosh | MathAsin | MathAsinh | MathAtan | MathAtanh | MathCbrt
+            | MathCos | MathCosh | MathExp | MathExpm1 | MathF16round | MathLog | MathLog10
+            | MathLog1p | MathLog2 | MathSign | MathSin | MathSinh | MathTan | MathTanh => {
+                taking(1, Expansion::Function(math::unary_function(builtin.key())?))?
+            }
 
             StringCharAt => taking(1, Expansion::ReadString(Reading::Char))?,
             StringCharCodeAt => taking(1, Expansion::ReadString(Reading::CharCode))?,
@@ -110,7 +129,9 @@ impl Assembler<'_> {
             ArrayPop => self.for_plain_arrays(taking(0, Expansion::Pop)?)?,
             ArrayPush => self.for_plain_arrays(taking(1, Expansion::Push)?)?,
 
-            TypedArrayLength => self.for_attached_buffers(taking(0, Expansion::TypedArrayLength)?)?,
+            TypedArrayLength => {
+                self.for_attached_buffers(taking(0, Expansion::TypedArrayLength)?)?
+            }
             ViewGetInt8 => self.view_getter(ElementType::Int8, count)?,
             ViewGetUint8 => self.view_getter(ElementType::Uint8, count)?,
             ViewGetInt16 => self.view_getter(ElementType::Int16, count)?,
@@ -128,12 +149,30 @@ impl Assembler<'_> {
             ViewSetFloat32 => self.view_setter(ElementType::Float32, count)?,
             ViewSetFloat64 => self.view_setter(ElementType::Float64, count)?,
 
-            MapGet => taking(1, Expansion::Lookup(Helper::MapGet, Map::original_shape(self.vm)))?,
-            MapHas => taking(1, Expansion::Lookup(Helper::MapHas, Map::original_shape(self.vm)))?,
-            MapSize => taking(0, Expansion::Lookup(Helper::MapSize, Map::original_shape(self.vm)))?,
-            SetHas => taking(1, Expansion::Lookup(Helper::SetHas, Set::original_shape(self.vm)))?,
-            SetSize => taking(0, Expansion::Lookup(Helper::SetSize, Set::original_shape(self.vm)))?,
-            WeakMapGet => taking(1, Expansion::Lookup(Helper::WeakMapGet, WeakMap::original_shape(self.vm)))?,
+            MapGet => taking(
+                1,
+                Expansion::Lookup(Helper::MapGet, Map::original_shape(self.vm)),
+            )?,
+            MapHas => taking(
+                1,
+                Expansion::Lookup(Helper::MapHas, Map::original_shape(self.vm)),
+            )?,
+            MapSize => taking(
+                0,
+                Expansion::Lookup(Helper::MapSize, Map::original_shape(self.vm)),
+            )?,
+            SetHas => taking(
+                1,
+                Expansion::Lookup(Helper::SetHas, Set::original_shape(self.vm)),
+            )?,
+            SetSize => taking(
+                0,
+                Expansion::Lookup(Helper::SetSize, Set::original_shape(self.vm)),
+            )?,
+            WeakMapGet => taking(
+                1,
+                Expansion::Lookup(Helper::WeakMapGet, WeakMap::original_shape(self.vm)),
+            )?,
 
             ArrayIteratorNext => Expansion::Next(NativeIterator::Array),
             MapIteratorNext => Expansion::Next(NativeIterator::Map),
@@ -143,7 +182,9 @@ impl Assembler<'_> {
     }
 
     fn constructor(&self, callee: Value, node: Node) -> Option<Expansion> {
-        let [target, new_target, arguments @ ..] = self.graph[node].values() else { return None };
+        let [target, new_target, arguments @ ..] = self.graph[node].values() else {
+            return None;
+        };
         if Builtin::of(callee)? != Builtin::Array || target != new_target {
             return None;
         }
@@ -159,7 +200,8 @@ impl Assembler<'_> {
         if !call.may_forward || bound.arguments.capacity() > MAX_FORWARDED_ARGUMENTS {
             return None;
         }
-        let mut values = Nodes::from_slice(&[self.constant(bound.target), self.constant(bound.this)]);
+        let mut values =
+            Nodes::from_slice(&[self.constant(bound.target), self.constant(bound.this)]);
         for argument in bound.arguments.cells() {
             values.push(self.constant(argument.get()));
         }
@@ -184,12 +226,19 @@ impl Assembler<'_> {
     }
 
     /// A call of the receiver, which is what `call` and `apply` make.
-    fn forwarding(&mut self, call: &Call<'_>, this: Option<Node>, arguments: &[Node]) -> Option<Expansion> {
+    fn forwarding(
+        &mut self,
+        call: &Call<'_>,
+        this: Option<Node>,
+        arguments: &[Node],
+    ) -> Option<Expansion> {
         if !call.may_forward {
             return None;
         }
         let this = this.unwrap_or_else(|| self.constant(Value::UNDEFINED));
-        Some(Expansion::Forward([&[call.receiver, this], arguments].concat().into()))
+        Some(Expansion::Forward(
+            [&[call.receiver, this], arguments].concat().into(),
+        ))
     }
 
     fn view_getter(&mut self, element: ElementType, argument_count: usize) -> Option<Expansion> {

@@ -44,6 +44,13 @@ impl Assembler<'_> {
             let stands_alone = self.not(starts_a_pair);
             self.check(stands_alone, ExitReason::Overflow);
         }
-        self.pure(if reading == Reading::Char { Op::StringOfUnit } else { Op::Tag(Rep::Int32) }, &[unit])
+        self.pure(
+            if reading == Reading::Char {
+                Op::StringOfUnit
+            } else {
+                Op::Tag(Rep::Int32)
+            },
+            &[unit],
+        )
     }
 }

@@ -13,7 +13,9 @@ pub fn print(error: &Error) {
 /// Also shows a thrown object that is no error, and so has no message to speak for it.
 pub fn print_with_value(error: &Error, cx: &mut Context) {
     print(error);
-    let object = error.thrown().filter(|thrown| error.name().is_none() && thrown.kind() == ValueKind::Object);
+    let object = error
+        .thrown()
+        .filter(|thrown| error.name().is_none() && thrown.kind() == ValueKind::Object);
     if let Some(Ok(text)) = object.map(|object| object.inspect(cx)) {
         let _ = writeln!(anstream::stderr(), "{text}");
     }
@@ -25,7 +27,10 @@ pub fn render(error: &Error) -> String {
         ErrorKind::UnhandledRejection => format!("unhandled rejection: {error}"),
         _ => error.to_string(),
     };
-    let frames = error.stack().iter().map(|frame| format!("    at {frame}\n"));
+    let frames = error
+        .stack()
+        .iter()
+        .map(|frame| format!("    at {frame}\n"));
     annotated(&title, error.position().zip(error.source_line()), &[]) + &frames.collect::<String>()
 }
 
@@ -34,10 +39,16 @@ pub fn annotated(title: &str, place: Option<(&Position, &str)>, notes: &[(&str, 
     let mut group = Group::with_title(Level::ERROR.primary_title(title));
     if let Some((position, line)) = place {
         let mut characters = line.char_indices().skip(position.column as usize - 1);
-        let span = characters.next().map_or(line.len()..line.len(), |(at, it)| at..at + it.len_utf8());
-        let snippet = Snippet::source(line).path(&position.file).line_start(position.line as usize);
+        let span = characters
+            .next()
+            .map_or(line.len()..line.len(), |(at, it)| at..at + it.len_utf8());
+        let snippet = Snippet::source(line)
+            .path(&position.file)
+            .line_start(position.line as usize);
         group = group.element(snippet.annotation(AnnotationKind::Primary.span(span)));
     }
-    let notes = notes.iter().map(|&(label, text)| Level::NOTE.with_name(label).message(text));
+    let notes = notes
+        .iter()
+        .map(|&(label, text)| Level::NOTE.with_name(label).message(text));
     Renderer::styled().render(&[group.elements(notes)]) + "\n"
 }

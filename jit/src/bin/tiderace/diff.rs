@@ -26,13 +26,25 @@ impl Diff {
         for changes in changes.chunk_by(|a, b| ptr::eq(a.compilation, b.compilation)) {
             lines.push(title(changes[0].compilation));
             lines.extend(changes.iter().map(|change| {
-                let indent = if change.is_consequence { "    and so " } else { "  " };
+                let indent = if change.is_consequence {
+                    "    and so "
+                } else {
+                    "  "
+                };
                 indent.to_owned() + &describe(&change.kind)
             }));
         }
-        lines.push(if changes.is_empty() { "no decision changed".to_owned() } else { count(changes.len(), "change") });
+        lines.push(if changes.is_empty() {
+            "no decision changed".to_owned()
+        } else {
+            count(changes.len(), "change")
+        });
         write_output(None, &(lines.join("\n") + "\n"))?;
-        Ok(if changes.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        Ok(if changes.is_empty() {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::FAILURE
+        })
     }
 }
 
@@ -50,11 +62,23 @@ fn describe(kind: &ChangeKind<'_>) -> String {
     let site = new.or(old).expect("one report has the site");
     let decision = |side: Option<&Site>| {
         side.map_or("absent".to_owned(), |it| {
-            let callee = if it.callee == site.callee { String::new() } else { style::callee(it) + " " };
+            let callee = if it.callee == site.callee {
+                String::new()
+            } else {
+                style::callee(it) + " "
+            };
             format!("{callee}{} ({})", style::outcome(it), it.reason)
         })
     };
-    let detail = new.filter(|it| !it.detail.is_empty()).map(|it| format!(": {}", it.detail)).unwrap_or_default();
+    let detail = new
+        .filter(|it| !it.detail.is_empty())
+        .map(|it| format!(": {}", it.detail))
+        .unwrap_or_default();
     let (callee, path) = (style::callee(site), site.path.join(">"));
-    format!("{callee} in {path} at {}: {} -> {}{detail}", site.position, decision(old), decision(new))
+    format!(
+        "{callee} in {path} at {}: {} -> {}{detail}",
+        site.position,
+        decision(old),
+        decision(new)
+    )
 }

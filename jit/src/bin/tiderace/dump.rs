@@ -53,21 +53,36 @@ enum Format {
 
 impl Dump {
     pub fn execute(self) -> Result<ExitCode> {
-        let target = self.target.as_deref().map_or_else(Target::host, Target::named)?;
+        let target = self
+            .target
+            .as_deref()
+            .map_or_else(Target::host, Target::named)?;
         if self.format == Format::Bytecode {
-            return write_output(self.output.as_deref(), &self.bytecode()?).map(|()| ExitCode::SUCCESS);
+            return write_output(self.output.as_deref(), &self.bytecode()?)
+                .map(|()| ExitCode::SUCCESS);
         }
         if matches!(self.format, Format::Clif | Format::Asm) && self.phase != "final" {
-            return Err(Error::new(format!("only the final graph has code, so `--phase {}` has none", self.phase)));
+            return Err(Error::new(format!(
+                "only the final graph has code, so `--phase {}` has none",
+                self.phase
+            )));
         }
         let builder = Engine::builder().dump_function(&self.function);
-        let builder = if self.output.is_none() { builder.output(io::stderr()) } else { builder };
+        let builder = if self.output.is_none() {
+            builder.output(io::stderr())
+        } else {
+            builder
+        };
         let (engine, exit_code) = self.program.run(builder)?;
         let dump = match engine.dump() {
             // The program's own failure has been reported, and is the likely cause.
             Err(_) if exit_code != ExitCode::SUCCESS => return Ok(exit_code),
             Err(error) if error.kind() == ErrorKind::NotCompiled => {
-                return Err(not_compiled(&self.function, &engine.report(), &self.program.flags));
+                return Err(not_compiled(
+                    &self.function,
+                    &engine.report(),
+                    &self.program.flags,
+                ));
             }
             dump => dump?,
         };
@@ -77,8 +92,12 @@ impl Dump {
             Format::Dot => dump.dot(phase),
             Format::Html => dump.html(phase, &dump.code(&target)?),
             Format::Turbolizer => dump.turbolizer(&dump.code(&target)?),
-            Format::Clif => dump.code(&target).map(|code| dump.listing(&code, &code.clif))?,
-            Format::Asm => dump.code(&target).map(|code| dump.listing(&code, &code.assembly))?,
+            Format::Clif => dump
+                .code(&target)
+                .map(|code| dump.listing(&code, &code.clif))?,
+            Format::Asm => dump
+                .code(&target)
+                .map(|code| dump.listing(&code, &code.assembly))?,
         };
         write_output(self.output.as_deref(), &text).map(|()| exit_code)
     }
@@ -86,11 +105,22 @@ impl Dump {
     fn bytecode(&self) -> Result<String> {
         let mut listings = Vec::new();
         for source in self.program.sources()? {
-            let found = dump::bytecode(&source, self.program.module || is_module(&source), &self.function)?;
-            listings.extend(found.into_iter().map(|(position, listing)| format!("; {position}\n{listing}")));
+            let found = dump::bytecode(
+                &source,
+                self.program.module || is_module(&source),
+                &self.function,
+            )?;
+            listings.extend(
+                found
+                    .into_iter()
+                    .map(|(position, listing)| format!("; {position}\n{listing}")),
+            );
         }
         if listings.is_empty() {
-            return Err(Error::new(format!("the files have no function named `{}`", self.function)));
+            return Err(Error::new(format!(
+                "the files have no function named `{}`",
+                self.function
+            )));
         }
         Ok(listings.join("\n"))
     }

@@ -1,4 +1,5 @@
-//! The flags that configure an engine. A flag that is not given changes nothing, so sets of them can be layered.
+//! The flags that configure an engine. A flag that is not given changes nothing, so sets of them
+//! can be layered.
 
 use std::time::Duration;
 
@@ -139,10 +140,21 @@ impl EngineFlags {
             return Ok(());
         }
         let report = cx.report();
-        let is_met = |pattern| report.compilations.iter().flat_map(|it| &it.sites).any(|site| site.matches(pattern));
-        for (flag, patterns) in [("--force-inline", &self.force_inline), ("--deny-inline", &self.deny_inline)] {
+        let is_met = |pattern| {
+            report
+                .compilations
+                .iter()
+                .flat_map(|it| &it.sites)
+                .any(|site| site.matches(pattern))
+        };
+        for (flag, patterns) in [
+            ("--force-inline", &self.force_inline),
+            ("--deny-inline", &self.deny_inline),
+        ] {
             if let Some(pattern) = patterns.iter().find(|pattern| !is_met(pattern)) {
-                return Err(Error::new(format!("`{flag} {pattern}` matches no call site in any compiled function")));
+                return Err(Error::new(format!(
+                    "`{flag} {pattern}` matches no call site in any compiled function"
+                )));
             }
         }
         Ok(())
@@ -150,18 +162,37 @@ impl EngineFlags {
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse::<jiff::SignedDuration>().ok().filter(|duration| duration.is_positive());
-    duration.map(|it| it.unsigned_abs()).ok_or("expected a time with its unit, such as 1s, 250ms or 2m")
+    let duration = text
+        .parse::<jiff::SignedDuration>()
+        .ok()
+        .filter(|duration| duration.is_positive());
+    duration
+        .map(|it| it.unsigned_abs())
+        .ok_or("expected a time with its unit, such as 1s, 250ms or 2m")
 }
 
 fn size(text: &str) -> Result<usize, &'static str> {
-    let (digits, unit) = text.split_at(text.find(|it: char| !it.is_ascii_digit()).unwrap_or(text.len()));
+    let (digits, unit) = text.split_at(
+        text.find(|it: char| !it.is_ascii_digit())
+            .unwrap_or(text.len()),
+    );
     let unit = unit.to_ascii_uppercase();
-    let power = ["", "K", "M", "G"].iter().position(|&it| ["", "B", "IB"].iter().any(|end| unit == [it, end].concat()));
-    let bytes = digits.parse::<usize>().ok().zip(power).and_then(|(count, power)| count.checked_mul(1 << (10 * power)));
-    bytes.filter(|&bytes| bytes > 0).ok_or("expected a size such as 512K, 128M or 2G")
+    let power = ["", "K", "M", "G"]
+        .iter()
+        .position(|&it| ["", "B", "IB"].iter().any(|end| unit == [it, end].concat()));
+    let bytes = digits
+        .parse::<usize>()
+        .ok()
+        .zip(power)
+        .and_then(|(count, power)| count.checked_mul(1 << (10 * power)));
+    bytes
+        .filter(|&bytes| bytes > 0)
+        .ok_or("expected a size such as 512K, 128M or 2G")
 }
 
 fn frequency(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|&value: &f32| value >= 0.0).ok_or("expected a number of 0 or more")
+    text.parse()
+        .ok()
+        .filter(|&value: &f32| value >= 0.0)
+        .ok_or("expected a number of 0 or more")
 }

@@ -16,7 +16,8 @@ use std::thread;
 use clap::{Parser, Subcommand};
 use tiderace::{Error, ErrorKind, Result};
 
-/// Scripts recurse on the native stack once they are compiled, and the main thread's size is not ours to choose.
+/// Scripts recurse on the native stack once they are compiled, and the main thread's size is not
+/// ours to choose.
 const STACK_SIZE: usize = 16 << 20;
 
 /// A JavaScript engine whose optimizing JIT explains every inlining decision
@@ -29,8 +30,7 @@ struct Cli {
     run: program::Run,
 }
 
-const EXIT_CODES: &str =
-    "Exit codes: 1 for an uncaught exception, a failed test or a difference; 2 for wrong usage; 3 for a limit.";
+const EXIT_CODES: &str = "Exit codes: 1 for an uncaught exception, a failed test or a difference; 2 for wrong usage; 3 for a limit.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -59,7 +59,9 @@ fn main() -> ExitCode {
         outcome.unwrap_or_else(|error| fail(&error))
     };
     match thread::Builder::new().stack_size(STACK_SIZE).spawn(work) {
-        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Ok(thread) => thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => fail(&Error::new(format!("cannot start a thread: {error}"))),
     }
 }

@@ -49,26 +49,52 @@ impl Run {
 }
 
 impl Program {
-    /// An error means that the program did not start. A later one has been reported, and is in the exit code.
+    /// An error means that the program did not start. A later one has been reported, and is in the
+    /// exit code.
     pub fn run(&self, builder: EngineBuilder) -> Result<(Engine, ExitCode)> {
-        let is_interactive = self.files.is_empty() && self.eval.is_none() && io::stdin().is_terminal();
-        let sources = if is_interactive { Vec::new() } else { self.sources()? };
-        let mut engine = self.flags.apply(builder.module_loader(FileLoader::new())).build();
-        let outcome = if is_interactive { repl::run(&mut engine) } else { self.run_sources(&mut engine, sources) };
+        let is_interactive =
+            self.files.is_empty() && self.eval.is_none() && io::stdin().is_terminal();
+        let sources = if is_interactive {
+            Vec::new()
+        } else {
+            self.sources()?
+        };
+        let mut engine = self
+            .flags
+            .apply(builder.module_loader(FileLoader::new()))
+            .build();
+        let outcome = if is_interactive {
+            repl::run(&mut engine)
+        } else {
+            self.run_sources(&mut engine, sources)
+        };
         let error = outcome.and_then(|()| self.flags.check_sites(&engine)).err();
-        error.iter().for_each(|error| diagnostics::print_with_value(error, &mut engine));
+        error
+            .iter()
+            .for_each(|error| diagnostics::print_with_value(error, &mut engine));
         if let Some(path) = &self.stats {
             write_file(path, engine.stats().to_json())?;
         }
-        Ok((engine, error.as_ref().map_or(ExitCode::SUCCESS, crate::exit_code)))
+        Ok((
+            engine,
+            error.as_ref().map_or(ExitCode::SUCCESS, crate::exit_code),
+        ))
     }
 
     pub fn sources(&self) -> Result<Vec<Source>> {
         if self.files.is_empty() && self.eval.is_none() {
             return Ok(vec![read_input()?]);
         }
-        let files = self.files.iter().map(|path| if path == "-" { read_input() } else { Source::from_file(path) });
-        files.chain(self.eval.as_deref().map(|code| Ok(code.into()))).collect()
+        let files = self.files.iter().map(|path| {
+            if path == "-" {
+                read_input()
+            } else {
+                Source::from_file(path)
+            }
+        });
+        files
+            .chain(self.eval.as_deref().map(|code| Ok(code.into())))
+            .collect()
     }
 
     fn run_sources(&self, engine: &mut Engine, sources: Vec<Source>) -> Result<()> {
@@ -78,8 +104,11 @@ impl Program {
         }
         if self.print {
             let engine = deadline.arm(engine);
-            let text =
-                if last.kind() == ValueKind::String { last.to::<String>(engine)? } else { last.inspect(engine)? };
+            let text = if last.kind() == ValueKind::String {
+                last.to::<String>(engine)?
+            } else {
+                last.inspect(engine)?
+            };
             write_output(None, &(text + "\n"))?;
         }
         Ok(())
@@ -100,15 +129,26 @@ impl Deadline {
     }
 
     fn arm(self, engine: &mut Engine) -> &mut Engine {
-        engine.set_timeout(self.0.map(|end| end.saturating_duration_since(Instant::now())));
+        engine.set_timeout(
+            self.0
+                .map(|end| end.saturating_duration_since(Instant::now())),
+        );
         engine
     }
 }
 
 /// Runs a source, and then the jobs that it has left.
-pub fn evaluate(engine: &mut Engine, source: &Source, is_module: bool, deadline: Deadline) -> Result<Value> {
+pub fn evaluate(
+    engine: &mut Engine,
+    source: &Source,
+    is_module: bool,
+    deadline: Deadline,
+) -> Result<Value> {
     if is_module {
-        return deadline.arm(engine).start_module(source)?.wait(deadline.arm(engine));
+        return deadline
+            .arm(engine)
+            .start_module(source)?
+            .wait(deadline.arm(engine));
     }
     let value = deadline.arm(engine).eval(source)?;
     deadline.arm(engine).run_jobs().map(|()| value)
@@ -116,12 +156,15 @@ pub fn evaluate(engine: &mut Engine, source: &Source, is_module: bool, deadline:
 
 fn read_input() -> Result<Source> {
     let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes).map_err(|error| Error::new(format!("cannot read standard input: {error}")))?;
+    io::stdin()
+        .read_to_end(&mut bytes)
+        .map_err(|error| Error::new(format!("cannot read standard input: {error}")))?;
     Source::from_utf8("<stdin>", bytes)
 }
 
 pub fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    fs::write(path, contents).map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+    fs::write(path, contents)
+        .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
 }
 
 /// Writes to the file, or else to standard output. Only a terminal gets the colours.

@@ -22,8 +22,13 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// Four significant digits, or `unknown`.
 pub fn frequency(value: Option<f32>) -> String {
-    let rounded =
-        |value: f32| if value < 1e4 { format!("{value:.3e}").parse().unwrap_or(value) } else { value.round() };
+    let rounded = |value: f32| {
+        if value < 1e4 {
+            format!("{value:.3e}").parse().unwrap_or(value)
+        } else {
+            value.round()
+        }
+    };
     value.map_or("unknown".to_owned(), |value| rounded(value).to_string())
 }
 
@@ -35,16 +40,31 @@ pub fn callee(site: &Site) -> String {
         SiteKind::Setter => "set ",
         _ => "",
     };
-    format!("{prefix}{}", printable(site.callee.as_deref().unwrap_or("?")))
+    format!(
+        "{prefix}{}",
+        printable(site.callee.as_deref().unwrap_or("?"))
+    )
 }
 
 pub fn outcome(site: &Site) -> String {
-    if site.inlined { paint(GREEN, "inlined") } else { paint(YELLOW, "not inlined") }
+    if site.inlined {
+        paint(GREEN, "inlined")
+    } else {
+        paint(YELLOW, "not inlined")
+    }
 }
 
 pub fn title(compilation: &Compilation) -> String {
-    let entry = if compilation.osr { ", entered at a loop" } else { "" };
-    format!("{} ({}{entry})", paint(BOLD, printable(&compilation.function)), compilation.position)
+    let entry = if compilation.osr {
+        ", entered at a loop"
+    } else {
+        ""
+    };
+    format!(
+        "{} ({}{entry})",
+        paint(BOLD, printable(&compilation.function)),
+        compilation.position
+    )
 }
 
 /// A program's text must not drive the terminal.

@@ -19,19 +19,26 @@ struct Rows {
 }
 
 impl Dump {
-    /// A page that needs no other file, with the source, the inline tree, every phase and `code` side by side. It
-    /// opens at `phase`.
+    /// A page that needs no other file, with the source, the inline tree, every phase and `code`
+    /// side by side. It opens at `phase`.
     pub fn html(&self, phase: &Phase, code: &Code) -> String {
         let (excerpts, mut rows) = (self.outermost_bodies(), Rows::default());
-        let phases = Vec::from_iter(self.phases.iter().map(|phase| self.blocks(phase, &mut rows)));
+        let phases = Vec::from_iter(
+            self.phases
+                .iter()
+                .map(|phase| self.blocks(phase, &mut rows)),
+        );
         let bodies = self.bodies.iter().map(|body| {
             let excerpt = excerpts.iter().position(|outer| outer.contains(body));
             json!({ "name": body.function, "excerpt": excerpt, "call": body.call, "site": body.site })
         });
-        let origins =
-            self.origins.iter().map(|it| json!({ "body": it.body, "line": it.position.line, "sites": it.sites }));
+        let origins = self
+            .origins
+            .iter()
+            .map(|it| json!({ "body": it.body, "line": it.position.line, "sites": it.sites }));
         let sites = &self.compilation.sites;
-        let lines = |lines: &[Line]| Vec::from_iter(lines.iter().map(|line| json!([line.text, line.node])));
+        let lines =
+            |lines: &[Line]| Vec::from_iter(lines.iter().map(|line| json!([line.text, line.node])));
         let data = json!({
             "excerpts": Vec::from_iter(excerpts.iter().map(|body| excerpt(body))),
             "bodies": Vec::from_iter(bodies),
@@ -101,7 +108,8 @@ impl Rows {
 }
 
 fn excerpt(body: &Body) -> Value {
-    let Position { file, line, column } = Position::new(&body.source.0, Offset(body.span.start as u32));
+    let Position { file, line, column } =
+        Position::new(&body.source.0, Offset(body.span.start as u32));
     json!({ "name": body.function, "file": file, "line": line, "column": column, "text": body.text() })
 }
 

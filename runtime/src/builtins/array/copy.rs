@@ -23,9 +23,12 @@ pub(super) fn slice(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 /// `range` of `object`, in a new object of its species.
 pub(super) fn species_slice(vm: &mut Vm, object: Gc<Object>, range: Range<u64>) -> JsResult<Value> {
     let (constructor, count) = (species(vm, object)?, range.end - range.start);
-    if let Some(plain) = Plain::of(vm, object).filter(|plain| constructor.is_none() && range.end <= plain.len() as u64)
+    if let Some(plain) = Plain::of(vm, object)
+        .filter(|plain| constructor.is_none() && range.end <= plain.len() as u64)
     {
-        return plain.slice(vm, range.start as usize..range.end as usize).map(Value::from);
+        return plain
+            .slice(vm, range.start as usize..range.end as usize)
+            .map(Value::from);
     }
     let result = create_with(vm, constructor, count)?;
     copy_present(vm, object, range, result, 0)?;
@@ -33,7 +36,13 @@ pub(super) fn species_slice(vm: &mut Vm, object: Gc<Object>, range: Range<u64>) 
     Ok(result.into())
 }
 
-fn copy_present(vm: &mut Vm, source: Gc<Object>, range: Range<u64>, target: Gc<Object>, start: u64) -> JsResult<()> {
+fn copy_present(
+    vm: &mut Vm,
+    source: Gc<Object>,
+    range: Range<u64>,
+    target: Gc<Object>,
+    start: u64,
+) -> JsResult<()> {
     for (from, to) in range.zip(start..) {
         if let Some(element) = present_element(vm, source, from)? {
             target.create_data_property(vm, to, element)?;
@@ -55,8 +64,13 @@ pub(super) fn concat(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         };
         let count = source.length_of_array_like(vm)?;
         check_length(vm, length + count)?;
-        match (Plain::with_length(vm, result, length), Plain::of(vm, source)) {
-            (Some(target), Some(source)) if constructor.is_none() && target.can_grow_by(source.len()) => {
+        match (
+            Plain::with_length(vm, result, length),
+            Plain::of(vm, source),
+        ) {
+            (Some(target), Some(source))
+                if constructor.is_none() && target.can_grow_by(source.len()) =>
+            {
                 target.append(vm, source, 0..source.len())?;
             }
             _ => copy_present(vm, source, 0..count, result, length)?,
@@ -69,30 +83,57 @@ pub(super) fn concat(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 /// [IsConcatSpreadable](https://tc39.es/ecma262/#sec-isconcatspreadable)
 fn spreadable(vm: &mut Vm, item: Value) -> JsResult<Option<Gc<Object>>> {
-    let Some(object) = item.as_object() else { return Ok(None) };
+    let Some(object) = item.as_object() else {
+        return Ok(None);
+    };
     let flag = item.get(vm, WellKnown::IsConcatSpreadable)?;
-    Ok(if flag.is_undefined() { is_array(vm, item)? } else { flag.is_truthy() }.then_some(object))
+    Ok(if flag.is_undefined() {
+        is_array(vm, item)?
+    } else {
+        flag.is_truthy()
+    }
+    .then_some(object))
 }
 
 pub(super) fn flat(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (object, length) = array_like(vm, args)?;
-    let depth = if args.get(0).is_undefined() { 1 } else { args.get(0).to_length(vm)? };
+    let depth = if args.get(0).is_undefined() {
+        1
+    } else {
+        args.get(0).to_length(vm)?
+    };
     let result = species_create(vm, object, 0)?;
     flatten(vm, result, 0, object, length, depth)?;
     Ok(result.into())
 }
 
-/// [FlattenIntoArray](https://tc39.es/ecma262/#sec-flattenintoarray). Gives the next free index of `target`.
-fn flatten(vm: &mut Vm, target: Gc<Object>, start: u64, source: Gc<Object>, length: u64, depth: u64) -> JsResult<u64> {
+/// [FlattenIntoArray](https://tc39.es/ecma262/#sec-flattenintoarray). Gives the next free index of
+/// `target`.
+fn flatten(
+    vm: &mut Vm,
+    target: Gc<Object>,
+    start: u64,
+    source: Gc<Object>,
+    length: u64,
+    depth: u64,
+) -> JsResult<u64> {
     vm.check_stack()?;
     (0..length).try_fold(start, |next, index| {
         let element = present_element(vm, source, index)?;
-        element.map_or(Ok(next), |element| flatten_element(vm, target, next, element, depth))
+        element.map_or(Ok(next), |element| {
+            flatten_element(vm, target, next, element, depth)
+        })
     })
 }
 
 /// The same for one element.
-pub(super) fn flatten_element(vm: &mut Vm, target: Gc<Object>, next: u64, element: Value, depth: u64) -> JsResult<u64> {
+pub(super) fn flatten_element(
+    vm: &mut Vm,
+    target: Gc<Object>,
+    next: u64,
+    element: Value,
+    depth: u64,
+) -> JsResult<u64> {
     if depth > 0 && is_array(vm, element)? {
         let source = element.to_object(vm)?;
         let length = source.length_of_array_like(vm)?;
@@ -103,7 +144,11 @@ pub(super) fn flatten_element(vm: &mut Vm, target: Gc<Object>, next: u64, elemen
 }
 
 /// A new array without holes.
-fn tabulate(vm: &mut Vm, length: u64, element: impl Fn(&mut Vm, u64) -> JsResult<Value>) -> JsResult<Value> {
+fn tabulate(
+    vm: &mut Vm,
+    length: u64,
+    element: impl Fn(&mut Vm, u64) -> JsResult<Value>,
+) -> JsResult<Value> {
     let result = create_with(vm, None, length)?;
     for index in 0..length {
         vm.poll()?;
@@ -123,7 +168,10 @@ pub(super) fn to_sorted(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         require_callable(vm, args.get(0))?;
     }
     let (object, length) = array_like(vm, args)?;
-    let (copy, sort) = (tabulate(vm, length, |vm, index| object.get(vm, index))?, vm.intrinsic(Intrinsic::ArraySort));
+    let (copy, sort) = (
+        tabulate(vm, length, |vm, index| object.get(vm, index))?,
+        vm.intrinsic(Intrinsic::ArraySort),
+    );
     vm.call(sort.into(), copy, &[args.get(0)])
 }
 
@@ -145,5 +193,11 @@ pub(super) fn with(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let Some(replaced) = absolute_index(relative, length) else {
         return Err(vm.range_error(format!("Invalid index: {:?}", Value::number(relative))));
     };
-    tabulate(vm, length, |vm, index| if index == replaced { Ok(args.get(1)) } else { object.get(vm, index) })
+    tabulate(vm, length, |vm, index| {
+        if index == replaced {
+            Ok(args.get(1))
+        } else {
+            object.get(vm, index)
+        }
+    })
 }

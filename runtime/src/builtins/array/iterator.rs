@@ -1,4 +1,5 @@
-//! [Array iterator objects](https://tc39.es/ecma262/#sec-array-iterator-objects), which serve typed arrays too.
+//! [Array iterator objects](https://tc39.es/ecma262/#sec-array-iterator-objects), which serve typed
+//! arrays too.
 
 use crate::builtins::{Intrinsic, Member, Spec};
 use crate::function::Args;
@@ -40,12 +41,22 @@ impl ArrayIterator {
 
 /// [CreateArrayIterator](https://tc39.es/ecma262/#sec-createarrayiterator)
 pub fn create_iterator(vm: &mut Vm, array: Gc<Object>, kind: IterationKind) -> Gc<Object> {
-    ArrayIterator { array: Some(array), next_index: 0, kind }.create(vm)
+    ArrayIterator {
+        array: Some(array),
+        next_index: 0,
+        kind,
+    }
+    .create(vm)
 }
 
 /// An iterator over the values of `array` that has got as far as `next_index`.
 pub fn create_array_iterator(vm: &mut Vm, array: Gc<Object>, next_index: u64) -> Gc<Object> {
-    ArrayIterator { array: Some(array), next_index, kind: IterationKind::Values }.create(vm)
+    ArrayIterator {
+        array: Some(array),
+        next_index,
+        kind: IterationKind::Values,
+    }
+    .create(vm)
 }
 
 pub(super) fn iterate(vm: &mut Vm, args: &Args<'_>, kind: IterationKind) -> JsResult<Value> {
@@ -54,15 +65,23 @@ pub(super) fn iterate(vm: &mut Vm, args: &Args<'_>, kind: IterationKind) -> JsRe
 }
 
 pub(crate) fn steps_plainly(iterator: Value) -> bool {
-    let Some(ArrayIterator { array, next_index, kind }) = iterator.as_instance().map(|it| *it.data()) else {
+    let Some(ArrayIterator {
+        array,
+        next_index,
+        kind,
+    }) = iterator.as_instance().map(|it| *it.data())
+    else {
         return false;
     };
     array.is_none_or(|object| match object.as_array() {
         Some(array) => {
-            let reads_nothing = kind == IterationKind::Keys || next_index >= array.length.get().into();
+            let reads_nothing =
+                kind == IterationKind::Keys || next_index >= array.length.get().into();
             reads_nothing || object.dense_element(next_index as u32).is_some()
         }
-        None => object.cast::<TypedArray>().is_some_and(|typed| typed.length().is_some()),
+        None => object
+            .cast::<TypedArray>()
+            .is_some_and(|typed| typed.length().is_some()),
     })
 }
 
@@ -70,7 +89,9 @@ pub(crate) fn steps_plainly(iterator: Value) -> bool {
 fn element(vm: &mut Vm, array: Gc<Object>, index: u64) -> JsResult<Value> {
     let plain = match array.cast::<TypedArray>() {
         Some(typed) => typed.element(vm, index as usize),
-        None => array.as_array().and_then(|_| array.dense_element(index as u32)),
+        None => array
+            .as_array()
+            .and_then(|_| array.dense_element(index as u32)),
     };
     plain.map_or_else(|| array.get(vm, index), Ok)
 }
@@ -79,12 +100,17 @@ pub(crate) fn step(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
     let Some(iterator) = iterator.as_instance::<ArrayIterator>() else {
         return Err(vm.type_error(format!("{iterator:?} is not an array iterator")));
     };
-    let ArrayIterator { array, next_index: index, kind } = *iterator.data();
+    let ArrayIterator {
+        array,
+        next_index: index,
+        kind,
+    } = *iterator.data();
     let Some(array) = array else { return Ok(None) };
     let length = match array.cast::<TypedArray>() {
-        Some(typed) => {
-            typed.length().ok_or_else(|| vm.type_error("The typed array is detached or out of bounds"))? as u64
-        }
+        Some(typed) => typed
+            .length()
+            .ok_or_else(|| vm.type_error("The typed array is detached or out of bounds"))?
+            as u64,
         None => array.length_of_array_like(vm)?,
     };
     if index >= length {

@@ -8,7 +8,8 @@ use crate::object::Object;
 use crate::string::{Chars, JsString, Name, StringBuilder};
 use crate::{JsResult, Value, Vm, trace_fields};
 
-/// The arrays that are being joined. One that contains itself gives `""` there, as in other engines.
+/// The arrays that are being joined. One that contains itself gives `""` there, as in other
+/// engines.
 #[derive(Default)]
 struct InProgress(Vec<Gc<Object>>);
 
@@ -17,7 +18,11 @@ trace_fields!(InProgress { 0 });
 pub(super) fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let this = Value::from(args.this.to_object(vm)?);
     let join = this.get(vm, "join")?;
-    if join.is_callable() { vm.call(join, this, &[]) } else { object::to_string(vm, &Args { this, ..*args }) }
+    if join.is_callable() {
+        vm.call(join, this, &[])
+    } else {
+        object::to_string(vm, &Args { this, ..*args })
+    }
 }
 
 pub(super) fn join(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -31,7 +36,12 @@ pub(super) fn to_locale_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> 
 }
 
 /// The steps of `join` after the length has been read.
-pub fn join_elements(vm: &mut Vm, object: Gc<Object>, length: u64, separator: Value) -> JsResult<Value> {
+pub fn join_elements(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    length: u64,
+    separator: Value,
+) -> JsResult<Value> {
     join_with(vm, object, length, separator, true)
 }
 
@@ -41,9 +51,18 @@ pub fn join_locale_strings(vm: &mut Vm, object: Gc<Object>, length: u64) -> JsRe
 }
 
 /// Elements are converted by `toLocaleString`, unless `is_plain`.
-fn join_with(vm: &mut Vm, object: Gc<Object>, length: u64, separator: Value, is_plain: bool) -> JsResult<Value> {
-    let separator =
-        if separator.is_undefined() { JsString::from_unit(vm, b','.into()) } else { separator.to_js_string(vm)? };
+fn join_with(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    length: u64,
+    separator: Value,
+    is_plain: bool,
+) -> JsResult<Value> {
+    let separator = if separator.is_undefined() {
+        JsString::from_unit(vm, b','.into())
+    } else {
+        separator.to_js_string(vm)?
+    };
     if length == 0 || vm.state::<InProgress>().borrow().0.contains(&object) {
         return Ok(vm.string(Name::empty).into());
     }
@@ -61,7 +80,12 @@ fn join_with(vm: &mut Vm, object: Gc<Object>, length: u64, separator: Value, is_
             text.push_chars(Chars::Latin1(itoa::Buffer::new().format(int).as_bytes()));
             return text.check_limits(vm);
         }
-        let element = if is_plain { element } else { element.invoke(vm, "toLocaleString", &[])? }.to_js_string(vm)?;
+        let element = if is_plain {
+            element
+        } else {
+            element.invoke(vm, "toLocaleString", &[])?
+        }
+        .to_js_string(vm)?;
         text.push_string(vm, element)
     });
     vm.state_mut::<InProgress>().0.pop();

@@ -1,5 +1,6 @@
-//! [Array objects](https://tc39.es/ecma262/#sec-array-objects). Most methods move the storage of a plain array
-//! directly, and follow the specification's steps for anything else. Those that call back are in `scripts`.
+//! [Array objects](https://tc39.es/ecma262/#sec-array-objects). Most methods move the storage of a
+//! plain array directly, and follow the specification's steps for anything else. Those that call
+//! back are in `scripts`.
 
 mod copy;
 mod create;
@@ -35,20 +36,26 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
     &[
         Member::method("from", 1, create::from),
         Member::method("fromAsync", 1, create::from_async),
-        Member::method("isArray", 1, |vm, args| is_array(vm, args.get(0)).map(Value::from)),
+        Member::method("isArray", 1, |vm, args| {
+            is_array(vm, args.get(0)).map(Value::from)
+        }),
         Member::method("of", 0, create::of),
         Member::SPECIES,
     ],
 );
 
 pub(super) static PROTOTYPE: Spec = Spec::custom(
-    |vm, prototype| Array::with_prototype(vm, prototype.expect("it inherits from Object.prototype")).object(),
+    |vm, prototype| {
+        Array::with_prototype(vm, prototype.expect("it inherits from Object.prototype")).object()
+    },
     &[
         Member::intrinsic("constructor", Intrinsic::Array),
         Member::method("at", 1, search::at),
         Member::method("concat", 1, copy::concat),
         Member::method("copyWithin", 2, mutate::copy_within),
-        Member::method("entries", 0, |vm, args| iterator::iterate(vm, args, IterationKind::Entries)),
+        Member::method("entries", 0, |vm, args| {
+            iterator::iterate(vm, args, IterationKind::Entries)
+        }),
         Member::script("every", include_str!("scripts/every.js")),
         Member::method("fill", 1, mutate::fill),
         Member::script("filter", include_str!("scripts/filter.js")),
@@ -62,7 +69,9 @@ pub(super) static PROTOTYPE: Spec = Spec::custom(
         Member::method("includes", 1, search::includes),
         Member::method("indexOf", 1, search::index_of),
         Member::method("join", 1, join::join),
-        Member::method("keys", 0, |vm, args| iterator::iterate(vm, args, IterationKind::Keys)),
+        Member::method("keys", 0, |vm, args| {
+            iterator::iterate(vm, args, IterationKind::Keys)
+        }),
         Member::method("lastIndexOf", 1, search::last_index_of),
         Member::script("map", include_str!("scripts/map.js")),
         Member::method("pop", 0, mutate::pop),
@@ -88,8 +97,9 @@ pub(super) static PROTOTYPE: Spec = Spec::custom(
     ],
 );
 
-pub(super) static VALUES: Spec =
-    Spec::function("values", 0, |vm, args| iterator::iterate(vm, args, IterationKind::Values));
+pub(super) static VALUES: Spec = Spec::function("values", 0, |vm, args| {
+    iterator::iterate(vm, args, IterationKind::Values)
+});
 
 pub(super) static TO_STRING: Spec = Spec::function("toString", 0, join::to_string);
 
@@ -101,7 +111,9 @@ fn unscopables(vm: &mut Vm) -> Value {
     let object = Object::with_prototype(vm, None);
     let names = "at copyWithin entries fill find findIndex findLast findLastIndex flat flatMap includes keys \
                  toReversed toSorted toSpliced values";
-    names.split(' ').for_each(|name| object.add_property(vm, name, Value::TRUE, Attributes::ALL));
+    names
+        .split(' ')
+        .for_each(|name| object.add_property(vm, name, Value::TRUE, Attributes::ALL));
     object.into()
 }
 
@@ -112,18 +124,28 @@ fn array_like(vm: &mut Vm, args: &Args<'_>) -> JsResult<(Gc<Object>, u64)> {
     Ok((object, object.length_of_array_like(vm)?))
 }
 
-/// The element at `index`, unless there is a hole. It polls, for the sake of the loops that call it.
+/// The element at `index`, unless there is a hole. It polls, for the sake of the loops that call
+/// it.
 #[inline]
 fn present_element(vm: &mut Vm, object: Gc<Object>, index: u64) -> JsResult<Option<Value>> {
     vm.poll()?;
-    match u32::try_from(index).ok().and_then(|index| object.dense_element(index)) {
+    match u32::try_from(index)
+        .ok()
+        .and_then(|index| object.dense_element(index))
+    {
         Some(element) => Ok(Some(element)),
-        None => object.has_property(vm, index)?.then(|| object.get(vm, index)).transpose(),
+        None => object
+            .has_property(vm, index)?
+            .then(|| object.get(vm, index))
+            .transpose(),
     }
 }
 
 fn set_length(vm: &mut Vm, object: Gc<Object>, length: u64) -> JsResult<()> {
-    match (object.as_array().filter(|_| object.has_plain_elements(vm)), u32::try_from(length)) {
+    match (
+        object.as_array().filter(|_| object.has_plain_elements(vm)),
+        u32::try_from(length),
+    ) {
         (Some(array), Ok(length)) => _ = array.set_length(length),
         _ => object.set(vm, Name::length, length.into())?,
     }
@@ -131,18 +153,32 @@ fn set_length(vm: &mut Vm, object: Gc<Object>, length: u64) -> JsResult<()> {
 }
 
 fn check_length(vm: &mut Vm, length: u64) -> JsResult<u64> {
-    if length <= MAX_LENGTH { Ok(length) } else { Err(vm.type_error("The length would exceed 2 ** 53 - 1")) }
+    if length <= MAX_LENGTH {
+        Ok(length)
+    } else {
+        Err(vm.type_error("The length would exceed 2 ** 53 - 1"))
+    }
 }
 
 /// The index that `at` and `with` mean, if it is in bounds.
 fn absolute_index(relative: f64, length: u64) -> Option<u64> {
-    let index = if relative < 0.0 { relative + length as f64 } else { relative };
-    (0.0..length as f64).contains(&index).then_some(index as u64)
+    let index = if relative < 0.0 {
+        relative + length as f64
+    } else {
+        relative
+    };
+    (0.0..length as f64)
+        .contains(&index)
+        .then_some(index as u64)
 }
 
 /// The elements that `splice` and `toSpliced` remove.
 fn spliced_range(vm: &mut Vm, args: &Args<'_>, length: u64) -> JsResult<std::ops::Range<u64>> {
     let start = args.get(0).to_relative_index(vm, length, 0)?;
-    let count = if args.values.len() == 1 { length } else { args.get(1).to_length(vm)? };
+    let count = if args.values.len() == 1 {
+        length
+    } else {
+        args.get(1).to_length(vm)?
+    };
     Ok(start..(start + count).min(length))
 }

@@ -63,26 +63,56 @@ fn remove(vm: &mut Vm, object: Gc<Object>, length: u64, index: u64) -> JsResult<
 
 /// Puts `items` in the place of `range`, and gives the new length.
 #[inline(always)]
-fn replace(vm: &mut Vm, object: Gc<Object>, length: u64, range: Range<u64>, items: &[Value]) -> JsResult<u64> {
+fn replace(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    length: u64,
+    range: Range<u64>,
+    items: &[Value],
+) -> JsResult<u64> {
     match Plain::with_length(vm, object, length).filter(|plain| plain.can_grow_by(items.len())) {
-        Some(plain) => plain.splice(vm, range.start as usize..range.end as usize, items).map(|()| plain.len() as u64),
+        Some(plain) => plain
+            .splice(vm, range.start as usize..range.end as usize, items)
+            .map(|()| plain.len() as u64),
         None => replace_by_steps(vm, object, length, range, items),
     }
 }
 
-fn replace_by_steps(vm: &mut Vm, object: Gc<Object>, length: u64, range: Range<u64>, items: &[Value]) -> JsResult<u64> {
+fn replace_by_steps(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    length: u64,
+    range: Range<u64>,
+    items: &[Value],
+) -> JsResult<u64> {
     let (tail_start, tail_length) = (range.start + items.len() as u64, length - range.end);
     let new_length = check_length(vm, tail_start + tail_length)?;
     if tail_start != range.end {
-        move_elements(vm, object, range.end..length, tail_start, tail_start > range.end)?;
+        move_elements(
+            vm,
+            object,
+            range.end..length,
+            tail_start,
+            tail_start > range.end,
+        )?;
     }
-    (new_length..length).rev().try_for_each(|index| vm.poll().and_then(|()| object.delete(vm, index)))?;
-    (range.start..).zip(items).try_for_each(|(index, &item)| object.set(vm, index, item))?;
+    (new_length..length)
+        .rev()
+        .try_for_each(|index| vm.poll().and_then(|()| object.delete(vm, index)))?;
+    (range.start..)
+        .zip(items)
+        .try_for_each(|(index, &item)| object.set(vm, index, item))?;
     set_length(vm, object, new_length)?;
     Ok(new_length)
 }
 
-fn move_elements(vm: &mut Vm, object: Gc<Object>, from: Range<u64>, to: u64, last_first: bool) -> JsResult<()> {
+fn move_elements(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    from: Range<u64>,
+    to: u64,
+    last_first: bool,
+) -> JsResult<()> {
     let count = from.end - from.start;
     for step in 0..count {
         let offset = if last_first { count - 1 - step } else { step };
@@ -92,7 +122,12 @@ fn move_elements(vm: &mut Vm, object: Gc<Object>, from: Range<u64>, to: u64, las
     Ok(())
 }
 
-fn set_or_delete(vm: &mut Vm, object: Gc<Object>, index: u64, element: Option<Value>) -> JsResult<()> {
+fn set_or_delete(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    index: u64,
+    element: Option<Value>,
+) -> JsResult<()> {
     match element {
         Some(element) => object.set(vm, index, element),
         None => object.delete(vm, index),
@@ -101,10 +136,18 @@ fn set_or_delete(vm: &mut Vm, object: Gc<Object>, index: u64, element: Option<Va
 
 pub(super) fn copy_within(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (object, length) = array_like(vm, args)?;
-    let (to, start) = (args.get(0).to_relative_index(vm, length, 0)?, args.get(1).to_relative_index(vm, length, 0)?);
-    let end = args.get(2).to_relative_index(vm, length, length)?.clamp(start, start + (length - to));
+    let (to, start) = (
+        args.get(0).to_relative_index(vm, length, 0)?,
+        args.get(1).to_relative_index(vm, length, 0)?,
+    );
+    let end = args
+        .get(2)
+        .to_relative_index(vm, length, length)?
+        .clamp(start, start + (length - to));
     match Plain::with_length(vm, object, length) {
-        Some(plain) => plain.storage().copy_within(start as usize..end as usize, to as usize),
+        Some(plain) => plain
+            .storage()
+            .copy_within(start as usize..end as usize, to as usize),
         None => move_elements(vm, object, start..end, to, start < to && to < end)?,
     }
     Ok(object.into())
@@ -114,12 +157,18 @@ pub(super) fn fill(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (object, length) = array_like(vm, args)?;
     let start = args.get(1).to_relative_index(vm, length, 0)?;
     let end = args.get(2).to_relative_index(vm, length, length)?;
-    if let Some(storage) = Plain::with_length(vm, object, length).filter(|_| start < end).map(Plain::storage) {
+    if let Some(storage) = Plain::with_length(vm, object, length)
+        .filter(|_| start < end)
+        .map(Plain::storage)
+    {
         storage.set_element(vm, start as usize, args.get(0));
         let encoded = storage.get(start as usize);
-        storage.cells()[start as usize..end as usize].iter().for_each(|cell| cell.set(encoded));
+        storage.cells()[start as usize..end as usize]
+            .iter()
+            .for_each(|cell| cell.set(encoded));
     } else {
-        (start..end).try_for_each(|index| vm.poll().and_then(|()| object.set(vm, index, args.get(0))))?;
+        (start..end)
+            .try_for_each(|index| vm.poll().and_then(|()| object.set(vm, index, args.get(0))))?;
     }
     Ok(object.into())
 }
@@ -128,11 +177,17 @@ pub(super) fn reverse(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (object, length) = array_like(vm, args)?;
     if let Some(plain) = Plain::of(vm, object) {
         let (front, back) = plain.storage().cells()[..plain.len()].split_at(plain.len() / 2);
-        front.iter().zip(back.iter().rev()).for_each(|(lower, upper)| lower.swap(upper));
+        front
+            .iter()
+            .zip(back.iter().rev())
+            .for_each(|(lower, upper)| lower.swap(upper));
         return Ok(object.into());
     }
     for (lower, upper) in (0..length / 2).zip((0..length).rev()) {
-        let (first, last) = (present_element(vm, object, lower)?, present_element(vm, object, upper)?);
+        let (first, last) = (
+            present_element(vm, object, lower)?,
+            present_element(vm, object, upper)?,
+        );
         if first.is_some() || last.is_some() {
             set_or_delete(vm, object, lower, last)?;
             set_or_delete(vm, object, upper, first)?;

@@ -1,5 +1,5 @@
-//! Work on the storage of plain arrays, where no step can run JavaScript. A hole stands for `undefined` there, and
-//! copying one is the same as deleting.
+//! Work on the storage of plain arrays, where no step can run JavaScript. A hole stands for
+//! `undefined` there, and copying one is the same as deleting.
 
 use std::ops::Range;
 
@@ -17,10 +17,15 @@ pub(super) struct Plain(Gc<Array>);
 impl Plain {
     #[inline]
     pub fn of(vm: &Vm, value: impl Into<Value>) -> Option<Plain> {
-        value.into().cast::<Array>().filter(|array| array.plain_storage(vm).is_some()).map(Plain)
+        value
+            .into()
+            .cast::<Array>()
+            .filter(|array| array.plain_storage(vm).is_some())
+            .map(Plain)
     }
 
-    /// `object`, if it is plain and still has the `length` that was read before the arguments were converted.
+    /// `object`, if it is plain and still has the `length` that was read before the arguments were
+    /// converted.
     #[inline]
     pub fn with_length(vm: &Vm, object: Gc<Object>, length: u64) -> Option<Plain> {
         Plain::of(vm, object).filter(|plain| plain.len() as u64 == length)
@@ -38,7 +43,9 @@ impl Plain {
 
     #[inline]
     pub fn get(self, index: usize) -> Value {
-        Some(self.storage().element(index)).filter(|element| !element.is_hole()).unwrap_or_default()
+        Some(self.storage().element(index))
+            .filter(|element| !element.is_hole())
+            .unwrap_or_default()
     }
 
     #[inline]
@@ -57,18 +64,24 @@ impl Plain {
 
     #[inline]
     pub fn pop(self) -> Value {
-        let Some(last) = self.len().checked_sub(1) else { return Value::UNDEFINED };
+        let Some(last) = self.len().checked_sub(1) else {
+            return Value::UNDEFINED;
+        };
         let element = self.get(last);
         self.storage().cells()[last].set(Value::HOLE);
         self.0.length.set(last as u32);
         element
     }
 
-    /// Removes the first element of a long array without moving the others, so that a queue takes linear time.
+    /// Removes the first element of a long array without moving the others, so that a queue takes
+    /// linear time.
     #[inline]
     pub fn shift_in_place(self, vm: &mut Vm) -> Option<Value> {
         let first = (self.len() >= MIN_SHIFTED_IN_PLACE).then(|| self.get(0))?;
-        self.0.base.elements.set(self.storage().without_first(&mut vm.heap)?);
+        self.0
+            .base
+            .elements
+            .set(self.storage().without_first(&mut vm.heap)?);
         vm.heap.write_barrier(self.0);
         self.0.length.update(|length| length - 1);
         Some(first)
@@ -82,7 +95,9 @@ impl Plain {
         if removed.end < old_length {
             storage.copy_within(removed.end..old_length, removed.start + items.len());
         }
-        (removed.start..).zip(items).for_each(|(index, &item)| storage.set_element(vm, index, item));
+        (removed.start..)
+            .zip(items)
+            .for_each(|(index, &item)| storage.set_element(vm, index, item));
         (new_length..old_length).for_each(|index| storage.cells()[index].set(Value::HOLE));
         self.0.length.set(new_length as u32);
         Ok(())
@@ -100,10 +115,15 @@ impl Plain {
             to.widen(from.kind());
         }
         if (from.kind() == ElementKind::Double) == (to.kind() == ElementKind::Double) {
-            to.cells()[start..].iter().zip(&from.cells()[range]).for_each(|(to, from)| to.set(from.get()));
+            to.cells()[start..]
+                .iter()
+                .zip(&from.cells()[range])
+                .for_each(|(to, from)| to.set(from.get()));
             vm.heap.write_barrier(to);
         } else {
-            (start..).zip(range).for_each(|(to_index, index)| to.set_element(vm, to_index, from.element(index)));
+            (start..)
+                .zip(range)
+                .for_each(|(to_index, index)| to.set_element(vm, to_index, from.element(index)));
         }
         Ok(())
     }
@@ -113,8 +133,13 @@ impl Plain {
         let (copy, cells) = (Array::new(vm), &self.storage().cells()[range]);
         if !cells.is_empty() {
             vm.check_allocation(size_of_val(cells))?;
-            let storage = Values::with_kind(vm, Values::round_up(cells.len()), self.storage().kind());
-            storage.cells().iter().zip(cells).for_each(|(to, from)| to.set(from.get()));
+            let storage =
+                Values::with_kind(vm, Values::round_up(cells.len()), self.storage().kind());
+            storage
+                .cells()
+                .iter()
+                .zip(cells)
+                .for_each(|(to, from)| to.set(from.get()));
             copy.base.elements.set(storage);
             copy.length.set(cells.len() as u32);
             vm.heap.write_barrier(copy);

@@ -6,7 +6,8 @@ use crate::object::{Array, Object};
 use crate::string::Chars;
 use crate::{JsResult, Value, Vm};
 
-/// A new, dense array of the elements of `object`, without the holes and with every `undefined` at the end.
+/// A new, dense array of the elements of `object`, without the holes and with every `undefined` at
+/// the end.
 pub(super) fn collect(vm: &mut Vm, object: Gc<Object>, length: u64) -> JsResult<Gc<Array>> {
     let (mut items, mut undefined_count) = (List::new(), 0);
     for index in 0..length {
@@ -33,10 +34,17 @@ pub(super) fn sort_as_strings(vm: &mut Vm, items: Gc<Array>, count: usize) -> Js
         strings.push(vm, string);
     }
     vm.check_allocation(2 * count * size_of::<Keyed<'_>>())?;
-    let mut keyed: Vec<_> =
-        strings.iter().zip(storage.cells()).map(|(key, cell)| (key.chars(vm), cell.get())).collect();
+    let mut keyed: Vec<_> = strings
+        .iter()
+        .zip(storage.cells())
+        .map(|(key, cell)| (key.chars(vm), cell.get()))
+        .collect();
     merge_sort(vm, &mut keyed)?;
-    storage.cells().iter().zip(keyed).for_each(|(cell, (_, item))| cell.set(item));
+    storage
+        .cells()
+        .iter()
+        .zip(keyed)
+        .for_each(|(cell, (_, item))| cell.set(item));
     // Pointers in Rust's heap have not kept the strings alive.
     std::hint::black_box(&strings);
     Ok(())
@@ -47,7 +55,9 @@ type Keyed<'a> = (Chars<'a>, Value);
 /// The library's sort cannot be stopped, so it is given only pieces of a bounded size.
 fn merge_sort(vm: &mut Vm, items: &mut [Keyed<'_>]) -> JsResult<()> {
     const UNINTERRUPTED_UNITS: usize = 1 << 20;
-    if items.len() < 2 || items.iter().map(|(key, _)| key.len() + 8).sum::<usize>() <= UNINTERRUPTED_UNITS {
+    if items.len() < 2
+        || items.iter().map(|(key, _)| key.len() + 8).sum::<usize>() <= UNINTERRUPTED_UNITS
+    {
         items.sort_by_key(|&(key, _)| key);
         return vm.poll();
     }
@@ -57,7 +67,10 @@ fn merge_sort(vm: &mut Vm, items: &mut [Keyed<'_>]) -> JsResult<()> {
     let (mut next, mut right) = (0, middle);
     let lower = items[..middle].to_vec();
     for left in lower {
-        while vm.poll().map(|()| right < items.len() && items[right].0 < left.0)? {
+        while vm
+            .poll()
+            .map(|()| right < items.len() && items[right].0 < left.0)?
+        {
             items[next] = items[right];
             (next, right) = (next + 1, right + 1);
         }
@@ -68,10 +81,18 @@ fn merge_sort(vm: &mut Vm, items: &mut [Keyed<'_>]) -> JsResult<()> {
 }
 
 /// Writes `items` back to `object`, and deletes the rest of its `length`.
-pub(super) fn store(vm: &mut Vm, object: Gc<Object>, length: u64, items: Gc<Array>) -> JsResult<()> {
+pub(super) fn store(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    length: u64,
+    items: Gc<Array>,
+) -> JsResult<()> {
     (0..length).try_for_each(|index| {
         vm.poll()?;
-        match u32::try_from(index).ok().and_then(|index| items.object().dense_element(index)) {
+        match u32::try_from(index)
+            .ok()
+            .and_then(|index| items.object().dense_element(index))
+        {
             Some(item) => object.set(vm, index, item),
             None => object.delete(vm, index),
         }

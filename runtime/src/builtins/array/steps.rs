@@ -6,7 +6,9 @@ use crate::object::Array;
 use crate::{JsResult, Value, Vm};
 
 fn items(value: Value) -> Gc<Array> {
-    value.cast().expect("the script passes the array that it was given")
+    value
+        .cast()
+        .expect("the script passes the array that it was given")
 }
 
 pub(crate) fn species_create(vm: &mut Vm, original: Value, length: Value) -> JsResult<Value> {
@@ -14,7 +16,12 @@ pub(crate) fn species_create(vm: &mut Vm, original: Value, length: Value) -> JsR
     create::species_create(vm, original, length).map(Value::from)
 }
 
-pub(crate) fn flatten_element(vm: &mut Vm, target: Value, next: Value, element: Value) -> JsResult<Value> {
+pub(crate) fn flatten_element(
+    vm: &mut Vm,
+    target: Value,
+    next: Value,
+    element: Value,
+) -> JsResult<Value> {
     let (target, next) = (target.to_object(vm)?, next.to_length(vm)?);
     copy::flatten_element(vm, target, next, element, 1).map(Value::from)
 }
@@ -33,7 +40,12 @@ pub(crate) fn sort_as_strings(vm: &mut Vm, array: Value, count: Value) -> JsResu
     sort::sort_as_strings(vm, items(array), count as usize).map(|()| array)
 }
 
-pub(crate) fn store_sorted(vm: &mut Vm, object: Value, length: Value, array: Value) -> JsResult<Value> {
+pub(crate) fn store_sorted(
+    vm: &mut Vm,
+    object: Value,
+    length: Value,
+    array: Value,
+) -> JsResult<Value> {
     let (target, length) = (object.to_object(vm)?, length.to_length(vm)?);
     sort::store(vm, target, length, items(array)).map(|()| object)
 }

@@ -10,7 +10,8 @@ use crate::heap::Gc;
 use crate::object::{ElementType, Instance, Payload, ShapeId, TypedArray};
 use crate::{JsResult, Value, Vm, trace_fields};
 
-pub static CONSTRUCTOR: Spec = Spec::constructor("DataView", 1, construct, Intrinsic::DataViewPrototype, &[]);
+pub static CONSTRUCTOR: Spec =
+    Spec::constructor("DataView", 1, construct, Intrinsic::DataViewPrototype, &[]);
 
 macro_rules! prototype {
     ($($type:ident)*) => {
@@ -33,7 +34,8 @@ pub static PROTOTYPE: Spec =
 
 #[derive(Clone, Copy)]
 pub struct DataView {
-    /// A `Uint8Array` of the same bytes, which no program sees. Compiled code knows how to reach into one.
+    /// A `Uint8Array` of the same bytes, which no program sees. Compiled code knows how to reach
+    /// into one.
     pub window: Gc<TypedArray>,
 }
 
@@ -50,17 +52,27 @@ impl DataView {
 
     #[inline]
     fn bytes<'a>(self, vm: &mut Vm) -> JsResult<&'a [Cell<u8>]> {
-        self.window.bytes().ok_or_else(|| vm.type_error("The DataView is detached or out of bounds"))
+        self.window
+            .bytes()
+            .ok_or_else(|| vm.type_error("The DataView is detached or out of bounds"))
     }
 
     #[inline]
-    fn element_bytes<'a>(self, vm: &mut Vm, index: u64, element_type: ElementType) -> JsResult<&'a [Cell<u8>]> {
-        let bytes = self.bytes(vm)?.get(index as usize..index as usize + element_type.size());
+    fn element_bytes<'a>(
+        self,
+        vm: &mut Vm,
+        index: u64,
+        element_type: ElementType,
+    ) -> JsResult<&'a [Cell<u8>]> {
+        let bytes = self
+            .bytes(vm)?
+            .get(index as usize..index as usize + element_type.size());
         bytes.ok_or_else(|| vm.range_error("Offset is outside the bounds of the DataView"))
     }
 }
 
-/// How many bytes follow `offset`. The constructor asks again whenever a program may have changed the buffer.
+/// How many bytes follow `offset`. The constructor asks again whenever a program may have changed
+/// the buffer.
 fn room(vm: &mut Vm, buffer: Buffer, offset: usize) -> JsResult<usize> {
     require_attached(vm, buffer)?;
     let room = buffer.data().byte_length.checked_sub(offset);
@@ -74,10 +86,15 @@ fn this(vm: &mut Vm, args: &Args<'_>) -> JsResult<DataView> {
 
 fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     args.require_new(vm, "DataView")?;
-    let buffer: Buffer =
-        args.get(0).as_instance().ok_or_else(|| vm.type_error(format!("{:?} is not an ArrayBuffer", args.get(0))))?;
+    let buffer: Buffer = args
+        .get(0)
+        .as_instance()
+        .ok_or_else(|| vm.type_error(format!("{:?} is not an ArrayBuffer", args.get(0))))?;
     let offset = args.get(1).to_index(vm)? as usize;
-    let (available, is_resizable) = (room(vm, buffer, offset)?, buffer.data().max_byte_length.is_some());
+    let (available, is_resizable) = (
+        room(vm, buffer, offset)?,
+        buffer.data().max_byte_length.is_some(),
+    );
     let length = if args.get(2).is_undefined() {
         (!is_resizable).then_some(available)
     } else {
@@ -100,7 +117,11 @@ fn byte_offset(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 /// Between little-endian order and the one asked for, in either direction.
 #[inline]
 fn reorder(bits: u64, element_type: ElementType, is_little_endian: Value) -> u64 {
-    if is_little_endian.is_truthy() { bits } else { bits.swap_bytes() >> (64 - 8 * element_type.size()) }
+    if is_little_endian.is_truthy() {
+        bits
+    } else {
+        bits.swap_bytes() >> (64 - 8 * element_type.size())
+    }
 }
 
 /// [GetViewValue](https://tc39.es/ecma262/#sec-getviewvalue)
@@ -114,7 +135,14 @@ fn get(vm: &mut Vm, args: &Args<'_>, element_type: ElementType) -> JsResult<Valu
 /// [SetViewValue](https://tc39.es/ecma262/#sec-setviewvalue)
 #[inline(always)]
 fn set(vm: &mut Vm, args: &Args<'_>, element_type: ElementType) -> JsResult<Value> {
-    let (view, index, bits) = (this(vm, args)?, args.get(0).to_index(vm)?, element_type.encode(vm, args.get(1))?);
-    element_type.write(view.element_bytes(vm, index, element_type)?, reorder(bits, element_type, args.get(2)));
+    let (view, index, bits) = (
+        this(vm, args)?,
+        args.get(0).to_index(vm)?,
+        element_type.encode(vm, args.get(1))?,
+    );
+    element_type.write(
+        view.element_bytes(vm, index, element_type)?,
+        reorder(bits, element_type, args.get(2)),
+    );
     Ok(Value::UNDEFINED)
 }

@@ -39,11 +39,18 @@ struct Decoder<'a> {
 impl Decoder<'_> {
     /// An interrupt leaves none, which ends decoding.
     fn room(&self) -> usize {
-        if self.interrupt.is_requested() { 0 } else { self.output.len() - self.written }
+        if self.interrupt.is_requested() {
+            0
+        } else {
+            self.output.len() - self.written
+        }
     }
 
     fn write(&mut self, bytes: &[u8], read: usize) {
-        self.output[self.written..].iter().zip(bytes).for_each(|(cell, &byte)| cell.set(byte));
+        self.output[self.written..]
+            .iter()
+            .zip(bytes)
+            .for_each(|(cell, &byte)| cell.set(byte));
         (self.read, self.written) = (read, self.written + bytes.len());
     }
 
@@ -52,7 +59,10 @@ impl Decoder<'_> {
         text.len().is_multiple_of(2).then_some(())?;
         let digit = |at| char::from_u32(text.at(at).into())?.to_digit(16);
         while self.read < text.len() && self.room() > 0 {
-            self.write(&[(digit(self.read)? << 4 | digit(self.read + 1)?) as u8], self.read + 2);
+            self.write(
+                &[(digit(self.read)? << 4 | digit(self.read + 1)?) as u8],
+                self.read + 2,
+            );
         }
         Some(())
     }
@@ -60,12 +70,21 @@ impl Decoder<'_> {
     /// [FromBase64](https://tc39.es/ecma262/#sec-frombase64)
     fn base64(&mut self, text: Chars<'_>, alphabet: Alphabet, last_chunk: LastChunk) -> Option<()> {
         let mut values = [None; 128];
-        alphabet.iter().zip(0u32..).for_each(|(&digit, value)| values[usize::from(digit)] = Some(value));
+        alphabet
+            .iter()
+            .zip(0u32..)
+            .for_each(|(&digit, value)| values[usize::from(digit)] = Some(value));
         let is_space = |unit| u8::try_from(unit).is_ok_and(|byte: u8| byte.is_ascii_whitespace());
-        let mut units = text.iter().zip(1..).filter(|&(unit, _)| !is_space(unit)).peekable();
+        let mut units = text
+            .iter()
+            .zip(1..)
+            .filter(|&(unit, _)| !is_space(unit))
+            .peekable();
         let (mut chunk, mut count) = (0u32, 0);
         while self.room() > 0 {
-            let Some((unit, end)) = units.next_if(|&(unit, _)| unit != b'='.into()) else { break };
+            let Some((unit, end)) = units.next_if(|&(unit, _)| unit != b'='.into()) else {
+                break;
+            };
             chunk |= values.get(usize::from(unit)).copied()?? << (18 - 6 * count);
             count += 1;
             if count - 1 > self.room() {
@@ -80,7 +99,9 @@ impl Decoder<'_> {
             return Some(());
         }
 
-        let padding = units.try_fold(0, |padding, (unit, _)| (unit == b'='.into()).then_some(padding + 1))?;
+        let padding = units.try_fold(0, |padding, (unit, _)| {
+            (unit == b'='.into()).then_some(padding + 1)
+        })?;
         let is_allowed = match (count, padding) {
             (0, 0) | (2, 2) | (3, 1) => true,
             (_, 0) | (2, 1) if last_chunk == LastChunk::StopBeforePartial => return Some(()),
@@ -89,25 +110,48 @@ impl Decoder<'_> {
         };
         let bytes = chunk.to_be_bytes();
         let (bytes, spare) = bytes[1..].split_at(count.saturating_sub(1));
-        (is_allowed && (last_chunk != LastChunk::Strict || spare[0] == 0)).then(|| self.write(bytes, text.len()))
+        (is_allowed && (last_chunk != LastChunk::Strict || spare[0] == 0))
+            .then(|| self.write(bytes, text.len()))
     }
 }
 
 impl Encoding {
     fn base64(vm: &mut Vm, options: Value) -> JsResult<Encoding> {
         use LastChunk::*;
-        let handlings = [("loose", Loose), ("strict", Strict), ("stop-before-partial", StopBeforePartial)];
-        Ok(Encoding::Base64(alphabet(vm, options)?, choice(vm, options, "lastChunkHandling", &handlings)?))
+        let handlings = [
+            ("loose", Loose),
+            ("strict", Strict),
+            ("stop-before-partial", StopBeforePartial),
+        ];
+        Ok(Encoding::Base64(
+            alphabet(vm, options)?,
+            choice(vm, options, "lastChunkHandling", &handlings)?,
+        ))
     }
 
-    fn decode<'a>(self, vm: &mut Vm, text: Gc<JsString>, output: &'a [Cell<u8>]) -> JsResult<Decoder<'a>> {
-        let mut decoder = Decoder { output, read: 0, written: 0, interrupt: vm.interrupt.clone() };
+    fn decode<'a>(
+        self,
+        vm: &mut Vm,
+        text: Gc<JsString>,
+        output: &'a [Cell<u8>],
+    ) -> JsResult<Decoder<'a>> {
+        let mut decoder = Decoder {
+            output,
+            read: 0,
+            written: 0,
+            interrupt: vm.interrupt.clone(),
+        };
         let (outcome, name) = match self {
-            Encoding::Base64(alphabet, last_chunk) => (decoder.base64(text.chars(vm), alphabet, last_chunk), "base64"),
+            Encoding::Base64(alphabet, last_chunk) => (
+                decoder.base64(text.chars(vm), alphabet, last_chunk),
+                "base64",
+            ),
             Encoding::Hex => (decoder.hex(text.chars(vm)), "hex"),
         };
         vm.poll()?;
-        outcome.map(|()| decoder).ok_or_else(|| vm.syntax_error(format!("The string is not valid {name}")))
+        outcome
+            .map(|()| decoder)
+            .ok_or_else(|| vm.syntax_error(format!("The string is not valid {name}")))
     }
 
     /// A new array of what `text` holds.
@@ -121,7 +165,8 @@ impl Encoding {
     /// Fills `array` from `text`, and tells how much of each that took.
     fn set(self, vm: &mut Vm, array: Gc<TypedArray>, text: Gc<JsString>) -> JsResult<Value> {
         let output = validate(vm, array)?;
-        let (Decoder { read, written, .. }, result) = (self.decode(vm, text, output)?, Object::new(vm));
+        let (Decoder { read, written, .. }, result) =
+            (self.decode(vm, text, output)?, Object::new(vm));
         result.add_property(vm, "read", read.into(), Attributes::ALL);
         result.add_property(vm, "written", written.into(), Attributes::ALL);
         Ok(result.into())
@@ -139,21 +184,37 @@ fn option(vm: &mut Vm, options: Value, key: &str) -> JsResult<Value> {
 /// The first choice is the default.
 fn choice<T: Copy>(vm: &mut Vm, options: Value, key: &str, choices: &[(&str, T)]) -> JsResult<T> {
     let value = option(vm, options, key)?;
-    let text = value.as_string().map(|text| text.excerpt(JsString::MAX_SHOWN));
-    let found = choices.iter().find(|(name, _)| value.is_undefined() || text.as_deref() == Some(name));
-    found.map(|&(_, choice)| choice).ok_or_else(|| vm.type_error(format!("{value:?} is not a valid {key}")))
+    let text = value
+        .as_string()
+        .map(|text| text.excerpt(JsString::MAX_SHOWN));
+    let found = choices
+        .iter()
+        .find(|(name, _)| value.is_undefined() || text.as_deref() == Some(name));
+    found
+        .map(|&(_, choice)| choice)
+        .ok_or_else(|| vm.type_error(format!("{value:?} is not a valid {key}")))
 }
 
 fn alphabet(vm: &mut Vm, options: Value) -> JsResult<Alphabet> {
-    choice(vm, options, "alphabet", &[("base64", STANDARD), ("base64url", URL_SAFE)])
+    choice(
+        vm,
+        options,
+        "alphabet",
+        &[("base64", STANDARD), ("base64url", URL_SAFE)],
+    )
 }
 
 fn text(vm: &mut Vm, args: &Args<'_>) -> JsResult<Gc<JsString>> {
-    args.get(0).as_string().ok_or_else(|| vm.type_error(format!("{:?} is not a string", args.get(0))))
+    args.get(0)
+        .as_string()
+        .ok_or_else(|| vm.type_error(format!("{:?} is not a string", args.get(0))))
 }
 
 fn this(vm: &mut Vm, args: &Args<'_>) -> JsResult<Gc<TypedArray>> {
-    let array = args.this.cast::<TypedArray>().filter(|array| array.element_type == ElementType::Uint8);
+    let array = args
+        .this
+        .cast::<TypedArray>()
+        .filter(|array| array.element_type == ElementType::Uint8);
     array.ok_or_else(|| vm.type_error(format!("{:?} is not a Uint8Array", args.this)))
 }
 
@@ -177,7 +238,11 @@ pub(super) fn set_from_hex(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     Encoding::Hex.set(vm, array, text)
 }
 
-fn ascii_string(vm: &mut Vm, length: usize, mut digits: impl Iterator<Item = u8>) -> JsResult<Value> {
+fn ascii_string(
+    vm: &mut Vm,
+    length: usize,
+    mut digits: impl Iterator<Item = u8>,
+) -> JsResult<Value> {
     vm.check_string_length(length)?;
     vm.check_allocation(length)?;
     let mut text = Vec::with_capacity(length);
@@ -193,15 +258,37 @@ pub(super) fn to_base64(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let omits_padding = option(vm, args.get(0), "omitPadding")?.is_truthy();
     let bytes = validate(vm, array)?;
     let digits = bytes.chunks(3).flat_map(|chunk| {
-        let bits = chunk.iter().zip([16, 8, 0]).fold(0, |bits, (byte, shift)| bits | usize::from(byte.get()) << shift);
-        [0, 1, 2, 3].map(|at| if at <= chunk.len() { alphabet[bits >> (18 - 6 * at) & 63] } else { b'=' })
+        let bits = chunk.iter().zip([16, 8, 0]).fold(0, |bits, (byte, shift)| {
+            bits | usize::from(byte.get()) << shift
+        });
+        [0, 1, 2, 3].map(|at| {
+            if at <= chunk.len() {
+                alphabet[bits >> (18 - 6 * at) & 63]
+            } else {
+                b'='
+            }
+        })
     });
-    ascii_string(vm, if omits_padding { (bytes.len() * 4).div_ceil(3) } else { bytes.len().div_ceil(3) * 4 }, digits)
+    ascii_string(
+        vm,
+        if omits_padding {
+            (bytes.len() * 4).div_ceil(3)
+        } else {
+            bytes.len().div_ceil(3) * 4
+        },
+        digits,
+    )
 }
 
 pub(super) fn to_hex(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let array = this(vm, args)?;
     let bytes = validate(vm, array)?;
-    let halves = bytes.iter().flat_map(|byte| [byte.get() >> 4, byte.get() & 15]);
-    ascii_string(vm, bytes.len() * 2, halves.map(|half| b"0123456789abcdef"[usize::from(half)]))
+    let halves = bytes
+        .iter()
+        .flat_map(|byte| [byte.get() >> 4, byte.get() & 15]);
+    ascii_string(
+        vm,
+        bytes.len() * 2,
+        halves.map(|half| b"0123456789abcdef"[usize::from(half)]),
+    )
 }

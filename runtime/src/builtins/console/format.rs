@@ -1,4 +1,5 @@
-//! The [formatter](https://console.spec.whatwg.org/#formatter): a message from the arguments of `console.log`.
+//! The [formatter](https://console.spec.whatwg.org/#formatter): a message from the arguments of
+//! `console.log`.
 
 use super::text_of;
 use crate::builtins::Intrinsic;
@@ -9,7 +10,9 @@ use crate::string::Name;
 use crate::{JsResult, Value, Vm};
 
 pub(super) fn format(vm: &mut Vm, values: &[Value]) -> JsResult<String> {
-    let [first, rest @ ..] = values else { return Ok(String::new()) };
+    let [first, rest @ ..] = values else {
+        return Ok(String::new());
+    };
     let (mut text, mut rest) = (show(vm, *first)?, rest);
     if first.as_string().is_some() && !rest.is_empty() && text.contains('%') {
         let template = std::mem::take(&mut text);
@@ -17,8 +20,9 @@ pub(super) fn format(vm: &mut Vm, values: &[Value]) -> JsResult<String> {
         let mut characters = template.chars().peekable();
         while let Some(character) = characters.next() {
             vm.poll()?;
-            let takes =
-                |next: &char| character == '%' && (*next == '%' || !rest.is_empty() && "sdifjoOc".contains(*next));
+            let takes = |next: &char| {
+                character == '%' && (*next == '%' || !rest.is_empty() && "sdifjoOc".contains(*next))
+            };
             match (characters.next_if(takes), rest) {
                 (Some(specifier @ 'A'..), [value, others @ ..]) => {
                     charge.raise_to(vm, template.len() + text.len())?;
@@ -57,17 +61,28 @@ fn convert(vm: &mut Vm, specifier: char, value: Value) -> JsResult<String> {
         'O' => inspect(vm, value),
         'o' => inspect_to_depth(vm, value, 4),
         'j' => {
-            let text = Value::from(vm.intrinsic(Intrinsic::Json)).invoke(vm, "stringify", &[value])?;
+            let text =
+                Value::from(vm.intrinsic(Intrinsic::Json)).invoke(vm, "stringify", &[value])?;
             text_of(vm, text)
         }
         's' if !value.is_object() => show(vm, value),
-        's' if value.is_callable() || value.get(vm, Name::toString)?.cast::<Closure>().is_some() => text_of(vm, value),
+        's' if value.is_callable()
+            || value.get(vm, Name::toString)?.cast::<Closure>().is_some() =>
+        {
+            text_of(vm, value)
+        }
         's' => inspect_to_depth(vm, value, 0),
         _ if value.as_symbol().is_some() => Ok("NaN".to_owned()),
         'd' | 'i' if value.as_bigint().is_some() => inspect(vm, value),
-        'd' => value.to_number(vm).and_then(|number| inspect(vm, number.into())),
+        'd' => value
+            .to_number(vm)
+            .and_then(|number| inspect(vm, number.into())),
         _ => {
-            let parser = if specifier == 'i' { "parseInt" } else { "parseFloat" };
+            let parser = if specifier == 'i' {
+                "parseInt"
+            } else {
+                "parseFloat"
+            };
             let number = Value::from(vm.global()).invoke(vm, parser, &[value])?;
             inspect(vm, number)
         }

@@ -1,4 +1,5 @@
-//! What the host adds to the language: `print`, [`console`](https://console.spec.whatwg.org/) and `performance`.
+//! What the host adds to the language: `print`, [`console`](https://console.spec.whatwg.org/) and
+//! `performance`.
 
 mod format;
 mod table;
@@ -43,7 +44,9 @@ pub(super) static CONSOLE: Spec = Spec::object(&[
 ]);
 
 pub(super) static PERFORMANCE: Spec = Spec::object(&[
-    method("now", |vm, _| Ok((vm.created.elapsed().as_secs_f64() * 1e3).into())),
+    method("now", |vm, _| {
+        Ok((vm.created.elapsed().as_secs_f64() * 1e3).into())
+    }),
     Member::computed("timeOrigin", Attributes::ENUMERABLE, |vm| {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         (now.saturating_sub(vm.created.elapsed()).as_secs_f64() * 1e3).into()
@@ -85,7 +88,9 @@ pub(super) fn print(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let mut charge = Charge::default();
     for (index, value) in args.values.iter().enumerate() {
         line += if index > 0 { " " } else { "" };
-        line += &value.as_symbol().map_or_else(|| text_of(vm, *value), |symbol| Ok(symbol.to_string()))?;
+        line += &value
+            .as_symbol()
+            .map_or_else(|| text_of(vm, *value), |symbol| Ok(symbol.to_string()))?;
         charge.raise_to(vm, line.len())?;
     }
     write_line(vm, Output, line)
@@ -101,7 +106,9 @@ fn write_line(vm: &mut Vm, stream: Stream, line: String) -> JsResult<Value> {
         Errors => &mut vm.error_output,
     };
     let written = writer.write_all((line + "\n").as_bytes());
-    written.map(|()| Value::UNDEFINED).map_err(|error| vm.type_error(format!("Cannot write the output: {error}")))
+    written
+        .map(|()| Value::UNDEFINED)
+        .map_err(|error| vm.type_error(format!("Cannot write the output: {error}")))
 }
 
 /// Writes `text` within the open groups.
@@ -123,19 +130,35 @@ fn warn(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn dir(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let depth = args.get(1).as_object().map_or(Ok(Value::UNDEFINED), |options| options.get(vm, "depth"))?;
-    let depth = if depth.is_null() { usize::MAX } else { depth.as_number().map_or(DEFAULT_DEPTH, |it| it as usize) };
-    inspect::inspect_to_depth(vm, args.get(0), depth).and_then(|text| write_message(vm, Output, text))
+    let depth = args
+        .get(1)
+        .as_object()
+        .map_or(Ok(Value::UNDEFINED), |options| options.get(vm, "depth"))?;
+    let depth = if depth.is_null() {
+        usize::MAX
+    } else {
+        depth.as_number().map_or(DEFAULT_DEPTH, |it| it as usize)
+    };
+    inspect::inspect_to_depth(vm, args.get(0), depth)
+        .and_then(|text| write_message(vm, Output, text))
 }
 
 /// `heading`, and after a colon the message that `values` make, if there are any.
 fn headed(vm: &mut Vm, heading: &str, values: &[Value]) -> JsResult<String> {
-    Ok(if values.is_empty() { heading.to_owned() } else { format!("{heading}: {}", format(vm, values)?) })
+    Ok(if values.is_empty() {
+        heading.to_owned()
+    } else {
+        format!("{heading}: {}", format(vm, values)?)
+    })
 }
 
 fn trace(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let mut text = headed(vm, "Trace", args.values)?;
-    text.extend(vm.stack_trace(STACK_TRACE_LIMIT).iter().map(|frame| format!("\n    at {frame}")));
+    text.extend(
+        vm.stack_trace(STACK_TRACE_LIMIT)
+            .iter()
+            .map(|frame| format!("\n    at {frame}")),
+    );
     write_message(vm, Errors, text)
 }
 
@@ -147,7 +170,11 @@ fn assert(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn label(vm: &mut Vm, args: &Args<'_>) -> JsResult<String> {
-    if args.get(0).is_undefined() { Ok("default".to_owned()) } else { text_of(vm, args.get(0)) }
+    if args.get(0).is_undefined() {
+        Ok("default".to_owned())
+    } else {
+        text_of(vm, args.get(0))
+    }
 }
 
 /// A counter or a timer counts toward the heap limit until it is removed.
@@ -194,13 +221,22 @@ fn group_end(vm: &mut Vm, _: &Args<'_>) -> JsResult<Value> {
 fn time(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let label = label(vm, args)?;
     let charge = charge_for(vm, &label)?;
-    vm.state_mut::<State>().timers.entry(label).or_insert((Instant::now(), charge));
+    vm.state_mut::<State>()
+        .timers
+        .entry(label)
+        .or_insert((Instant::now(), charge));
     Ok(Value::UNDEFINED)
 }
 
 fn report_time(vm: &mut Vm, args: &Args<'_>, ends: bool) -> JsResult<Value> {
     let label = label(vm, args)?;
-    let Some(start) = vm.state::<State>().borrow().timers.get(&label).map(|&(start, _)| start) else {
+    let Some(start) = vm
+        .state::<State>()
+        .borrow()
+        .timers
+        .get(&label)
+        .map(|&(start, _)| start)
+    else {
         return write_message(vm, Errors, format!("Warning: No such timer '{label}'"));
     };
     let mut text = format!("{label}: {:.3}ms", start.elapsed().as_secs_f64() * 1e3);

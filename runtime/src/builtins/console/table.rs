@@ -14,7 +14,10 @@ struct Column {
 
 impl Column {
     fn new(vm: &mut Vm, heading: String) -> JsResult<Column> {
-        let mut column = Column { cells: Vec::new(), charge: Charge::default() };
+        let mut column = Column {
+            cells: Vec::new(),
+            charge: Charge::default(),
+        };
         column.push(vm, 0, heading)?;
         Ok(column)
     }
@@ -27,7 +30,10 @@ impl Column {
     /// Adds `skipped` empty cells and then `cell`.
     fn push(&mut self, vm: &mut Vm, skipped: usize, cell: String) -> JsResult<()> {
         vm.poll()?;
-        self.charge.set(vm, self.charge.bytes() + (skipped + 1) * size_of::<String>() + cell.capacity())?;
+        self.charge.set(
+            vm,
+            self.charge.bytes() + (skipped + 1) * size_of::<String>() + cell.capacity(),
+        )?;
         self.cells.resize(self.cells.len() + skipped, String::new());
         self.cells.push(cell);
         Ok(())
@@ -35,7 +41,9 @@ impl Column {
 }
 
 pub(super) fn table(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let Some(data) = args.get(0).as_object() else { return log(vm, args) };
+    let Some(data) = args.get(0).as_object() else {
+        return log(vm, args);
+    };
     let mut columns = vec![Column::new(vm, "(index)".to_owned())?];
     let mut primitives = Column::new(vm, "Values".to_owned())?;
     let is_filtered = args.get(1).is_object();
@@ -72,14 +80,25 @@ pub(super) fn table(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn draw(vm: &mut Vm, columns: &[Column]) -> JsResult<String> {
-    let widths: Vec<usize> =
-        columns.iter().map(|column| column.cells.iter().map(|cell| width(cell)).fold(0, usize::max)).collect();
+    let widths: Vec<usize> = columns
+        .iter()
+        .map(|column| {
+            column
+                .cells
+                .iter()
+                .map(|cell| width(cell))
+                .fold(0, usize::max)
+        })
+        .collect();
     let rows = columns[0].cells.len();
     let characters = (rows + 3) * widths.iter().map(|width| width + 3).sum::<usize>();
     check_length(vm, characters)?;
     vm.check_allocation(COPIES * characters)?;
     let rule = |left: char, middle: &str, right: char| {
-        format!("{left}{}{right}", Vec::from_iter(widths.iter().map(|width| "─".repeat(width + 2))).join(middle))
+        format!(
+            "{left}{}{right}",
+            Vec::from_iter(widths.iter().map(|width| "─".repeat(width + 2))).join(middle)
+        )
     };
     let line = |row: usize| {
         let cells = columns.iter().zip(&widths).map(|(column, wanted)| {

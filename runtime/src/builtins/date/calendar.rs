@@ -28,7 +28,11 @@ impl Field {
     /// A setter takes this field and the smaller ones of the date, or of the time of day.
     pub const fn setter_length(self) -> usize {
         let index = self as usize;
-        if index < Field::Hours as usize { Field::Hours as usize - index } else { Fields::COUNT - index }
+        if index < Field::Hours as usize {
+            Field::Hours as usize - index
+        } else {
+            Fields::COUNT - index
+        }
     }
 }
 
@@ -43,20 +47,38 @@ impl Fields {
     /// None if `time` is NaN.
     pub fn of(time: f64) -> Option<Fields> {
         let time = Some(time as i64).filter(|_| time.is_finite())?;
-        let (day, ms) = (time.div_euclid(MS_PER_DAY as i64), time.rem_euclid(MS_PER_DAY as i64));
+        let (day, ms) = (
+            time.div_euclid(MS_PER_DAY as i64),
+            time.rem_euclid(MS_PER_DAY as i64),
+        );
         // An estimate by the mean length of a month, which is at most one too early or too late.
         let estimate = (day * 4800).div_euclid(DAYS_PER_CYCLE) + 1970 * 12;
         let months = (estimate - 1..=estimate + 1).rfind(|&months| first_day(months) <= day)?;
-        let (year, month, date) = (months.div_euclid(12), months.rem_euclid(12), day - first_day(months) + 1);
+        let (year, month, date) = (
+            months.div_euclid(12),
+            months.rem_euclid(12),
+            day - first_day(months) + 1,
+        );
         Some(Fields(
-            [year, month, date, ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000].map(|it| it as f64),
+            [
+                year,
+                month,
+                date,
+                ms / 3_600_000,
+                ms / 60_000 % 60,
+                ms / 1000 % 60,
+                ms % 1000,
+            ]
+            .map(|it| it as f64),
         ))
     }
 
-    /// [MakeDate](https://tc39.es/ecma262/#sec-makedate), which is not finite if there is no such time.
+    /// [MakeDate](https://tc39.es/ecma262/#sec-makedate), which is not finite if there is no such
+    /// time.
     pub fn time(self) -> f64 {
         let [.., hours, minutes, seconds, ms] = self.0.map(f64::trunc);
-        self.day() * MS_PER_DAY + (hours * 3_600_000.0 + minutes * MS_PER_MINUTE + seconds * 1000.0 + ms)
+        self.day() * MS_PER_DAY
+            + (hours * 3_600_000.0 + minutes * MS_PER_MINUTE + seconds * 1000.0 + ms)
     }
 
     /// From 0, which is Sunday.
@@ -103,10 +125,18 @@ fn first_day(months: i64) -> i64 {
 
 /// [TimeClip](https://tc39.es/ecma262/#sec-timeclip)
 pub fn clip(time: f64) -> f64 {
-    if time.abs() <= MAX_TIME { time.trunc() + 0.0 } else { f64::NAN }
+    if time.abs() <= MAX_TIME {
+        time.trunc() + 0.0
+    } else {
+        f64::NAN
+    }
 }
 
 /// [MakeFullYear](https://tc39.es/ecma262/#sec-makefullyear)
 pub fn full_year(year: f64) -> f64 {
-    if (0.0..=99.0).contains(&year.trunc()) { 1900.0 + year.trunc() } else { year }
+    if (0.0..=99.0).contains(&year.trunc()) {
+        1900.0 + year.trunc()
+    } else {
+        year
+    }
 }

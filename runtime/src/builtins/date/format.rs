@@ -5,7 +5,9 @@ use super::zone::{self, Zone};
 use crate::Vm;
 
 pub const WEEKDAYS: [&str; 7] = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
-pub const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+pub const MONTHS: [&str; 12] = [
+    "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -21,7 +23,11 @@ pub enum Format {
 impl Format {
     /// None if `time` is NaN.
     pub fn apply(self, vm: &mut Vm, time: f64) -> Option<String> {
-        let shifted = if self == Format::Utc { time } else { Zone::Local.shift(vm, time) };
+        let shifted = if self == Format::Utc {
+            time
+        } else {
+            Zone::Local.shift(vm, time)
+        };
         let fields = Fields::of(shifted)?;
         let [year, month, date, hours, minutes, seconds, _] = fields.0.map(|field| field as i32);
         let (weekday, month_name) = (WEEKDAYS[fields.weekday() as usize], MONTHS[month as usize]);
@@ -35,14 +41,25 @@ impl Format {
             Format::Locale => both(Format::LocaleDate, ", ", Format::LocaleTime)?,
             Format::Date => format!("{weekday} {month_name} {date:02} {padded_year}"),
             Format::Time => {
-                let (sign, offset) =
-                    (if shifted < time { '-' } else { '+' }, ((shifted - time).abs() / MS_PER_MINUTE) as u32);
-                format!("{clock}{sign}{:02}{:02} ({})", offset / 60, offset % 60, zone::abbreviation(vm, time)?)
+                let (sign, offset) = (
+                    if shifted < time { '-' } else { '+' },
+                    ((shifted - time).abs() / MS_PER_MINUTE) as u32,
+                );
+                format!(
+                    "{clock}{sign}{:02}{:02} ({})",
+                    offset / 60,
+                    offset % 60,
+                    zone::abbreviation(vm, time)?
+                )
             }
             Format::Utc => format!("{weekday}, {date:02} {month_name} {padded_year} {clock}"),
             Format::LocaleDate => format!("{}/{date}/{year}", month + 1),
             Format::LocaleTime => {
-                format!("{}:{minutes:02}:{seconds:02} {}", (hours + 11) % 12 + 1, if hours < 12 { "AM" } else { "PM" })
+                format!(
+                    "{}:{minutes:02}:{seconds:02} {}",
+                    (hours + 11) % 12 + 1,
+                    if hours < 12 { "AM" } else { "PM" }
+                )
             }
         })
     }
@@ -51,6 +68,13 @@ impl Format {
 /// [The date time string format](https://tc39.es/ecma262/#sec-date-time-string-format)
 pub fn iso(fields: Fields) -> String {
     let [year, month, date, hours, minutes, seconds, ms] = fields.0.map(|field| field as i32);
-    let year = if (0..=9999).contains(&year) { format!("{year:04}") } else { format!("{year:+07}") };
-    format!("{year}-{:02}-{date:02}T{hours:02}:{minutes:02}:{seconds:02}.{ms:03}Z", month + 1)
+    let year = if (0..=9999).contains(&year) {
+        format!("{year:04}")
+    } else {
+        format!("{year:+07}")
+    };
+    format!(
+        "{year}-{:02}-{date:02}T{hours:02}:{minutes:02}:{seconds:02}.{ms:03}Z",
+        month + 1
+    )
 }

@@ -40,8 +40,12 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
     Intrinsic::DatePrototype,
     &[
         Member::method("now", 0, |_, _| Ok(now().into())),
-        Member::method("parse", 1, |vm, args| parse_value(vm, args.get(0)).map(Value::from)),
-        Member::method("UTC", 7, |vm, args| from_arguments(vm, args, Zone::Utc).map(Value::from)),
+        Member::method("parse", 1, |vm, args| {
+            parse_value(vm, args.get(0)).map(Value::from)
+        }),
+        Member::method("UTC", 7, |vm, args| {
+            from_arguments(vm, args, Zone::Utc).map(Value::from)
+        }),
     ],
 );
 
@@ -93,11 +97,15 @@ pub(super) static PROTOTYPE: Spec = prototype! {
     Member::method("@@toPrimitive", 1, to_primitive).with(Attributes::CONFIGURABLE),
 };
 
-pub(super) static TO_UTC_STRING: Spec = Spec::function("toUTCString", 0, |vm, args| to_text(vm, args, Format::Utc));
+pub(super) static TO_UTC_STRING: Spec =
+    Spec::function("toUTCString", 0, |vm, args| to_text(vm, args, Format::Utc));
 
 fn now() -> f64 {
     let since = SystemTime::now().duration_since(UNIX_EPOCH);
-    since.map_or_else(|before| -(before.duration().as_millis() as f64), |since| since.as_millis() as f64)
+    since.map_or_else(
+        |before| -(before.duration().as_millis() as f64),
+        |since| since.as_millis() as f64,
+    )
 }
 
 fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -118,7 +126,11 @@ fn from_value(vm: &mut Vm, value: Value) -> JsResult<f64> {
         return Ok(date.data().0);
     }
     let primitive = value.to_primitive(vm, PreferredType::Default)?;
-    if primitive.as_string().is_some() { parse_value(vm, primitive) } else { primitive.to_number(vm).map(clip) }
+    if primitive.as_string().is_some() {
+        parse_value(vm, primitive)
+    } else {
+        primitive.to_number(vm).map(clip)
+    }
 }
 
 fn parse_value(vm: &mut Vm, value: Value) -> JsResult<f64> {
@@ -171,8 +183,12 @@ fn timezone_offset(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 fn set(vm: &mut Vm, args: &Args<'_>, zone: Zone, first: Field) -> JsResult<Value> {
     let ((date, time), mut numbers) = (this(vm, args)?, [0.0; 4]);
     let count = convert_into(vm, args, &mut numbers[..first.setter_length()])?;
-    let fields = zone.fields(vm, time).or((first == Field::FullYear).then_some(Fields::EPOCH));
-    let Some(mut fields) = fields else { return Ok(Value::NAN) };
+    let fields = zone
+        .fields(vm, time)
+        .or((first == Field::FullYear).then_some(Fields::EPOCH));
+    let Some(mut fields) = fields else {
+        return Ok(Value::NAN);
+    };
     fields.0[first as usize..][..count].copy_from_slice(&numbers[..count]);
     let time = zone.to_utc(vm, fields.time());
     store(vm, date, time)
@@ -202,19 +218,38 @@ fn to_text(vm: &mut Vm, args: &Args<'_>, format: Format) -> JsResult<Value> {
 }
 
 fn to_iso_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let text = this(vm, args)?.0.data().to_iso_string().ok_or_else(|| vm.range_error("Invalid time value"))?;
+    let text = this(vm, args)?
+        .0
+        .data()
+        .to_iso_string()
+        .ok_or_else(|| vm.range_error("Invalid time value"))?;
     Ok(JsString::new(vm, &text).into())
 }
 
 fn to_json(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let object = Value::from(args.this.to_object(vm)?);
-    let is_invalid = object.to_primitive(vm, PreferredType::Number)?.as_number().is_some_and(|time| !time.is_finite());
-    if is_invalid { Ok(Value::NULL) } else { object.invoke(vm, "toISOString", &[]) }
+    let is_invalid = object
+        .to_primitive(vm, PreferredType::Number)?
+        .as_number()
+        .is_some_and(|time| !time.is_finite());
+    if is_invalid {
+        Ok(Value::NULL)
+    } else {
+        object.invoke(vm, "toISOString", &[])
+    }
 }
 
 fn to_primitive(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let object = args.this.as_object().ok_or_else(|| vm.type_error(format!("{:?} is not an object", args.this)))?;
-    match args.get(0).as_string().map(|hint| hint.excerpt(JsString::MAX_SHOWN)).as_deref() {
+    let object = args
+        .this
+        .as_object()
+        .ok_or_else(|| vm.type_error(format!("{:?} is not an object", args.this)))?;
+    match args
+        .get(0)
+        .as_string()
+        .map(|hint| hint.excerpt(JsString::MAX_SHOWN))
+        .as_deref()
+    {
         Some("string" | "default") => object.ordinary_to_primitive(vm, PreferredType::String),
         Some("number") => object.ordinary_to_primitive(vm, PreferredType::Number),
         _ => Err(vm.type_error(format!("Invalid hint: {:?}", args.get(0)))),

@@ -26,7 +26,9 @@ impl Zone {
     /// [LocalTime](https://tc39.es/ecma262/#sec-localtime)
     pub fn shift(self, vm: &mut Vm, time: f64) -> f64 {
         match timestamp(time).filter(|_| self == Zone::Local) {
-            Some(timestamp) => time + milliseconds(vm.state::<SystemZone>().borrow().0.to_offset(timestamp)),
+            Some(timestamp) => {
+                time + milliseconds(vm.state::<SystemZone>().borrow().0.to_offset(timestamp))
+            }
             None => time,
         }
     }
@@ -35,10 +37,17 @@ impl Zone {
         Fields::of(self.shift(vm, time))
     }
 
-    /// [UTC](https://tc39.es/ecma262/#sec-utc-t), clipped. A time that is skipped or repeated gets the earlier offset.
+    /// [UTC](https://tc39.es/ecma262/#sec-utc-t), clipped. A time that is skipped or repeated gets
+    /// the earlier offset.
     pub fn to_utc(self, vm: &mut Vm, time: f64) -> f64 {
-        let Some(timestamp) = timestamp(time).filter(|_| self == Zone::Local) else { return clip(time) };
-        let ambiguous = vm.state::<SystemZone>().borrow().0.to_ambiguous_timestamp(Offset::UTC.to_datetime(timestamp));
+        let Some(timestamp) = timestamp(time).filter(|_| self == Zone::Local) else {
+            return clip(time);
+        };
+        let ambiguous = vm
+            .state::<SystemZone>()
+            .borrow()
+            .0
+            .to_ambiguous_timestamp(Offset::UTC.to_datetime(timestamp));
         let (AmbiguousOffset::Unambiguous { offset }
         | AmbiguousOffset::Gap { before: offset, .. }
         | AmbiguousOffset::Fold { before: offset, .. }) = ambiguous.offset();
@@ -48,18 +57,32 @@ impl Zone {
 
 /// Such as `CET`.
 pub fn abbreviation(vm: &mut Vm, time: f64) -> Option<String> {
-    Some(vm.state::<SystemZone>().borrow().0.to_offset_info(timestamp(time)?).abbreviation().to_owned())
+    Some(
+        vm.state::<SystemZone>()
+            .borrow()
+            .0
+            .to_offset_info(timestamp(time)?)
+            .abbreviation()
+            .to_owned(),
+    )
 }
 
 fn milliseconds(offset: Offset) -> f64 {
     f64::from(offset.seconds()) * 1000.0
 }
 
-/// An instant with the same offset as `time`, in the years that jiff has: whole cycles of the calendar nearer.
+/// An instant with the same offset as `time`, in the years that jiff has: whole cycles of the
+/// calendar nearer.
 fn timestamp(time: f64) -> Option<Timestamp> {
     const CYCLE: i64 = DAYS_PER_CYCLE * MS_PER_DAY as i64 / 1000;
     const NEAR: i64 = 16 * CYCLE;
 
-    let seconds = Some((time as i64).div_euclid(1000)).filter(|_| time.abs() <= MAX_TIME + MS_PER_DAY)?;
-    Timestamp::from_second(if seconds.abs() < NEAR { seconds } else { seconds % CYCLE + NEAR * seconds.signum() }).ok()
+    let seconds =
+        Some((time as i64).div_euclid(1000)).filter(|_| time.abs() <= MAX_TIME + MS_PER_DAY)?;
+    Timestamp::from_second(if seconds.abs() < NEAR {
+        seconds
+    } else {
+        seconds % CYCLE + NEAR * seconds.signum()
+    })
+    .ok()
 }

@@ -1,4 +1,5 @@
-//! What a coroutine keeps besides its registers, and the runtime functions by which its code reaches that.
+//! What a coroutine keeps besides its registers, and the runtime functions by which its code
+//! reaches that.
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -35,14 +36,21 @@ pub(super) struct Activation {
     pub requests: Option<Managed<RefCell<VecDeque<Request>>>>,
 }
 
-trace_fields!(Activation { sent, promise, requests });
+trace_fields!(Activation {
+    sent,
+    promise,
+    requests
+});
 
 impl Gc<Coroutine> {
     /// The coroutine for a call of `closure`.
     pub(crate) fn for_call(vm: &mut Vm, closure: Gc<Closure>) -> JsResult<Gc<Coroutine>> {
         let flavor = closure.data.tree.flavor;
         let mut inherited = |default| {
-            Ok(Value::from(closure).get(vm, Name::prototype)?.as_object().or_else(|| Some(vm.intrinsic(default))))
+            Ok(Value::from(closure)
+                .get(vm, Name::prototype)?
+                .as_object()
+                .or_else(|| Some(vm.intrinsic(default))))
         };
         let prototype = match flavor {
             Flavor::Generator => inherited(Intrinsic::GeneratorPrototype)?,
@@ -62,10 +70,14 @@ impl Gc<Coroutine> {
 
     #[inline]
     pub(super) fn activation(self) -> Managed<Activation> {
-        self.details.get().cast::<Boxed<Activation>>().expect("a coroutine is made with its activation")
+        self.details
+            .get()
+            .cast::<Boxed<Activation>>()
+            .expect("a coroutine is made with its activation")
     }
 
-    /// Runs it until it yields, awaits or ends. Its status stays `Running` unless its code says otherwise.
+    /// Runs it until it yields, awaits or ends. Its status stays `Running` unless its code says
+    /// otherwise.
     #[inline]
     pub(super) fn send(self, vm: &mut Vm, mode: ResumeMode, value: Value) -> JsResult<Value> {
         let activation = self.activation();
@@ -96,7 +108,10 @@ impl Gc<Coroutine> {
     /// Marks it as finished, and lets go of what its registers hold.
     pub(super) fn finish(self) {
         self.activation().status.set(Status::Finished);
-        self.registers.cells().iter().for_each(|register| register.set(Value::UNDEFINED));
+        self.registers
+            .cells()
+            .iter()
+            .for_each(|register| register.set(Value::UNDEFINED));
     }
 
     pub(crate) fn finish_generator(self, vm: &mut Vm, value: Value) -> Value {
@@ -108,7 +123,8 @@ impl Gc<Coroutine> {
         self.activation().status.set(Status::Suspended);
     }
 
-    /// [Await](https://tc39.es/ecma262/#await), up to the suspension. An async function then returns its promise.
+    /// [Await](https://tc39.es/ecma262/#await), up to the suspension. An async function then
+    /// returns its promise.
     pub(crate) fn await_value(self, vm: &mut Vm, value: Value) -> JsResult<Value> {
         Promise::of(vm, value)?.subscribe(vm, Reaction::without_handlers(self.into()));
         let activation = self.activation();
@@ -118,7 +134,10 @@ impl Gc<Coroutine> {
 
     /// Ends an async function, and gives its promise.
     pub(crate) fn conclude(self, vm: &mut Vm, outcome: Outcome) -> JsResult<Value> {
-        let promise = self.activation().promise.expect("an async function has a promise");
+        let promise = self
+            .activation()
+            .promise
+            .expect("an async function has a promise");
         match outcome {
             Ok(value) => promise.resolve(vm, value)?,
             Err(reason) => promise.reject(vm, reason)?,
@@ -127,13 +146,22 @@ impl Gc<Coroutine> {
     }
 }
 
-pub(crate) fn resume_after_await(vm: &mut Vm, coroutine: Gc<Coroutine>, outcome: Outcome) -> JsResult<()> {
-    let (mode, value) = outcome.map_or_else(|reason| (ResumeMode::Throw, reason), |value| (ResumeMode::Next, value));
+pub(crate) fn resume_after_await(
+    vm: &mut Vm,
+    coroutine: Gc<Coroutine>,
+    outcome: Outcome,
+) -> JsResult<()> {
+    let (mode, value) = outcome.map_or_else(
+        |reason| (ResumeMode::Throw, reason),
+        |value| (ResumeMode::Next, value),
+    );
     if coroutine.activation().requests.is_some() {
         asynchronous::step(vm, coroutine, mode, value)?;
         return asynchronous::serve_requests(vm, coroutine);
     }
     // The body catches all that it throws, but entering it may overflow the stack.
     let result = coroutine.send(vm, mode, value);
-    vm.outcome(result)?.or_else(|reason| coroutine.conclude(vm, Err(reason))).map(drop)
+    vm.outcome(result)?
+        .or_else(|reason| coroutine.conclude(vm, Err(reason)))
+        .map(drop)
 }

@@ -1,4 +1,5 @@
-//! [Async generators](https://tc39.es/ecma262/#sec-asyncgenerator-objects): the queue of calls, and serving it.
+//! [Async generators](https://tc39.es/ecma262/#sec-asyncgenerator-objects): the queue of calls, and
+//! serving it.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -22,7 +23,10 @@ pub(super) struct Request {
 trace_fields!(Request { value, promise });
 
 fn requests(generator: Gc<Coroutine>) -> Managed<RefCell<VecDeque<Request>>> {
-    generator.activation().requests.expect("an async generator has a queue")
+    generator
+        .activation()
+        .requests
+        .expect("an async generator has a queue")
 }
 
 /// `next`, `throw` and `return`.
@@ -30,7 +34,11 @@ pub(super) fn request(vm: &mut Vm, args: &Args<'_>, mode: ResumeMode) -> JsResul
     let promise = Promise::pending(vm);
     match this_generator(vm, args, Flavor::AsyncGenerator) {
         Ok(generator) => {
-            requests(generator).borrow_mut().push_back(Request { mode, value: args.get(0), promise });
+            requests(generator).borrow_mut().push_back(Request {
+                mode,
+                value: args.get(0),
+                promise,
+            });
             vm.heap.write_barrier(requests(generator));
             serve_requests(vm, generator)?;
         }
@@ -42,13 +50,22 @@ pub(super) fn request(vm: &mut Vm, args: &Args<'_>, mode: ResumeMode) -> JsResul
 /// Goes on until the generator is busy or no request is left.
 pub(super) fn serve_requests(vm: &mut Vm, generator: Gc<Coroutine>) -> JsResult<()> {
     loop {
-        let Some(Request { mode, value, .. }) = requests(generator).borrow().front().copied() else { return Ok(()) };
+        let Some(Request { mode, value, .. }) = requests(generator).borrow().front().copied()
+        else {
+            return Ok(());
+        };
         match (generator.activation().status.get(), mode) {
             (Status::Running | Status::Awaiting, _) => return Ok(()),
-            (Status::Suspended, _) | (Status::Fresh, ResumeMode::Next) => step(vm, generator, mode, value)?,
+            (Status::Suspended, _) | (Status::Fresh, ResumeMode::Next) => {
+                step(vm, generator, mode, value)?
+            }
             (Status::Fresh, _) => generator.finish(),
-            (Status::Finished, ResumeMode::Next) => answer(vm, generator, Ok(Value::UNDEFINED), Status::Finished)?,
-            (Status::Finished, ResumeMode::Throw) => answer(vm, generator, Err(value), Status::Finished)?,
+            (Status::Finished, ResumeMode::Next) => {
+                answer(vm, generator, Ok(Value::UNDEFINED), Status::Finished)?
+            }
+            (Status::Finished, ResumeMode::Throw) => {
+                answer(vm, generator, Err(value), Status::Finished)?
+            }
             (Status::Finished, ResumeMode::Return) => await_return(vm, generator, value)?,
         }
         vm.poll()?;
@@ -56,7 +73,12 @@ pub(super) fn serve_requests(vm: &mut Vm, generator: Gc<Coroutine>) -> JsResult<
 }
 
 /// Resumes the generator, and answers the first request unless it awaits.
-pub(super) fn step(vm: &mut Vm, generator: Gc<Coroutine>, mode: ResumeMode, value: Value) -> JsResult<()> {
+pub(super) fn step(
+    vm: &mut Vm,
+    generator: Gc<Coroutine>,
+    mode: ResumeMode,
+    value: Value,
+) -> JsResult<()> {
     let result = generator.send(vm, mode, value);
     match (vm.outcome(result)?, generator.activation().status.get()) {
         (Ok(_), Status::Awaiting) => Ok(()),
@@ -68,10 +90,13 @@ pub(super) fn step(vm: &mut Vm, generator: Gc<Coroutine>, mode: ResumeMode, valu
     }
 }
 
-/// [AsyncGeneratorCompleteStep](https://tc39.es/ecma262/#sec-asyncgeneratorcompletestep), after which the generator
-/// has `status`. A getter of `then` that calls the generator meanwhile finds it running.
+/// [AsyncGeneratorCompleteStep](https://tc39.es/ecma262/#sec-asyncgeneratorcompletestep), after
+/// which the generator has `status`. A getter of `then` that calls the generator meanwhile finds it
+/// running.
 fn answer(vm: &mut Vm, generator: Gc<Coroutine>, outcome: Outcome, status: Status) -> JsResult<()> {
-    let Some(Request { promise, .. }) = requests(generator).borrow_mut().pop_front() else { return Ok(()) };
+    let Some(Request { promise, .. }) = requests(generator).borrow_mut().pop_front() else {
+        return Ok(());
+    };
     generator.activation().status.set(Status::Running);
     match outcome.map(|value| vm.iterator_result(value, status == Status::Finished)) {
         Ok(result) => promise.resolve(vm, result)?,
@@ -84,7 +109,11 @@ fn answer(vm: &mut Vm, generator: Gc<Coroutine>, outcome: Outcome, status: Statu
 /// [AsyncGeneratorAwaitReturn](https://tc39.es/ecma262/#sec-asyncgeneratorawaitreturn)
 fn await_return(vm: &mut Vm, generator: Gc<Coroutine>, value: Value) -> JsResult<()> {
     fn settled(vm: &mut Vm, args: &Args<'_>, outcome: Outcome) -> JsResult<Value> {
-        let generator = args.captured(vm).get(0).cast().expect("it captures a generator");
+        let generator = args
+            .captured(vm)
+            .get(0)
+            .cast()
+            .expect("it captures a generator");
         answer(vm, generator, outcome, Status::Finished)?;
         serve_requests(vm, generator).map(|()| Value::UNDEFINED)
     }
@@ -92,7 +121,10 @@ fn await_return(vm: &mut Vm, generator: Gc<Coroutine>, value: Value) -> JsResult
     match Promise::of(vm, value) {
         Ok(promise) => promise.when_settled(
             vm,
-            [|vm, args| settled(vm, args, Ok(args.get(0))), |vm, args| settled(vm, args, Err(args.get(0)))],
+            [
+                |vm, args| settled(vm, args, Ok(args.get(0))),
+                |vm, args| settled(vm, args, Err(args.get(0))),
+            ],
             &[generator.into()],
         ),
         Err(throw) => {

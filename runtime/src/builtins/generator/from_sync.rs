@@ -1,4 +1,5 @@
-//! [Async-from-sync iterators](https://tc39.es/ecma262/#sec-async-from-sync-iterator-objects), which no program sees.
+//! [Async-from-sync iterators](https://tc39.es/ecma262/#sec-async-from-sync-iterator-objects),
+//! which no program sees.
 
 use tiderace_frontend::tree::ResumeMode;
 
@@ -13,7 +14,9 @@ use crate::{JsResult, Value, Vm, trace_fields};
 
 pub(in crate::builtins) static PROTOTYPE: Spec = Spec::object(&[
     Member::method("next", 1, |vm, args| request(vm, args, ResumeMode::Next)),
-    Member::method("return", 1, |vm, args| request(vm, args, ResumeMode::Return)),
+    Member::method("return", 1, |vm, args| {
+        request(vm, args, ResumeMode::Return)
+    }),
     Member::method("throw", 1, |vm, args| request(vm, args, ResumeMode::Throw)),
 ])
 .inherits(None);
@@ -24,7 +27,8 @@ trace_fields!(FromSync { 0 });
 
 impl Payload for FromSync {}
 
-/// The iterator of [GetIterator](https://tc39.es/ecma262/#sec-getiterator) for `for await` and an async `yield*`.
+/// The iterator of [GetIterator](https://tc39.es/ecma262/#sec-getiterator) for `for await` and an
+/// async `yield*`.
 pub(crate) fn async_iterator_of(vm: &mut Vm, iterable: Value) -> JsResult<Value> {
     if let Some(method) = iterable.get_method(vm, WellKnown::AsyncIterator)? {
         let iterator = vm.call(method, iterable, &[])?;
@@ -36,13 +40,22 @@ pub(crate) fn async_iterator_of(vm: &mut Vm, iterable: Value) -> JsResult<Value>
 }
 
 fn request(vm: &mut Vm, args: &Args<'_>, mode: ResumeMode) -> JsResult<Value> {
-    let record = args.this_instance::<FromSync>(vm, "wrapped iterator")?.data().0;
+    let record = args
+        .this_instance::<FromSync>(vm, "wrapped iterator")?
+        .data()
+        .0;
     let promise = Promise::pending(vm);
     forward(vm, record, mode, args, promise).or_else(|throw| promise.complete(vm, Err(throw)))?;
     Ok(promise.into())
 }
 
-fn forward(vm: &mut Vm, record: IteratorRecord, mode: ResumeMode, args: &Args<'_>, promise: Promise) -> JsResult<()> {
+fn forward(
+    vm: &mut Vm,
+    record: IteratorRecord,
+    mode: ResumeMode,
+    args: &Args<'_>,
+    promise: Promise,
+) -> JsResult<()> {
     let iterator = Value::from(record.iterator);
     let method = match mode {
         ResumeMode::Next => Some(record.next),
@@ -64,17 +77,36 @@ fn forward(vm: &mut Vm, record: IteratorRecord, mode: ResumeMode, args: &Args<'_
     let is_done = result.get(vm, Name::done)?.is_truthy();
     let value = result.get(vm, Name::value)?;
     let closes = !is_done && mode != ResumeMode::Return;
-    let wrapper = Promise::of(vm, value)
-        .map_err(|throw| if closes { close_iterator_throwing(vm, record.iterator, throw) } else { throw })?;
-    let unwrap: NativeFn = |vm, args| Ok(vm.iterator_result(args.get(0), args.captured(vm).get(0).is_truthy()));
+    let wrapper = Promise::of(vm, value).map_err(|throw| {
+        if closes {
+            close_iterator_throwing(vm, record.iterator, throw)
+        } else {
+            throw
+        }
+    })?;
+    let unwrap: NativeFn =
+        |vm, args| Ok(vm.iterator_result(args.get(0), args.captured(vm).get(0).is_truthy()));
     let on_fulfilled = NativeFunction::closure(vm, "", 1, unwrap, &[is_done.into()]).into();
-    let on_rejected =
-        if closes { NativeFunction::closure(vm, "", 1, close, &[iterator]).into() } else { Value::UNDEFINED };
-    wrapper.subscribe(vm, Reaction { on_fulfilled, on_rejected, target: promise.into() });
+    let on_rejected = if closes {
+        NativeFunction::closure(vm, "", 1, close, &[iterator]).into()
+    } else {
+        Value::UNDEFINED
+    };
+    wrapper.subscribe(
+        vm,
+        Reaction {
+            on_fulfilled,
+            on_rejected,
+            target: promise.into(),
+        },
+    );
     Ok(())
 }
 
 fn close(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let (iterator, throw) = (args.captured(vm).get(0).to_object(vm)?, vm.throw(args.get(0)));
+    let (iterator, throw) = (
+        args.captured(vm).get(0).to_object(vm)?,
+        vm.throw(args.get(0)),
+    );
     Err(close_iterator_throwing(vm, iterator, throw))
 }

@@ -1,5 +1,5 @@
-//! [Generators](https://tc39.es/ecma262/#sec-generator-objects), async functions and async generators: their
-//! constructors and prototypes.
+//! [Generators](https://tc39.es/ecma262/#sec-generator-objects), async functions and async
+//! generators: their constructors and prototypes.
 
 mod activation;
 mod asynchronous;
@@ -60,7 +60,9 @@ pub(super) static PROTOTYPE: Spec = Spec::object(&[
 pub(super) static ASYNC_GENERATOR_PROTOTYPE: Spec = Spec::object(&[
     fixed("constructor", Intrinsic::AsyncGeneratorFunctionPrototype),
     Member::method("next", 1, |vm, args| request(vm, args, ResumeMode::Next)),
-    Member::method("return", 1, |vm, args| request(vm, args, ResumeMode::Return)),
+    Member::method("return", 1, |vm, args| {
+        request(vm, args, ResumeMode::Return)
+    }),
     Member::method("throw", 1, |vm, args| request(vm, args, ResumeMode::Throw)),
     Member::tag("AsyncGenerator"),
 ])
@@ -77,10 +79,17 @@ const fn fixed(key: &'static str, value: Intrinsic) -> Member {
 
 #[inline]
 fn this_generator(vm: &mut Vm, args: &Args<'_>, flavor: Flavor) -> JsResult<Gc<Coroutine>> {
-    args.this.cast::<Coroutine>().filter(|generator| generator.closure.data.tree.flavor == flavor).ok_or_else(|| {
-        let expected = if flavor == Flavor::Generator { "a generator" } else { "an async generator" };
-        vm.type_error(format!("{:?} is not {expected}", args.this))
-    })
+    args.this
+        .cast::<Coroutine>()
+        .filter(|generator| generator.closure.data.tree.flavor == flavor)
+        .ok_or_else(|| {
+            let expected = if flavor == Flavor::Generator {
+                "a generator"
+            } else {
+                "an async generator"
+            };
+            vm.type_error(format!("{:?} is not {expected}", args.this))
+        })
 }
 
 /// [GeneratorResume](https://tc39.es/ecma262/#sec-generatorresume) and GeneratorResumeAbrupt.
@@ -89,9 +98,13 @@ fn resume(vm: &mut Vm, args: &Args<'_>, mode: ResumeMode) -> JsResult<Value> {
     let (generator, value) = (this_generator(vm, args, Flavor::Generator)?, args.get(0));
     let status = &generator.activation().get_ref().status;
     match (status.get(), mode) {
-        (Status::Running | Status::Awaiting, _) => Err(vm.type_error("Generator is already running")),
+        (Status::Running | Status::Awaiting, _) => {
+            Err(vm.type_error("Generator is already running"))
+        }
         (Status::Suspended, _) | (Status::Fresh, ResumeMode::Next) => {
-            let result = generator.send(vm, mode, value).inspect_err(|_| generator.finish())?;
+            let result = generator
+                .send(vm, mode, value)
+                .inspect_err(|_| generator.finish())?;
             if status.get() == Status::Running {
                 status.set(Status::Suspended);
             }
@@ -114,7 +127,13 @@ fn dispose_async_iterator(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         };
         let result = vm.call(method, args.this, &[])?;
         let on_fulfilled = NativeFunction::new(vm, "", 1, |_, _| Ok(Value::UNDEFINED)).into();
-        Promise::of(vm, result)?.subscribe(vm, Reaction { on_fulfilled, ..Reaction::without_handlers(promise.into()) });
+        Promise::of(vm, result)?.subscribe(
+            vm,
+            Reaction {
+                on_fulfilled,
+                ..Reaction::without_handlers(promise.into())
+            },
+        );
         Ok(())
     };
     dispose().or_else(|throw| promise.complete(vm, Err(throw)))?;

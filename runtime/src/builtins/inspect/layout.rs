@@ -24,23 +24,44 @@ pub(in crate::builtins) fn width(text: &str) -> usize {
 }
 
 impl Entries {
-    pub fn arrange(self, opening: &str, close: char, indent: usize, line_width: usize, may_share_line: bool) -> String {
+    pub fn arrange(
+        self,
+        opening: &str,
+        close: char,
+        indent: usize,
+        line_width: usize,
+        may_share_line: bool,
+    ) -> String {
         let rows = self.in_columns(indent, line_width);
-        let needed =
-            self.texts.iter().map(|text| width(text) + SEPARATOR).sum::<usize>() + indent + width(opening) + 10;
-        let is_short =
-            needed <= line_width && !opening.contains('\n') && !self.texts.iter().any(|it| it.contains('\n'));
+        let needed = self
+            .texts
+            .iter()
+            .map(|text| width(text) + SEPARATOR)
+            .sum::<usize>()
+            + indent
+            + width(opening)
+            + 10;
+        let is_short = needed <= line_width
+            && !opening.contains('\n')
+            && !self.texts.iter().any(|it| it.contains('\n'));
         if rows.is_none() && may_share_line && is_short {
             return format!("{opening} {} {close}", self.texts.join(", "));
         }
         let line = format!("\n{}", " ".repeat(indent));
-        format!("{opening}{line}  {}{line}{close}", rows.unwrap_or(self.texts).join(&format!(",{line}  ")))
+        format!(
+            "{opening}{line}  {}{line}{close}",
+            rows.unwrap_or(self.texts).join(&format!(",{line}  "))
+        )
     }
 
     /// Many short elements make a block that looks about square.
     fn in_columns(&self, indent: usize, line_width: usize) -> Option<Vec<String>> {
-        let alignment = self.alignment.filter(|_| self.texts.len() > 6 && line_width != usize::MAX)?;
-        let (cells, note) = self.texts.split_at(self.texts.len() - usize::from(self.is_cut));
+        let alignment = self
+            .alignment
+            .filter(|_| self.texts.len() > 6 && line_width != usize::MAX)?;
+        let (cells, note) = self
+            .texts
+            .split_at(self.texts.len() - usize::from(self.is_cut));
         let widths = || cells.iter().map(|cell| width(cell) + SEPARATOR);
         let (total, widest) = (widths().sum::<usize>(), widths().max()?);
         let is_even = total > widest * 5 || widest <= 6 + SEPARATOR;
@@ -51,8 +72,11 @@ impl Entries {
         let typical = (widest as f64 - 3.0 - slack).max(1.0);
         // A character is about two and a half times as high as it is wide.
         let square = (2.5 * cells.len() as f64 / typical).sqrt().round() as usize;
-        let count = Some(square.min((line_width - indent) / widest).min(MAX_COLUMNS)).filter(|&count| count > 1)?;
-        let columns = Vec::from_iter((0..count).map(|first| widths().skip(first).step_by(count).fold(0, usize::max)));
+        let count = Some(square.min((line_width - indent) / widest).min(MAX_COLUMNS))
+            .filter(|&count| count > 1)?;
+        let columns = Vec::from_iter(
+            (0..count).map(|first| widths().skip(first).step_by(count).fold(0, usize::max)),
+        );
         let row = |row: &[String]| {
             let padded = row.iter().zip(&columns).map(|(cell, column)| {
                 let padding = " ".repeat(column - SEPARATOR - width(cell));
@@ -65,6 +89,12 @@ impl Entries {
             text.truncate(text.trim_end().len() - 1);
             text
         };
-        Some(cells.chunks(count).map(row).chain(note.iter().cloned()).collect())
+        Some(
+            cells
+                .chunks(count)
+                .map(row)
+                .chain(note.iter().cloned())
+                .collect(),
+        )
     }
 }

@@ -1,5 +1,5 @@
-//! Any value as text for a person, in the notation of Node.js. It calls no getter of a property that it lists, and no
-//! trap of a proxy.
+//! Any value as text for a person, in the notation of Node.js. It calls no getter of a property
+//! that it lists, and no trap of a proxy.
 
 mod kinds;
 mod layout;
@@ -50,11 +50,18 @@ pub(super) fn enumerable_keys(vm: &mut Vm, object: Gc<Object>) -> JsResult<List<
     only_enumerable(vm, object, &candidates)
 }
 
-fn only_enumerable(vm: &mut Vm, object: Gc<Object>, candidates: &[PropertyKey]) -> JsResult<List<PropertyKey>> {
+fn only_enumerable(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    candidates: &[PropertyKey],
+) -> JsResult<List<PropertyKey>> {
     let mut keys = List::new();
     for &key in candidates {
         vm.poll()?;
-        if object.get_own_property(vm, key)?.is_some_and(Property::is_enumerable) {
+        if object
+            .get_own_property(vm, key)?
+            .is_some_and(Property::is_enumerable)
+        {
             keys.push(vm, key);
         }
     }
@@ -112,7 +119,10 @@ impl Inspector {
     }
 
     fn label(&self, object: Gc<Object>) -> Option<usize> {
-        self.circular.iter().position(|&other| other == object).map(|index| index + 1)
+        self.circular
+            .iter()
+            .position(|&other| other == object)
+            .map(|index| index + 1)
     }
 
     fn object(&mut self, vm: &mut Vm, object: Gc<Object>) -> JsResult<String> {
@@ -121,15 +131,33 @@ impl Inspector {
             if self.label(object).is_none() {
                 self.circular.push(vm, object);
             }
-            return Ok(format!("[Circular *{}]", self.label(object).unwrap_or_default()));
+            return Ok(format!(
+                "[Circular *{}]",
+                self.label(object).unwrap_or_default()
+            ));
         }
-        let Outline { mut head, name, contents, keys } = Outline::of(vm, object)?;
+        let Outline {
+            mut head,
+            name,
+            contents,
+            keys,
+        } = Outline::of(vm, object)?;
         head = indented(vm, &head, self.indent())?;
         self.hold(vm, &head)?;
         let (depth, [open, close]) = (self.open.len(), contents.brackets());
-        let spaced = |head: &str| if head.is_empty() { open.to_string() } else { format!("{head} {open}") };
+        let spaced = |head: &str| {
+            if head.is_empty() {
+                open.to_string()
+            } else {
+                format!("{head} {open}")
+            }
+        };
         if keys.is_empty() && contents.is_empty() {
-            return Ok(if contents.stands_alone() { head } else { format!("{}{close}", spaced(&head)) });
+            return Ok(if contents.stands_alone() {
+                head
+            } else {
+                format!("{}{close}", spaced(&head))
+            });
         }
         if depth > self.max_depth {
             return Ok(name);
@@ -138,7 +166,9 @@ impl Inspector {
         self.last_depth = depth;
         let mut entries = self.contents(vm, &contents)?;
         for &key in keys.iter() {
-            let Some(property) = object.get_own_property(vm, key)? else { continue };
+            let Some(property) = object.get_own_property(vm, key)? else {
+                continue;
+            };
             let (key, value) = (primitive::key(vm, key), self.property(vm, property)?);
             self.hold(vm, &key)?;
             entries.texts.push(if property.is_enumerable() {
@@ -153,18 +183,29 @@ impl Inspector {
         }
         // Only the three innermost levels may share a line.
         let may_share_line = self.last_depth - depth < 3;
-        Ok(entries.arrange(&spaced(&head), close, self.indent(), self.line_width, may_share_line))
+        Ok(entries.arrange(
+            &spaced(&head),
+            close,
+            self.indent(),
+            self.line_width,
+            may_share_line,
+        ))
     }
 
     fn property(&mut self, vm: &mut Vm, property: Property) -> JsResult<String> {
         if !property.is_accessor() {
             return self.value(vm, property.value);
         }
-        Ok(String::from(match (property.getter().is_undefined(), property.setter().is_undefined()) {
-            (false, false) => "[Getter/Setter]",
-            (false, true) => "[Getter]",
-            (true, false) => "[Setter]",
-            (true, true) => "undefined",
-        }))
+        Ok(String::from(
+            match (
+                property.getter().is_undefined(),
+                property.setter().is_undefined(),
+            ) {
+                (false, false) => "[Getter/Setter]",
+                (false, true) => "[Getter]",
+                (true, false) => "[Setter]",
+                (true, true) => "undefined",
+            },
+        ))
     }
 }

@@ -15,7 +15,10 @@ pub(super) fn show(vm: &mut Vm, value: Value, indent: usize, line_width: usize) 
     };
     let shown = Vec::from_iter(chars.iter().take(JsString::MAX_SHOWN));
     let is_broken = shown.len() > 16 && shown.len() + indent + 4 > line_width;
-    let lines = shown.split_inclusive(|&unit| is_broken && unit == u16::from(b'\n')).map(Chars::Wide).map(quote);
+    let lines = shown
+        .split_inclusive(|&unit| is_broken && unit == u16::from(b'\n'))
+        .map(Chars::Wide)
+        .map(quote);
     let text = Vec::from_iter(lines).join(&format!(" +\n{}", " ".repeat(indent + 2)));
     match chars.len() - shown.len() {
         0 if text.is_empty() => "''".to_owned(),
@@ -31,7 +34,9 @@ pub(super) fn counted(count: u64, noun: &str) -> String {
 pub(super) fn key(vm: &mut Vm, key: PropertyKey) -> String {
     let text = key.to_string();
     let is_word = text.starts_with(|first: char| !first.is_ascii_digit())
-        && text.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
+        && text
+            .chars()
+            .all(|character| character.is_ascii_alphanumeric() || character == '_');
     match key.to_value(vm).as_string() {
         Some(_) if text == "__proto__" => "['__proto__']".to_owned(),
         Some(name) if name.len() > JsString::MAX_SHOWN => show(vm, name.into(), 0, usize::MAX),
@@ -51,7 +56,9 @@ fn quote(chars: Chars<'_>) -> String {
             Ok('\u{8}') => text += "\\b",
             Ok('\u{c}') => text += "\\f",
             Ok(control @ ('\t' | '\n' | '\r')) => text.extend(control.escape_default()),
-            Ok(control) if control.is_control() => text += &format!("\\x{:02X}", u32::from(control)),
+            Ok(control) if control.is_control() => {
+                text += &format!("\\x{:02X}", u32::from(control))
+            }
             Ok(character) => text.push(character),
             Err(lone) => text += &format!("\\u{:04x}", lone.unpaired_surrogate()),
         }

@@ -54,7 +54,8 @@ impl Adapter for Filter {
 }
 
 pub(super) fn filter(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    Callback::with_receiver(vm, args).map(|(source, predicate)| (source, Filter(predicate)).into_helper(vm))
+    Callback::with_receiver(vm, args)
+        .map(|(source, predicate)| (source, Filter(predicate)).into_helper(vm))
 }
 
 #[derive(Clone, Copy)]
@@ -74,22 +75,41 @@ impl Adapter for FlatMap {
             {
                 return Ok(Some(value));
             }
-            let Some((_, mapped)) = self.mapper.step(vm, source)? else { return Ok(None) };
+            let Some((_, mapped)) = self.mapper.step(vm, source)? else {
+                return Ok(None);
+            };
             self.inner = Some(flattenable(vm, mapped, false).map_err(|throw| abandon(vm, throw))?);
         }
     }
 
     fn close(&self, vm: &mut Vm, source: IteratorRecord) -> JsResult<()> {
-        close_all(vm, std::iter::once(source).chain(self.inner).map(|record| record.iterator), Ok(()))
+        close_all(
+            vm,
+            std::iter::once(source)
+                .chain(self.inner)
+                .map(|record| record.iterator),
+            Ok(()),
+        )
     }
 }
 
 pub(super) fn flat_map(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    Callback::with_receiver(vm, args).map(|(source, mapper)| (source, FlatMap { mapper, inner: None }).into_helper(vm))
+    Callback::with_receiver(vm, args).map(|(source, mapper)| {
+        (
+            source,
+            FlatMap {
+                mapper,
+                inner: None,
+            },
+        )
+            .into_helper(vm)
+    })
 }
 
 fn limit(vm: &mut Vm, args: &Args<'_>) -> JsResult<u64> {
-    args.get(0).to_number(vm).and_then(|limit| to_count(vm, limit))
+    args.get(0)
+        .to_number(vm)
+        .and_then(|limit| to_count(vm, limit))
 }
 
 /// How many values are still to be taken.
@@ -153,16 +173,27 @@ impl Groups {
             return Err(vm.type_error(format!("The size must be an integer, not {size:?}")));
         };
         if !(1.0..=u32::MAX.into()).contains(&count) {
-            return Err(vm.range_error(format!("The size must be from 1 to 2 ** 32 - 1, not {size:?}")));
+            return Err(vm.range_error(format!(
+                "The size must be from 1 to 2 ** 32 - 1, not {size:?}"
+            )));
         }
-        Ok(Groups { size: count as usize, overlaps: false, allows_partial: true, carried: None, is_exhausted: false })
+        Ok(Groups {
+            size: count as usize,
+            overlaps: false,
+            allows_partial: true,
+            carried: None,
+            is_exhausted: false,
+        })
     }
 }
 
 impl Adapter for Groups {
     fn step(&mut self, vm: &mut Vm, source: IteratorRecord) -> JsResult<Option<Value>> {
         let mut group = List::new();
-        self.carried.iter().flat_map(|carried| carried.cells()).for_each(|cell| group.push(vm, cell.get()));
+        self.carried
+            .iter()
+            .flat_map(|carried| carried.cells())
+            .for_each(|cell| group.push(vm, cell.get()));
         let carried_count = group.len();
         while !self.is_exhausted && group.len() < self.size {
             match source.step_value(vm)? {
@@ -178,7 +209,11 @@ impl Adapter for Groups {
     }
 
     fn close(&self, vm: &mut Vm, source: IteratorRecord) -> JsResult<()> {
-        if self.is_exhausted { Ok(()) } else { close_iterator(vm, source.iterator) }
+        if self.is_exhausted {
+            Ok(())
+        } else {
+            close_iterator(vm, source.iterator)
+        }
     }
 }
 
@@ -189,8 +224,16 @@ pub(super) fn chunks(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 pub(super) fn windows(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let validate = |vm: &mut Vm| {
         let chunks = Groups::chunks(vm, args.get(0))?;
-        let allows_partial = super::choose(vm, args.get(1), [("only-full", false), ("allow-partial", true)])?;
-        Ok(Groups { overlaps: true, allows_partial, ..chunks })
+        let allows_partial = super::choose(
+            vm,
+            args.get(1),
+            [("only-full", false), ("allow-partial", true)],
+        )?;
+        Ok(Groups {
+            overlaps: true,
+            allows_partial,
+            ..chunks
+        })
     };
     Ok(receiver_with(vm, args, validate)?.into_helper(vm))
 }

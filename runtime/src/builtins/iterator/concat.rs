@@ -17,28 +17,41 @@ struct Concat {
     current: Option<IteratorRecord>,
 }
 
-trace_fields!(Concat { iterables, methods, current });
+trace_fields!(Concat {
+    iterables,
+    methods,
+    current
+});
 
 impl Sequence for Concat {
     fn step(&mut self, vm: &mut Vm) -> JsResult<Option<Value>> {
         loop {
-            let value = self.current.map_or(Ok(None), |current| current.step_value(vm))?;
+            let value = self
+                .current
+                .map_or(Ok(None), |current| current.step_value(vm))?;
             if value.is_some() || self.opened == self.iterables.capacity() {
                 return Ok(value);
             }
-            let (iterable, method) = (self.iterables.get(self.opened), self.methods.get(self.opened));
+            let (iterable, method) = (
+                self.iterables.get(self.opened),
+                self.methods.get(self.opened),
+            );
             self.current = Some(IteratorRecord::from_method(vm, iterable, method)?);
             self.opened += 1;
         }
     }
 
     fn close(&self, vm: &mut Vm) -> JsResult<()> {
-        self.current.map_or(Ok(()), |current| close_iterator(vm, current.iterator))
+        self.current
+            .map_or(Ok(()), |current| close_iterator(vm, current.iterator))
     }
 }
 
 pub(super) fn concat(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let (iterables, methods) = (Values::from_slice(vm, args.values), Values::new(vm, args.values.len()));
+    let (iterables, methods) = (
+        Values::from_slice(vm, args.values),
+        Values::new(vm, args.values.len()),
+    );
     for (index, &iterable) in args.values.iter().enumerate() {
         require_object(vm, iterable, "An argument of Iterator.concat")?;
         let Some(method) = iterable.get_method(vm, WellKnown::Iterator)? else {
@@ -46,5 +59,11 @@ pub(super) fn concat(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         };
         methods.set(vm, index, method);
     }
-    Ok(Concat { iterables, methods, opened: 0, current: None }.into_helper(vm))
+    Ok(Concat {
+        iterables,
+        methods,
+        opened: 0,
+        current: None,
+    }
+    .into_helper(vm))
 }

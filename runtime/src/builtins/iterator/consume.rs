@@ -6,11 +6,14 @@ use crate::object::Array;
 use crate::ops::close_iterator;
 use crate::{JsResult, Value, Vm};
 
-/// The first value for which the truth of the predicate is `wanted`. Finding one closes the iterator.
+/// The first value for which the truth of the predicate is `wanted`. Finding one closes the
+/// iterator.
 fn search(vm: &mut Vm, args: &Args<'_>, wanted: bool) -> JsResult<Option<Value>> {
     let (source, mut predicate) = Callback::with_receiver(vm, args)?;
     let found = predicate.find(vm, source, wanted)?;
-    found.map(|value| close_iterator(vm, source.iterator).map(|()| value)).transpose()
+    found
+        .map(|value| close_iterator(vm, source.iterator).map(|()| value))
+        .transpose()
 }
 
 pub(super) fn every(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -35,7 +38,10 @@ pub(super) fn includes(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (source, mut to_skip) = receiver_with(vm, args, |vm| match args.get(1).as_number() {
         _ if args.get(1).is_undefined() => Ok(0),
         Some(count) if count.trunc() == count => to_count(vm, count),
-        _ => Err(vm.type_error(format!("The number of values to skip must be an integer, not {:?}", args.get(1)))),
+        _ => Err(vm.type_error(format!(
+            "The number of values to skip must be an integer, not {:?}",
+            args.get(1)
+        ))),
     })?;
     while let Some(value) = source.step_value(vm)? {
         if to_skip == 0 && value.same_value_zero(vm, args.get(0)) {
@@ -50,7 +56,8 @@ pub(super) fn reduce(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (source, Callback { function, .. }) = Callback::with_receiver(vm, args)?;
     let (mut total, mut index) = (args.values.get(1).copied(), 0u64);
     source.for_each(vm, |vm, value| {
-        let reduced = total.map(|total| vm.call(function, Value::UNDEFINED, &[total, value, index.into()]));
+        let reduced =
+            total.map(|total| vm.call(function, Value::UNDEFINED, &[total, value, index.into()]));
         (total, index) = (Some(reduced.unwrap_or(Ok(value))?), index + 1);
         Ok(())
     })?;

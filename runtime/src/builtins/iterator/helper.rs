@@ -1,5 +1,6 @@
-//! [Iterator helper objects](https://tc39.es/ecma262/#sec-iterator-helper-objects). The specification makes each a
-//! generator; here each is a [`Sequence`], and this file gives it a generator's states.
+//! [Iterator helper objects](https://tc39.es/ecma262/#sec-iterator-helper-objects). The
+//! specification makes each a generator; here each is a [`Sequence`], and this file gives it a
+//! generator's states.
 
 use std::cell::Cell;
 
@@ -17,7 +18,8 @@ pub(in crate::builtins) static HELPER_PROTOTYPE: Spec = Spec::object(&[
 ])
 .inherits(Some(Intrinsic::IteratorPrototype));
 
-/// The values of one helper. Neither method is called again once one has thrown or the values have ended.
+/// The values of one helper. Neither method is called again once one has thrown or the values have
+/// ended.
 pub(super) trait Sequence: Trace + Copy + 'static {
     fn step(&mut self, vm: &mut Vm) -> JsResult<Option<Value>>;
 
@@ -26,12 +28,16 @@ pub(super) trait Sequence: Trace + Copy + 'static {
 
     fn into_helper(self, vm: &mut Vm) -> Value {
         let prototype = vm.intrinsic(Intrinsic::IteratorHelperPrototype);
-        let helper = Helper { state: Cell::new(State::Unstarted), sequence: Box::new(Cell::new(self)) };
+        let helper = Helper {
+            state: Cell::new(State::Unstarted),
+            sequence: Box::new(Cell::new(self)),
+        };
         Instance::new(vm, Some(prototype), helper).into()
     }
 }
 
-/// A sequence in the heap. It works as a copy on the stack, where the collector sees whatever it comes to hold.
+/// A sequence in the heap. It works as a copy on the stack, where the collector sees whatever it
+/// comes to hold.
 trait Stored: Trace {
     fn step(&self, vm: &mut Vm) -> JsResult<Option<Value>>;
     fn close(&self, vm: &mut Vm) -> JsResult<()>;
@@ -79,10 +85,17 @@ fn idle_helper(vm: &mut Vm, this: Value) -> JsResult<Gc<Instance<Helper>>> {
 fn next(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let instance = idle_helper(vm, args.this)?;
     let helper = instance.data();
-    let step =
-        if helper.state.replace(State::Running) == State::Completed { Ok(None) } else { helper.sequence.step(vm) };
+    let step = if helper.state.replace(State::Running) == State::Completed {
+        Ok(None)
+    } else {
+        helper.sequence.step(vm)
+    };
     vm.heap.write_barrier(instance);
-    helper.state.set(if matches!(step, Ok(Some(_))) { State::Suspended } else { State::Completed });
+    helper.state.set(if matches!(step, Ok(Some(_))) {
+        State::Suspended
+    } else {
+        State::Completed
+    });
     step.map(|value| vm.iterator_result(value.unwrap_or_default(), value.is_none()))
 }
 
@@ -90,20 +103,31 @@ fn finish(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let instance = idle_helper(vm, args.this)?;
     let helper = instance.data();
     let state = helper.state.get();
-    helper.state.set(if state == State::Suspended { State::Running } else { State::Completed });
-    let closed = if state == State::Completed { Ok(()) } else { helper.sequence.close(vm) };
+    helper.state.set(if state == State::Suspended {
+        State::Running
+    } else {
+        State::Completed
+    });
+    let closed = if state == State::Completed {
+        Ok(())
+    } else {
+        helper.sequence.close(vm)
+    };
     helper.state.set(State::Completed);
     closed.map(|()| vm.iterator_result(Value::UNDEFINED, true))
 }
 
-/// [IteratorCloseAll](https://tc39.es/ecma262/#sec-iteratorcloseall): last first, and the first throw wins.
+/// [IteratorCloseAll](https://tc39.es/ecma262/#sec-iteratorcloseall): last first, and the first
+/// throw wins.
 pub(super) fn close_all(
     vm: &mut Vm,
     iterators: impl DoubleEndedIterator<Item = Gc<Object>>,
     outcome: JsResult<()>,
 ) -> JsResult<()> {
-    iterators.rev().fold(outcome, |outcome, iterator| match outcome {
-        Ok(()) => close_iterator(vm, iterator),
-        Err(throw) => Err(close_iterator_throwing(vm, iterator, throw)),
-    })
+    iterators
+        .rev()
+        .fold(outcome, |outcome, iterator| match outcome {
+            Ok(()) => close_iterator(vm, iterator),
+            Err(throw) => Err(close_iterator_throwing(vm, iterator, throw)),
+        })
 }

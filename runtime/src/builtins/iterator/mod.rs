@@ -52,7 +52,9 @@ pub(super) static PROTOTYPE: Spec = Spec::object(&[
     Member::method("take", 1, adapt::take),
     Member::method("toArray", 0, consume::to_array),
     Member::method("windows", 1, adapt::windows),
-    Member::method("@@dispose", 0, |vm, args| call_return(vm, args.this).map(|_| Value::UNDEFINED)),
+    Member::method("@@dispose", 0, |vm, args| {
+        call_return(vm, args.this).map(|_| Value::UNDEFINED)
+    }),
     Member::method("@@iterator", 0, |_, args| Ok(args.this)),
     Member::accessor(
         "@@toStringTag",
@@ -61,12 +63,18 @@ pub(super) static PROTOTYPE: Spec = Spec::object(&[
     ),
 ]);
 
-pub(super) static WRAPPER_PROTOTYPE: Spec =
-    Spec::object(&[Member::method("next", 0, wrapper_next), Member::method("return", 0, wrapper_return)])
-        .inherits(Some(Intrinsic::IteratorPrototype));
+pub(super) static WRAPPER_PROTOTYPE: Spec = Spec::object(&[
+    Member::method("next", 0, wrapper_next),
+    Member::method("return", 0, wrapper_return),
+])
+.inherits(Some(Intrinsic::IteratorPrototype));
 
 fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    if args.new_target.as_object().is_none_or(|target| target == args.callee) {
+    if args
+        .new_target
+        .as_object()
+        .is_none_or(|target| target == args.callee)
+    {
         return Err(vm.type_error("Iterator is abstract: only a subclass can be constructed"));
     }
     let prototype = args.new_prototype(vm, Intrinsic::IteratorPrototype)?;
@@ -75,7 +83,10 @@ fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 /// [SetterThatIgnoresPrototypeProperties](https://tc39.es/ecma262/#sec-SetterThatIgnoresPrototypeProperties)
 fn shadow(vm: &mut Vm, args: &Args<'_>, key: impl IntoKey) -> JsResult<Value> {
-    let (object, key) = (require_object(vm, args.this, "The receiver of a setter")?, key.into_key(vm));
+    let (object, key) = (
+        require_object(vm, args.this, "The receiver of a setter")?,
+        key.into_key(vm),
+    );
     if object == vm.intrinsic(Intrinsic::IteratorPrototype) {
         return Err(vm.cannot_assign(args.this, key));
     }
@@ -88,10 +99,14 @@ fn shadow(vm: &mut Vm, args: &Args<'_>, key: impl IntoKey) -> JsResult<Value> {
 
 /// What the `return` method of `iterator` gives, if it has one.
 fn call_return(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
-    iterator.get_method(vm, Name::r#return)?.map(|method| vm.call(method, iterator, &[])).transpose()
+    iterator
+        .get_method(vm, Name::r#return)?
+        .map(|method| vm.call(method, iterator, &[]))
+        .transpose()
 }
 
-/// The receiver as an iterator, and what `validate` makes of the arguments. A bad argument closes the iterator.
+/// The receiver as an iterator, and what `validate` makes of the arguments. A bad argument closes
+/// the iterator.
 fn receiver_with<T>(
     vm: &mut Vm,
     args: &Args<'_>,
@@ -114,19 +129,34 @@ trace_fields!(Callback { function });
 impl Callback {
     /// The receiver and the first argument of a method that takes a callback.
     fn with_receiver(vm: &mut Vm, args: &Args<'_>) -> JsResult<(IteratorRecord, Callback)> {
-        receiver_with(vm, args, |vm| Ok(Callback { function: require_callable(vm, args.get(0))?, index: 0 }))
+        receiver_with(vm, args, |vm| {
+            Ok(Callback {
+                function: require_callable(vm, args.get(0))?,
+                index: 0,
+            })
+        })
     }
 
-    /// The next value of `source` and the callback's result for it. A throw from the callback closes `source`.
+    /// The next value of `source` and the callback's result for it. A throw from the callback
+    /// closes `source`.
     fn step(&mut self, vm: &mut Vm, source: IteratorRecord) -> JsResult<Option<(Value, Value)>> {
-        let Some(value) = source.step_value(vm)? else { return Ok(None) };
+        let Some(value) = source.step_value(vm)? else {
+            return Ok(None);
+        };
         let result = vm.call(self.function, Value::UNDEFINED, &[value, self.index.into()]);
         self.index += 1;
-        result.map(|result| Some((value, result))).map_err(|throw| close_iterator_throwing(vm, source.iterator, throw))
+        result
+            .map(|result| Some((value, result)))
+            .map_err(|throw| close_iterator_throwing(vm, source.iterator, throw))
     }
 
     /// The next value of `source` for which the truth of the result is `wanted`.
-    fn find(&mut self, vm: &mut Vm, source: IteratorRecord, wanted: bool) -> JsResult<Option<Value>> {
+    fn find(
+        &mut self,
+        vm: &mut Vm,
+        source: IteratorRecord,
+        wanted: bool,
+    ) -> JsResult<Option<Value>> {
         while let Some((value, result)) = self.step(vm, source)? {
             if result.is_truthy() == wanted {
                 return Ok(Some(value));
@@ -145,11 +175,22 @@ fn to_count(vm: &mut Vm, number: f64) -> JsResult<u64> {
 }
 
 /// The choice that the string `option` names. The first is the default.
-fn choose<T: Copy, const N: usize>(vm: &mut Vm, option: Value, choices: [(&str, T); N]) -> JsResult<T> {
-    let text = option.as_string().map(|text| text.excerpt(JsString::MAX_SHOWN));
-    let chosen = choices.iter().find(|(word, _)| option.is_undefined() || text.as_deref() == Some(word));
+fn choose<T: Copy, const N: usize>(
+    vm: &mut Vm,
+    option: Value,
+    choices: [(&str, T); N],
+) -> JsResult<T> {
+    let text = option
+        .as_string()
+        .map(|text| text.excerpt(JsString::MAX_SHOWN));
+    let chosen = choices
+        .iter()
+        .find(|(word, _)| option.is_undefined() || text.as_deref() == Some(word));
     chosen.map(|&(_, choice)| choice).ok_or_else(|| {
-        vm.type_error(format!("The option must be one of {:?}, not {option:?}", choices.map(|(word, _)| word)))
+        vm.type_error(format!(
+            "The option must be one of {:?}, not {option:?}",
+            choices.map(|(word, _)| word)
+        ))
     })
 }
 
@@ -160,7 +201,8 @@ fn flattenable(vm: &mut Vm, value: Value, allows_strings: bool) -> JsResult<Iter
     }
     match value.get_method(vm, WellKnown::Iterator)? {
         Some(method) => IteratorRecord::from_method(vm, value, method),
-        None => require_object(vm, value, "An iterator").and_then(|iterator| IteratorRecord::direct(vm, iterator)),
+        None => require_object(vm, value, "An iterator")
+            .and_then(|iterator| IteratorRecord::direct(vm, iterator)),
     }
 }
 
@@ -172,7 +214,10 @@ trace_fields!(Wrapper { 0 });
 impl Payload for Wrapper {}
 
 fn from(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let (record, constructor) = (flattenable(vm, args.get(0), true)?, vm.intrinsic(Intrinsic::Iterator));
+    let (record, constructor) = (
+        flattenable(vm, args.get(0), true)?,
+        vm.intrinsic(Intrinsic::Iterator),
+    );
     if ordinary_has_instance(vm, constructor.into(), record.iterator.into())? {
         return Ok(record.iterator.into());
     }
@@ -181,7 +226,9 @@ fn from(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn wrapped(vm: &mut Vm, this: Value) -> JsResult<IteratorRecord> {
-    let record = this.as_instance::<Wrapper>().map(|wrapper| wrapper.data().0);
+    let record = this
+        .as_instance::<Wrapper>()
+        .map(|wrapper| wrapper.data().0);
     record.ok_or_else(|| vm.type_error(format!("{this:?} was not made by Iterator.from")))
 }
 
@@ -192,5 +239,6 @@ fn wrapper_next(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 fn wrapper_return(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let record = wrapped(vm, args.this)?;
-    Ok(call_return(vm, record.iterator.into())?.unwrap_or_else(|| vm.iterator_result(Value::UNDEFINED, true)))
+    Ok(call_return(vm, record.iterator.into())?
+        .unwrap_or_else(|| vm.iterator_result(Value::UNDEFINED, true)))
 }

@@ -26,7 +26,11 @@ struct Input {
     padding: Cell<Value>,
 }
 
-trace_fields!(Input { source, key, padding });
+trace_fields!(Input {
+    source,
+    key,
+    padding
+});
 
 #[derive(Default)]
 struct Inputs(List<Managed<Input>>);
@@ -36,12 +40,20 @@ trace_fields!(Inputs { 0 });
 impl Inputs {
     fn open(&mut self, vm: &mut Vm, iterable: Value, key: Option<PropertyKey>) -> JsResult<()> {
         let source = Cell::new(Some(flattenable(vm, iterable, false)?));
-        let input = vm.manage(Input { source, key, padding: Cell::default() });
+        let input = vm.manage(Input {
+            source,
+            key,
+            padding: Cell::default(),
+        });
         self.0.push(vm, input);
         Ok(())
     }
 
-    fn pad(&self, vm: &mut Vm, mut padding: impl FnMut(&mut Vm, &Input) -> JsResult<Value>) -> JsResult<()> {
+    fn pad(
+        &self,
+        vm: &mut Vm,
+        mut padding: impl FnMut(&mut Vm, &Input) -> JsResult<Value>,
+    ) -> JsResult<()> {
         self.0.iter().try_for_each(|&input| {
             input.padding.set(padding(vm, &input)?);
             vm.heap.write_barrier(input);
@@ -50,7 +62,13 @@ impl Inputs {
     }
 
     fn close(&self, vm: &mut Vm, outcome: JsResult<()>) -> JsResult<()> {
-        close_all(vm, self.0.iter().filter_map(|input| Some(input.source.get()?.iterator)), outcome)
+        close_all(
+            vm,
+            self.0
+                .iter()
+                .filter_map(|input| Some(input.source.get()?.iterator)),
+            outcome,
+        )
     }
 
     /// The next value of each input, unless the zip has ended.
@@ -65,7 +83,9 @@ impl Inputs {
                 (None, Mode::Longest) => {}
                 (None, Mode::Shortest) => return Ok(None),
                 (None, Mode::Strict) if index == 0 && self.all_end(vm)? => return Ok(None),
-                (None, Mode::Strict) => return Err(vm.type_error("The zipped iterators differ in length")),
+                (None, Mode::Strict) => {
+                    return Err(vm.type_error("The zipped iterators differ in length"));
+                }
             }
             row.push(vm, value.unwrap_or(input.padding.get()));
         }
@@ -105,14 +125,35 @@ impl Zip {
     ) -> JsResult<Value> {
         let iterables = require_object(vm, args.get(0), "The collection of iterables")?;
         let options = optional_object(vm, args.get(1), "The options")?;
-        let option = |vm: &mut Vm, key: &str| options.map_or(Ok(Value::UNDEFINED), |options| options.get(vm, key));
+        let option = |vm: &mut Vm, key: &str| {
+            options.map_or(Ok(Value::UNDEFINED), |options| options.get(vm, key))
+        };
         let mode = option(vm, "mode")?;
-        let mode =
-            choose(vm, mode, [("shortest", Mode::Shortest), ("longest", Mode::Longest), ("strict", Mode::Strict)])?;
-        let padding = if mode == Mode::Longest { option(vm, "padding")? } else { Value::UNDEFINED };
-        let (padding, mut inputs) = (optional_object(vm, padding, "The padding")?, Inputs::default());
+        let mode = choose(
+            vm,
+            mode,
+            [
+                ("shortest", Mode::Shortest),
+                ("longest", Mode::Longest),
+                ("strict", Mode::Strict),
+            ],
+        )?;
+        let padding = if mode == Mode::Longest {
+            option(vm, "padding")?
+        } else {
+            Value::UNDEFINED
+        };
+        let (padding, mut inputs) = (
+            optional_object(vm, padding, "The padding")?,
+            Inputs::default(),
+        );
         open(vm, &mut inputs, iterables, padding).or_else(|throw| inputs.close(vm, Err(throw)))?;
-        Ok(Zip { inputs: vm.manage(inputs), mode, is_keyed }.into_helper(vm))
+        Ok(Zip {
+            inputs: vm.manage(inputs),
+            mode,
+            is_keyed,
+        }
+        .into_helper(vm))
     }
 }
 
@@ -126,7 +167,13 @@ impl Sequence for Zip {
             return Ok(Some(Array::from_values(vm, &row).into()));
         }
         let record = Object::with_prototype(vm, None);
-        for (key, &value) in self.inputs.0.iter().filter_map(|input| input.key).zip(row.iter()) {
+        for (key, &value) in self
+            .inputs
+            .0
+            .iter()
+            .filter_map(|input| input.key)
+            .zip(row.iter())
+        {
             record.create_data_property(vm, key, value)?;
         }
         Ok(Some(record.into()))
@@ -138,7 +185,9 @@ impl Sequence for Zip {
 }
 
 fn optional_object(vm: &mut Vm, value: Value, role: &str) -> JsResult<Option<Gc<Object>>> {
-    (!value.is_undefined()).then(|| require_object(vm, value, role)).transpose()
+    (!value.is_undefined())
+        .then(|| require_object(vm, value, role))
+        .transpose()
 }
 
 pub(super) fn zip(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -147,9 +196,13 @@ pub(super) fn zip(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let helper = Zip::create(vm, args, false, |vm, inputs, iterables, padding| {
         let iterables = IteratorRecord::of(vm, iterables.into())?;
         while let Some(iterable) = iterables.step_value(vm)? {
-            inputs.open(vm, iterable, None).inspect_err(|_| interrupted = Some(iterables.iterator))?;
+            inputs
+                .open(vm, iterable, None)
+                .inspect_err(|_| interrupted = Some(iterables.iterator))?;
         }
-        let mut padding = padding.map(|padding| IteratorRecord::of(vm, padding.into())).transpose()?;
+        let mut padding = padding
+            .map(|padding| IteratorRecord::of(vm, padding.into()))
+            .transpose()?;
         inputs.pad(vm, |vm, _| {
             let value = padding.map_or(Ok(None), |padding| padding.step_value(vm))?;
             padding = value.and(padding);
@@ -157,17 +210,27 @@ pub(super) fn zip(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         })?;
         padding.map_or(Ok(()), |padding| close_iterator(vm, padding.iterator))
     });
-    helper.or_else(|throw| close_all(vm, interrupted.into_iter(), Err(throw)).map(|()| Value::UNDEFINED))
+    helper.or_else(|throw| {
+        close_all(vm, interrupted.into_iter(), Err(throw)).map(|()| Value::UNDEFINED)
+    })
 }
 
 pub(super) fn zip_keyed(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     Zip::create(vm, args, true, |vm, inputs, iterables, padding| {
         for &key in iterables.own_keys(vm)?.iter() {
-            let iterable = if is_enumerable(vm, iterables, key)? { iterables.get(vm, key)? } else { Value::UNDEFINED };
+            let iterable = if is_enumerable(vm, iterables, key)? {
+                iterables.get(vm, key)?
+            } else {
+                Value::UNDEFINED
+            };
             if !iterable.is_undefined() {
                 inputs.open(vm, iterable, Some(key))?;
             }
         }
-        inputs.pad(vm, |vm, input| padding.zip(input.key).map_or(Ok(Value::UNDEFINED), |(from, key)| from.get(vm, key)))
+        inputs.pad(vm, |vm, input| {
+            padding
+                .zip(input.key)
+                .map_or(Ok(Value::UNDEFINED), |(from, key)| from.get(vm, key))
+        })
     })
 }

@@ -1,4 +1,5 @@
-//! `JSON.parse` with a reviver, which is shown the source text of each primitive that is still as it was parsed.
+//! `JSON.parse` with a reviver, which is shown the source text of each primitive that is still as
+//! it was parsed.
 
 use std::ops::Range;
 
@@ -14,7 +15,8 @@ use crate::{JsResult, Value, Vm};
 /// What a record takes in Rust's heap, mostly as an entry of `children` while that grows.
 const RECORD_BYTES: usize = 96;
 
-/// The [parse records](https://tc39.es/ecma262/#sec-json-parse-record), numbered in the order in which their values end.
+/// The [parse records](https://tc39.es/ecma262/#sec-json-parse-record), numbered in the order in
+/// which their values end.
 #[derive(Default)]
 pub(super) struct Sources {
     values: List,
@@ -44,7 +46,11 @@ impl Sources {
         value: Value,
         keys: impl ExactSizeIterator<Item = PropertyKey>,
     ) -> JsResult<()> {
-        for (child, key) in self.orphans.drain(self.orphans.len() - keys.len()..).zip(keys) {
+        for (child, key) in self
+            .orphans
+            .drain(self.orphans.len() - keys.len()..)
+            .zip(keys)
+        {
             self.keys.push(vm, key);
             self.children.insert((self.values.len(), key), child);
         }
@@ -58,7 +64,12 @@ pub(super) fn parse(vm: &mut Vm, text: Gc<JsString>, function: Value) -> JsResul
     let (holder, key) = (Object::new(vm), Name::empty.into_key(vm));
     holder.create_data_property(vm, key, value)?;
     let root = sources.orphans.pop();
-    Reviver { text, function, sources }.revive(vm, holder, key, root)
+    Reviver {
+        text,
+        function,
+        sources,
+    }
+    .revive(vm, holder, key, root)
 }
 
 struct Reviver {
@@ -69,7 +80,13 @@ struct Reviver {
 
 impl Reviver {
     /// [InternalizeJSONProperty](https://tc39.es/ecma262/#sec-internalizejsonproperty)
-    fn revive(&self, vm: &mut Vm, holder: Gc<Object>, key: PropertyKey, record: Option<usize>) -> JsResult<Value> {
+    fn revive(
+        &self,
+        vm: &mut Vm,
+        holder: Gc<Object>,
+        key: PropertyKey,
+        record: Option<usize>,
+    ) -> JsResult<Value> {
         vm.check_stack()?;
         vm.poll()?;
         let value = holder.get(vm, key)?;
@@ -83,7 +100,9 @@ impl Reviver {
                 }
             }
             (Some(object), _) => {
-                enumerable_keys(vm, object)?.iter().try_for_each(|&key| self.revive_member(vm, object, key, record))?;
+                enumerable_keys(vm, object)?
+                    .iter()
+                    .try_for_each(|&key| self.revive_member(vm, object, key, record))?;
             }
             (None, Some(record)) => {
                 let source = self.text.substring(vm, self.sources.ranges[record].clone());
@@ -95,11 +114,21 @@ impl Reviver {
         vm.call(self.function, holder.into(), &[name, value, context.into()])
     }
 
-    fn revive_member(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey, parent: Option<usize>) -> JsResult<()> {
+    fn revive_member(
+        &self,
+        vm: &mut Vm,
+        object: Gc<Object>,
+        key: PropertyKey,
+        parent: Option<usize>,
+    ) -> JsResult<()> {
         let record = parent.and_then(|parent| self.sources.children.get(&(parent, key)).copied());
         match self.revive(vm, object, key, record)? {
             Value::UNDEFINED => object.try_delete(vm, key)?,
-            value => object.define_own_property(vm, key, PropertyDescriptor::data(value, Attributes::ALL))?,
+            value => object.define_own_property(
+                vm,
+                key,
+                PropertyDescriptor::data(value, Attributes::ALL),
+            )?,
         };
         Ok(())
     }

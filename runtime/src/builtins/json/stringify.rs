@@ -18,7 +18,9 @@ const MAX_GAP: usize = 10;
 pub(super) fn stringify(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let function = Some(args.get(1)).filter(|replacer| replacer.is_callable());
     let allowed_keys = match args.get(1).as_object() {
-        Some(list) if function.is_none() && is_array(vm, args.get(1))? => Some(allowed_keys(vm, list)?),
+        Some(list) if function.is_none() && is_array(vm, args.get(1))? => {
+            Some(allowed_keys(vm, list)?)
+        }
         _ => None,
     };
     let gap = gap(vm, args.get(2))?;
@@ -27,8 +29,16 @@ pub(super) fn stringify(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         holder.create_data_property(vm, key, args.get(0))?;
     }
     let (text, open) = (StringBuilder::with_capacity(256), Vec::new());
-    let mut writer = Writer { text, function, allowed_keys: allowed_keys.as_deref(), gap, open };
-    let Some(value) = writer.resolve(vm, holder, key, args.get(0))? else { return Ok(Value::UNDEFINED) };
+    let mut writer = Writer {
+        text,
+        function,
+        allowed_keys: allowed_keys.as_deref(),
+        gap,
+        open,
+    };
+    let Some(value) = writer.resolve(vm, holder, key, args.get(0))? else {
+        return Ok(Value::UNDEFINED);
+    };
     writer.value(vm, value)?;
     Ok(writer.text.finish(vm)?.into())
 }
@@ -50,7 +60,10 @@ fn allowed_keys(vm: &mut Vm, list: Gc<Object>) -> JsResult<List<PropertyKey>> {
 
 fn gap<'a>(vm: &mut Vm, space: Value) -> JsResult<Chars<'a>> {
     let (chars, length) = match unwrap_primitive(space).unpack() {
-        Unpacked::Number(_) => (Chars::Latin1(&[b' '; MAX_GAP]), space.to_integer_or_infinity(vm)? as usize),
+        Unpacked::Number(_) => (
+            Chars::Latin1(&[b' '; MAX_GAP]),
+            space.to_integer_or_infinity(vm)? as usize,
+        ),
         Unpacked::String(_) => (space.to_js_string(vm)?.chars(vm), MAX_GAP),
         _ => (Chars::Latin1(&[]), 0),
     };
@@ -67,10 +80,17 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// The first half of [SerializeJSONProperty](https://tc39.es/ecma262/#sec-serializejsonproperty): what to write in
-    /// place of `value`, if anything.
+    /// The first half of
+    /// [SerializeJSONProperty](https://tc39.es/ecma262/#sec-serializejsonproperty): what to write
+    /// in place of `value`, if anything.
     #[inline]
-    fn resolve(&self, vm: &mut Vm, holder: Gc<Object>, key: PropertyKey, mut value: Value) -> JsResult<Option<Value>> {
+    fn resolve(
+        &self,
+        vm: &mut Vm,
+        holder: Gc<Object>,
+        key: PropertyKey,
+        mut value: Value,
+    ) -> JsResult<Option<Value>> {
         if value.is_object() || value.as_bigint().is_some() {
             let method = value.get(vm, Name::toJSON)?;
             if method.is_callable() {
@@ -82,7 +102,10 @@ impl Writer<'_> {
             let name = key.to_value(vm);
             value = vm.call(function, holder.into(), &[name, value])?;
         }
-        Ok((!value.is_undefined() && !value.is_callable() && value.as_symbol().is_none()).then_some(value))
+        Ok(
+            (!value.is_undefined() && !value.is_callable() && value.as_symbol().is_none())
+                .then_some(value),
+        )
     }
 
     fn value(&mut self, vm: &mut Vm, value: Value) -> JsResult<()> {
@@ -91,7 +114,10 @@ impl Writer<'_> {
         } else if let Some(string) = value.as_string() {
             let chars = string.chars(vm);
             self.quote(vm, chars)?;
-        } else if value.as_cell().is_some_and(|cell| matches!(cell.kind, CellKind::Object | CellKind::Array)) {
+        } else if value
+            .as_cell()
+            .is_some_and(|cell| matches!(cell.kind, CellKind::Object | CellKind::Array))
+        {
             let object = value.to_object(vm)?;
             self.container(vm, object)?;
         } else {
@@ -109,7 +135,9 @@ impl Writer<'_> {
                 let chars = value.to_js_string(vm)?.chars(vm);
                 self.quote(vm, chars)?;
             }
-            Unpacked::BigInt(_) => return Err(vm.type_error("Do not know how to serialize a BigInt")),
+            Unpacked::BigInt(_) => {
+                return Err(vm.type_error("Do not know how to serialize a BigInt"));
+            }
             Unpacked::Object(_) | Unpacked::Symbol(_) => match value.as_instance::<RawJson>() {
                 Some(raw) => self.text.push_string(vm, raw.data().0)?,
                 None => {
@@ -156,20 +184,30 @@ impl Writer<'_> {
 
     fn properties(&mut self, vm: &mut Vm, object: Gc<Object>, start: usize) -> JsResult<()> {
         let shape = object.shape(vm);
-        let shape_lists_keys =
-            object.header.kind == CellKind::Object && !shape.is_unique() && !object.may_have_elements();
+        let shape_lists_keys = object.header.kind == CellKind::Object
+            && !shape.is_unique()
+            && !object.may_have_elements();
         if shape_lists_keys && self.allowed_keys.is_none() {
             for index in 0..shape.slot_count() {
                 let (key, attributes, location) = shape.property_at(index);
                 if attributes.contains(Attributes::ENUMERABLE) && key.as_symbol().is_none() {
-                    let is_in_place = object.shape_id() == shape.id && !attributes.contains(Attributes::ACCESSOR);
-                    let value = if is_in_place { object.load(location) } else { object.get(vm, key)? };
+                    let is_in_place =
+                        object.shape_id() == shape.id && !attributes.contains(Attributes::ACCESSOR);
+                    let value = if is_in_place {
+                        object.load(location)
+                    } else {
+                        object.get(vm, key)?
+                    };
                     self.property(vm, object, (key, value), start)?;
                 }
             }
             return Ok(());
         }
-        let own_keys = if self.allowed_keys.is_some() { List::new() } else { enumerable_keys(vm, object)? };
+        let own_keys = if self.allowed_keys.is_some() {
+            List::new()
+        } else {
+            enumerable_keys(vm, object)?
+        };
         for &key in self.allowed_keys.unwrap_or(&own_keys) {
             let value = object.get(vm, key)?;
             self.property(vm, object, (key, value), start)?;
@@ -184,9 +222,14 @@ impl Writer<'_> {
         (key, value): (PropertyKey, Value),
         start: usize,
     ) -> JsResult<()> {
-        let Some(value) = self.resolve(vm, holder, key, value)? else { return vm.poll() };
+        let Some(value) = self.resolve(vm, holder, key, value)? else {
+            return vm.poll();
+        };
         self.separate(vm, start)?;
-        let name = key.as_name().map_or_else(|| key.to_value(vm).to_js_string(vm), Ok)?.chars(vm);
+        let name = key
+            .as_name()
+            .map_or_else(|| key.to_value(vm).to_js_string(vm), Ok)?
+            .chars(vm);
         self.quote(vm, name)?;
         self.ascii(if self.gap.is_empty() { ":" } else { ": " });
         self.value(vm, value)
@@ -216,7 +259,11 @@ impl Writer<'_> {
     }
 
     fn number(&mut self, number: f64) {
-        if number.is_finite() { self.ascii(ryu_js::Buffer::new().format_finite(number)) } else { self.ascii("null") }
+        if number.is_finite() {
+            self.ascii(ryu_js::Buffer::new().format_finite(number))
+        } else {
+            self.ascii("null")
+        }
     }
 
     /// [QuoteJSONString](https://tc39.es/ecma262/#sec-quotejsonstring)
@@ -249,7 +296,10 @@ impl Writer<'_> {
 
 /// The index of the next control character, quote, backslash or lone surrogate, or else the length.
 fn next_to_escape<U: Unit>(units: &[U], mut index: usize) -> usize {
-    index += units[index..].iter().take_while(|unit| !matches!(unit.code(), ..0x20 | 0x22 | 0x5C | 0xD800..)).count();
+    index += units[index..]
+        .iter()
+        .take_while(|unit| !matches!(unit.code(), ..0x20 | 0x22 | 0x5C | 0xD800..))
+        .count();
     while let Some((code, next)) = code_point_at(units, index)
         && !matches!(code, ..0x20 | 0x22 | 0x5C | 0xD800..0xE000)
     {

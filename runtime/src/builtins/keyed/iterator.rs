@@ -10,13 +10,17 @@ use crate::object::{Array, Instance, Payload};
 use crate::{JsResult, Value, Vm};
 
 pub(in crate::builtins) static MAP_ITERATOR_PROTOTYPE: Spec = Spec::object(&[
-    Member::method("next", 0, |vm, args| vm.step_result(args.this, step::<true>)),
+    Member::method("next", 0, |vm, args| {
+        vm.step_result(args.this, step::<true>)
+    }),
     Member::tag("Map Iterator"),
 ])
 .inherits(Some(Intrinsic::IteratorPrototype));
 
 pub(in crate::builtins) static SET_ITERATOR_PROTOTYPE: Spec = Spec::object(&[
-    Member::method("next", 0, |vm, args| vm.step_result(args.this, step::<false>)),
+    Member::method("next", 0, |vm, args| {
+        vm.step_result(args.this, step::<false>)
+    }),
     Member::tag("Set Iterator"),
 ])
 .inherits(Some(Intrinsic::IteratorPrototype));
@@ -36,11 +40,27 @@ impl<const IS_MAP: bool> Trace for KeyedIterator<IS_MAP> {
 
 impl<const IS_MAP: bool> Payload for KeyedIterator<IS_MAP> {}
 
-pub(super) fn iterate<const IS_MAP: bool>(vm: &mut Vm, args: &Args<'_>, kind: IterationKind) -> JsResult<Value> {
+pub(super) fn iterate<const IS_MAP: bool>(
+    vm: &mut Vm,
+    args: &Args<'_>,
+    kind: IterationKind,
+) -> JsResult<Value> {
     let collection = Some(Collection::<IS_MAP, false>::this(vm, args)?);
-    let prototype =
-        vm.intrinsic(if IS_MAP { Intrinsic::MapIteratorPrototype } else { Intrinsic::SetIteratorPrototype });
-    Ok(Instance::new(vm, Some(prototype), KeyedIterator { collection, cursor: Cursor::default(), kind }).into())
+    let prototype = vm.intrinsic(if IS_MAP {
+        Intrinsic::MapIteratorPrototype
+    } else {
+        Intrinsic::SetIteratorPrototype
+    });
+    Ok(Instance::new(
+        vm,
+        Some(prototype),
+        KeyedIterator {
+            collection,
+            cursor: Cursor::default(),
+            kind,
+        },
+    )
+    .into())
 }
 
 pub(crate) fn is_iterator<const IS_MAP: bool>(value: Value) -> bool {
@@ -50,9 +70,16 @@ pub(crate) fn is_iterator<const IS_MAP: bool>(value: Value) -> bool {
 #[inline]
 pub(crate) fn step<const IS_MAP: bool>(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
     let Some(iterator) = iterator.as_instance::<KeyedIterator<IS_MAP>>() else {
-        return Err(vm.type_error(format!("{iterator:?} is not a {} iterator", if IS_MAP { "map" } else { "set" })));
+        return Err(vm.type_error(format!(
+            "{iterator:?} is not a {} iterator",
+            if IS_MAP { "map" } else { "set" }
+        )));
     };
-    let KeyedIterator { collection, cursor, kind } = &mut *iterator.data_mut(vm);
+    let KeyedIterator {
+        collection,
+        cursor,
+        kind,
+    } = &mut *iterator.data_mut(vm);
     let Some((key, value)) = collection.and_then(|collection| collection.advance(cursor)) else {
         *collection = None;
         return Ok(None);
@@ -69,6 +96,13 @@ pub(crate) fn step<const IS_MAP: bool>(vm: &mut Vm, iterator: Value) -> JsResult
 pub(in crate::builtins) fn remaining<const IS_MAP: bool>(
     value: Value,
 ) -> Option<(IterationKind, impl Iterator<Item = (Value, Value)>)> {
-    let KeyedIterator { collection, mut cursor, kind } = *value.as_instance::<KeyedIterator<IS_MAP>>()?.data();
-    Some((kind, std::iter::from_fn(move || collection?.advance(&mut cursor))))
+    let KeyedIterator {
+        collection,
+        mut cursor,
+        kind,
+    } = *value.as_instance::<KeyedIterator<IS_MAP>>()?.data();
+    Some((
+        kind,
+        std::iter::from_fn(move || collection?.advance(&mut cursor)),
+    ))
 }

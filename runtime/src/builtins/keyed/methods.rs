@@ -31,7 +31,9 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
     }
 
     pub(super) fn get(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-        Ok(Self::this(vm, args)?.lookup(vm, args.get(0)).unwrap_or_default())
+        Ok(Self::this(vm, args)?
+            .lookup(vm, args.get(0))
+            .unwrap_or_default())
     }
 
     pub(super) fn has(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -46,7 +48,9 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
     }
 
     pub(super) fn delete(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-        Self::this(vm, args)?.remove(vm, args.get(0)).map(Value::from)
+        Self::this(vm, args)?
+            .remove(vm, args.get(0))
+            .map(Value::from)
     }
 
     pub(super) fn delete_all(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -97,7 +101,10 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
 pub(super) fn group_into_map(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let groups = Map::empty(vm);
     group_by(vm, args, |vm, key, value| {
-        if let Some(group) = groups.lookup_or_insert(vm, key, |vm| Ok(Array::new(vm).into()))?.cast::<Array>() {
+        if let Some(group) = groups
+            .lookup_or_insert(vm, key, |vm| Ok(Array::new(vm).into()))?
+            .cast::<Array>()
+        {
             group.push(vm, value);
         }
         Ok(())

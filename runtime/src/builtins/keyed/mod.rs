@@ -1,5 +1,6 @@
-//! [Keyed collections](https://tc39.es/ecma262/#sec-keyed-collections): the tables of `Map`, `Set`, `WeakMap` and
-//! `WeakSet`. The four are one type, told apart by whether keys have values and whether they are held weakly.
+//! [Keyed collections](https://tc39.es/ecma262/#sec-keyed-collections): the tables of `Map`, `Set`,
+//! `WeakMap` and `WeakSet`. The four are one type, told apart by whether keys have values and
+//! whether they are held weakly.
 
 pub(super) mod iterator;
 mod methods;
@@ -26,7 +27,10 @@ pub(super) static MAP: Spec = Spec::constructor(
     0,
     Map::construct,
     Intrinsic::MapPrototype,
-    &[Member::method("groupBy", 2, methods::group_into_map), Member::SPECIES],
+    &[
+        Member::method("groupBy", 2, methods::group_into_map),
+        Member::SPECIES,
+    ],
 );
 
 pub(super) static MAP_PROTOTYPE: Spec = Spec::object(&[
@@ -47,9 +51,16 @@ pub(super) static MAP_PROTOTYPE: Spec = Spec::object(&[
     Member::intrinsic("@@iterator", Intrinsic::MapEntries),
 ]);
 
-pub(super) static MAP_ENTRIES: Spec = Spec::function("entries", 0, |vm, args| iterate::<true>(vm, args, Entries));
+pub(super) static MAP_ENTRIES: Spec =
+    Spec::function("entries", 0, |vm, args| iterate::<true>(vm, args, Entries));
 
-pub(super) static SET: Spec = Spec::constructor("Set", 0, Set::construct, Intrinsic::SetPrototype, &[Member::SPECIES]);
+pub(super) static SET: Spec = Spec::constructor(
+    "Set",
+    0,
+    Set::construct,
+    Intrinsic::SetPrototype,
+    &[Member::SPECIES],
+);
 
 pub(super) static SET_PROTOTYPE: Spec = Spec::object(&[
     Member::intrinsic("constructor", Intrinsic::Set),
@@ -73,10 +84,16 @@ pub(super) static SET_PROTOTYPE: Spec = Spec::object(&[
     Member::intrinsic("@@iterator", Intrinsic::SetValues),
 ]);
 
-pub(super) static SET_VALUES: Spec = Spec::function("values", 0, |vm, args| iterate::<false>(vm, args, Values));
+pub(super) static SET_VALUES: Spec =
+    Spec::function("values", 0, |vm, args| iterate::<false>(vm, args, Values));
 
-pub(super) static WEAK_MAP: Spec =
-    Spec::constructor("WeakMap", 0, WeakMap::construct, Intrinsic::WeakMapPrototype, &[]);
+pub(super) static WEAK_MAP: Spec = Spec::constructor(
+    "WeakMap",
+    0,
+    WeakMap::construct,
+    Intrinsic::WeakMapPrototype,
+    &[],
+);
 
 pub(super) static WEAK_MAP_PROTOTYPE: Spec = Spec::object(&[
     Member::intrinsic("constructor", Intrinsic::WeakMap),
@@ -89,8 +106,13 @@ pub(super) static WEAK_MAP_PROTOTYPE: Spec = Spec::object(&[
     Member::tag("WeakMap"),
 ]);
 
-pub(super) static WEAK_SET: Spec =
-    Spec::constructor("WeakSet", 0, WeakSet::construct, Intrinsic::WeakSetPrototype, &[]);
+pub(super) static WEAK_SET: Spec = Spec::constructor(
+    "WeakSet",
+    0,
+    WeakSet::construct,
+    Intrinsic::WeakSetPrototype,
+    &[],
+);
 
 pub(super) static WEAK_SET_PROTOTYPE: Spec = Spec::object(&[
     Member::intrinsic("constructor", Intrinsic::WeakSet),
@@ -128,6 +150,10 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
     /// Checks and canonicalizes a key that is to be added.
     #[inline]
     fn new_key(vm: &mut Vm, key: Value) -> JsResult<Value> {
-        if IS_WEAK { super::weak::require_weak_target(vm, key) } else { Ok(table::canonical(key)) }
+        if IS_WEAK {
+            super::weak::require_weak_target(vm, key)
+        } else {
+            Ok(table::canonical(key))
+        }
     }
 }

@@ -62,13 +62,26 @@ fn operands(vm: &mut Vm, args: &Args<'_>) -> JsResult<(Set, SetLike)> {
     if size < 0.0 {
         return Err(vm.range_error("The size of the other set is negative"));
     }
-    let mut method = |name| object.get(vm, name).and_then(|method| require_callable(vm, method));
-    Ok((set, SetLike { object: object.into(), size, has: method("has")?, keys: method("keys")? }))
+    let mut method = |name| {
+        object
+            .get(vm, name)
+            .and_then(|method| require_callable(vm, method))
+    };
+    Ok((
+        set,
+        SetLike {
+            object: object.into(),
+            size,
+            has: method("has")?,
+            keys: method("keys")?,
+        },
+    ))
 }
 
 fn copy(vm: &mut Vm, set: Set) -> JsResult<Set> {
     let result = Set::empty(vm);
-    set.entries().try_for_each(|(key, _)| vm.poll().and_then(|()| result.insert(vm, key, key)))?;
+    set.entries()
+        .try_for_each(|(key, _)| vm.poll().and_then(|()| result.insert(vm, key, key)))?;
     Ok(result)
 }
 
@@ -82,9 +95,13 @@ pub(super) fn union(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 pub(super) fn intersection(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let ((set, other), result) = (operands(vm, args)?, Set::empty(vm));
     if other.is_smaller_than(set) {
-        other
-            .keys(vm)?
-            .for_each(vm, |vm, key| if set.contains(vm, key) { result.insert(vm, key, key) } else { Ok(()) })?;
+        other.keys(vm)?.for_each(vm, |vm, key| {
+            if set.contains(vm, key) {
+                result.insert(vm, key, key)
+            } else {
+                Ok(())
+            }
+        })?;
     } else {
         for (key, _) in set.entries() {
             if other.has(vm, key)? {
@@ -99,7 +116,9 @@ pub(super) fn difference(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (set, other) = operands(vm, args)?;
     let result = copy(vm, set)?;
     if other.is_smaller_than(set) {
-        other.keys(vm)?.for_each(vm, |vm, key| result.remove(vm, key).map(drop))?;
+        other
+            .keys(vm)?
+            .for_each(vm, |vm, key| result.remove(vm, key).map(drop))?;
     } else {
         for (key, _) in result.entries() {
             if other.has(vm, key)? {
@@ -122,12 +141,16 @@ pub(super) fn symmetric_difference(vm: &mut Vm, args: &Args<'_>) -> JsResult<Val
 
 pub(super) fn is_subset_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (set, other) = operands(vm, args)?;
-    Ok(Value::from(!other.is_smaller_than(set) && other.answers_for_all(vm, set, true)?))
+    Ok(Value::from(
+        !other.is_smaller_than(set) && other.answers_for_all(vm, set, true)?,
+    ))
 }
 
 pub(super) fn is_superset_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (set, other) = operands(vm, args)?;
-    Ok(Value::from(set.size() as f64 >= other.size && other.all_keys_in(vm, set, true)?))
+    Ok(Value::from(
+        set.size() as f64 >= other.size && other.all_keys_in(vm, set, true)?,
+    ))
 }
 
 pub(super) fn is_disjoint_from(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

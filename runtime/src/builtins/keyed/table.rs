@@ -1,10 +1,12 @@
 //! The insertion-ordered hash table behind all four keyed collections.
 //!
-//! One run of values holds the entries, in the order of their insertion, and then a chain head for each bucket. A
-//! deleted entry leaves a gap until the table is rebuilt. Entries are numbered for good as they are added, so a
-//! [`Cursor`] finds its place again after any change, and the table need not know its cursors.
+//! One run of values holds the entries, in the order of their insertion, and then a chain head for
+//! each bucket. A deleted entry leaves a gap until the table is rebuilt. Entries are numbered for
+//! good as they are added, so a [`Cursor`] finds its place again after any change, and the table
+//! need not know its cursors.
 //!
-//! Objects and symbols are hashed by address, which never changes and decides nothing but the bucket.
+//! Objects and symbols are hashed by address, which never changes and decides nothing but the
+//! bucket.
 
 use std::cell::Cell;
 use std::hash::BuildHasher;
@@ -61,7 +63,11 @@ struct Key {
 /// [CanonicalizeKeyedCollectionKey](https://tc39.es/ecma262/#sec-canonicalizekeyedcollectionkey)
 #[inline]
 pub(super) fn canonical(key: Value) -> Value {
-    if key == Value::number(-0.0) { Value::int(0) } else { key }
+    if key == Value::number(-0.0) {
+        Value::int(0)
+    } else {
+        key
+    }
 }
 
 impl Key {
@@ -74,14 +80,20 @@ impl Key {
         };
         let bits = contents.unwrap_or(value.bits());
         let hash = ((bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
-        Key { value, hash, has_contents: contents.is_some() }
+        Key {
+            value,
+            hash,
+            has_contents: contents.is_some(),
+        }
     }
 
     /// Hashing has flattened both, so this does not allocate.
     #[inline(always)]
     fn is(self, vm: &mut Vm, other: Value) -> bool {
         self.value == other
-            || self.has_contents && Key::new(vm, other).hash == self.hash && self.value.same_value(vm, other)
+            || self.has_contents
+                && Key::new(vm, other).hash == self.hash
+                && self.value.same_value(vm, other)
     }
 }
 
@@ -101,17 +113,23 @@ impl<'a> View<'a> {
     fn of(storage: Option<Gc<Values>>) -> View<'a> {
         let cells = storage.map_or(&[][..], |storage| storage.cells());
         let (entries, buckets) = cells.split_at(cells.len() / (ENTRY_SIZE + 1) * ENTRY_SIZE);
-        View { entries: entries.as_chunks().0, buckets }
+        View {
+            entries: entries.as_chunks().0,
+            buckets,
+        }
     }
 
     #[inline]
     fn bucket(self, key: Key) -> Option<&'a Cell<Value>> {
-        self.buckets.get(((u64::from(key.hash) * self.buckets.len() as u64) >> 32) as usize)
+        self.buckets
+            .get(((u64::from(key.hash) * self.buckets.len() as u64) >> 32) as usize)
     }
 
     #[inline]
     fn follow(self, link: &Cell<Value>) -> Option<&'a Entry> {
-        link.get().as_int().map(|index| &self.entries[index as usize])
+        link.get()
+            .as_int()
+            .map(|index| &self.entries[index as usize])
     }
 
     /// The entry for `key`, and the link that leads to it.
@@ -129,8 +147,13 @@ impl<'a> View<'a> {
 
     #[inline]
     fn write(self, index: usize, key: Key, value: Value, serial: Value) {
-        let next = self.bucket(key).map_or(Value::HOLE, |bucket| bucket.replace(index.into()));
-        self.entries[index].iter().zip([key.value, value, next, serial]).for_each(|(cell, field)| cell.set(field));
+        let next = self
+            .bucket(key)
+            .map_or(Value::HOLE, |bucket| bucket.replace(index.into()));
+        self.entries[index]
+            .iter()
+            .zip([key.value, value, next, serial])
+            .for_each(|(cell, field)| cell.set(field));
     }
 }
 
@@ -175,7 +198,9 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
     #[inline(always)]
     pub fn lookup(self, vm: &mut Vm, key: Value) -> Option<Value> {
         let key = Key::new(vm, key);
-        self.view().find(vm, key).map(|(entry, _)| entry[VALUE].get())
+        self.view()
+            .find(vm, key)
+            .map(|(entry, _)| entry[VALUE].get())
     }
 
     #[inline]
@@ -211,11 +236,16 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
     /// Whether `key` was there.
     pub fn remove(self, vm: &mut Vm, key: Value) -> JsResult<bool> {
         let key = Key::new(vm, key);
-        let Some((entry, link)) = self.view().find(vm, key) else { return Ok(false) };
+        let Some((entry, link)) = self.view().find(vm, key) else {
+            return Ok(false);
+        };
         unlink(entry, link);
         let mut table = self.data_mut(vm);
         *table.size.get_mut() -= 1;
-        table.first += table.written()[table.first..].iter().take_while(|entry| !is_live(entry)).count();
+        table.first += table.written()[table.first..]
+            .iter()
+            .take_while(|entry| !is_live(entry))
+            .count();
         drop(table);
         if self.size().max(MIN_CAPACITY) * 8 <= self.view().entries.len() {
             self.rebuild(vm)?;
@@ -225,7 +255,10 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
 
     pub fn clear(self, vm: &mut Vm) {
         let mut table = self.data_mut(vm);
-        *table = Table { next_serial: table.next_serial, ..Table::default() };
+        *table = Table {
+            next_serial: table.next_serial,
+            ..Table::default()
+        };
     }
 
     /// The key and the value at `cursor`, which moves past them.
@@ -234,14 +267,20 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
         let table = self.data();
         let entries = table.written();
         let is_in_place = cursor.index == 0
-            || entries.get(cursor.index - 1).is_some_and(|visited| serial_of(visited) + 1 == cursor.serial);
+            || entries
+                .get(cursor.index - 1)
+                .is_some_and(|visited| serial_of(visited) + 1 == cursor.serial);
         let start = match is_in_place {
             true => cursor.index,
             false => entries.partition_point(|entry| serial_of(entry) < cursor.serial),
         };
-        let index = (start.max(table.first)..entries.len()).find(|&index| is_live(&entries[index]))?;
+        let index =
+            (start.max(table.first)..entries.len()).find(|&index| is_live(&entries[index]))?;
         let entry = &entries[index];
-        *cursor = Cursor { serial: serial_of(entry) + 1, index: index + 1 };
+        *cursor = Cursor {
+            serial: serial_of(entry) + 1,
+            index: index + 1,
+        };
         Some((entry[KEY].get(), entry[VALUE].get()))
     }
 
@@ -256,17 +295,29 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
     fn rebuild(self, vm: &mut Vm) -> JsResult<()> {
         let capacity = (self.size() * 2).max(MIN_CAPACITY);
         if capacity > MAX_CAPACITY {
-            return Err(vm.range_error(format!("A collection cannot grow beyond {} entries", self.size())));
+            return Err(vm.range_error(format!(
+                "A collection cannot grow beyond {} entries",
+                self.size()
+            )));
         }
         let cells = capacity * (ENTRY_SIZE + 1);
         vm.check_allocation(cells * size_of::<Value>())?;
         // The collector does not look inside storage that is meant for numbers.
-        let kind = if IS_WEAK { ElementKind::Int32 } else { ElementKind::Generic };
+        let kind = if IS_WEAK {
+            ElementKind::Int32
+        } else {
+            ElementKind::Generic
+        };
         let storage = Some(Values::with_kind(vm, cells, kind));
         let (old, new) = (self.data().written(), View::of(storage));
         for (index, entry) in old.iter().filter(|entry| is_live(entry)).enumerate() {
             vm.poll()?;
-            new.write(index, Key::new(vm, entry[KEY].get()), entry[VALUE].get(), entry[SERIAL].get());
+            new.write(
+                index,
+                Key::new(vm, entry[KEY].get()),
+                entry[VALUE].get(),
+                entry[SERIAL].get(),
+            );
         }
         let mut table = self.data_mut(vm);
         (table.storage, table.used, table.first) = (storage, table.size.get(), 0);
@@ -281,7 +332,9 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Trace for Table<IS_MAP, IS_WEAK> {
             tracer.request_sweep();
         }
         if IS_WEAK && IS_MAP {
-            self.written().iter().for_each(|entry| tracer.ephemeron(entry[KEY].get(), entry[VALUE].get()));
+            self.written()
+                .iter()
+                .for_each(|entry| tracer.ephemeron(entry[KEY].get(), entry[VALUE].get()));
         }
     }
 

@@ -15,15 +15,22 @@ struct Decimal {
 impl Decimal {
     fn parse(scientific: &str) -> Decimal {
         let (significand, exponent) = scientific.split_once('e').expect("the number is finite");
-        Decimal { digits: significand.replace('.', ""), exponent: exponent.parse().expect("it is an integer") }
+        Decimal {
+            digits: significand.replace('.', ""),
+            exponent: exponent.parse().expect("it is an integer"),
+        }
     }
 
-    /// The digits of the default notation. Of two that are equally near it takes the even one, and Rust the greater.
+    /// The digits of the default notation. Of two that are equally near it takes the even one, and
+    /// Rust the greater.
     fn shortest(number: f64) -> Decimal {
         let mut buffer = ryu_js::Buffer::new();
         let text = buffer.format_finite(number);
         if number == 0.0 {
-            return Decimal { digits: text.to_owned(), exponent: 0 };
+            return Decimal {
+                digits: text.to_owned(),
+                exponent: 0,
+            };
         }
         if text.contains('e') {
             return Decimal::parse(text);
@@ -32,7 +39,10 @@ impl Decimal {
         let digits = [whole, fraction].concat();
         let digits = digits.trim_start_matches('0');
         let exponent = digits.len() as i32 - fraction.len() as i32 - 1;
-        Decimal { digits: digits.trim_end_matches('0').to_owned(), exponent }
+        Decimal {
+            digits: digits.trim_end_matches('0').to_owned(),
+            exponent,
+        }
     }
 
     /// Ties go up, where Rust's go to even.
@@ -41,7 +51,11 @@ impl Decimal {
         if decimal.digits.ends_with('5') {
             decimal = Decimal::parse(&format!("{number:.EXACT_DIGITS$e}"));
         }
-        let mut digits: Vec<u32> = decimal.digits.chars().filter_map(|digit| digit.to_digit(10)).collect();
+        let mut digits: Vec<u32> = decimal
+            .digits
+            .chars()
+            .filter_map(|digit| digit.to_digit(10))
+            .collect();
         let rounds_up = digits[precision] >= 5;
         digits.truncate(precision);
         if rounds_up && increment(&mut digits, 10) {
@@ -49,7 +63,10 @@ impl Decimal {
             decimal.exponent += 1;
         }
         digits.resize(precision, 0);
-        Decimal { digits: spell(&digits, 10), ..decimal }
+        Decimal {
+            digits: spell(&digits, 10),
+            ..decimal
+        }
     }
 
     fn with_point_after(&self, count: usize) -> String {
@@ -67,7 +84,10 @@ fn join(whole: &str, fraction: &str) -> String {
 }
 
 fn spell(digits: &[u32], radix: u32) -> String {
-    digits.iter().filter_map(|&digit| char::from_digit(digit, radix)).collect()
+    digits
+        .iter()
+        .filter_map(|&digit| char::from_digit(digit, radix))
+        .collect()
 }
 
 /// Adds one in the last place and drops the digits that wrap to zero. True if all did.
@@ -87,8 +107,14 @@ pub(super) fn exponential(number: f64, precision: Option<usize>) -> String {
 pub(super) fn with_precision(number: f64, precision: usize) -> String {
     let decimal = Decimal::rounded(number, precision);
     match decimal.exponent {
-        exponent @ -6..0 => format!("0.{}{}", "0".repeat((-1 - exponent) as usize), decimal.digits),
-        exponent @ 0.. if (exponent as usize) < precision => decimal.with_point_after(exponent as usize + 1),
+        exponent @ -6..0 => format!(
+            "0.{}{}",
+            "0".repeat((-1 - exponent) as usize),
+            decimal.digits
+        ),
+        exponent @ 0.. if (exponent as usize) < precision => {
+            decimal.with_point_after(exponent as usize + 1)
+        }
         _ => decimal.exponential(),
     }
 }
@@ -108,5 +134,10 @@ pub(super) fn in_radix(number: f64, radix: u32) -> String {
             break;
         }
     }
-    join(&BigUint::from_f64(whole).unwrap_or_default().to_str_radix(radix), &spell(&digits, radix))
+    join(
+        &BigUint::from_f64(whole)
+            .unwrap_or_default()
+            .to_str_radix(radix),
+        &spell(&digits, radix),
+    )
 }

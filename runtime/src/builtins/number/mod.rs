@@ -1,4 +1,5 @@
-//! [Number objects](https://tc39.es/ecma262/#sec-number-objects), and the global functions on numbers.
+//! [Number objects](https://tc39.es/ecma262/#sec-number-objects), and the global functions on
+//! numbers.
 
 mod format;
 mod parse;
@@ -20,10 +21,14 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
     construct,
     Intrinsic::NumberPrototype,
     &[
-        Member::method("isFinite", 1, |_, args| is_number_that(args, f64::is_finite)),
+        Member::method("isFinite", 1, |_, args| {
+            is_number_that(args, f64::is_finite)
+        }),
         Member::method("isInteger", 1, |_, args| is_number_that(args, is_integer)),
         Member::method("isNaN", 1, |_, args| is_number_that(args, f64::is_nan)),
-        Member::method("isSafeInteger", 1, |_, args| is_number_that(args, is_safe_integer)),
+        Member::method("isSafeInteger", 1, |_, args| {
+            is_number_that(args, is_safe_integer)
+        }),
         Member::intrinsic("parseFloat", Intrinsic::ParseFloat),
         Member::intrinsic("parseInt", Intrinsic::ParseInt),
         Member::number("EPSILON", f64::EPSILON),
@@ -43,16 +48,28 @@ pub(super) static PROTOTYPE: Spec = Spec::custom(
         Member::intrinsic("constructor", Intrinsic::Number),
         Member::method("toExponential", 1, to_exponential),
         Member::method("toFixed", 1, to_fixed),
-        Member::method("toLocaleString", 0, |vm, args| to_string(vm, &Args { values: &[], ..*args })),
+        Member::method("toLocaleString", 0, |vm, args| {
+            to_string(
+                vm,
+                &Args {
+                    values: &[],
+                    ..*args
+                },
+            )
+        }),
         Member::method("toPrecision", 1, to_precision),
         Member::method("toString", 1, to_string),
-        Member::method("valueOf", 0, |vm, args| this_number(vm, args).map(Value::number)),
+        Member::method("valueOf", 0, |vm, args| {
+            this_number(vm, args).map(Value::number)
+        }),
     ],
 );
 
 pub(super) static PARSE_FLOAT: Spec = Spec::function("parseFloat", 1, |vm, args| {
     let text = args.get(0).to_js_string(vm)?;
-    Ok(parse::float_prefix(text.chars(vm)).unwrap_or(f64::NAN).into())
+    Ok(parse::float_prefix(text.chars(vm))
+        .unwrap_or(f64::NAN)
+        .into())
 });
 
 pub(super) static PARSE_INT: Spec = Spec::function("parseInt", 2, |vm, args| {
@@ -64,7 +81,9 @@ pub(super) static PARSE_INT: Spec = Spec::function("parseInt", 2, |vm, args| {
         _ => {}
     }
     let (text, radix) = (args.get(0).to_js_string(vm)?, args.get(1).to_uint32(vm)?);
-    Ok(parse::integer_prefix(text.chars(vm), radix).unwrap_or(f64::NAN).into())
+    Ok(parse::integer_prefix(text.chars(vm), radix)
+        .unwrap_or(f64::NAN)
+        .into())
 });
 
 pub(super) fn is_finite(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -88,8 +107,13 @@ fn is_safe_integer(number: f64) -> bool {
 }
 
 fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let numeric = args.values.first().map_or(Ok(Value::int(0)), |value| value.to_numeric(vm))?;
-    let number = numeric.as_bigint().map_or(numeric, |bigint| Value::number(from_bigint(&bigint.value, 0)));
+    let numeric = args
+        .values
+        .first()
+        .map_or(Ok(Value::int(0)), |value| value.to_numeric(vm))?;
+    let number = numeric.as_bigint().map_or(numeric, |bigint| {
+        Value::number(from_bigint(&bigint.value, 0))
+    });
     if args.new_target.is_undefined() {
         return Ok(number);
     }
@@ -98,17 +122,29 @@ fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn this_number(vm: &mut Vm, args: &Args<'_>) -> JsResult<f64> {
-    unwrap_primitive(args.this).as_number().ok_or_else(|| vm.type_error(format!("{:?} is not a Number", args.this)))
+    unwrap_primitive(args.this)
+        .as_number()
+        .ok_or_else(|| vm.type_error(format!("{:?} is not a Number", args.this)))
 }
 
 fn check_range(vm: &mut Vm, what: &str, integer: f64, range: RangeInclusive<u8>) -> JsResult<u8> {
     let checked = integer.to_u8().filter(|integer| range.contains(integer));
-    checked.ok_or_else(|| vm.range_error(format!("{what} must be between {} and {}", range.start(), range.end())))
+    checked.ok_or_else(|| {
+        vm.range_error(format!(
+            "{what} must be between {} and {}",
+            range.start(),
+            range.end()
+        ))
+    })
 }
 
 /// The argument of `toString`.
 pub(super) fn to_radix(vm: &mut Vm, value: Value) -> JsResult<u32> {
-    let radix = if value.is_undefined() { 10.0 } else { value.to_integer_or_infinity(vm)? };
+    let radix = if value.is_undefined() {
+        10.0
+    } else {
+        value.to_integer_or_infinity(vm)?
+    };
     check_range(vm, "toString() radix", radix, 2..=36).map(u32::from)
 }
 
@@ -123,30 +159,45 @@ fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     if radix == 10 || !number.is_finite() {
         return Ok(vm.number_to_string(number).into());
     }
-    Ok(signed(vm, number, |magnitude| format::in_radix(magnitude, radix)))
+    Ok(signed(vm, number, |magnitude| {
+        format::in_radix(magnitude, radix)
+    }))
 }
 
 fn to_fixed(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let (number, digits) = (this_number(vm, args)?, args.get(0).to_integer_or_infinity(vm)?);
+    let (number, digits) = (
+        this_number(vm, args)?,
+        args.get(0).to_integer_or_infinity(vm)?,
+    );
     let digits = check_range(vm, "toFixed() digits", digits, 0..=100)?;
     Ok(JsString::new(vm, ryu_js::Buffer::new().format_to_fixed(number, digits)).into())
 }
 
 fn to_exponential(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let (number, digits) = (this_number(vm, args)?, args.get(0).to_integer_or_infinity(vm)?);
+    let (number, digits) = (
+        this_number(vm, args)?,
+        args.get(0).to_integer_or_infinity(vm)?,
+    );
     if !number.is_finite() {
         return Ok(vm.number_to_string(number).into());
     }
     let digits = check_range(vm, "toExponential() digits", digits, 0..=100)?;
     let precision = (!args.get(0).is_undefined()).then_some(usize::from(digits) + 1);
-    Ok(signed(vm, number, |magnitude| format::exponential(magnitude, precision)))
+    Ok(signed(vm, number, |magnitude| {
+        format::exponential(magnitude, precision)
+    }))
 }
 
 fn to_precision(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let (number, precision) = (this_number(vm, args)?, args.get(0).to_integer_or_infinity(vm)?);
+    let (number, precision) = (
+        this_number(vm, args)?,
+        args.get(0).to_integer_or_infinity(vm)?,
+    );
     if args.get(0).is_undefined() || !number.is_finite() {
         return Ok(vm.number_to_string(number).into());
     }
     let precision = check_range(vm, "toPrecision() argument", precision, 1..=100)?;
-    Ok(signed(vm, number, |magnitude| format::with_precision(magnitude, precision.into())))
+    Ok(signed(vm, number, |magnitude| {
+        format::with_precision(magnitude, precision.into())
+    }))
 }

@@ -13,21 +13,33 @@ struct Scanner<'a> {
 
 impl Scanner<'_> {
     fn after_whitespace(chars: Chars<'_>) -> Scanner<'_> {
-        Scanner { chars, at: chars.iter().take_while(|&unit| is_whitespace(unit)).count() }
+        Scanner {
+            chars,
+            at: chars.iter().take_while(|&unit| is_whitespace(unit)).count(),
+        }
     }
 
     fn eat(&mut self, text: &str) -> bool {
-        let matches = text.bytes().zip(self.at..).all(|(byte, at)| self.chars.get(at) == Some(byte.into()));
+        let matches = text
+            .bytes()
+            .zip(self.at..)
+            .all(|(byte, at)| self.chars.get(at) == Some(byte.into()));
         self.at += if matches { text.len() } else { 0 };
         matches
     }
 
     fn sign(&mut self) -> f64 {
-        if !self.eat("+") && self.eat("-") { -1.0 } else { 1.0 }
+        if !self.eat("+") && self.eat("-") {
+            -1.0
+        } else {
+            1.0
+        }
     }
 
     fn digit(&mut self, radix: u32) -> Option<u32> {
-        char::from_u32(self.chars.get(self.at)?.into())?.to_digit(radix).inspect(|_| self.at += 1)
+        char::from_u32(self.chars.get(self.at)?.into())?
+            .to_digit(radix)
+            .inspect(|_| self.at += 1)
     }
 
     /// True if there were any.
@@ -55,7 +67,11 @@ pub(super) fn float_prefix(chars: Chars<'_>) -> Option<f64> {
             end = scanner.at;
         }
     }
-    let text: String = chars.slice(start..end).iter().map(|unit| char::from(unit as u8)).collect();
+    let text: String = chars
+        .slice(start..end)
+        .iter()
+        .map(|unit| char::from(unit as u8))
+        .collect();
     Some(sign * from_decimal(&text)?)
 }
 

@@ -18,18 +18,25 @@ pub fn to_property_descriptor(vm: &mut Vm, value: Value) -> JsResult<PropertyDes
         setter: accessor_field(vm, object, Name::set)?,
     };
     if descriptor.is_accessor() && descriptor.is_data() {
-        return Err(vm.type_error("A property descriptor cannot have both accessors and a value or writable attribute"));
+        return Err(vm.type_error(
+            "A property descriptor cannot have both accessors and a value or writable attribute",
+        ));
     }
     Ok(descriptor)
 }
 
 fn field(vm: &mut Vm, object: Gc<Object>, field_name: Name) -> JsResult<Option<Value>> {
-    object.has_property(vm, field_name)?.then(|| object.get(vm, field_name)).transpose()
+    object
+        .has_property(vm, field_name)?
+        .then(|| object.get(vm, field_name))
+        .transpose()
 }
 
 fn accessor_field(vm: &mut Vm, object: Gc<Object>, field_name: Name) -> JsResult<Option<Value>> {
     match field(vm, object, field_name)? {
-        Some(function) if !function.is_callable() && !function.is_undefined() => Err(vm.not_callable(function)),
+        Some(function) if !function.is_callable() && !function.is_undefined() => {
+            Err(vm.not_callable(function))
+        }
         function => Ok(function),
     }
 }

@@ -19,30 +19,46 @@ pub fn for_each_enumerable(
     vm.poll()?;
     let shape = object.shape(vm);
     // Then the shape's slots are all the keys, in their order, and each is an enumerable string.
-    if object.cached_enumerable_keys(vm).is_some_and(|keys| keys.length.get() as usize == shape.slot_count()) {
+    if object
+        .cached_enumerable_keys(vm)
+        .is_some_and(|keys| keys.length.get() as usize == shape.slot_count())
+    {
         for index in 0..shape.slot_count() {
             let (key, attributes, location) = shape.property_at(index);
-            let value = match object.shape_id() == shape.id && !attributes.contains(Attributes::ACCESSOR) {
-                true => Some(object.load(location)),
-                false => enumerable_value(vm, object, key)?,
-            };
+            let value =
+                match object.shape_id() == shape.id && !attributes.contains(Attributes::ACCESSOR) {
+                    true => Some(object.load(location)),
+                    false => enumerable_value(vm, object, key)?,
+                };
             value.map_or(Ok(()), |value| visit(vm, key, value))?;
         }
         return Ok(());
     }
-    for &key in object.own_keys(vm)?.iter().filter(|key| with_symbols || key.as_symbol().is_none()) {
+    for &key in object
+        .own_keys(vm)?
+        .iter()
+        .filter(|key| with_symbols || key.as_symbol().is_none())
+    {
         vm.poll()?;
         enumerable_value(vm, object, key)?.map_or(Ok(()), |value| visit(vm, key, value))?;
     }
     Ok(())
 }
 
-pub(in crate::builtins) fn is_enumerable(vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
-    Ok(object.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()))
+pub(in crate::builtins) fn is_enumerable(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    key: PropertyKey,
+) -> JsResult<bool> {
+    Ok(object
+        .get_own_property(vm, key)?
+        .is_some_and(|property| property.is_enumerable()))
 }
 
 fn enumerable_value(vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<Option<Value>> {
-    is_enumerable(vm, object, key)?.then(|| object.get(vm, key)).transpose()
+    is_enumerable(vm, object, key)?
+        .then(|| object.get(vm, key))
+        .transpose()
 }
 
 /// A new array of the own keys that `accepts` accepts.
@@ -63,15 +79,25 @@ pub(in crate::builtins) fn array_of_keys(
 }
 
 pub(super) fn keys(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    args.get(0).to_object(vm)?.enumerable_keys(vm).map(Value::from)
+    args.get(0)
+        .to_object(vm)?
+        .enumerable_keys(vm)
+        .map(Value::from)
 }
 
 pub(super) fn own_keys(vm: &mut Vm, value: Value, wants_symbols: bool) -> JsResult<Value> {
     let object = value.to_object(vm)?;
-    array_of_keys(vm, object, |_, key| Ok(key.as_symbol().is_some() == wants_symbols)).map(Value::from)
+    array_of_keys(vm, object, |_, key| {
+        Ok(key.as_symbol().is_some() == wants_symbols)
+    })
+    .map(Value::from)
 }
 
-fn map_properties(vm: &mut Vm, value: Value, item: impl Fn(&mut Vm, PropertyKey, Value) -> Value) -> JsResult<Value> {
+fn map_properties(
+    vm: &mut Vm,
+    value: Value,
+    item: impl Fn(&mut Vm, PropertyKey, Value) -> Value,
+) -> JsResult<Value> {
     let (object, array) = (value.to_object(vm)?, Array::new(vm));
     for_each_enumerable(vm, object, false, |vm, key, value| {
         let item = item(vm, key, value);
@@ -122,7 +148,11 @@ pub fn group_by(
 ) -> JsResult<()> {
     let (callback, mut indices) = (require_callable(vm, args.get(1))?, 0u64..);
     IteratorRecord::of(vm, args.get(0))?.for_each(vm, |vm, value| {
-        let key = vm.call(callback, Value::UNDEFINED, &[value, indices.next().unwrap_or_default().into()])?;
+        let key = vm.call(
+            callback,
+            Value::UNDEFINED,
+            &[value, indices.next().unwrap_or_default().into()],
+        )?;
         add(vm, key, value)
     })
 }

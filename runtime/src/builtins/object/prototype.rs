@@ -21,14 +21,30 @@ pub(in crate::builtins) static PROTOTYPE: Spec = Spec::object(&[
     Member::method("hasOwnProperty", 1, has_own_property),
     Member::method("isPrototypeOf", 1, is_prototype_of),
     Member::method("propertyIsEnumerable", 1, property_is_enumerable),
-    Member::method("toLocaleString", 0, |vm, args| args.this.invoke(vm, Name::toString, &[])),
+    Member::method("toLocaleString", 0, |vm, args| {
+        args.this.invoke(vm, Name::toString, &[])
+    }),
     Member::method("toString", 0, to_string),
-    Member::method("valueOf", 0, |vm, args| args.this.to_object(vm).map(Value::from)),
-    Member::accessor("__proto__", |vm, args| prototype_of(vm, args.this), Some(set_proto)),
-    Member::method("__defineGetter__", 2, |vm, args| define_accessor(vm, args, Some(args.get(1)), None)),
-    Member::method("__defineSetter__", 2, |vm, args| define_accessor(vm, args, None, Some(args.get(1)))),
-    Member::method("__lookupGetter__", 1, |vm, args| look_up_accessor(vm, args, Property::getter)),
-    Member::method("__lookupSetter__", 1, |vm, args| look_up_accessor(vm, args, Property::setter)),
+    Member::method("valueOf", 0, |vm, args| {
+        args.this.to_object(vm).map(Value::from)
+    }),
+    Member::accessor(
+        "__proto__",
+        |vm, args| prototype_of(vm, args.this),
+        Some(set_proto),
+    ),
+    Member::method("__defineGetter__", 2, |vm, args| {
+        define_accessor(vm, args, Some(args.get(1)), None)
+    }),
+    Member::method("__defineSetter__", 2, |vm, args| {
+        define_accessor(vm, args, None, Some(args.get(1)))
+    }),
+    Member::method("__lookupGetter__", 1, |vm, args| {
+        look_up_accessor(vm, args, Property::getter)
+    }),
+    Member::method("__lookupSetter__", 1, |vm, args| {
+        look_up_accessor(vm, args, Property::setter)
+    }),
 ])
 .inherits(None);
 
@@ -43,7 +59,9 @@ fn property_is_enumerable(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn is_prototype_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let Some(mut object) = args.get(0).as_object() else { return Ok(Value::FALSE) };
+    let Some(mut object) = args.get(0).as_object() else {
+        return Ok(Value::FALSE);
+    };
     let wanted = args.this.to_object(vm)?;
     while let Some(prototype) = object.get_prototype_of(vm)? {
         if prototype == wanted {
@@ -62,7 +80,10 @@ pub(in crate::builtins) fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<V
         _ => {
             let object = args.this.to_object(vm)?;
             let untagged = describe_by_slots(vm, object)?;
-            if let Some(tag) = Value::from(object).get(vm, WellKnown::ToStringTag)?.as_string() {
+            if let Some(tag) = Value::from(object)
+                .get(vm, WellKnown::ToStringTag)?
+                .as_string()
+            {
                 let mut text = StringBuilder::new();
                 text.push_str("[object ");
                 text.push_string(vm, tag)?;
@@ -101,17 +122,35 @@ fn set_proto(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     Ok(Value::UNDEFINED)
 }
 
-fn define_accessor(vm: &mut Vm, args: &Args<'_>, getter: Option<Value>, setter: Option<Value>) -> JsResult<Value> {
+fn define_accessor(
+    vm: &mut Vm,
+    args: &Args<'_>,
+    getter: Option<Value>,
+    setter: Option<Value>,
+) -> JsResult<Value> {
     let object = args.this.to_object(vm)?;
     require_callable(vm, args.get(1))?;
     let key = args.get(0).to_property_key(vm)?;
     let (enumerable, configurable) = (Some(true), Some(true));
-    object.define(vm, key, PropertyDescriptor { getter, setter, enumerable, configurable, ..Default::default() })?;
+    object.define(
+        vm,
+        key,
+        PropertyDescriptor {
+            getter,
+            setter,
+            enumerable,
+            configurable,
+            ..Default::default()
+        },
+    )?;
     Ok(Value::UNDEFINED)
 }
 
 fn look_up_accessor(vm: &mut Vm, args: &Args<'_>, half: fn(Property) -> Value) -> JsResult<Value> {
-    let (mut holder, key) = (Some(args.this.to_object(vm)?), args.get(0).to_property_key(vm)?);
+    let (mut holder, key) = (
+        Some(args.this.to_object(vm)?),
+        args.get(0).to_property_key(vm)?,
+    );
     while let Some(object) = holder {
         if let Some(property) = object.get_own_property(vm, key)? {
             return Ok(half(property));

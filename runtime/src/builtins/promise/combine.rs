@@ -31,12 +31,22 @@ struct Combination {
     remaining: Cell<u32>,
 }
 
-trace_fields!(Combination { resolve, reject, results });
+trace_fields!(Combination {
+    resolve,
+    reject,
+    results
+});
 
 pub(super) fn combine(vm: &mut Vm, args: &Args<'_>, combinator: Combinator) -> JsResult<Value> {
     let capability = Capability::new(vm, args.this)?;
     let ([resolve, reject], results) = (capability.functions(vm), Array::new(vm));
-    let combination = vm.manage(Combination { combinator, resolve, reject, results, remaining: Cell::new(1) });
+    let combination = vm.manage(Combination {
+        combinator,
+        resolve,
+        reject,
+        results,
+        remaining: Cell::new(1),
+    });
     if let Err(throw) = subscribe_to_all(vm, combination, args.this, args.get(0)) {
         let reason = vm.catch(throw)?;
         vm.call(reject, Value::UNDEFINED, &[reason])?;
@@ -44,26 +54,46 @@ pub(super) fn combine(vm: &mut Vm, args: &Args<'_>, combinator: Combinator) -> J
     Ok(capability.promise())
 }
 
-fn subscribe_to_all(vm: &mut Vm, all: Managed<Combination>, constructor: Value, iterable: Value) -> JsResult<()> {
+fn subscribe_to_all(
+    vm: &mut Vm,
+    all: Managed<Combination>,
+    constructor: Value,
+    iterable: Value,
+) -> JsResult<()> {
     let to_promise = constructor.get(vm, Name::resolve)?;
     require_callable(vm, to_promise)?;
     IteratorRecord::of(vm, iterable)?.for_each(vm, |vm, value| {
         let index = all.results.length.get();
-        let Some(length) = index.checked_add(1) else { return Err(vm.range_error("Too many promises")) };
+        let Some(length) = index.checked_add(1) else {
+            return Err(vm.range_error("Too many promises"));
+        };
         all.results.set_length(length);
         let promise = vm.call(to_promise, constructor, &[value])?;
-        let mut recorder =
-            |function: NativeFn| Value::from(NativeFunction::closure(vm, "", 1, function, &[all.into(), index.into()]));
+        let mut recorder = |function: NativeFn| {
+            Value::from(NativeFunction::closure(
+                vm,
+                "",
+                1,
+                function,
+                &[all.into(), index.into()],
+            ))
+        };
         let on_fulfilled = match all.combinator {
-            Combinator::All | Combinator::AllSettled => recorder(|vm, args| record(vm, args, Ok(args.get(0)))),
+            Combinator::All | Combinator::AllSettled => {
+                recorder(|vm, args| record(vm, args, Ok(args.get(0))))
+            }
             Combinator::Any | Combinator::Race => all.resolve,
         };
         let on_rejected = match all.combinator {
-            Combinator::Any | Combinator::AllSettled => recorder(|vm, args| record(vm, args, Err(args.get(0)))),
+            Combinator::Any | Combinator::AllSettled => {
+                recorder(|vm, args| record(vm, args, Err(args.get(0))))
+            }
             Combinator::All | Combinator::Race => all.reject,
         };
         all.remaining.update(|remaining| remaining + 1);
-        promise.invoke(vm, Name::then, &[on_fulfilled, on_rejected]).map(drop)
+        promise
+            .invoke(vm, Name::then, &[on_fulfilled, on_rejected])
+            .map(drop)
     })?;
     match count_down(vm, &all) {
         Some(Ok(values)) => vm.call(all.resolve, Value::UNDEFINED, &[values]).map(drop),
@@ -75,14 +105,21 @@ fn subscribe_to_all(vm: &mut Vm, all: Managed<Combination>, constructor: Value, 
 /// The element functions of the three combinators that have any.
 fn record(vm: &mut Vm, args: &Args<'_>, outcome: Outcome) -> JsResult<Value> {
     let captured = args.captured(vm);
-    let all = captured.get(0).cast::<Boxed<Combination>>().expect("it captures a combination");
+    let all = captured
+        .get(0)
+        .cast::<Boxed<Combination>>()
+        .expect("it captures a combination");
     let (results, index) = (all.results.object(), captured.get(1).to_property_key(vm)?);
     // Once none remains, the array is the program's.
     if all.remaining.get() == 0 || results.ordinary_get_own_property(vm, index).is_some() {
         return Ok(Value::UNDEFINED);
     }
     let (Ok(value) | Err(value)) = outcome;
-    let result = if all.combinator == Combinator::AllSettled { describe(vm, outcome) } else { value };
+    let result = if all.combinator == Combinator::AllSettled {
+        describe(vm, outcome)
+    } else {
+        value
+    };
     results.create_data_property(vm, index, result)?;
     match count_down(vm, &all) {
         Some(Ok(values)) => vm.call(all.resolve, Value::UNDEFINED, &[values]),
@@ -92,7 +129,10 @@ fn record(vm: &mut Vm, args: &Args<'_>, outcome: Outcome) -> JsResult<Value> {
 }
 
 fn describe(vm: &mut Vm, outcome: Outcome) -> Value {
-    let (status, key, value) = outcome.map_or_else(|it| ("rejected", "reason", it), |it| ("fulfilled", "value", it));
+    let (status, key, value) = outcome.map_or_else(
+        |it| ("rejected", "reason", it),
+        |it| ("fulfilled", "value", it),
+    );
     let (object, status) = (Object::new(vm), JsString::new(vm, status));
     object.add_property(vm, "status", status.into(), Attributes::ALL);
     object.add_property(vm, key, value, Attributes::ALL);
@@ -107,7 +147,10 @@ fn count_down(vm: &mut Vm, all: &Combination) -> Option<Outcome> {
         Combinator::Race => None,
         Combinator::All | Combinator::AllSettled => Some(Ok(all.results.into())),
         Combinator::Any => {
-            let error = vm.new_error(Intrinsic::AggregateErrorPrototype, "All promises were rejected");
+            let error = vm.new_error(
+                Intrinsic::AggregateErrorPrototype,
+                "All promises were rejected",
+            );
             error.add_property(vm, "errors", all.results.into(), Attributes::HIDDEN);
             Some(Err(error.into()))
         }

@@ -1,5 +1,6 @@
-//! A promise's states, and the [abstract operations](https://tc39.es/ecma262/#sec-promise-abstract-operations) that
-//! move it through them. Those that return `JsResult<()>` fail only if the program is being stopped.
+//! A promise's states, and the [abstract
+//! operations](https://tc39.es/ecma262/#sec-promise-abstract-operations) that move it through them.
+//! Those that return `JsResult<()>` fail only if the program is being stopped.
 
 use super::capability::Capability;
 use crate::builtins::Intrinsic;
@@ -29,14 +30,19 @@ pub struct PromiseSlots {
     first_reaction: Option<Reaction>,
     /// The fields of each further reaction.
     other_reactions: List,
-    /// How often it has been resolved. Resolving functions remember this, and work only until it changes.
+    /// How often it has been resolved. Resolving functions remember this, and work only until it
+    /// changes.
     generation: i32,
     is_handled: bool,
 }
 
 impl Trace for PromiseSlots {
     fn trace(&self, tracer: &mut Tracer<'_>) {
-        (self.outcome.map(|(Ok(value) | Err(value))| value), self.first_reaction).trace(tracer);
+        (
+            self.outcome.map(|(Ok(value) | Err(value))| value),
+            self.first_reaction,
+        )
+            .trace(tracer);
         self.other_reactions.trace(tracer);
     }
 }
@@ -51,12 +57,18 @@ impl Promise {
 
     pub(super) fn with_prototype(vm: &mut Vm, prototype: Gc<Object>) -> Promise {
         let other_reactions = List::new();
-        let slots =
-            PromiseSlots { outcome: None, first_reaction: None, other_reactions, generation: 0, is_handled: false };
+        let slots = PromiseSlots {
+            outcome: None,
+            first_reaction: None,
+            other_reactions,
+            generation: 0,
+            is_handled: false,
+        };
         Instance::new(vm, Some(prototype), slots)
     }
 
-    /// [PromiseResolve](https://tc39.es/ecma262/#sec-promise-resolve) with the original constructor.
+    /// [PromiseResolve](https://tc39.es/ecma262/#sec-promise-resolve) with the original
+    /// constructor.
     pub fn of(vm: &mut Vm, value: Value) -> JsResult<Promise> {
         if let Some(promise) = value.as_instance()
             && value.get(vm, Name::constructor)? == vm.intrinsic(Intrinsic::Promise).into()
@@ -84,7 +96,8 @@ impl Promise {
         self.data_mut(vm).is_handled = true;
     }
 
-    /// What the `resolve` that an executor gets does. Only the first call of this or of `reject` counts.
+    /// What the `resolve` that an executor gets does. Only the first call of this or of `reject`
+    /// counts.
     pub fn resolve(self, vm: &mut Vm, resolution: Value) -> JsResult<()> {
         self.conclude(vm, 0, Ok(resolution))
     }
@@ -99,19 +112,27 @@ impl Promise {
         self.conclude(vm, 0, outcome)
     }
 
-    /// [Promise Resolve Functions](https://tc39.es/ecma262/#sec-promise-resolve-functions), and those that reject.
+    /// [Promise Resolve Functions](https://tc39.es/ecma262/#sec-promise-resolve-functions), and
+    /// those that reject.
     pub(super) fn conclude(self, vm: &mut Vm, generation: i32, outcome: Outcome) -> JsResult<()> {
         if self.data().generation != generation {
             return Ok(());
         }
         self.data_mut(vm).generation = generation.wrapping_add(1);
         let outcome = match outcome {
-            Ok(itself) if itself == self.into() => {
-                Err(vm.new_error(Intrinsic::TypeErrorPrototype, "A promise cannot be resolved with itself").into())
-            }
+            Ok(itself) if itself == self.into() => Err(vm
+                .new_error(
+                    Intrinsic::TypeErrorPrototype,
+                    "A promise cannot be resolved with itself",
+                )
+                .into()),
             Ok(thenable) if thenable.is_object() => match thenable.get(vm, Name::then) {
                 Ok(then) if then.is_callable() => {
-                    vm.enqueue(Job::Follow { promise: self, thenable, then });
+                    vm.enqueue(Job::Follow {
+                        promise: self,
+                        thenable,
+                        then,
+                    });
                     return Ok(());
                 }
                 Ok(_) => outcome,
@@ -126,25 +147,42 @@ impl Promise {
     fn settle(self, vm: &mut Vm, outcome: Outcome) {
         let mut slots = self.data_mut(vm);
         slots.outcome = Some(outcome);
-        let (first, others) = (slots.first_reaction.take(), std::mem::take(&mut slots.other_reactions));
+        let (first, others) = (
+            slots.first_reaction.take(),
+            std::mem::take(&mut slots.other_reactions),
+        );
         drop(slots);
         if outcome.is_err() && !self.is_handled() {
             vm.track_rejection(self);
         }
-        let others = others.chunks(3).map(|it| Reaction { on_fulfilled: it[0], on_rejected: it[1], target: it[2] });
-        first.into_iter().chain(others).for_each(|reaction| vm.enqueue(Job::React(reaction, outcome)));
+        let others = others.chunks(3).map(|it| Reaction {
+            on_fulfilled: it[0],
+            on_rejected: it[1],
+            target: it[2],
+        });
+        first
+            .into_iter()
+            .chain(others)
+            .for_each(|reaction| vm.enqueue(Job::React(reaction, outcome)));
     }
 
     /// [CreateResolvingFunctions](https://tc39.es/ecma262/#sec-createresolvingfunctions)
     pub(super) fn resolving_functions(self, vm: &mut Vm) -> [Value; 2] {
         fn conclude(vm: &mut Vm, args: &Args<'_>, outcome: Outcome) -> JsResult<Value> {
             let captured = args.captured(vm);
-            let promise: Promise = captured.get(0).as_instance().expect("it captures a promise");
-            promise.conclude(vm, captured.get(1).as_int().unwrap_or_default(), outcome).map(|()| Value::UNDEFINED)
+            let promise: Promise = captured
+                .get(0)
+                .as_instance()
+                .expect("it captures a promise");
+            promise
+                .conclude(vm, captured.get(1).as_int().unwrap_or_default(), outcome)
+                .map(|()| Value::UNDEFINED)
         }
         let captured = [self.into(), Value::int(self.data().generation)];
-        let functions: [NativeFn; 2] =
-            [|vm, args| conclude(vm, args, Ok(args.get(0))), |vm, args| conclude(vm, args, Err(args.get(0)))];
+        let functions: [NativeFn; 2] = [
+            |vm, args| conclude(vm, args, Ok(args.get(0))),
+            |vm, args| conclude(vm, args, Err(args.get(0))),
+        ];
         functions.map(|function| NativeFunction::closure(vm, "", 1, function, &captured).into())
     }
 
@@ -153,25 +191,43 @@ impl Promise {
         let generation = self.data().generation;
         let functions = self.resolving_functions(vm);
         let result = vm.call(executor, receiver, &functions);
-        vm.outcome(result)?.map_or_else(|reason| self.conclude(vm, generation, Err(reason)), |_| Ok(()))
+        vm.outcome(result)?.map_or_else(
+            |reason| self.conclude(vm, generation, Err(reason)),
+            |_| Ok(()),
+        )
     }
 
     /// [PerformPromiseThen](https://tc39.es/ecma262/#sec-performpromisethen)
     pub(crate) fn subscribe(self, vm: &mut Vm, reaction: Reaction) {
         let mut slots = self.data_mut(vm);
         slots.is_handled = true;
-        let Reaction { on_fulfilled, on_rejected, target } = reaction;
+        let Reaction {
+            on_fulfilled,
+            on_rejected,
+            target,
+        } = reaction;
         match (slots.outcome, slots.first_reaction) {
             (Some(outcome), _) => vm.enqueue(Job::React(reaction, outcome)),
             (None, None) => slots.first_reaction = Some(reaction),
-            (None, Some(_)) => slots.other_reactions.extend_from_slice(vm, &[on_fulfilled, on_rejected, target]),
+            (None, Some(_)) => slots
+                .other_reactions
+                .extend_from_slice(vm, &[on_fulfilled, on_rejected, target]),
         }
     }
 
-    /// Has one of two functions of the engine's called with the value or the reason. They find `captured`.
+    /// Has one of two functions of the engine's called with the value or the reason. They find
+    /// `captured`.
     pub(crate) fn when_settled(self, vm: &mut Vm, functions: [NativeFn; 2], captured: &[Value]) {
-        let [on_fulfilled, on_rejected] = functions.map(|it| NativeFunction::closure(vm, "", 1, it, captured).into());
-        self.subscribe(vm, Reaction { on_fulfilled, on_rejected, target: Value::UNDEFINED });
+        let [on_fulfilled, on_rejected] =
+            functions.map(|it| NativeFunction::closure(vm, "", 1, it, captured).into());
+        self.subscribe(
+            vm,
+            Reaction {
+                on_fulfilled,
+                on_rejected,
+                target: Value::UNDEFINED,
+            },
+        );
     }
 }
 
@@ -180,25 +236,38 @@ impl Promise {
 pub(crate) struct Reaction {
     pub on_fulfilled: Value,
     pub on_rejected: Value,
-    /// What gets the handler's outcome: a packed [`Capability`], a coroutine that awaits it, or `undefined`.
+    /// What gets the handler's outcome: a packed [`Capability`], a coroutine that awaits it, or
+    /// `undefined`.
     pub target: Value,
 }
 
-trace_fields!(Reaction { on_fulfilled, on_rejected, target });
+trace_fields!(Reaction {
+    on_fulfilled,
+    on_rejected,
+    target
+});
 
 impl Reaction {
     pub fn without_handlers(target: Value) -> Reaction {
-        Reaction { on_fulfilled: Value::UNDEFINED, on_rejected: Value::UNDEFINED, target }
+        Reaction {
+            on_fulfilled: Value::UNDEFINED,
+            on_rejected: Value::UNDEFINED,
+            target,
+        }
     }
 
     /// [NewPromiseReactionJob](https://tc39.es/ecma262/#sec-newpromisereactionjob)
     pub fn run(self, vm: &mut Vm, mut outcome: Outcome) -> JsResult<()> {
-        let (handler, argument) = outcome.map_or_else(|it| (self.on_rejected, it), |it| (self.on_fulfilled, it));
+        let (handler, argument) =
+            outcome.map_or_else(|it| (self.on_rejected, it), |it| (self.on_fulfilled, it));
         if handler.is_callable() {
             let result = vm.call(handler, Value::UNDEFINED, &[argument]);
             outcome = vm.outcome(result)?;
         }
-        match (self.target.cast::<Coroutine>(), Capability::unpack(self.target)) {
+        match (
+            self.target.cast::<Coroutine>(),
+            Capability::unpack(self.target),
+        ) {
             (Some(coroutine), _) => resume_after_await(vm, coroutine, outcome),
             (_, Some(capability)) => capability.conclude(vm, outcome),
             _ => outcome.map(drop).map_err(|reason| vm.throw(reason)),

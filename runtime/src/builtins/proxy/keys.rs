@@ -7,7 +7,8 @@ use crate::heap::{Charge, List};
 use crate::object::PropertyKey;
 use crate::{JsResult, Value, Vm};
 
-/// The keys in the trap's `result`, which must list whatever the target cannot lose, and add nothing that it cannot gain.
+/// The keys in the trap's `result`, which must list whatever the target cannot lose, and add
+/// nothing that it cannot gain.
 pub(super) fn checked_keys(vm: &mut Vm, trap: &Trap, result: Value) -> JsResult<List<PropertyKey>> {
     let keys = read_keys(vm, trap, result)?;
     let mut charge = Charge::default();
@@ -18,13 +19,25 @@ pub(super) fn checked_keys(vm: &mut Vm, trap: &Trap, result: Value) -> JsResult<
     let mut missing = None;
     for &key in actual.iter() {
         vm.poll()?;
-        let is_fixed = trap.target.get_own_property(vm, key)?.is_some_and(|property| !property.is_configurable());
-        missing = missing.or(((is_fixed || !is_extensible) && !listed.contains(&key)).then_some(key));
+        let is_fixed = trap
+            .target
+            .get_own_property(vm, key)?
+            .is_some_and(|property| !property.is_configurable());
+        missing =
+            missing.or(((is_fixed || !is_extensible) && !listed.contains(&key)).then_some(key));
     }
     if let Some(key) = missing {
-        trap.ensure(vm, false, format_args!("left out '{key}', which the target has for good"))?;
+        trap.ensure(
+            vm,
+            false,
+            format_args!("left out '{key}', which the target has for good"),
+        )?;
     }
-    trap.ensure(vm, is_extensible || keys.len() == actual.len(), "added a key to a target that is not extensible")?;
+    trap.ensure(
+        vm,
+        is_extensible || keys.len() == actual.len(),
+        "added a key to a target that is not extensible",
+    )?;
     Ok(keys)
 }
 
@@ -35,7 +48,11 @@ fn read_keys(vm: &mut Vm, trap: &Trap, result: Value) -> JsResult<List<PropertyK
         vm.poll()?;
         let key = list.get(vm, index)?;
         let is_key = key.as_string().is_some() || key.as_symbol().is_some();
-        trap.ensure(vm, is_key, format_args!("listed {key:?}, which is neither a string nor a symbol"))?;
+        trap.ensure(
+            vm,
+            is_key,
+            format_args!("listed {key:?}, which is neither a string nor a symbol"),
+        )?;
         let key = key.to_property_key(vm)?;
         keys.push(vm, key);
     }

@@ -1,4 +1,5 @@
-//! [Proxy objects](https://tc39.es/ecma262/#sec-proxy-objects): making and revoking them, and finding their traps.
+//! [Proxy objects](https://tc39.es/ecma262/#sec-proxy-objects): making and revoking them, and
+//! finding their traps.
 
 mod keys;
 mod traps;
@@ -13,8 +14,11 @@ use crate::object::{Attributes, Exotic, Instance, Object, Payload};
 use crate::string::Name;
 use crate::{JsResult, Throw, Value, Vm, trace_fields};
 
-pub(super) static CONSTRUCTOR: Spec = Spec::custom(create_constructor, &[Member::method("revocable", 2, revocable)])
-    .inherits(Some(Intrinsic::FunctionPrototype));
+pub(super) static CONSTRUCTOR: Spec = Spec::custom(
+    create_constructor,
+    &[Member::method("revocable", 2, revocable)],
+)
+.inherits(Some(Intrinsic::FunctionPrototype));
 
 /// The target and the handler, until the proxy is revoked.
 struct Proxy(Option<(Gc<Object>, Gc<Object>)>);
@@ -43,7 +47,10 @@ fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 /// [ProxyCreate](https://tc39.es/ecma262/#sec-proxycreate)
 fn create(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let target = require_object(vm, args.get(0), "The target of a proxy")?;
-    let proxy = Proxy(Some((target, require_object(vm, args.get(1), "The handler of a proxy")?)));
+    let proxy = Proxy(Some((
+        target,
+        require_object(vm, args.get(1), "The handler of a proxy")?,
+    )));
     Ok(match args.get(0).is_callable() {
         true => Instance::callable(vm, None, target.is_constructor(), proxy).into(),
         false => Instance::new(vm, None, proxy).into(),
@@ -52,7 +59,10 @@ fn create(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 fn revocable(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let proxy = create(vm, args)?;
-    let (revoker, result) = (NativeFunction::closure(vm, "", 0, revoke, &[proxy]), Object::new(vm));
+    let (revoker, result) = (
+        NativeFunction::closure(vm, "", 0, revoke, &[proxy]),
+        Object::new(vm),
+    );
     result.add_property(vm, "proxy", proxy, Attributes::ALL);
     result.add_property(vm, "revoke", revoker.into(), Attributes::ALL);
     Ok(result.into())
@@ -75,7 +85,9 @@ pub(super) fn innermost_target(mut object: Gc<Object>) -> Option<Gc<Object>> {
 }
 
 pub(super) fn revoked(vm: &mut Vm, operation: &str) -> Throw {
-    vm.type_error(format!("Cannot perform '{operation}' on a proxy that has been revoked"))
+    vm.type_error(format!(
+        "Cannot perform '{operation}' on a proxy that has been revoked"
+    ))
 }
 
 /// One operation on a proxy.
@@ -91,11 +103,19 @@ impl Trap {
     fn find(vm: &mut Vm, proxy: Gc<Object>, trap_name: Name) -> JsResult<Trap> {
         vm.check_stack()?;
         vm.poll()?;
-        let Some((target, handler)) = proxy.cast::<Instance<Proxy>>().and_then(|proxy| proxy.data().0) else {
+        let Some((target, handler)) = proxy
+            .cast::<Instance<Proxy>>()
+            .and_then(|proxy| proxy.data().0)
+        else {
             let operation = vm.string(trap_name).to_string();
             return Err(revoked(vm, &operation));
         };
-        Ok(Trap { name: trap_name, target, handler, function: Value::from(handler).get_method(vm, trap_name)? })
+        Ok(Trap {
+            name: trap_name,
+            target,
+            handler,
+            function: Value::from(handler).get_method(vm, trap_name)?,
+        })
     }
 
     /// Calls the trap, if there is one, with the target and then what `arguments` makes.
@@ -104,8 +124,12 @@ impl Trap {
         vm: &mut Vm,
         arguments: impl FnOnce(&mut Vm) -> [Value; N],
     ) -> JsResult<Option<Value>> {
-        let Some(function) = self.function else { return Ok(None) };
-        let values: SmallVec<[Value; 4]> = std::iter::once(self.target.into()).chain(arguments(vm)).collect();
+        let Some(function) = self.function else {
+            return Ok(None);
+        };
+        let values: SmallVec<[Value; 4]> = std::iter::once(self.target.into())
+            .chain(arguments(vm))
+            .collect();
         vm.call(function, self.handler.into(), &values).map(Some)
     }
 

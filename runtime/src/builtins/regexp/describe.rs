@@ -32,16 +32,20 @@ fn described(vm: &mut Vm, args: &Args<'_>) -> JsResult<Option<RegExp>> {
 }
 
 pub(super) fn flag(vm: &mut Vm, args: &Args<'_>, flag: Flags) -> JsResult<Value> {
-    Ok(described(vm, args)?.map_or(Value::UNDEFINED, |regexp| regexp.regex().flags().has(flag).into()))
+    Ok(described(vm, args)?.map_or(Value::UNDEFINED, |regexp| {
+        regexp.regex().flags().has(flag).into()
+    }))
 }
 
 pub(super) fn flags(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let object = this_object(vm, args)?;
     let flags = match state::pristine(vm, args.this) {
         Some(regexp) => regexp.regex().flags(),
-        None => FLAG_PROPERTIES.into_iter().try_fold(Flags::default(), |flags, (name, flag)| {
-            JsResult::Ok(flags.with(flag, object.get(vm, name)?.is_truthy()))
-        })?,
+        None => FLAG_PROPERTIES
+            .into_iter()
+            .try_fold(Flags::default(), |flags, (name, flag)| {
+                JsResult::Ok(flags.with(flag, object.get(vm, name)?.is_truthy()))
+            })?,
     };
     Ok(JsString::new(vm, &flags.to_string()).into())
 }
@@ -54,12 +58,19 @@ pub(super) fn source(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 /// The literal that would make the RegExp `value`.
 pub(in crate::builtins) fn literal_text(vm: &mut Vm, value: Value) -> JsResult<String> {
     let regexp = as_regexp(vm, value)?;
-    Ok(format!("/{}/{}", escaped_source(vm, Some(regexp))?, regexp.regex().flags()))
+    Ok(format!(
+        "/{}/{}",
+        escaped_source(vm, Some(regexp))?,
+        regexp.regex().flags()
+    ))
 }
 
 /// [EscapeRegExpPattern](https://tc39.es/ecma262/#sec-escaperegexppattern)
 fn escaped_source(vm: &mut Vm, regexp: Option<RegExp>) -> JsResult<Gc<JsString>> {
-    let Some(source) = regexp.map(|regexp| regexp.data().source).filter(|source| !source.is_empty()) else {
+    let Some(source) = regexp
+        .map(|regexp| regexp.data().source)
+        .filter(|source| !source.is_empty())
+    else {
         return Ok(JsString::new(vm, "(?:)"));
     };
     let mut text = StringBuilder::new();
@@ -101,7 +112,10 @@ pub(super) fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 /// [RegExp.escape](https://tc39.es/ecma262/#sec-regexp.escape)
 pub(super) fn escape(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let string = args.get(0).as_string().ok_or_else(|| vm.type_error(format!("{:?} is not a string", args.get(0))))?;
+    let string = args
+        .get(0)
+        .as_string()
+        .ok_or_else(|| vm.type_error(format!("{:?} is not a string", args.get(0))))?;
     let (mut text, mut index) = (StringBuilder::new(), 0);
     while let Some((code, next)) = code_point_at(string.chars(vm), index) {
         let needs_no_code = |character: char| {
@@ -110,8 +124,12 @@ pub(super) fn escape(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
                 || index == 0 && character.is_ascii_alphanumeric())
         };
         match char::from_u32(code) {
-            Some(syntax) if "^$\\.*+?()[]{}|/".contains(syntax) => text.push_str(&format!("\\{syntax}")),
-            Some('\t'..='\r') => text.push_str(["\\t", "\\n", "\\v", "\\f", "\\r"][code as usize - 9]),
+            Some(syntax) if "^$\\.*+?()[]{}|/".contains(syntax) => {
+                text.push_str(&format!("\\{syntax}"))
+            }
+            Some('\t'..='\r') => {
+                text.push_str(["\\t", "\\n", "\\v", "\\f", "\\r"][code as usize - 9])
+            }
             Some(character) if needs_no_code(character) => text.push_code_point(code),
             _ if code <= 0xFF => text.push_str(&format!("\\x{code:02x}")),
             _ => text.push_str(&format!("\\u{code:04x}")),

@@ -26,9 +26,15 @@ pub(super) fn test(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 /// [RegExpExec](https://tc39.es/ecma262/#sec-regexpexec)
-pub(super) fn regexp_exec(vm: &mut Vm, object: Gc<Object>, subject: Gc<JsString>) -> JsResult<Option<Gc<Object>>> {
+pub(super) fn regexp_exec(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    subject: Gc<JsString>,
+) -> JsResult<Option<Gc<Object>>> {
     let exec = object.get(vm, Name::exec)?;
-    let origin = exec.cast::<NativeFunction>().and_then(|function| function.origin);
+    let origin = exec
+        .cast::<NativeFunction>()
+        .and_then(|function| function.origin);
     let result = if exec.is_callable() && origin != Some((Intrinsic::RegExpPrototype, "exec")) {
         vm.call(exec, object.into(), &[subject.into()])?
     } else {
@@ -36,7 +42,9 @@ pub(super) fn regexp_exec(vm: &mut Vm, object: Gc<Object>, subject: Gc<JsString>
         builtin_exec(vm, regexp, subject)?
     };
     if !result.is_object() && !result.is_null() {
-        return Err(vm.type_error(format!("exec returned {result:?}, which is neither an object nor null")));
+        return Err(vm.type_error(format!(
+            "exec returned {result:?}, which is neither an object nor null"
+        )));
     }
     Ok(result.as_object())
 }
@@ -46,7 +54,9 @@ pub(super) fn builtin_exec(vm: &mut Vm, regexp: RegExp, subject: Gc<JsString>) -
     if !advance(vm, regexp, subject)? {
         return Ok(Value::NULL);
     }
-    state::with_last_captures(vm, |vm, captures| result_array(vm, &regexp.regex(), subject, captures))
+    state::with_last_captures(vm, |vm, captures| {
+        result_array(vm, &regexp.regex(), subject, captures)
+    })
 }
 
 /// The part of RegExpBuiltinExec that matches, and that reads and moves `lastIndex`.
@@ -59,16 +69,41 @@ pub(super) fn advance(vm: &mut Vm, regexp: RegExp, subject: Gc<JsString>) -> JsR
     let regex = regexp.regex();
     let sticky = regex.flags().has(Flags::STICKY);
     let keeps_position = sticky || regex.flags().has(Flags::GLOBAL);
-    let found = state::search(vm, &regex, subject, if keeps_position { last_index } else { 0 }, sticky)?;
+    let found = state::search(
+        vm,
+        &regex,
+        subject,
+        if keeps_position { last_index } else { 0 },
+        sticky,
+    )?;
     if keeps_position {
-        regexp.set_last_index(vm, if found { state::last_captures(vm).whole().end } else { 0 })?;
+        regexp.set_last_index(
+            vm,
+            if found {
+                state::last_captures(vm).whole().end
+            } else {
+                0
+            },
+        )?;
     }
     Ok(found)
 }
 
-fn result_array(vm: &mut Vm, regex: &Regex, subject: Gc<JsString>, captures: Captures<'_>) -> JsResult<Value> {
+fn result_array(
+    vm: &mut Vm,
+    regex: &Regex,
+    subject: Gc<JsString>,
+    captures: Captures<'_>,
+) -> JsResult<Value> {
     let shape = state::result_shape(vm);
-    let slots = Values::from_slice(vm, &[captures.whole().start.into(), subject.into(), Value::UNDEFINED]);
+    let slots = Values::from_slice(
+        vm,
+        &[
+            captures.whole().start.into(),
+            subject.into(),
+            Value::UNDEFINED,
+        ],
+    );
     let texts = Values::new(vm, captures.count());
     for (group, cell) in texts.cells().iter().enumerate() {
         cell.set(Groups::Ranges(captures).value(vm, subject, group));
@@ -78,23 +113,33 @@ fn result_array(vm: &mut Vm, regex: &Regex, subject: Gc<JsString>, captures: Cap
     object.slots.set(slots);
     object.elements.set(texts);
     result.length.set(captures.count() as u32);
-    let element = |array: Gc<Array>, group| array.object().dense_element(group as u32).unwrap_or_default();
+    let element = |array: Gc<Array>, group| {
+        array
+            .object()
+            .dense_element(group as u32)
+            .unwrap_or_default()
+    };
     let groups = named_groups(vm, regex, captures, |_, group| element(result, group));
     object.store(vm, shape.location(2), groups);
     if regex.flags().has(Flags::HAS_INDICES) {
         let indices = Array::new(vm);
         for group in 0..captures.count() {
-            let pair = captures.get(group).map(|range| Array::from_values(vm, &[range.start.into(), range.end.into()]));
+            let pair = captures
+                .get(group)
+                .map(|range| Array::from_values(vm, &[range.start.into(), range.end.into()]));
             indices.push(vm, pair.map_or(Value::UNDEFINED, Value::from));
         }
         let groups = named_groups(vm, regex, captures, |_, group| element(indices, group));
-        indices.object().add_property(vm, Name::groups, groups, Attributes::ALL);
+        indices
+            .object()
+            .add_property(vm, Name::groups, groups, Attributes::ALL);
         object.add_property(vm, Name::indices, indices.into(), Attributes::ALL);
     }
     Ok(result.into())
 }
 
-/// An object that maps each name to the value of the group that matched, or `undefined` if the pattern has no names.
+/// An object that maps each name to the value of the group that matched, or `undefined` if the
+/// pattern has no names.
 #[inline]
 pub(super) fn named_groups(
     vm: &mut Vm,
@@ -107,7 +152,11 @@ pub(super) fn named_groups(
     }
     let object = Object::with_prototype(vm, None);
     for name in regex.names() {
-        let matched = name.groups.iter().map(|&group| group as usize).find(|&group| captures.get(group).is_some());
+        let matched = name
+            .groups
+            .iter()
+            .map(|&group| group as usize)
+            .find(|&group| captures.get(group).is_some());
         let value = matched.map_or(Value::UNDEFINED, |group| value_of(vm, group));
         object.add_property(vm, name.name.as_str(), value, Attributes::ALL);
     }

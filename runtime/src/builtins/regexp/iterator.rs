@@ -1,4 +1,5 @@
-//! `Symbol.matchAll` and the [iterators](https://tc39.es/ecma262/#sec-regexp-string-iterator-objects) that it returns.
+//! `Symbol.matchAll` and the
+//! [iterators](https://tc39.es/ecma262/#sec-regexp-string-iterator-objects) that it returns.
 
 use super::exec::regexp_exec;
 use super::matching::{Mode, next_global_match};
@@ -10,9 +11,11 @@ use crate::object::{Instance, Object, Payload};
 use crate::string::{JsString, Name};
 use crate::{JsResult, Value, Vm, trace_fields};
 
-pub(crate) static PROTOTYPE: Spec =
-    Spec::object(&[Member::method("next", 0, next), Member::tag("RegExp String Iterator")])
-        .inherits(Some(Intrinsic::IteratorPrototype));
+pub(crate) static PROTOTYPE: Spec = Spec::object(&[
+    Member::method("next", 0, next),
+    Member::tag("RegExp String Iterator"),
+])
+.inherits(Some(Intrinsic::IteratorPrototype));
 
 struct Matches {
     /// `None` once the iterator is done.
@@ -34,12 +37,25 @@ pub(super) fn match_all(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let last_index = object.get(vm, Name::lastIndex)?.to_length(vm)?;
     matcher.set(vm, Name::lastIndex, last_index.into())?;
     let prototype = vm.intrinsic(Intrinsic::RegExpStringIteratorPrototype);
-    Ok(Instance::new(vm, Some(prototype), Matches { matcher: Some(matcher), subject, mode }).into())
+    Ok(Instance::new(
+        vm,
+        Some(prototype),
+        Matches {
+            matcher: Some(matcher),
+            subject,
+            mode,
+        },
+    )
+    .into())
 }
 
 fn next(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let iterator = args.this_instance::<Matches>(vm, "RegExp string iterator")?;
-    let Matches { matcher, subject, mode } = *iterator.data();
+    let Matches {
+        matcher,
+        subject,
+        mode,
+    } = *iterator.data();
     let result = match matcher {
         Some(matcher) if mode.global => {
             next_global_match(vm, matcher, subject, mode.unicode)?.map(|(result, _)| result)
@@ -50,5 +66,8 @@ fn next(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     if result.is_none() || !mode.global {
         iterator.data_mut(vm).matcher = None;
     }
-    Ok(vm.iterator_result(result.map_or(Value::UNDEFINED, Value::from), result.is_none()))
+    Ok(vm.iterator_result(
+        result.map_or(Value::UNDEFINED, Value::from),
+        result.is_none(),
+    ))
 }

@@ -1,5 +1,5 @@
-//! [The legacy features](https://github.com/tc39/proposal-regexp-legacy-features): `compile`, and the properties of the
-//! constructor that describe the last match.
+//! [The legacy features](https://github.com/tc39/proposal-regexp-legacy-features): `compile`, and
+//! the properties of the constructor that describe the last match.
 
 use super::state::{self, LastMatch};
 use super::{as_regexp, origin};
@@ -30,12 +30,20 @@ pub(super) fn group<const NUMBER: usize>(vm: &mut Vm, args: &Args<'_>) -> JsResu
 
 pub(super) fn get(vm: &mut Vm, args: &Args<'_>, part: Part) -> JsResult<Value> {
     check_receiver(vm, args)?;
-    let LastMatch { subject, ref captures, input } = vm.regexps.last;
+    let LastMatch {
+        subject,
+        ref captures,
+        input,
+    } = vm.regexps.last;
     let captures = Captures(captures);
     let text = match part {
         Part::Input => input.map(|input| (input, 0..input.len())),
         Part::Group(group) => subject.zip(captures.get(group)),
-        Part::LastGroup => subject.zip((1..captures.count()).next_back().and_then(|group| captures.get(group))),
+        Part::LastGroup => subject.zip(
+            (1..captures.count())
+                .next_back()
+                .and_then(|group| captures.get(group)),
+        ),
         Part::Before => subject.map(|subject| (subject, 0..captures.whole().start)),
         Part::After => subject.map(|subject| (subject, captures.whole().end..subject.len())),
     };

@@ -1,4 +1,5 @@
-//! `Symbol.match` and `Symbol.search`, and the two ways of stepping through all the matches in a string.
+//! `Symbol.match` and `Symbol.search`, and the two ways of stepping through all the matches in a
+//! string.
 
 use super::exec::{advance, builtin_exec, regexp_exec};
 use super::{RegExp, state, this_object};
@@ -23,16 +24,26 @@ impl Mode {
         let flags = object.get(vm, Name::flags)?.to_js_string(vm)?;
         let chars = flags.chars(vm);
         let has = |letter: u8| chars.iter().any(|unit| unit == u16::from(letter));
-        Ok((flags, Mode { global: has(b'g'), unicode: has(b'u') || has(b'v'), sticky: has(b'y') }))
+        Ok((
+            flags,
+            Mode {
+                global: has(b'g'),
+                unicode: has(b'u') || has(b'v'),
+                sticky: has(b'y'),
+            },
+        ))
     }
 }
 
 /// [AdvanceStringIndex](https://tc39.es/ecma262/#sec-advancestringindex)
 pub(super) fn next_index(chars: Chars<'_>, index: usize, unicode: bool) -> usize {
-    code_point_at(chars, index).filter(|_| unicode).map_or(index + 1, |(_, next)| next)
+    code_point_at(chars, index)
+        .filter(|_| unicode)
+        .map_or(index + 1, |(_, next)| next)
 }
 
-/// The next result and the text of its match. An empty match moves `lastIndex` on, so that it is not found again.
+/// The next result and the text of its match. An empty match moves `lastIndex` on, so that it is
+/// not found again.
 pub(super) fn next_global_match(
     vm: &mut Vm,
     object: Gc<Object>,
@@ -40,7 +51,9 @@ pub(super) fn next_global_match(
     unicode: bool,
 ) -> JsResult<Option<(Gc<Object>, Gc<JsString>)>> {
     vm.poll()?;
-    let Some(result) = regexp_exec(vm, object, subject)? else { return Ok(None) };
+    let Some(result) = regexp_exec(vm, object, subject)? else {
+        return Ok(None);
+    };
     let text = result.get(vm, 0u32)?.to_js_string(vm)?;
     if text.is_empty() {
         let index = object.get(vm, Name::lastIndex)?.to_length(vm)? as usize;
@@ -50,7 +63,8 @@ pub(super) fn next_global_match(
     Ok(Some((result, text)))
 }
 
-/// Visits every match of a pristine RegExp, as the last match, if it is global, and otherwise the next match.
+/// Visits every match of a pristine RegExp, as the last match, if it is global, and otherwise the
+/// next match.
 #[inline]
 pub(super) fn for_each_match(
     vm: &mut Vm,
@@ -61,14 +75,21 @@ pub(super) fn for_each_match(
     let regex = regexp.regex();
     let flags = regex.flags();
     if !flags.has(Flags::GLOBAL) {
-        return if advance(vm, regexp, subject)? { visit(vm) } else { Ok(()) };
+        return if advance(vm, regexp, subject)? {
+            visit(vm)
+        } else {
+            Ok(())
+        };
     }
     regexp.set_last_index(vm, 0)?;
     let mut position = 0;
     while state::search(vm, &regex, subject, position, flags.has(Flags::STICKY))? {
         let whole = state::last_captures(vm).whole();
-        position =
-            if whole.is_empty() { next_index(subject.chars(vm), whole.end, flags.is_unicode()) } else { whole.end };
+        position = if whole.is_empty() {
+            next_index(subject.chars(vm), whole.end, flags.is_unicode())
+        } else {
+            whole.end
+        };
         visit(vm)?;
     }
     Ok(())
@@ -78,7 +99,11 @@ pub(super) fn match_(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let object = this_object(vm, args)?;
     let subject = args.get(0).to_js_string(vm)?;
     let mut matches: Option<Gc<Array>> = None;
-    let mut add = |vm: &mut Vm, text: Gc<JsString>| matches.get_or_insert_with(|| Array::new(vm)).push(vm, text.into());
+    let mut add = |vm: &mut Vm, text: Gc<JsString>| {
+        matches
+            .get_or_insert_with(|| Array::new(vm))
+            .push(vm, text.into())
+    };
     if let Some(regexp) = state::pristine(vm, args.this) {
         let regex = regexp.regex();
         if !regex.flags().has(Flags::GLOBAL) {
@@ -108,7 +133,11 @@ pub(super) fn search(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     if let Some(regexp) = state::pristine(vm, args.this) {
         let regex = regexp.regex();
         let found = state::search(vm, &regex, subject, 0, regex.flags().has(Flags::STICKY))?;
-        return Ok(if found { state::last_captures(vm).whole().start.into() } else { Value::int(-1) });
+        return Ok(if found {
+            state::last_captures(vm).whole().start.into()
+        } else {
+            Value::int(-1)
+        });
     }
     let previous = object.get(vm, Name::lastIndex)?;
     if previous != Value::int(0) {

@@ -1,7 +1,8 @@
-//! [RegExp](https://tc39.es/ecma262/#sec-regexp-regular-expression-objects): the tables, and the making of instances.
+//! [RegExp](https://tc39.es/ecma262/#sec-regexp-regular-expression-objects): the tables, and the
+//! making of instances.
 //!
-//! The matching methods follow the specification's protocol through `exec` and `flags`, except on a *pristine* RegExp,
-//! where nothing could observe it and they call the matcher directly.
+//! The matching methods follow the specification's protocol through `exec` and `flags`, except on a
+//! *pristine* RegExp, where nothing could observe it and they call the matcher directly.
 
 mod describe;
 mod exec;
@@ -34,15 +35,29 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
     &[
         Member::method("escape", 1, describe::escape),
         Member::SPECIES,
-        Member::accessor("input", |vm, args| legacy::get(vm, args, Part::Input), Some(legacy::set_input)),
-        Member::accessor("$_", |vm, args| legacy::get(vm, args, Part::Input), Some(legacy::set_input)),
+        Member::accessor(
+            "input",
+            |vm, args| legacy::get(vm, args, Part::Input),
+            Some(legacy::set_input),
+        ),
+        Member::accessor(
+            "$_",
+            |vm, args| legacy::get(vm, args, Part::Input),
+            Some(legacy::set_input),
+        ),
         Member::getter("lastMatch", legacy::group::<0>),
         Member::getter("$&", legacy::group::<0>),
-        Member::getter("lastParen", |vm, args| legacy::get(vm, args, Part::LastGroup)),
+        Member::getter("lastParen", |vm, args| {
+            legacy::get(vm, args, Part::LastGroup)
+        }),
         Member::getter("$+", |vm, args| legacy::get(vm, args, Part::LastGroup)),
-        Member::getter("leftContext", |vm, args| legacy::get(vm, args, Part::Before)),
+        Member::getter("leftContext", |vm, args| {
+            legacy::get(vm, args, Part::Before)
+        }),
         Member::getter("$`", |vm, args| legacy::get(vm, args, Part::Before)),
-        Member::getter("rightContext", |vm, args| legacy::get(vm, args, Part::After)),
+        Member::getter("rightContext", |vm, args| {
+            legacy::get(vm, args, Part::After)
+        }),
         Member::getter("$'", |vm, args| legacy::get(vm, args, Part::After)),
         Member::getter("$1", legacy::group::<1>),
         Member::getter("$2", legacy::group::<2>),
@@ -64,14 +79,26 @@ pub(super) static PROTOTYPE: Spec = Spec::object(&[
     Member::method("toString", 0, describe::to_string),
     Member::getter("source", describe::source),
     Member::getter("flags", describe::flags),
-    Member::getter("dotAll", |vm, args| describe::flag(vm, args, Flags::DOT_ALL)),
+    Member::getter("dotAll", |vm, args| {
+        describe::flag(vm, args, Flags::DOT_ALL)
+    }),
     Member::getter("global", |vm, args| describe::flag(vm, args, Flags::GLOBAL)),
-    Member::getter("hasIndices", |vm, args| describe::flag(vm, args, Flags::HAS_INDICES)),
-    Member::getter("ignoreCase", |vm, args| describe::flag(vm, args, Flags::IGNORE_CASE)),
-    Member::getter("multiline", |vm, args| describe::flag(vm, args, Flags::MULTILINE)),
+    Member::getter("hasIndices", |vm, args| {
+        describe::flag(vm, args, Flags::HAS_INDICES)
+    }),
+    Member::getter("ignoreCase", |vm, args| {
+        describe::flag(vm, args, Flags::IGNORE_CASE)
+    }),
+    Member::getter("multiline", |vm, args| {
+        describe::flag(vm, args, Flags::MULTILINE)
+    }),
     Member::getter("sticky", |vm, args| describe::flag(vm, args, Flags::STICKY)),
-    Member::getter("unicode", |vm, args| describe::flag(vm, args, Flags::UNICODE)),
-    Member::getter("unicodeSets", |vm, args| describe::flag(vm, args, Flags::UNICODE_SETS)),
+    Member::getter("unicode", |vm, args| {
+        describe::flag(vm, args, Flags::UNICODE)
+    }),
+    Member::getter("unicodeSets", |vm, args| {
+        describe::flag(vm, args, Flags::UNICODE_SETS)
+    }),
     Member::method("@@match", 1, matching::match_),
     Member::method("@@matchAll", 1, iterator::match_all),
     Member::method("@@replace", 2, replace::replace),
@@ -130,20 +157,37 @@ pub(super) fn original_method(vm: &mut Vm, pattern: Value, symbol: WellKnown) ->
 
 /// [IsRegExp](https://tc39.es/ecma262/#sec-isregexp)
 pub(super) fn is_regexp(vm: &mut Vm, value: Value) -> JsResult<bool> {
-    let Some(object) = value.as_object() else { return Ok(false) };
+    let Some(object) = value.as_object() else {
+        return Ok(false);
+    };
     let matcher = object.get(vm, WellKnown::Match)?;
-    Ok(if matcher.is_undefined() { value.as_instance::<RegExpData>().is_some() } else { matcher.is_truthy() })
+    Ok(if matcher.is_undefined() {
+        value.as_instance::<RegExpData>().is_some()
+    } else {
+        matcher.is_truthy()
+    })
 }
 
 /// [RegExpCreate](https://tc39.es/ecma262/#sec-regexpcreate), which also evaluates a literal.
 pub fn create(vm: &mut Vm, pattern: Value, flags: Value) -> JsResult<Value> {
     let (source, regex) = state::compile(vm, pattern, flags)?;
     let prototype = vm.intrinsic(Intrinsic::RegExpPrototype);
-    Ok(allocate(vm, prototype, RegExpData { source, regex, allows_legacy: true }))
+    Ok(allocate(
+        vm,
+        prototype,
+        RegExpData {
+            source,
+            regex,
+            allows_legacy: true,
+        },
+    ))
 }
 
 fn allocate(vm: &mut Vm, prototype: Gc<Object>, data: RegExpData) -> Value {
-    let (shape, slots) = (state::instance_shape(vm, prototype), Values::from_slice(vm, &[Value::int(0)]));
+    let (shape, slots) = (
+        state::instance_shape(vm, prototype),
+        Values::from_slice(vm, &[Value::int(0)]),
+    );
     let regexp = Instance::with_shape(vm, shape, data).object();
     regexp.slots.set(slots);
     regexp.into()
@@ -152,7 +196,10 @@ fn allocate(vm: &mut Vm, prototype: Gc<Object>, data: RegExpData) -> Value {
 /// The source and the flags that `regexp` was compiled from.
 fn origin(vm: &mut Vm, regexp: RegExp) -> (Value, Value) {
     let source = regexp.data().source;
-    (source.into(), JsString::new(vm, &regexp.regex().flags().to_string()).into())
+    (
+        source.into(),
+        JsString::new(vm, &regexp.regex().flags().to_string()).into(),
+    )
 }
 
 fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -164,22 +211,48 @@ fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     }
     if let Some(regexp) = pattern.as_instance() {
         let (source, own_flags) = origin(vm, regexp);
-        (pattern, flags) = (source, if flags.is_undefined() { own_flags } else { flags });
+        (pattern, flags) = (
+            source,
+            if flags.is_undefined() {
+                own_flags
+            } else {
+                flags
+            },
+        );
     } else if is_regexp {
         let source = pattern.get(vm, Name::source)?;
-        (pattern, flags) = (source, if flags.is_undefined() { pattern.get(vm, Name::flags)? } else { flags });
+        (pattern, flags) = (
+            source,
+            if flags.is_undefined() {
+                pattern.get(vm, Name::flags)?
+            } else {
+                flags
+            },
+        );
     }
     let prototype = args.new_prototype(vm, Intrinsic::RegExpPrototype)?;
     let (source, regex) = state::compile(vm, pattern, flags)?;
     let allows_legacy = args.new_target.is_undefined() || args.new_target == args.callee.into();
-    Ok(allocate(vm, prototype, RegExpData { source, regex, allows_legacy }))
+    Ok(allocate(
+        vm,
+        prototype,
+        RegExpData {
+            source,
+            regex,
+            allows_legacy,
+        },
+    ))
 }
 
 fn this_object(vm: &mut Vm, args: &Args<'_>) -> JsResult<Gc<Object>> {
-    args.this.as_object().ok_or_else(|| vm.type_error(format!("{:?} is not an object", args.this)))
+    args.this
+        .as_object()
+        .ok_or_else(|| vm.type_error(format!("{:?} is not an object", args.this)))
 }
 
 #[inline]
 fn as_regexp(vm: &mut Vm, value: Value) -> JsResult<RegExp> {
-    value.as_instance().ok_or_else(|| vm.type_error(format!("{value:?} is not a RegExp")))
+    value
+        .as_instance()
+        .ok_or_else(|| vm.type_error(format!("{value:?} is not a RegExp")))
 }

@@ -1,5 +1,5 @@
-//! [`Symbol.replace`](https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.replace%). Every match is found before the
-//! first is replaced, as a callback can tell from the legacy statics.
+//! [`Symbol.replace`](https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.replace%). Every match
+//! is found before the first is replaced, as a callback can tell from the legacy statics.
 
 use smallvec::SmallVec;
 
@@ -22,13 +22,25 @@ pub(super) fn replace(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         let (regex, mut offsets) = (regexp.regex(), SmallVec::<[u32; 64]>::new());
         let mut charge = Charge::default();
         for_each_match(vm, regexp, subject, |vm| {
-            state::last_captures(vm).0.iter().for_each(|&offset| offsets.push(offset));
+            state::last_captures(vm)
+                .0
+                .iter()
+                .for_each(|&offset| offsets.push(offset));
             charge.raise_to(vm, size_of_val(&offsets[..]))
         })?;
         for captures in offsets.chunks(2 * regex.group_count()).map(Captures) {
             let groups = Groups::Ranges(captures);
-            let named = named_groups(vm, &regex, captures, |vm, group| groups.value(vm, subject, group));
-            replacer.replace(vm, &Found { range: captures.whole(), groups, named })?;
+            let named = named_groups(vm, &regex, captures, |vm, group| {
+                groups.value(vm, subject, group)
+            });
+            replacer.replace(
+                vm,
+                &Found {
+                    range: captures.whole(),
+                    groups,
+                    named,
+                },
+            )?;
         }
     } else {
         for &result in collect_results(vm, object, subject)?.iter() {
@@ -38,7 +50,11 @@ pub(super) fn replace(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     replacer.finish(vm)
 }
 
-fn collect_results(vm: &mut Vm, object: Gc<Object>, subject: Gc<JsString>) -> JsResult<List<Gc<Object>>> {
+fn collect_results(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    subject: Gc<JsString>,
+) -> JsResult<List<Gc<Object>>> {
     let (_, mode) = Mode::read(vm, object)?;
     let mut results = List::new();
     if mode.global {
@@ -52,18 +68,35 @@ fn collect_results(vm: &mut Vm, object: Gc<Object>, subject: Gc<JsString>) -> Js
     Ok(results)
 }
 
-fn replace_result(vm: &mut Vm, replacer: &mut Replacer, result: Gc<Object>, subject_length: usize) -> JsResult<()> {
+fn replace_result(
+    vm: &mut Vm,
+    replacer: &mut Replacer,
+    result: Gc<Object>,
+    subject_length: usize,
+) -> JsResult<()> {
     let count = result.length_of_array_like(vm)?;
     let text = result.get(vm, 0u32)?.to_js_string(vm)?;
-    let start = (result.get(vm, Name::index)?.to_integer_or_infinity(vm)? as usize).min(subject_length);
+    let start =
+        (result.get(vm, Name::index)?.to_integer_or_infinity(vm)? as usize).min(subject_length);
     let mut groups = List::new();
     groups.push(vm, text.into());
     for group in 1..count {
         let value = result.get(vm, group)?;
-        let value = if value.is_undefined() { value } else { value.to_js_string(vm)?.into() };
+        let value = if value.is_undefined() {
+            value
+        } else {
+            value.to_js_string(vm)?.into()
+        };
         groups.push(vm, value);
         vm.poll()?;
     }
     let named = result.get(vm, Name::groups)?;
-    replacer.replace(vm, &Found { range: start..start + text.len(), groups: Groups::Values(&groups), named })
+    replacer.replace(
+        vm,
+        &Found {
+            range: start..start + text.len(),
+            groups: Groups::Values(&groups),
+            named,
+        },
+    )
 }

@@ -14,16 +14,23 @@ use crate::{JsResult, Value, Vm};
 
 /// The most pieces that `split` is asked for.
 pub(crate) fn limit(vm: &mut Vm, value: Value) -> JsResult<u32> {
-    if value.is_undefined() { Ok(u32::MAX) } else { value.to_uint32(vm) }
+    if value.is_undefined() {
+        Ok(u32::MAX)
+    } else {
+        value.to_uint32(vm)
+    }
 }
 
 pub(super) fn split(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let object = this_object(vm, args)?;
     let subject = args.get(0).to_js_string(vm)?;
     let constructor = object.species_constructor(vm, Intrinsic::RegExp)?;
-    let is_unobservable = constructor == vm.intrinsic(Intrinsic::RegExp).into() && !args.get(1).is_object();
+    let is_unobservable =
+        constructor == vm.intrinsic(Intrinsic::RegExp).into() && !args.get(1).is_object();
     if let Some(regexp) = state::pristine(vm, args.this).filter(|_| is_unobservable) {
-        return Pieces::cut(vm, subject, args.get(1), |vm, pieces| by_matcher(vm, pieces, &regexp.regex()));
+        return Pieces::cut(vm, subject, args.get(1), |vm, pieces| {
+            by_matcher(vm, pieces, &regexp.regex())
+        });
     }
     let (mut flags, mode) = Mode::read(vm, object)?;
     if !mode.sticky {
@@ -31,7 +38,9 @@ pub(super) fn split(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         flags = flags.concat(vm, sticky)?;
     }
     let splitter = vm.construct(constructor, &[args.this, flags.into()], constructor)?;
-    Pieces::cut(vm, subject, args.get(1), |vm, pieces| by_protocol(vm, pieces, splitter, mode.unicode))
+    Pieces::cut(vm, subject, args.get(1), |vm, pieces| {
+        by_protocol(vm, pieces, splitter, mode.unicode)
+    })
 }
 
 struct Pieces {
@@ -50,7 +59,12 @@ impl Pieces {
         limit_value: Value,
         separate: impl FnOnce(&mut Vm, &mut Pieces) -> JsResult<bool>,
     ) -> JsResult<Value> {
-        let mut pieces = Pieces { subject, limit: limit(vm, limit_value)?, array: Array::new(vm), start: 0 };
+        let mut pieces = Pieces {
+            subject,
+            limit: limit(vm, limit_value)?,
+            array: Array::new(vm),
+            start: 0,
+        };
         if pieces.limit > 0 && separate(vm, &mut pieces)? {
             pieces.add_up_to(vm, subject.len());
         }
@@ -78,7 +92,11 @@ fn by_matcher(vm: &mut Vm, pieces: &mut Pieces, regex: &Regex) -> JsResult<bool>
     while position < subject.len() && state::search(vm, regex, subject, position, false)? {
         let separator = state::last_captures(vm).whole();
         if separator.end == pieces.start || separator.start == subject.len() {
-            position = next_index(subject.chars(vm), separator.start, regex.flags().is_unicode());
+            position = next_index(
+                subject.chars(vm),
+                separator.start,
+                regex.flags().is_unicode(),
+            );
         } else {
             let has_room = pieces.add_up_to(vm, separator.start)
                 && state::with_last_captures(vm, |vm, captures| {
@@ -96,7 +114,12 @@ fn by_matcher(vm: &mut Vm, pieces: &mut Pieces, regex: &Regex) -> JsResult<bool>
     Ok(true)
 }
 
-fn by_protocol(vm: &mut Vm, pieces: &mut Pieces, splitter: Gc<Object>, unicode: bool) -> JsResult<bool> {
+fn by_protocol(
+    vm: &mut Vm,
+    pieces: &mut Pieces,
+    splitter: Gc<Object>,
+    unicode: bool,
+) -> JsResult<bool> {
     let subject = pieces.subject;
     if subject.is_empty() {
         return Ok(regexp_exec(vm, splitter, subject)?.is_none());
@@ -106,7 +129,8 @@ fn by_protocol(vm: &mut Vm, pieces: &mut Pieces, splitter: Gc<Object>, unicode: 
         vm.poll()?;
         splitter.set(vm, Name::lastIndex, position.into())?;
         if let Some(result) = regexp_exec(vm, splitter, subject)?
-            && let end = (splitter.get(vm, Name::lastIndex)?.to_length(vm)? as usize).min(subject.len())
+            && let end =
+                (splitter.get(vm, Name::lastIndex)?.to_length(vm)? as usize).min(subject.len())
             && end != pieces.start
         {
             if !pieces.add_up_to(vm, position) {

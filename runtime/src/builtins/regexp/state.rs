@@ -1,4 +1,5 @@
-//! What an engine keeps for all its regular expressions: compiled patterns, the matcher's memory and the last match.
+//! What an engine keeps for all its regular expressions: compiled patterns, the matcher's memory
+//! and the last match.
 
 use std::rc::Rc;
 
@@ -25,7 +26,8 @@ pub(crate) struct State {
     pub(super) last: LastMatch,
     initial_shape: Option<Managed<Shape>>,
     result_shape: Option<Managed<Shape>>,
-    /// Holds while `RegExp.prototype` has the original of everything that the matching methods look up.
+    /// Holds while `RegExp.prototype` has the original of everything that the matching methods look
+    /// up.
     untouched: Option<Rc<Watch>>,
 }
 
@@ -39,8 +41,14 @@ pub(super) struct LastMatch {
 
 impl Trace for State {
     fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.cache.iter().for_each(|(&(source, _), &regex)| (source, regex).trace(tracer));
-        ((self.last.subject, self.last.input), (self.initial_shape, self.result_shape)).trace(tracer);
+        self.cache
+            .iter()
+            .for_each(|(&(source, _), &regex)| (source, regex).trace(tracer));
+        (
+            (self.last.subject, self.last.input),
+            (self.initial_shape, self.result_shape),
+        )
+            .trace(tracer);
     }
 }
 
@@ -51,12 +59,24 @@ impl Trace for Regex {
 }
 
 /// The conversions and checks of [RegExpInitialize](https://tc39.es/ecma262/#sec-regexpinitialize).
-pub(super) fn compile(vm: &mut Vm, pattern: Value, flags: Value) -> JsResult<(Gc<JsString>, Managed<Regex>)> {
-    let mut text =
-        |value: Value| if value.is_undefined() { Ok(vm.string(Name::empty)) } else { value.to_js_string(vm) };
+pub(super) fn compile(
+    vm: &mut Vm,
+    pattern: Value,
+    flags: Value,
+) -> JsResult<(Gc<JsString>, Managed<Regex>)> {
+    let mut text = |value: Value| {
+        if value.is_undefined() {
+            Ok(vm.string(Name::empty))
+        } else {
+            value.to_js_string(vm)
+        }
+    };
     let (source, letters) = (text(pattern)?, text(flags)?);
     let Some(flags) = Flags::parse(letters.chars(vm).iter()) else {
-        return Err(vm.syntax_error(format!("Invalid regular expression flags {:?}", Value::from(letters))));
+        return Err(vm.syntax_error(format!(
+            "Invalid regular expression flags {:?}",
+            Value::from(letters)
+        )));
     };
     let source = source.intern(vm);
     if let Some(&regex) = vm.regexps.cache.get(&(source, flags)) {
@@ -64,7 +84,8 @@ pub(super) fn compile(vm: &mut Vm, pattern: Value, flags: Value) -> JsResult<(Gc
     }
     vm.check_allocation(2 * source.len())?;
     let units: Vec<_> = source.chars(vm).iter().collect();
-    let regex = Regex::new(&units, flags).map_err(|error| vm.syntax_error(error.describe(&units, flags)))?;
+    let regex = Regex::new(&units, flags)
+        .map_err(|error| vm.syntax_error(error.describe(&units, flags)))?;
     let bytes = regex.size() + size_of_val(&units[..]);
     vm.check_allocation(bytes)?;
     vm.heap.note_external_bytes(bytes);
@@ -80,13 +101,23 @@ pub(super) fn compile(vm: &mut Vm, pattern: Value, flags: Value) -> JsResult<(Gc
 
 /// Runs the matcher. A match becomes the last match.
 #[inline]
-pub(super) fn search(vm: &mut Vm, regex: &Regex, subject: Gc<JsString>, start: usize, sticky: bool) -> JsResult<bool> {
+pub(super) fn search(
+    vm: &mut Vm,
+    regex: &Regex,
+    subject: Gc<JsString>,
+    start: usize,
+    sticky: bool,
+) -> JsResult<bool> {
     let chars = subject.chars(vm);
     let State { scratch, last, .. } = &mut vm.regexps;
     let interrupt = &*vm.interrupt;
     let outcome = match chars {
-        Chars::Latin1(units) => regex.search(units, start, sticky, scratch, &|| interrupt.is_requested()),
-        Chars::Wide(units) => regex.search(units, start, sticky, scratch, &|| interrupt.is_requested()),
+        Chars::Latin1(units) => {
+            regex.search(units, start, sticky, scratch, &|| interrupt.is_requested())
+        }
+        Chars::Wide(units) => {
+            regex.search(units, start, sticky, scratch, &|| interrupt.is_requested())
+        }
     };
     if outcome == Ok(true) {
         (last.subject, last.input) = (Some(subject), Some(subject));
@@ -103,7 +134,10 @@ pub(super) fn last_captures(vm: &Vm) -> Captures<'_> {
 
 /// Lends the captures of the last match to `work`, which must run no JavaScript.
 #[inline]
-pub(super) fn with_last_captures<R>(vm: &mut Vm, work: impl FnOnce(&mut Vm, Captures<'_>) -> R) -> R {
+pub(super) fn with_last_captures<R>(
+    vm: &mut Vm,
+    work: impl FnOnce(&mut Vm, Captures<'_>) -> R,
+) -> R {
     let captures = std::mem::take(&mut vm.regexps.last.captures);
     let result = work(vm, Captures(&captures));
     vm.regexps.last.captures = captures;
@@ -113,11 +147,19 @@ pub(super) fn with_last_captures<R>(vm: &mut Vm, work: impl FnOnce(&mut Vm, Capt
 /// The shape of a new instance that inherits from `prototype`.
 #[inline]
 pub(super) fn instance_shape(vm: &mut Vm, prototype: Gc<Object>) -> Managed<Shape> {
-    if let Some(shape) = vm.regexps.initial_shape.filter(|shape| shape.prototype == Some(prototype)) {
+    if let Some(shape) = vm
+        .regexps
+        .initial_shape
+        .filter(|shape| shape.prototype == Some(prototype))
+    {
         return shape;
     }
     let key = Name::lastIndex.into_key(vm);
-    let shape = Instance::<RegExpData>::root_shape(vm, Some(prototype)).with_property(vm, key, Attributes::WRITABLE);
+    let shape = Instance::<RegExpData>::root_shape(vm, Some(prototype)).with_property(
+        vm,
+        key,
+        Attributes::WRITABLE,
+    );
     if prototype == vm.intrinsic(Intrinsic::RegExpPrototype) {
         vm.regexps.initial_shape = Some(shape);
         vm.regexps.untouched = Some(watch_prototype(vm));
@@ -128,10 +170,13 @@ pub(super) fn instance_shape(vm: &mut Vm, prototype: Gc<Object>) -> Managed<Shap
 /// Whether it inherits from `RegExp.prototype` and has no property but a writable `lastIndex`.
 #[inline]
 pub(super) fn has_initial_shape(vm: &mut Vm, regexp: RegExp) -> bool {
-    vm.regexps.initial_shape.is_some_and(|shape| shape.id == regexp.object().shape_id())
+    vm.regexps
+        .initial_shape
+        .is_some_and(|shape| shape.id == regexp.object().shape_id())
 }
 
-/// The value as a RegExp, if matching with it runs no JavaScript and does what the original methods do.
+/// The value as a RegExp, if matching with it runs no JavaScript and does what the original methods
+/// do.
 #[inline]
 pub(super) fn pristine(vm: &mut Vm, value: Value) -> Option<RegExp> {
     let regexp: RegExp = value.as_instance()?;
@@ -149,8 +194,16 @@ fn watch_prototype(vm: &mut Vm) -> Rc<Watch> {
         let original = vm.watch_original(prototype, key, (Intrinsic::RegExpPrototype, name));
         original.map_or_else(|| all.fire(), |original| original.add_dependent(&all));
     };
-    ["exec", "flags"].into_iter().chain(FLAG_PROPERTIES.map(|(name, _)| name)).for_each(|name| require(name, None));
-    for symbol in [WellKnown::Match, WellKnown::Replace, WellKnown::Search, WellKnown::Split] {
+    ["exec", "flags"]
+        .into_iter()
+        .chain(FLAG_PROPERTIES.map(|(name, _)| name))
+        .for_each(|name| require(name, None));
+    for symbol in [
+        WellKnown::Match,
+        WellKnown::Replace,
+        WellKnown::Search,
+        WellKnown::Split,
+    ] {
         require(&format!("@@{}", symbol.name()), Some(symbol));
     }
     all

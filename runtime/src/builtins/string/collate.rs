@@ -1,4 +1,5 @@
-//! `localeCompare` without locale data: a dictionary order in which accents, and then case, only break ties.
+//! `localeCompare` without locale data: a dictionary order in which accents, and then case, only
+//! break ties.
 //!
 //! Only canonically equivalent strings are equal.
 
@@ -33,20 +34,31 @@ fn is_accent(character: char) -> bool {
 }
 
 fn base_letters(vm: &Vm, chars: Chars<'_>) -> impl Iterator<Item = usize> {
-    let letters = decomposed(vm, chars).filter(|&character| !is_accent(character)).flat_map(char::to_lowercase);
+    let letters = decomposed(vm, chars)
+        .filter(|&character| !is_accent(character))
+        .flat_map(char::to_lowercase);
     letters.map(rank)
 }
 
 fn rank(letter: char) -> usize {
-    let symbol = if letter.is_ascii_alphanumeric() { None } else { SYMBOLS.find(letter) };
+    let symbol = if letter.is_ascii_alphanumeric() {
+        None
+    } else {
+        SYMBOLS.find(letter)
+    };
     symbol.unwrap_or(SYMBOLS.len() + letter as usize)
 }
 
 /// Most strings differ in a letter before either has anything to decompose.
 fn order_by_ascii_prefix(a: Chars<'_>, b: Chars<'_>) -> Option<Ordering> {
     let ascii = |unit: u16| (unit < 0x80).then(|| char::from(unit as u8).to_ascii_lowercase());
-    let mut pairs = a.iter().zip(b.iter()).map_while(|(a, b)| ascii(a).zip(ascii(b)));
-    pairs.find(|(a, b)| a != b).map(|(a, b)| rank(a).cmp(&rank(b)))
+    let mut pairs = a
+        .iter()
+        .zip(b.iter())
+        .map_while(|(a, b)| ascii(a).zip(ascii(b)));
+    pairs
+        .find(|(a, b)| a != b)
+        .map(|(a, b)| rank(a).cmp(&rank(b)))
 }
 
 pub(super) fn locale_compare(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -57,10 +69,12 @@ pub(super) fn locale_compare(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     }
     check_combining_marks(vm, a)?;
     check_combining_marks(vm, b)?;
-    let accents = |chars| decomposed(vm, chars).map(|character| is_accent(character).then_some(character));
+    let accents =
+        |chars| decomposed(vm, chars).map(|character| is_accent(character).then_some(character));
     let cases = |chars| decomposed(vm, chars).map(char::is_uppercase);
-    let lone_surrogates =
-        |chars: Chars<'static>| decoded(vm, chars).filter_map(|each| Some(each.err()?.unpaired_surrogate()));
+    let lone_surrogates = |chars: Chars<'static>| {
+        decoded(vm, chars).filter_map(|each| Some(each.err()?.unpaired_surrogate()))
+    };
     let order = (base_letters(vm, a).cmp(base_letters(vm, b)))
         .then_with(|| accents(a).cmp(accents(b)))
         .then_with(|| cases(a).cmp(cases(b)))

@@ -19,8 +19,14 @@ fn chars_and_position<'a>(vm: &mut Vm, args: &Args<'_>) -> JsResult<(Chars<'a>, 
 
 pub(super) fn at(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (chars, position) = chars_and_position(vm, args)?;
-    let index = if position < 0 { position + chars.len() as isize } else { position };
-    Ok(chars.get(index as usize).map_or(Value::UNDEFINED, |unit| JsString::from_unit(vm, unit).into()))
+    let index = if position < 0 {
+        position + chars.len() as isize
+    } else {
+        position
+    };
+    Ok(chars.get(index as usize).map_or(Value::UNDEFINED, |unit| {
+        JsString::from_unit(vm, unit).into()
+    }))
 }
 
 pub(super) fn char_at(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -33,7 +39,9 @@ pub(super) fn char_at(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 pub(super) fn char_code_at(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (chars, position) = chars_and_position(vm, args)?;
-    Ok(chars.get(position as usize).map_or(Value::NAN, |unit| Value::int(unit.into())))
+    Ok(chars
+        .get(position as usize)
+        .map_or(Value::NAN, |unit| Value::int(unit.into())))
 }
 
 pub(super) fn code_point(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -67,8 +75,15 @@ pub(super) fn substring(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 pub(super) fn trim(vm: &mut Vm, args: &Args<'_>, at_start: bool, at_end: bool) -> JsResult<Value> {
     let string = this_string(vm, args)?;
     let chars = string.chars(vm);
-    let start = chars.iter().take_while(|&unit| at_start && is_whitespace(unit)).count();
-    let trailing = chars.slice(start..chars.len()).iter().rev().take_while(|&unit| at_end && is_whitespace(unit));
+    let start = chars
+        .iter()
+        .take_while(|&unit| at_start && is_whitespace(unit))
+        .count();
+    let trailing = chars
+        .slice(start..chars.len())
+        .iter()
+        .rev()
+        .take_while(|&unit| at_end && is_whitespace(unit));
     let end = chars.len() - trailing.count();
     Ok(string.substring(vm, start..end).into())
 }

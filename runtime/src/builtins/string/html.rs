@@ -6,7 +6,12 @@ use crate::string::StringBuilder;
 use crate::{JsResult, Value, Vm};
 
 /// [CreateHTML](https://tc39.es/ecma262/#sec-createhtml)
-pub(super) fn element(vm: &mut Vm, args: &Args<'_>, tag: &str, attribute: Option<&str>) -> JsResult<Value> {
+pub(super) fn element(
+    vm: &mut Vm,
+    args: &Args<'_>,
+    tag: &str,
+    attribute: Option<&str>,
+) -> JsResult<Value> {
     let content = this_string(vm, args)?;
     let mut html = StringBuilder::new();
     html.push_str(&format!("<{tag}"));

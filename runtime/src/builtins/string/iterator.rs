@@ -26,7 +26,15 @@ impl Payload for StringIterator {}
 pub(super) fn create(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let string = this_string(vm, args)?;
     let prototype = vm.intrinsic(Intrinsic::StringIteratorPrototype);
-    Ok(Instance::new(vm, Some(prototype), StringIterator { string, position: 0 }).into())
+    Ok(Instance::new(
+        vm,
+        Some(prototype),
+        StringIterator {
+            string,
+            position: 0,
+        },
+    )
+    .into())
 }
 
 pub(crate) fn is_iterator(value: Value) -> bool {
@@ -38,7 +46,9 @@ pub(crate) fn step(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
         return Err(vm.type_error(format!("{iterator:?} is not a string iterator")));
     };
     let StringIterator { string, position } = *iterator.data();
-    let Some((_, end)) = code_point_at(string.chars(vm), position) else { return Ok(None) };
+    let Some((_, end)) = code_point_at(string.chars(vm), position) else {
+        return Ok(None);
+    };
     iterator.data_mut(vm).position = end;
     Ok(Some(string.substring(vm, position..end).into()))
 }

@@ -1,4 +1,5 @@
-//! [String](https://tc39.es/ecma262/#sec-string-objects): the tables, and the functions that make a string.
+//! [String](https://tc39.es/ecma262/#sec-string-objects): the tables, and the functions that make a
+//! string.
 
 mod collate;
 mod extract;
@@ -76,24 +77,42 @@ pub(super) static PROTOTYPE: Spec = Spec::custom(
         Member::intrinsic("trimStart", Intrinsic::StringTrimStart),
         Member::method("valueOf", 0, value_of),
         Member::method("@@iterator", 0, iterator::create),
-        Member::method("anchor", 1, |vm, args| html::element(vm, args, "a", Some("name"))),
+        Member::method("anchor", 1, |vm, args| {
+            html::element(vm, args, "a", Some("name"))
+        }),
         Member::method("big", 0, |vm, args| html::element(vm, args, "big", None)),
-        Member::method("blink", 0, |vm, args| html::element(vm, args, "blink", None)),
+        Member::method("blink", 0, |vm, args| {
+            html::element(vm, args, "blink", None)
+        }),
         Member::method("bold", 0, |vm, args| html::element(vm, args, "b", None)),
         Member::method("fixed", 0, |vm, args| html::element(vm, args, "tt", None)),
-        Member::method("fontcolor", 1, |vm, args| html::element(vm, args, "font", Some("color"))),
-        Member::method("fontsize", 1, |vm, args| html::element(vm, args, "font", Some("size"))),
+        Member::method("fontcolor", 1, |vm, args| {
+            html::element(vm, args, "font", Some("color"))
+        }),
+        Member::method("fontsize", 1, |vm, args| {
+            html::element(vm, args, "font", Some("size"))
+        }),
         Member::method("italics", 0, |vm, args| html::element(vm, args, "i", None)),
-        Member::method("link", 1, |vm, args| html::element(vm, args, "a", Some("href"))),
-        Member::method("small", 0, |vm, args| html::element(vm, args, "small", None)),
-        Member::method("strike", 0, |vm, args| html::element(vm, args, "strike", None)),
+        Member::method("link", 1, |vm, args| {
+            html::element(vm, args, "a", Some("href"))
+        }),
+        Member::method("small", 0, |vm, args| {
+            html::element(vm, args, "small", None)
+        }),
+        Member::method("strike", 0, |vm, args| {
+            html::element(vm, args, "strike", None)
+        }),
         Member::method("sub", 0, |vm, args| html::element(vm, args, "sub", None)),
         Member::method("sup", 0, |vm, args| html::element(vm, args, "sup", None)),
     ],
 );
 
-pub(super) static TRIM_START: Spec = Spec::function("trimStart", 0, |vm, args| extract::trim(vm, args, true, false));
-pub(super) static TRIM_END: Spec = Spec::function("trimEnd", 0, |vm, args| extract::trim(vm, args, false, true));
+pub(super) static TRIM_START: Spec = Spec::function("trimStart", 0, |vm, args| {
+    extract::trim(vm, args, true, false)
+});
+pub(super) static TRIM_END: Spec = Spec::function("trimEnd", 0, |vm, args| {
+    extract::trim(vm, args, false, true)
+});
 
 /// [CodePointAt](https://tc39.es/ecma262/#sec-codepointat), with the index that follows it.
 #[inline]
@@ -113,14 +132,19 @@ pub(crate) fn append_value(vm: &mut Vm, builder: &mut StringBuilder, value: Valu
 #[inline]
 fn coercible_this(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     match args.this.is_nullish() {
-        true => Err(vm.type_error(format!("A method of String.prototype was called on {:?}", args.this))),
+        true => Err(vm.type_error(format!(
+            "A method of String.prototype was called on {:?}",
+            args.this
+        ))),
         false => Ok(args.this),
     }
 }
 
 #[inline]
 fn this_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Gc<JsString>> {
-    args.this.as_string().map_or_else(|| coercible_this(vm, args)?.to_js_string(vm), Ok)
+    args.this
+        .as_string()
+        .map_or_else(|| coercible_this(vm, args)?.to_js_string(vm), Ok)
 }
 
 /// An integer argument clamped to `0..=length`, or `default` if it is undefined.
@@ -136,7 +160,9 @@ fn clamped(vm: &mut Vm, value: Value, length: usize, default: usize) -> JsResult
 fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let string = match (args.values.first(), args.get(0).as_symbol()) {
         (None, _) => vm.string(Name::empty),
-        (_, Some(symbol)) if args.new_target.is_undefined() => super::symbol::descriptive_string(vm, symbol)?,
+        (_, Some(symbol)) if args.new_target.is_undefined() => {
+            super::symbol::descriptive_string(vm, symbol)?
+        }
         (Some(value), _) => value.to_js_string(vm)?,
     };
     if args.new_target.is_undefined() {
@@ -194,5 +220,7 @@ fn concat(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 fn value_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let string = unwrap_primitive(args.this).as_string();
-    string.map(Value::from).ok_or_else(|| vm.type_error(format!("{:?} is not a string", args.this)))
+    string
+        .map(Value::from)
+        .ok_or_else(|| vm.type_error(format!("{:?} is not a string", args.this)))
 }

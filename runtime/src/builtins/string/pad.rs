@@ -16,7 +16,9 @@ fn cycle(vm: &mut Vm, filler: Gc<JsString>, length: usize) -> JsResult<Gc<JsStri
     vm.check_allocation(length << u8::from(is_wide))?;
     let count = length.div_ceil(filler.len());
     Ok(match filler.chars(vm) {
-        Chars::Latin1(units) => JsString::from_chars(vm, Chars::Latin1(&units.repeat(count)[..length])),
+        Chars::Latin1(units) => {
+            JsString::from_chars(vm, Chars::Latin1(&units.repeat(count)[..length]))
+        }
         Chars::Wide(units) => JsString::from_chars(vm, Chars::Wide(&units.repeat(count)[..length])),
     })
 }
@@ -38,7 +40,10 @@ fn string_and_padding(vm: &mut Vm, args: &Args<'_>) -> JsResult<(Gc<JsString>, G
         true => JsString::from_unit(vm, b' '.into()),
         false => args.get(1).to_js_string(vm)?,
     };
-    Ok((string, cycle(vm, filler, if filler.is_empty() { 0 } else { missing })?))
+    Ok((
+        string,
+        cycle(vm, filler, if filler.is_empty() { 0 } else { missing })?,
+    ))
 }
 
 pub(super) fn pad_start(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

@@ -9,9 +9,15 @@ use crate::regexp::Captures;
 use crate::string::{Chars, JsString, Name, WellKnown, find};
 use crate::{JsResult, Value, Vm};
 
-/// Calls the pattern's method with the receiver and `extra`, if the pattern is an object that has one.
+/// Calls the pattern's method with the receiver and `extra`, if the pattern is an object that has
+/// one.
 #[inline]
-fn delegate(vm: &mut Vm, args: &Args<'_>, symbol: WellKnown, extra: Option<Value>) -> JsResult<Option<Value>> {
+fn delegate(
+    vm: &mut Vm,
+    args: &Args<'_>,
+    symbol: WellKnown,
+    extra: Option<Value>,
+) -> JsResult<Option<Value>> {
     let (this, pattern) = (coercible_this(vm, args)?, args.get(0));
     if !pattern.is_object() {
         return Ok(None);
@@ -19,12 +25,28 @@ fn delegate(vm: &mut Vm, args: &Args<'_>, symbol: WellKnown, extra: Option<Value
     let values = [this, extra.unwrap_or_default()];
     let values = &values[..1 + usize::from(extra.is_some())];
     if let Some(original) = regexp::original_method(vm, pattern, symbol) {
-        return original(vm, &Args { this: pattern, values, ..*args }).map(Some);
+        return original(
+            vm,
+            &Args {
+                this: pattern,
+                values,
+                ..*args
+            },
+        )
+        .map(Some);
     }
-    pattern.get_method(vm, symbol)?.map(|method| vm.call(method, pattern, values)).transpose()
+    pattern
+        .get_method(vm, symbol)?
+        .map(|method| vm.call(method, pattern, values))
+        .transpose()
 }
 
-fn delegate_or_compile(vm: &mut Vm, args: &Args<'_>, symbol: WellKnown, flags: Value) -> JsResult<Value> {
+fn delegate_or_compile(
+    vm: &mut Vm,
+    args: &Args<'_>,
+    symbol: WellKnown,
+    flags: Value,
+) -> JsResult<Value> {
     if let Some(result) = delegate(vm, args, symbol, None)? {
         return Ok(result);
     }
@@ -36,8 +58,12 @@ fn require_global(vm: &mut Vm, args: &Args<'_>, method: &str) -> JsResult<()> {
     coercible_this(vm, args)?;
     if regexp::is_regexp(vm, args.get(0))? {
         let flags = args.get(0).get(vm, Name::flags)?;
-        if flags.is_nullish() || find(flags.to_js_string(vm)?.chars(vm), Chars::Latin1(b"g"), 0).is_none() {
-            return Err(vm.type_error(format!("{method} needs a regular expression with the g flag")));
+        if flags.is_nullish()
+            || find(flags.to_js_string(vm)?.chars(vm), Chars::Latin1(b"g"), 0).is_none()
+        {
+            return Err(vm.type_error(format!(
+                "{method} needs a regular expression with the g flag"
+            )));
         }
     }
     Ok(())
@@ -77,8 +103,19 @@ fn replace_occurrences(vm: &mut Vm, args: &Args<'_>, all: bool) -> JsResult<Valu
     while let Some(start) = next {
         let end = start + needle.len();
         let groups = Groups::Ranges(Captures(&[start as u32, end as u32]));
-        replacer.replace(vm, &Found { range: start..end, groups, named: Value::UNDEFINED })?;
-        next = if all { find(string.chars(vm), needle, end.max(start + 1)) } else { None };
+        replacer.replace(
+            vm,
+            &Found {
+                range: start..end,
+                groups,
+                named: Value::UNDEFINED,
+            },
+        )?;
+        next = if all {
+            find(string.chars(vm), needle, end.max(start + 1))
+        } else {
+            None
+        };
     }
     replacer.finish(vm)
 }

@@ -8,7 +8,11 @@ use crate::{JsResult, Value, Vm};
 
 /// The receiver and the first argument as strings.
 #[inline]
-fn operands<'a>(vm: &mut Vm, args: &Args<'_>, refuse_regexp: bool) -> JsResult<(Chars<'a>, Chars<'a>)> {
+fn operands<'a>(
+    vm: &mut Vm,
+    args: &Args<'_>,
+    refuse_regexp: bool,
+) -> JsResult<(Chars<'a>, Chars<'a>)> {
     let text = this_string(vm, args)?;
     if refuse_regexp && args.get(0).is_object() && is_regexp(vm, args.get(0))? {
         return Err(vm.type_error("The string to look for must not be a regular expression"));
@@ -23,19 +27,32 @@ fn index_or_minus_one(index: Option<usize>) -> Value {
 
 pub(super) fn index_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (text, needle) = operands(vm, args, false)?;
-    Ok(index_or_minus_one(find(text, needle, clamped(vm, args.get(1), text.len(), 0)?)))
+    Ok(index_or_minus_one(find(
+        text,
+        needle,
+        clamped(vm, args.get(1), text.len(), 0)?,
+    )))
 }
 
 pub(super) fn last_index_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (text, needle) = operands(vm, args, false)?;
     let position = args.get(1).to_number(vm)?;
-    let latest = if position.is_nan() { text.len() } else { (position as usize).min(text.len()) };
-    Ok(index_or_minus_one(find_last(text.slice(0..text.len().min(latest + needle.len())), needle)))
+    let latest = if position.is_nan() {
+        text.len()
+    } else {
+        (position as usize).min(text.len())
+    };
+    Ok(index_or_minus_one(find_last(
+        text.slice(0..text.len().min(latest + needle.len())),
+        needle,
+    )))
 }
 
 pub(super) fn includes(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (text, needle) = operands(vm, args, true)?;
-    Ok(find(text, needle, clamped(vm, args.get(1), text.len(), 0)?).is_some().into())
+    Ok(find(text, needle, clamped(vm, args.get(1), text.len(), 0)?)
+        .is_some()
+        .into())
 }
 
 pub(super) fn starts_with(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

@@ -38,9 +38,9 @@ impl Groups<'_> {
     #[inline]
     pub fn value(self, vm: &mut Vm, subject: Gc<JsString>, group: usize) -> Value {
         match self {
-            Groups::Ranges(captures) => {
-                captures.get(group).map_or(Value::UNDEFINED, |range| subject.substring(vm, range).into())
-            }
+            Groups::Ranges(captures) => captures.get(group).map_or(Value::UNDEFINED, |range| {
+                subject.substring(vm, range).into()
+            }),
             Groups::Values(values) => values[group],
         }
     }
@@ -83,10 +83,17 @@ impl Replacer {
                 Replacement::Literal(text)
             }
         };
-        Ok(Replacer { subject, replacement, result: StringBuilder::new(), consumed: None, arguments: List::new() })
+        Ok(Replacer {
+            subject,
+            replacement,
+            result: StringBuilder::new(),
+            consumed: None,
+            arguments: List::new(),
+        })
     }
 
-    /// A match that starts before the end of an earlier one has its side effects, but changes nothing.
+    /// A match that starts before the end of an earlier one has its side effects, but changes
+    /// nothing.
     pub fn replace(&mut self, vm: &mut Vm, found: &Found<'_>) -> JsResult<()> {
         let consumed = self.consumed.unwrap_or(0);
         if found.range.start < consumed {
@@ -105,9 +112,14 @@ impl Replacer {
     }
 
     pub fn finish(mut self, vm: &mut Vm) -> JsResult<Value> {
-        let Some(consumed) = self.consumed else { return Ok(self.subject.into()) };
+        let Some(consumed) = self.consumed else {
+            return Ok(self.subject.into());
+        };
         let subject = self.subject.chars(vm);
-        self.result.append(vm, subject.slice(consumed.min(subject.len())..subject.len()))?;
+        self.result.append(
+            vm,
+            subject.slice(consumed.min(subject.len())..subject.len()),
+        )?;
         Ok(self.result.finish(vm)?.into())
     }
 
@@ -123,7 +135,8 @@ impl Replacer {
                     let text = found.groups.value(vm, self.subject, group);
                     self.arguments.push(vm, text);
                 }
-                self.arguments.extend_from_slice(vm, &[found.range.start.into(), self.subject.into()]);
+                self.arguments
+                    .extend_from_slice(vm, &[found.range.start.into(), self.subject.into()]);
                 if !found.named.is_undefined() {
                     self.arguments.push(vm, found.named);
                 }
@@ -134,10 +147,20 @@ impl Replacer {
     }
 
     /// [GetSubstitution](https://tc39.es/ecma262/#sec-getsubstitution)
-    fn substitute(&mut self, vm: &mut Vm, template: Gc<JsString>, found: &Found<'_>) -> JsResult<()> {
+    fn substitute(
+        &mut self,
+        vm: &mut Vm,
+        template: Gc<JsString>,
+        found: &Found<'_>,
+    ) -> JsResult<()> {
         let (template, subject) = (template.chars(vm), self.subject.chars(vm));
-        let named = if found.named.is_undefined() { None } else { Some(found.named.to_object(vm)?) };
-        let last_bracket = named.and_then(|_| template.iter().rposition(|unit| unit == u16::from(b'>')));
+        let named = if found.named.is_undefined() {
+            None
+        } else {
+            Some(found.named.to_object(vm)?)
+        };
+        let last_bracket =
+            named.and_then(|_| template.iter().rposition(|unit| unit == u16::from(b'>')));
         let byte_at = |index| template.get(index).and_then(|unit| u8::try_from(unit).ok());
         let mut position = 0;
         while let Some(dollar) = find(template, DOLLAR, position) {
@@ -146,10 +169,15 @@ impl Replacer {
                 (Some(b'$'), _) => (DOLLAR, 2),
                 (Some(b'&'), _) => (found.groups.chars(vm, subject, 0), 2),
                 (Some(b'`'), _) => (subject.slice(0..found.range.start), 2),
-                (Some(b'\''), _) => (subject.slice(found.range.end.min(subject.len())..subject.len()), 2),
+                (Some(b'\''), _) => (
+                    subject.slice(found.range.end.min(subject.len())..subject.len()),
+                    2,
+                ),
                 (Some(first @ b'0'..=b'9'), _) => {
                     match group_number(first, byte_at(dollar + 2), found.groups.count()) {
-                        Some((group, digits)) => (found.groups.chars(vm, subject, group), 1 + digits),
+                        Some((group, digits)) => {
+                            (found.groups.chars(vm, subject, group), 1 + digits)
+                        }
                         None => (DOLLAR, 1),
                     }
                 }
@@ -158,8 +186,11 @@ impl Replacer {
                         && let Some(close) = find(template, Chars::Latin1(b">"), dollar) =>
                 {
                     let value = named.get(vm, template.slice(dollar + 2..close))?;
-                    let text =
-                        if value.is_undefined() { Chars::Latin1(&[]) } else { value.to_js_string(vm)?.chars(vm) };
+                    let text = if value.is_undefined() {
+                        Chars::Latin1(&[])
+                    } else {
+                        value.to_js_string(vm)?.chars(vm)
+                    };
                     (text, close + 1 - dollar)
                 }
                 _ => (DOLLAR, 1),
@@ -167,14 +198,19 @@ impl Replacer {
             self.result.append(vm, text)?;
             position = dollar + length;
         }
-        self.result.append(vm, template.slice(position..template.len()))
+        self.result
+            .append(vm, template.slice(position..template.len()))
     }
 }
 
 /// The group that `$` and one or two digits refer to, and how many digits that takes.
 fn group_number(first: u8, second: Option<u8>, group_count: usize) -> Option<(usize, usize)> {
     let one = usize::from(first - b'0');
-    let two = second.filter(u8::is_ascii_digit).map(|second| (one * 10 + usize::from(second - b'0'), 2));
-    let (group, digits) = two.filter(|&(group, _)| group < group_count).unwrap_or((one, 1));
+    let two = second
+        .filter(u8::is_ascii_digit)
+        .map(|second| (one * 10 + usize::from(second - b'0'), 2));
+    let (group, digits) = two
+        .filter(|&(group, _)| group < group_count)
+        .unwrap_or((one, 1));
     (1..group_count).contains(&group).then_some((group, digits))
 }

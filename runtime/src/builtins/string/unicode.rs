@@ -16,7 +16,8 @@ use crate::heap::{Charge, Gc};
 use crate::string::{Chars, JsString, StringBuilder};
 use crate::{JsResult, Value, Vm};
 
-/// Takes the output of a mapping, which may be many times as long as its input, and stops it at a limit.
+/// Takes the output of a mapping, which may be many times as long as its input, and stops it at a
+/// limit.
 struct Sink<'a> {
     vm: &'a mut Vm,
     text: StringBuilder,
@@ -34,10 +35,18 @@ impl fmt::Write for Sink<'_> {
 }
 
 /// Applies `map` to each well-formed stretch of the string. Lone surrogates stay as they are.
-fn map_text(vm: &mut Vm, string: Gc<JsString>, map: impl Fn(&str, &mut Sink<'_>) -> fmt::Result) -> JsResult<Value> {
+fn map_text(
+    vm: &mut Vm,
+    string: Gc<JsString>,
+    map: impl Fn(&str, &mut Sink<'_>) -> fmt::Result,
+) -> JsResult<Value> {
     let (mut decoded, mut stretch) = (char::decode_utf16(string.chars(vm).iter()), String::new());
     let mut charge = Charge::default();
-    let mut sink = Sink { vm, text: StringBuilder::new(), outcome: Ok(()) };
+    let mut sink = Sink {
+        vm,
+        text: StringBuilder::new(),
+        outcome: Ok(()),
+    };
     loop {
         let next = decoded.next();
         if let Some(Ok(character)) = next {
@@ -49,7 +58,10 @@ fn map_text(vm: &mut Vm, string: Gc<JsString>, map: impl Fn(&str, &mut Sink<'_>)
             sink.text.push(lone.unpaired_surrogate());
         } else {
             drop(charge);
-            return sink.outcome.and_then(|()| sink.text.finish(sink.vm)).map(Value::from);
+            return sink
+                .outcome
+                .and_then(|()| sink.text.finish(sink.vm))
+                .map(Value::from);
         }
         sink.vm.poll()?;
     }
@@ -67,7 +79,12 @@ fn change_case(
             vm.check_allocation(bytes.len())?;
             let mut changed = SmallVec::<[u8; 128]>::from_slice(bytes);
             changed.iter_mut().for_each(|byte| *byte = ascii(byte));
-            Ok(if *changed == *bytes { string } else { JsString::from_chars(vm, Chars::Latin1(&changed)) }.into())
+            Ok(if *changed == *bytes {
+                string
+            } else {
+                JsString::from_chars(vm, Chars::Latin1(&changed))
+            }
+            .into())
         }
         _ => map_text(vm, string, full),
     }
@@ -77,17 +94,22 @@ static ROOT_LOCALE: LanguageIdentifier = LanguageIdentifier::UNKNOWN;
 
 pub(super) fn to_lower_case(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     change_case(vm, args, u8::to_ascii_lowercase, |text, sink| {
-        CaseMapper::new().lowercase(text, &ROOT_LOCALE).write_to(sink)
+        CaseMapper::new()
+            .lowercase(text, &ROOT_LOCALE)
+            .write_to(sink)
     })
 }
 
 pub(super) fn to_upper_case(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     change_case(vm, args, u8::to_ascii_uppercase, |text, sink| {
-        CaseMapper::new().uppercase(text, &ROOT_LOCALE).write_to(sink)
+        CaseMapper::new()
+            .uppercase(text, &ROOT_LOCALE)
+            .write_to(sink)
     })
 }
 
-/// The normalizer gathers and sorts each run of combining marks, so the longest run must fit within the heap limit.
+/// The normalizer gathers and sorts each run of combining marks, so the longest run must fit within
+/// the heap limit.
 pub(super) fn check_combining_marks(vm: &mut Vm, chars: Chars<'_>) -> JsResult<()> {
     use GeneralCategory::{ModifierLetter, NonspacingMark, SpacingMark};
     const NEGLIGIBLE_LENGTH: usize = 1 << 16;
@@ -100,7 +122,10 @@ pub(super) fn check_combining_marks(vm: &mut Vm, chars: Chars<'_>) -> JsResult<(
     let mut run = 0;
     for character in char::decode_utf16(chars.iter()).flatten() {
         vm.poll()?;
-        let is_mark = matches!(categories.get(character), NonspacingMark | SpacingMark | ModifierLetter);
+        let is_mark = matches!(
+            categories.get(character),
+            NonspacingMark | SpacingMark | ModifierLetter
+        );
         run = if is_mark { run + 1 } else { 0 };
         charge.raise_to(vm, run * BYTES_PER_MARK)?;
     }
@@ -117,16 +142,25 @@ pub(super) fn normalize(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let chars = string.chars(vm);
     check_combining_marks(vm, chars)?;
     match form.as_str() {
-        "NFC" => map_text(vm, string, |text, sink| ComposingNormalizer::new_nfc().normalize_to(text, sink)),
-        "NFD" => map_text(vm, string, |text, sink| DecomposingNormalizer::new_nfd().normalize_to(text, sink)),
-        "NFKC" => map_text(vm, string, |text, sink| ComposingNormalizer::new_nfkc().normalize_to(text, sink)),
-        "NFKD" => map_text(vm, string, |text, sink| DecomposingNormalizer::new_nfkd().normalize_to(text, sink)),
+        "NFC" => map_text(vm, string, |text, sink| {
+            ComposingNormalizer::new_nfc().normalize_to(text, sink)
+        }),
+        "NFD" => map_text(vm, string, |text, sink| {
+            DecomposingNormalizer::new_nfd().normalize_to(text, sink)
+        }),
+        "NFKC" => map_text(vm, string, |text, sink| {
+            ComposingNormalizer::new_nfkc().normalize_to(text, sink)
+        }),
+        "NFKD" => map_text(vm, string, |text, sink| {
+            DecomposingNormalizer::new_nfkd().normalize_to(text, sink)
+        }),
         _ => Err(vm.range_error("The normalization form must be NFC, NFD, NFKC or NFKD")),
     }
 }
 
 fn has_lone_surrogate(chars: Chars<'_>) -> bool {
-    matches!(chars, Chars::Wide(_)) && char::decode_utf16(chars.iter()).any(|decoded| decoded.is_err())
+    matches!(chars, Chars::Wide(_))
+        && char::decode_utf16(chars.iter()).any(|decoded| decoded.is_err())
 }
 
 pub(super) fn is_well_formed(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

@@ -7,12 +7,17 @@ use tiderace_frontend::{Cause, ParseOptions, SyntaxError};
 use crate::regexp::{Flags, Regex};
 use crate::{JsResult, Limit, Vm};
 
-/// A small source compiles even if the heap is full, since it may be the one that lets go of the data.
+/// A small source compiles even if the heap is full, since it may be the one that lets go of the
+/// data.
 const MIN_COMPILING_BYTES: usize = 1 << 20;
 
 /// The options for a source that is compiled without an engine, and so without limits.
 pub fn parse_options(allow_natives: bool) -> ParseOptions {
-    ParseOptions { allow_natives, check_regexp: Some(check_regexp), ..ParseOptions::default() }
+    ParseOptions {
+        allow_natives,
+        check_regexp: Some(check_regexp),
+        ..ParseOptions::default()
+    }
 }
 
 fn check_regexp(pattern: &[u16], letters: &str) -> Result<(), String> {
@@ -21,8 +26,8 @@ fn check_regexp(pattern: &[u16], letters: &str) -> Result<(), String> {
 }
 
 impl Vm {
-    /// Calls `compile` with options under which it stops at the heap limit, the time limit and an interrupt. What it
-    /// makes counts toward the heap limit until that is dropped.
+    /// Calls `compile` with options under which it stops at the heap limit, the time limit and an
+    /// interrupt. What it makes counts toward the heap limit until that is dropped.
     pub fn compile<T>(
         &mut self,
         compile: impl Fn(ParseOptions) -> Result<T, SyntaxError>,
@@ -38,7 +43,12 @@ impl Vm {
                 ledger: self.parse_options.ledger.clone(),
                 ..parse_options(self.parse_options.allow_natives)
             });
-            self.heap.note_external_bytes(self.parse_options.ledger.bytes().saturating_sub(held_before));
+            self.heap.note_external_bytes(
+                self.parse_options
+                    .ledger
+                    .bytes()
+                    .saturating_sub(held_before),
+            );
             match result.as_ref().map_err(|error| error.cause) {
                 Ok(_) | Err(Cause::Syntax) => return Ok(result),
                 Err(Cause::Interrupt) => self.poll()?,

@@ -24,7 +24,9 @@ pub(crate) static EVAL: Spec = Spec::function("eval", 1, |vm, args| {
 });
 
 pub(super) fn direct(vm: &mut Vm, source: Value, context: Value, scope: Value) -> JsResult<Value> {
-    let Descriptor::Scope(scope) = descriptor(scope) else { return Ok(source) };
+    let Descriptor::Scope(scope) = descriptor(scope) else {
+        return Ok(source);
+    };
     perform_eval(vm, source, Some(scope), context, Value::UNDEFINED)
 }
 
@@ -36,7 +38,9 @@ fn perform_eval(
     context: Value,
     this: Value,
 ) -> JsResult<Value> {
-    let Some(text) = source.as_string() else { return Ok(source) };
+    let Some(text) = source.as_string() else {
+        return Ok(source);
+    };
     let mut source = new_source(vm, "<eval>", &[text])?;
     append(vm, &mut source, text);
     let source = Arc::new(source);
@@ -51,7 +55,10 @@ pub fn create_dynamic_function(vm: &mut Vm, args: &Args<'_>, flavor: Flavor) -> 
         Flavor::Plain => ("function", Intrinsic::FunctionPrototype),
         Flavor::Generator => ("function*", Intrinsic::GeneratorFunctionPrototype),
         Flavor::Async => ("async function", Intrinsic::AsyncFunctionPrototype),
-        Flavor::AsyncGenerator => ("async function*", Intrinsic::AsyncGeneratorFunctionPrototype),
+        Flavor::AsyncGenerator => (
+            "async function*",
+            Intrinsic::AsyncGeneratorFunctionPrototype,
+        ),
     };
     let mut texts = List::new();
     for value in args.values {
@@ -87,8 +94,13 @@ pub fn create_dynamic_function(vm: &mut Vm, args: &Args<'_>, flavor: Flavor) -> 
 
 /// That of the running script or module.
 fn referrer(vm: &Vm) -> String {
-    let caller = vm.stack_trace(STACK_TRACE_LIMIT).into_iter().find(|frame| !frame.tree.source.is_builtin);
-    caller.map(|frame| frame.tree.source.referrer.clone()).unwrap_or_default()
+    let caller = vm
+        .stack_trace(STACK_TRACE_LIMIT)
+        .into_iter()
+        .find(|frame| !frame.tree.source.is_builtin);
+    caller
+        .map(|frame| frame.tree.source.referrer.clone())
+        .unwrap_or_default()
 }
 
 /// An empty source, once it is certain that the heap has room for `parts` in it.
@@ -113,7 +125,9 @@ fn source_bytes(chars: Chars<'_>) -> usize {
     const SURROGATE_BYTES: usize = 20;
     match chars {
         Chars::Latin1(bytes) if bytes.is_ascii() => bytes.len(),
-        _ => char::decode_utf16(chars.iter()).map(|decoded| decoded.map_or(SURROGATE_BYTES, char::len_utf8)).sum(),
+        _ => char::decode_utf16(chars.iter())
+            .map(|decoded| decoded.map_or(SURROGATE_BYTES, char::len_utf8))
+            .sum(),
     }
 }
 

@@ -1,5 +1,6 @@
-//! [Evaluating](https://tc39.es/ecma262/#sec-moduleevaluation) a linked graph: depth first, each cycle as one, and each
-//! module that waits for a top-level `await` in the order in which it would have run without one.
+//! [Evaluating](https://tc39.es/ecma262/#sec-moduleevaluation) a linked graph: depth first, each
+//! cycle as one, and each module that waits for a top-level `await` in the order in which it would
+//! have run without one.
 
 use std::cell::{Cell, RefCell};
 
@@ -38,7 +39,12 @@ pub(super) struct Evaluation {
     promise: Cell<Option<Promise>>,
 }
 
-trace_fields!(Evaluation { error, cycle_root, dependents, promise });
+trace_fields!(Evaluation {
+    error,
+    cycle_root,
+    dependents,
+    promise
+});
 
 #[derive(Default)]
 struct Turns(u64);
@@ -58,7 +64,9 @@ impl Module {
         if let Err(throw) = module.visit(vm, &mut stack) {
             // The modules that a stopped program leaves half run have failed too.
             let caught = vm.catch(throw);
-            let error = caught.as_ref().map_or_else(|_| stopped_error(vm), |&error| error);
+            let error = caught
+                .as_ref()
+                .map_or_else(|_| stopped_error(vm), |&error| error);
             stack.iter().for_each(|module| module.fail(vm, error));
             promise.mark_as_handled(vm);
             promise.reject(vm, error)?;
@@ -74,11 +82,15 @@ impl Module {
     }
 
     fn has_await(self) -> bool {
-        self.code.is_some_and(|(_, body)| body.data.tree.flavor == Flavor::Async)
+        self.code
+            .is_some_and(|(_, body)| body.data.tree.flavor == Flavor::Async)
     }
 
     fn check(self, vm: &mut Vm) -> JsResult<()> {
-        self.evaluation.error.get().map_or(Ok(()), |error| Err(vm.throw(error)))
+        self.evaluation
+            .error
+            .get()
+            .map_or(Ok(()), |error| Err(vm.throw(error)))
     }
 
     fn fail(self, vm: &mut Vm, error: Value) {
@@ -103,7 +115,9 @@ impl Module {
             let mut dependency = self.dependency(request);
             dependency.visit(vm, stack)?;
             if dependency.evaluation.status.get() == Status::Visiting {
-                state.lowest.update(|lowest| lowest.min(dependency.evaluation.lowest.get()));
+                state
+                    .lowest
+                    .update(|lowest| lowest.min(dependency.evaluation.lowest.get()));
             } else {
                 dependency = dependency.cycle_root();
                 dependency.check(vm)?;
@@ -135,7 +149,9 @@ impl Module {
 
     /// Runs the body, up to its first `await` if it has one.
     fn execute(self, vm: &mut Vm) -> JsResult<()> {
-        let Some((_, body)) = self.code else { return Ok(()) };
+        let Some((_, body)) = self.code else {
+            return Ok(());
+        };
         let result = vm.call(body.into(), Value::UNDEFINED, &[])?;
         if self.has_await() {
             fn captured(vm: &Vm, args: &Args<'_>) -> Module {
@@ -146,7 +162,11 @@ impl Module {
                 vm,
                 [
                     |vm, args| captured(vm, args).fulfilled(vm).map(|()| Value::UNDEFINED),
-                    |vm, args| captured(vm, args).rejected(vm, args.get(0)).map(|()| Value::UNDEFINED),
+                    |vm, args| {
+                        captured(vm, args)
+                            .rejected(vm, args.get(0))
+                            .map(|()| Value::UNDEFINED)
+                    },
                 ],
                 &[self.into()],
             );
@@ -156,7 +176,10 @@ impl Module {
 
     fn stop_waiting(self, vm: &mut Vm) -> JsResult<()> {
         self.evaluation.waiting.set(None);
-        self.evaluation.promise.get().map_or(Ok(()), |promise| promise.resolve(vm, Value::UNDEFINED))
+        self.evaluation
+            .promise
+            .get()
+            .map_or(Ok(()), |promise| promise.resolve(vm, Value::UNDEFINED))
     }
 
     /// [AsyncModuleExecutionFulfilled](https://tc39.es/ecma262/#sec-async-module-execution-fulfilled)
@@ -182,14 +205,17 @@ impl Module {
         Ok(())
     }
 
-    /// [GatherAvailableAncestors](https://tc39.es/ecma262/#sec-gather-available-ancestors), in their turns.
+    /// [GatherAvailableAncestors](https://tc39.es/ecma262/#sec-gather-available-ancestors), in
+    /// their turns.
     fn ready_dependents(self) -> Vec<Module> {
         let (mut ready, mut pending) = (Vec::new(), vec![self]);
         while let Some(module) = pending.pop() {
             for &dependent in module.evaluation.dependents.borrow().iter() {
                 let state = &dependent.evaluation;
                 state.awaited.update(|awaited| awaited - 1);
-                if state.awaited.get() == 0 && dependent.cycle_root().evaluation.error.get().is_none() {
+                if state.awaited.get() == 0
+                    && dependent.cycle_root().evaluation.error.get().is_none()
+                {
                     ready.push(dependent);
                     pending.extend((!dependent.has_await()).then_some(dependent));
                 }
@@ -205,7 +231,11 @@ impl Module {
         while let Some(module) = pending.pop() {
             if module.evaluation.error.get().is_none() {
                 module.fail(vm, error);
-                module.evaluation.promise.get().map_or(Ok(()), |promise| promise.reject(vm, error))?;
+                module
+                    .evaluation
+                    .promise
+                    .get()
+                    .map_or(Ok(()), |promise| promise.reject(vm, error))?;
                 pending.extend(module.evaluation.dependents.borrow().iter().rev());
             }
         }
@@ -214,5 +244,9 @@ impl Module {
 }
 
 fn stopped_error(vm: &mut Vm) -> Value {
-    vm.new_error(crate::builtins::Intrinsic::ErrorPrototype, "The evaluation of the module was stopped").into()
+    vm.new_error(
+        crate::builtins::Intrinsic::ErrorPrototype,
+        "The evaluation of the module was stopped",
+    )
+    .into()
 }

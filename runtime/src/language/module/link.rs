@@ -18,7 +18,8 @@ pub(super) enum Resolution {
 /// The exports that a search has asked for. Asking again finds nothing, which ends cycles.
 type Asked<'a> = FxHashSet<(Module, &'a Text)>;
 
-/// [Link](https://tc39.es/ecma262/#sec-moduledeclarationlinking). No code runs unless every name resolves.
+/// [Link](https://tc39.es/ecma262/#sec-moduledeclarationlinking). No code runs unless every name
+/// resolves.
 pub(super) fn link(vm: &mut Vm, graph: &[Module]) -> JsResult<()> {
     for &module in graph {
         for (_, export) in &module.links.exports {
@@ -46,11 +47,23 @@ impl Module {
             Resolution::Ambiguous => "has conflicting star exports",
         };
         let specifier = &self.links.requests[import.request].specifier;
-        let name = import.name.as_ref().map(Text::to_string).unwrap_or_default();
-        Err(vm.syntax_error(format!("The module '{specifier}', imported by {}, {problem} named '{name}'", self.name)))
+        let name = import
+            .name
+            .as_ref()
+            .map(Text::to_string)
+            .unwrap_or_default();
+        Err(vm.syntax_error(format!(
+            "The module '{specifier}', imported by {}, {problem} named '{name}'",
+            self.name
+        )))
     }
 
-    fn resolve_import<'a>(self, vm: &mut Vm, import: &'a Import, asked: &mut Asked<'a>) -> JsResult<Resolution> {
+    fn resolve_import<'a>(
+        self,
+        vm: &mut Vm,
+        import: &'a Import,
+        asked: &mut Asked<'a>,
+    ) -> JsResult<Resolution> {
         let exporter = self.dependency(import.request);
         match &import.name {
             Some(name) => exporter.resolve_export(vm, name, asked),
@@ -59,7 +72,12 @@ impl Module {
     }
 
     /// [ResolveExport](https://tc39.es/ecma262/#sec-resolveexport)
-    pub(super) fn resolve_export<'a>(self, vm: &mut Vm, name: &'a Text, asked: &mut Asked<'a>) -> JsResult<Resolution> {
+    pub(super) fn resolve_export<'a>(
+        self,
+        vm: &mut Vm,
+        name: &'a Text,
+        asked: &mut Asked<'a>,
+    ) -> JsResult<Resolution> {
         vm.check_stack()?;
         vm.poll()?;
         if !asked.insert((self, name)) {
@@ -75,20 +93,27 @@ impl Module {
         for &request in &self.links.star_exports {
             match self.dependency(request).resolve_export(vm, name, asked)? {
                 Resolution::Missing => {}
-                cell @ Resolution::Cell(_) if found == Resolution::Missing || found == cell => found = cell,
+                cell @ Resolution::Cell(_) if found == Resolution::Missing || found == cell => {
+                    found = cell
+                }
                 _ => return Ok(Resolution::Ambiguous),
             }
         }
         Ok(found)
     }
 
-    /// The names of [GetExportedNames](https://tc39.es/ecma262/#sec-getexportednames) in the order of their code units,
-    /// and perhaps a `default` that does not resolve.
+    /// The names of [GetExportedNames](https://tc39.es/ecma262/#sec-getexportednames) in the order
+    /// of their code units, and perhaps a `default` that does not resolve.
     pub(super) fn exported_names<'a>(self) -> Vec<&'a Text> {
-        let (mut names, mut pending, mut seen) = (Vec::new(), vec![self], FxHashSet::from_iter([self]));
+        let (mut names, mut pending, mut seen) =
+            (Vec::new(), vec![self], FxHashSet::from_iter([self]));
         while let Some(module) = pending.pop() {
             names.extend(module.get_ref().links.exports.iter().map(|(name, _)| name));
-            let starred = module.links.star_exports.iter().map(|&request| module.dependency(request));
+            let starred = module
+                .links
+                .star_exports
+                .iter()
+                .map(|&request| module.dependency(request));
             pending.extend(starred.filter(|&starred| seen.insert(starred)));
         }
         names.sort_by_cached_key(|name| name.units());

@@ -21,7 +21,8 @@ pub trait ModuleLoader {
     fn load(&mut self, name: &str) -> Result<String, String>;
 }
 
-/// The modules by their names and whether they are JSON. A script may choose the names, so they are charged for.
+/// The modules by their names and whether they are JSON. A script may choose the names, so they are
+/// charged for.
 #[derive(Default)]
 struct Registry(FxHashMap<(String, bool), (Module, Charge)>);
 
@@ -38,10 +39,14 @@ pub(super) fn register(vm: &mut Vm, module: Module) {
     let bytes = ENTRY_BYTES + 2 * module.name.len();
     let charge = vm.parse_options.ledger.charge(bytes);
     vm.heap.note_external_bytes(bytes);
-    vm.state_mut::<Registry>().0.insert((module.name.clone(), module.code.is_none()), (module, charge));
+    vm.state_mut::<Registry>().0.insert(
+        (module.name.clone(), module.code.is_none()),
+        (module, charge),
+    );
 }
 
-/// [LoadRequestedModules](https://tc39.es/ecma262/#sec-LoadRequestedModules). Gives the modules that are not linked yet.
+/// [LoadRequestedModules](https://tc39.es/ecma262/#sec-LoadRequestedModules). Gives the modules
+/// that are not linked yet.
 pub(super) fn load_graph(vm: &mut Vm, root: Module) -> JsResult<List<Module>> {
     let (mut graph, mut seen) = (List::new(), FxHashSet::from_iter([root]));
     if !root.is_linked.get() {
@@ -70,11 +75,21 @@ pub(super) fn load_graph(vm: &mut Vm, root: Module) -> JsResult<List<Module>> {
 pub(super) fn load(vm: &mut Vm, request: &ModuleRequest, referrer: &str) -> JsResult<Module> {
     let (specifier, is_json) = (request.specifier.to_string(), asks_for_json(vm, request)?);
     let ask = |vm: &mut Vm, question: &dyn Fn(&mut dyn ModuleLoader) -> Result<String, String>| {
-        let loader = vm.module_loader.as_deref_mut().ok_or_else(|| "there is no module loader".to_owned());
+        let loader = vm
+            .module_loader
+            .as_deref_mut()
+            .ok_or_else(|| "there is no module loader".to_owned());
         let answer = loader.and_then(|loader| question(loader));
-        answer.map_err(|reason| vm.type_error(format!("Cannot import '{specifier}' from {referrer}: {reason}")))
+        answer.map_err(|reason| {
+            vm.type_error(format!(
+                "Cannot import '{specifier}' from {referrer}: {reason}"
+            ))
+        })
     };
-    let key = (ask(vm, &|loader| loader.resolve(&specifier, referrer))?, is_json);
+    let key = (
+        ask(vm, &|loader| loader.resolve(&specifier, referrer))?,
+        is_json,
+    );
     if let Some(&(known, _)) = vm.state::<Registry>().borrow().0.get(&key) {
         return Ok(known);
     }
@@ -92,7 +107,10 @@ pub(super) fn load(vm: &mut Vm, request: &ModuleRequest, referrer: &str) -> JsRe
         let compiled = vm.compile(|options| compile_module(source.clone(), options))?;
         let tree = compiled.map_err(|error| {
             let location = source.location(Position(error.span.start));
-            vm.syntax_error(format!("{error} ({}:{}:{})", source.name, location.line, location.column))
+            vm.syntax_error(format!(
+                "{error} ({}:{}:{})",
+                source.name, location.line, location.column
+            ))
         })?;
         Module::of_code(vm, tree)
     };

@@ -1,4 +1,5 @@
-//! [Modules](https://tc39.es/ecma262/#sec-modules): their records, the host's loader, `import()` and `import.meta`.
+//! [Modules](https://tc39.es/ecma262/#sec-modules): their records, the host's loader, `import()`
+//! and `import.meta`.
 
 mod evaluate;
 mod link;
@@ -21,9 +22,9 @@ use crate::string::JsString;
 use crate::{JsResult, Value, Vm, trace_fields};
 
 impl Vm {
-    /// Loads what a compiled module imports, links it and starts to evaluate it. Later imports of its source's name
-    /// get this module. A failure to load or link is thrown; the promise is for its namespace object, or for what its
-    /// evaluation throws. It settles only once jobs have run.
+    /// Loads what a compiled module imports, links it and starts to evaluate it. Later imports of
+    /// its source's name get this module. A failure to load or link is thrown; the promise is for
+    /// its namespace object, or for what its evaluation throws. It settles only once jobs have run.
     pub fn run_module(&mut self, tree: ModuleTree) -> JsResult<Promise> {
         let module = Module::of_code(self, tree);
         load::register(self, module);
@@ -34,10 +35,18 @@ impl Vm {
     /// What `import(specifier)` does in a source named `referrer`.
     pub fn import_module(&mut self, specifier: &str, referrer: &str) -> Promise {
         let promise = Promise::pending(self);
-        let request = ModuleRequest { specifier: specifier.into(), attributes: Vec::new() };
+        let request = ModuleRequest {
+            specifier: specifier.into(),
+            attributes: Vec::new(),
+        };
         schedule_import(
             self,
-            PendingImport { request, referrer: referrer.to_owned(), promise, _charge: Charge::default() },
+            PendingImport {
+                request,
+                referrer: referrer.to_owned(),
+                promise,
+                _charge: Charge::default(),
+            },
         );
         promise
     }
@@ -58,7 +67,14 @@ pub(super) struct Record {
     evaluation: Evaluation,
 }
 
-trace_fields!(Record { context, code, requested, namespace, meta, evaluation });
+trace_fields!(Record {
+    context,
+    code,
+    requested,
+    namespace,
+    meta,
+    evaluation
+});
 
 type Module = Managed<Record>;
 
@@ -77,7 +93,10 @@ impl Module {
 
     /// A module whose default export is `value`.
     fn of_value(vm: &mut Vm, name: String, value: Value) -> Module {
-        let links = ModuleLinks { exports: vec![("default".into(), Export::Local { slot: 0 })], ..Default::default() };
+        let links = ModuleLinks {
+            exports: vec![("default".into(), Export::Local { slot: 0 })],
+            ..Default::default()
+        };
         let context = new_context(vm, 1, &links);
         let module = Module::create(vm, name, links, context, None);
         module.cell_at(0).set(vm, 1, value);
@@ -92,7 +111,17 @@ impl Module {
         code: Option<(Gc<Closure>, Gc<Closure>)>,
     ) -> Module {
         let (requested, is_linked, namespace, meta, evaluation) = Default::default();
-        vm.manage(Record { name, links, context, code, requested, is_linked, namespace, meta, evaluation })
+        vm.manage(Record {
+            name,
+            links,
+            context,
+            code,
+            requested,
+            is_linked,
+            namespace,
+            meta,
+            evaluation,
+        })
     }
 
     fn cell_at(self, slot: u32) -> Gc<Values> {
@@ -108,8 +137,17 @@ impl Module {
         let graph = load::load_graph(vm, self)?;
         link::link(vm, &graph)?;
         let namespace = self.namespace_cell(vm).get(1);
-        let on_fulfilled = NativeFunction::closure(vm, "", 0, |vm, args| Ok(args.captured(vm).get(0)), &[namespace]);
-        let reaction = Reaction { on_fulfilled: on_fulfilled.into(), ..Reaction::without_handlers(promise.into()) };
+        let on_fulfilled = NativeFunction::closure(
+            vm,
+            "",
+            0,
+            |vm, args| Ok(args.captured(vm).get(0)),
+            &[namespace],
+        );
+        let reaction = Reaction {
+            on_fulfilled: on_fulfilled.into(),
+            ..Reaction::without_handlers(promise.into())
+        };
         self.evaluate(vm)?.subscribe(vm, reaction);
         Ok(())
     }
@@ -117,7 +155,10 @@ impl Module {
     /// `import.meta`, whose `url` is the module's name.
     pub(super) fn import_meta(self, vm: &mut Vm) -> Gc<Object> {
         self.meta.get().unwrap_or_else(|| {
-            let (meta, name) = (Object::with_prototype(vm, None), JsString::new(vm, &self.name));
+            let (meta, name) = (
+                Object::with_prototype(vm, None),
+                JsString::new(vm, &self.name),
+            );
             meta.add_property(vm, "url", name.into(), Attributes::ALL);
             self.meta.set(Some(meta));
             vm.heap.write_barrier(self);
@@ -140,31 +181,63 @@ fn new_context(vm: &mut Vm, size: u32, links: &ModuleLinks) -> Gc<Values> {
 }
 
 /// [EvaluateImportCall](https://tc39.es/ecma262/#sec-evaluate-import-call)
-pub(super) fn import_call(vm: &mut Vm, specifier: Value, options: Value, referrer: Gc<JsString>) -> JsResult<Value> {
+pub(super) fn import_call(
+    vm: &mut Vm,
+    specifier: Value,
+    options: Value,
+    referrer: Gc<JsString>,
+) -> JsResult<Value> {
     let promise = Promise::pending(vm);
     let mut charge = Charge::default();
     match read_request(vm, specifier, options, &mut charge) {
-        Ok(request) => {
-            schedule_import(vm, PendingImport { request, referrer: referrer.to_string(), promise, _charge: charge })
-        }
+        Ok(request) => schedule_import(
+            vm,
+            PendingImport {
+                request,
+                referrer: referrer.to_string(),
+                promise,
+                _charge: charge,
+            },
+        ),
         Err(throw) => promise.complete(vm, Err(throw))?,
     }
     Ok(promise.into())
 }
 
-fn read_request(vm: &mut Vm, specifier: Value, options: Value, charge: &mut Charge) -> JsResult<ModuleRequest> {
+fn read_request(
+    vm: &mut Vm,
+    specifier: Value,
+    options: Value,
+    charge: &mut Charge,
+) -> JsResult<ModuleRequest> {
     let specifier = specifier.to_js_string(vm)?;
-    let mut request = ModuleRequest { specifier: request_text(vm, specifier, charge)?, attributes: Vec::new() };
+    let mut request = ModuleRequest {
+        specifier: request_text(vm, specifier, charge)?,
+        attributes: Vec::new(),
+    };
     let optional_object = |vm: &mut Vm, value: Value, what: &str| match value.as_object() {
-        None if !value.is_undefined() => Err(vm.type_error(format!("The {what} of import() must be an object"))),
+        None if !value.is_undefined() => {
+            Err(vm.type_error(format!("The {what} of import() must be an object")))
+        }
         object => Ok(object),
     };
-    let Some(options) = optional_object(vm, options, "options")? else { return Ok(request) };
+    let Some(options) = optional_object(vm, options, "options")? else {
+        return Ok(request);
+    };
     let attributes = options.get(vm, "with")?;
-    let Some(attributes) = optional_object(vm, attributes, "attributes")? else { return Ok(request) };
+    let Some(attributes) = optional_object(vm, attributes, "attributes")? else {
+        return Ok(request);
+    };
     let mut entries = Vec::new();
-    for &key in attributes.own_keys(vm)?.iter().filter(|key| key.as_symbol().is_none()) {
-        if attributes.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
+    for &key in attributes
+        .own_keys(vm)?
+        .iter()
+        .filter(|key| key.as_symbol().is_none())
+    {
+        if attributes
+            .get_own_property(vm, key)?
+            .is_some_and(|property| property.is_enumerable())
+        {
             let value = attributes.get(vm, key)?.as_string();
             let name = key.to_value(vm).to_js_string(vm)?;
             let name = request_text(vm, name, charge)?;
@@ -175,18 +248,21 @@ fn read_request(vm: &mut Vm, specifier: Value, options: Value, charge: &mut Char
         }
     }
     let entries: Option<_> = entries.into_iter().collect();
-    request.attributes = entries.ok_or_else(|| vm.type_error("The value of an import attribute must be a string"))?;
+    request.attributes = entries
+        .ok_or_else(|| vm.type_error("The value of an import attribute must be a string"))?;
     Ok(request)
 }
 
-/// The most code units in the specifier of an `import()`, and in the key or the value of an attribute.
+/// The most code units in the specifier of an `import()`, and in the key or the value of an
+/// attribute.
 const MAX_REQUEST_LENGTH: usize = 1 << 20;
 
 /// A part of the request of an `import()`, which is added to `charge`.
 fn request_text(vm: &mut Vm, string: Gc<JsString>, charge: &mut Charge) -> JsResult<Text> {
     if string.len() > MAX_REQUEST_LENGTH {
-        let message =
-            format!("The specifier or an attribute of import() has more than {MAX_REQUEST_LENGTH} characters");
+        let message = format!(
+            "The specifier or an attribute of import() has more than {MAX_REQUEST_LENGTH} characters"
+        );
         return Err(vm.type_error(message));
     }
     charge.set(vm, charge.bytes() + 2 * (size_of::<Text>() + string.len()))?;
@@ -206,8 +282,11 @@ trace_fields!(PendingImport { promise });
 fn schedule_import(vm: &mut Vm, pending: PendingImport) {
     let import: NativeFn = |vm, args: &Args<'_>| {
         let pending: Gc<Boxed<PendingImport>> = super::expect(args.captured(vm).get(0));
-        let started = load::load(vm, &pending.request, &pending.referrer).and_then(|it| it.run(vm, pending.promise));
-        started.or_else(|throw| pending.promise.complete(vm, Err(throw))).map(|()| Value::UNDEFINED)
+        let started = load::load(vm, &pending.request, &pending.referrer)
+            .and_then(|it| it.run(vm, pending.promise));
+        started
+            .or_else(|throw| pending.promise.complete(vm, Err(throw)))
+            .map(|()| Value::UNDEFINED)
     };
     let pending = vm.manage(pending);
     let import = NativeFunction::closure(vm, "", 0, import, &[pending.into()]);

@@ -6,7 +6,8 @@ use super::Module;
 use super::link::Resolution;
 use crate::heap::{Gc, List, Managed, Trace, Tracer, Values};
 use crate::object::{
-    Attributes, Exotic, Instance, IntoKey, Object, Payload, Property, PropertyDescriptor, PropertyKey,
+    Attributes, Exotic, Instance, IntoKey, Object, Payload, Property, PropertyDescriptor,
+    PropertyKey,
 };
 use crate::string::{Chars, JsString, WellKnown};
 use crate::{JsResult, Value, Vm, trace_fields};
@@ -36,10 +37,19 @@ impl Trace for Exports {
 }
 
 impl Module {
-    /// [GetModuleNamespace](https://tc39.es/ecma262/#sec-getmodulenamespace), in a cell that an import can have.
+    /// [GetModuleNamespace](https://tc39.es/ecma262/#sec-getmodulenamespace), in a cell that an
+    /// import can have.
     pub(super) fn namespace_cell(self, vm: &mut Vm) -> Gc<Values> {
         self.namespace.get().unwrap_or_else(|| {
-            let object = Instance::new(vm, None, Namespace { module: self, exports: None }).object();
+            let object = Instance::new(
+                vm,
+                None,
+                Namespace {
+                    module: self,
+                    exports: None,
+                },
+            )
+            .object();
             let tag = JsString::new(vm, "Module");
             object.add_property(vm, WellKnown::ToStringTag, tag.into(), Attributes::NONE);
             object.forbid_extensions(vm);
@@ -53,11 +63,17 @@ impl Module {
 
 fn exports(vm: &mut Vm, object: Gc<Object>) -> JsResult<Managed<Exports>> {
     let namespace: Gc<Instance<Namespace>> = crate::language::expect(object.into());
-    let Namespace { module, exports: known } = *namespace.data();
+    let Namespace {
+        module,
+        exports: known,
+    } = *namespace.data();
     if let Some(known) = known {
         return Ok(known);
     }
-    let mut exports = Exports { keys: List::new(), cells: FxHashMap::default() };
+    let mut exports = Exports {
+        keys: List::new(),
+        cells: FxHashMap::default(),
+    };
     for name in module.exported_names() {
         if let Resolution::Cell(cell) = module.resolve_export(vm, name, &mut Default::default())? {
             let key = Chars::from(name).into_key(vm);
@@ -76,13 +92,19 @@ impl Exotic for Exporting {
         key.as_symbol().is_none()
     }
 
-    fn get_own_property(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<Option<Property>> {
+    fn get_own_property(
+        &self,
+        vm: &mut Vm,
+        object: Gc<Object>,
+        key: PropertyKey,
+    ) -> JsResult<Option<Property>> {
         match exports(vm, object)?.cells.get(&key).map(|cell| cell.get(1)) {
             Some(Value::HOLE) => {
                 let name = key.to_value(vm);
                 Err(vm.uninitialized(name))
             }
-            value => Ok(value.map(|value| Property::data(value, Attributes::WRITABLE | Attributes::ENUMERABLE))),
+            value => Ok(value
+                .map(|value| Property::data(value, Attributes::WRITABLE | Attributes::ENUMERABLE))),
         }
     }
 
@@ -93,9 +115,15 @@ impl Exotic for Exporting {
         key: PropertyKey,
         descriptor: PropertyDescriptor,
     ) -> JsResult<bool> {
-        let Some(current) = self.get_own_property(vm, object, key)? else { return Ok(false) };
-        let keeps_value = descriptor.value.is_none_or(|value| value.same_value(vm, current.value));
-        Ok(keeps_value && descriptor.writable != Some(false) && descriptor.is_compatible(vm, false, Some(current)))
+        let Some(current) = self.get_own_property(vm, object, key)? else {
+            return Ok(false);
+        };
+        let keeps_value = descriptor
+            .value
+            .is_none_or(|value| value.same_value(vm, current.value));
+        Ok(keeps_value
+            && descriptor.writable != Some(false)
+            && descriptor.is_compatible(vm, false, Some(current)))
     }
 
     fn has_property(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
@@ -103,7 +131,9 @@ impl Exotic for Exporting {
     }
 
     fn get(&self, vm: &mut Vm, object: Gc<Object>, key: PropertyKey, _: Value) -> JsResult<Value> {
-        Ok(self.get_own_property(vm, object, key)?.map_or(Value::UNDEFINED, |property| property.value))
+        Ok(self
+            .get_own_property(vm, object, key)?
+            .map_or(Value::UNDEFINED, |property| property.value))
     }
 
     fn set(&self, _: &mut Vm, _: Gc<Object>, _: PropertyKey, _: Value, _: Value) -> JsResult<bool> {

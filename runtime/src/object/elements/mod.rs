@@ -1,4 +1,5 @@
-//! The storage of indexed properties: dense while they are ordinary and close together, and otherwise sparse.
+//! The storage of indexed properties: dense while they are ordinary and close together, and
+//! otherwise sparse.
 
 mod sparse;
 
@@ -21,7 +22,10 @@ impl ElementKind {
     /// The narrowest kind that holds `value`.
     #[inline]
     pub fn of(value: Value) -> ElementKind {
-        match (value.as_int().is_some() || value.is_hole(), value.is_number()) {
+        match (
+            value.as_int().is_some() || value.is_hole(),
+            value.is_number(),
+        ) {
             (true, _) => ElementKind::Int32,
             (_, true) => ElementKind::Double,
             _ => ElementKind::Generic,
@@ -30,12 +34,20 @@ impl ElementKind {
 
     #[inline]
     pub(super) fn encode(self, value: Value) -> Value {
-        if self == ElementKind::Double { value.as_number().map_or(value, Value::raw_double) } else { value }
+        if self == ElementKind::Double {
+            value.as_number().map_or(value, Value::raw_double)
+        } else {
+            value
+        }
     }
 
     #[inline]
     pub(super) fn decode(self, value: Value) -> Value {
-        if self == ElementKind::Double { value.as_number().map_or(value, Value::number) } else { value }
+        if self == ElementKind::Double {
+            value.as_number().map_or(value, Value::number)
+        } else {
+            value
+        }
     }
 }
 
@@ -43,7 +55,9 @@ impl Gc<Values> {
     /// The element, or the hole.
     #[inline]
     pub fn element(self, index: usize) -> Value {
-        self.cells().get(index).map_or(Value::HOLE, |cell| self.kind().decode(cell.get()))
+        self.cells()
+            .get(index)
+            .map_or(Value::HOLE, |cell| self.kind().decode(cell.get()))
     }
 
     /// The indices in `range` that have an element.
@@ -65,7 +79,9 @@ impl Gc<Values> {
     pub(crate) fn widen(self, kind: ElementKind) {
         let old = self.kind();
         if old == ElementKind::Double || kind == ElementKind::Double {
-            self.cells().iter().for_each(|cell| cell.update(|value| kind.encode(old.decode(value))));
+            self.cells()
+                .iter()
+                .for_each(|cell| cell.update(|value| kind.encode(old.decode(value))));
         }
         self.set_kind(kind);
     }
@@ -83,14 +99,19 @@ impl Gc<Object> {
         Some(self.elements.get().element(index as usize)).filter(|value| !value.is_hole())
     }
 
-    /// Whether an index without a dense element is `undefined`, and can be added, without any JavaScript running.
+    /// Whether an index without a dense element is `undefined`, and can be added, without any
+    /// JavaScript running.
     #[inline]
     pub fn has_plain_elements(self, vm: &Vm) -> bool {
-        self.shape(vm).has_plain_elements && vm.protectors.no_inherited_elements.holds() && self.sparse().is_none()
+        self.shape(vm).has_plain_elements
+            && vm.protectors.no_inherited_elements.holds()
+            && self.sparse().is_none()
     }
 
     pub(crate) fn own_element(self, index: u32) -> Option<Property> {
-        let dense = self.dense_element(index).map(|value| Property::data(value, Attributes::ALL));
+        let dense = self
+            .dense_element(index)
+            .map(|value| Property::data(value, Attributes::ALL));
         dense.or_else(|| self.sparse()?.get(index))
     }
 
@@ -123,7 +144,10 @@ impl Gc<Object> {
         }
         if index >= capacity {
             // Most arrays stay very small, and one that has not is likely to go on growing.
-            self.grow_elements(vm, (index + 1).max(capacity + capacity / 2 + if capacity < 4 { 4 } else { 12 }));
+            self.grow_elements(
+                vm,
+                (index + 1).max(capacity + capacity / 2 + if capacity < 4 { 4 } else { 12 }),
+            );
         }
         Some(self.elements.get())
     }
@@ -138,11 +162,13 @@ impl Gc<Object> {
 
     /// Fast paths take dense elements at face value, so an object that intercepts them has none.
     fn may_be_dense(self, vm: &mut Vm) -> bool {
-        !self.header.has_flag(Object::LENGTH_IS_READ_ONLY) && self.shape(vm).class.exotic().is_none()
+        !self.header.has_flag(Object::LENGTH_IS_READ_ONLY)
+            && self.shape(vm).class.exotic().is_none()
     }
 
     pub(super) fn grow_elements(self, vm: &mut Vm, capacity: usize) {
-        self.elements.set(self.elements.get().resized(vm, Values::round_up(capacity)));
+        self.elements
+            .set(self.elements.get().resized(vm, Values::round_up(capacity)));
         vm.heap.write_barrier(self);
     }
 
@@ -191,8 +217,10 @@ impl Gc<Object> {
     pub(super) fn make_sparse(self, vm: &mut Vm) -> Managed<Sparse> {
         self.sparse().unwrap_or_else(|| {
             let sparse = vm.manage(Sparse::new(self.elements.get()));
-            // SAFETY: the word of a boxed cell is 0, so as `Values` it has no capacity and only its header is read.
-            self.elements.set(unsafe { Gc::from_address(sparse.address()) });
+            // SAFETY: the word of a boxed cell is 0, so as `Values` it has no capacity and only its
+            // header is read.
+            self.elements
+                .set(unsafe { Gc::from_address(sparse.address()) });
             vm.heap.write_barrier(self);
             sparse
         })

@@ -1,8 +1,10 @@
-//! Elements that fast paths must not touch: they are far apart, or not all writable, enumerable and configurable.
+//! Elements that fast paths must not touch: they are far apart, or not all writable, enumerable and
+//! configurable.
 //!
-//! The dense storage that the object had stays as it is, with one set of attributes for all of it, and only the
-//! exceptions go into a map. So freezing a large array, or giving it one odd element, copies nothing. Compiled code
-//! cannot reach that storage, since it takes sparse elements for dense ones of capacity 0.
+//! The dense storage that the object had stays as it is, with one set of attributes for all of it,
+//! and only the exceptions go into a map. So freezing a large array, or giving it one odd element,
+//! copies nothing. Compiled code cannot reach that storage, since it takes sparse elements for
+//! dense ones of capacity 0.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -51,7 +53,11 @@ impl Sparse {
 
     /// No index is as large as this.
     pub fn extent(&self) -> usize {
-        let mapped = self.map.borrow().last_key_value().map_or(0, |(&index, _)| index as usize + 1);
+        let mapped = self
+            .map
+            .borrow()
+            .last_key_value()
+            .map_or(0, |(&index, _)| index as usize + 1);
         mapped.max(self.packed.capacity())
     }
 
@@ -60,13 +66,24 @@ impl Sparse {
         if value.is_hole() {
             return self.map.borrow().get(&index).copied();
         }
-        Some(Property { value, attributes: self.packed_attributes.get() })
+        Some(Property {
+            value,
+            attributes: self.packed_attributes.get(),
+        })
     }
 
     /// The first index of an element, from `start` on.
     pub fn next_index(&self, start: u32) -> Option<u32> {
-        let mapped = self.map.borrow().range(start..).next().map(|(&index, _)| index);
-        self.packed.present_indices(start..mapped.unwrap_or(u32::MAX)).next().or(mapped)
+        let mapped = self
+            .map
+            .borrow()
+            .range(start..)
+            .next()
+            .map(|(&index, _)| index);
+        self.packed
+            .present_indices(start..mapped.unwrap_or(u32::MAX))
+            .next()
+            .or(mapped)
     }
 
     pub fn remove(&self, index: u32) {
@@ -78,14 +95,22 @@ impl Sparse {
         }
     }
 
-    /// Removes the elements in `range`, past which there are none, from the last to the first that cannot be deleted.
-    /// Returns the index that it has got down to.
+    /// Removes the elements in `range`, past which there are none, from the last to the first that
+    /// cannot be deleted. Returns the index that it has got down to.
     pub fn truncate(&self, range: Range<u32>) -> u32 {
         let mut reached = range.start;
-        if let Some((&fixed, _)) = self.map.borrow().range(reached..).rfind(|(_, it)| !it.is_configurable()) {
+        if let Some((&fixed, _)) = self
+            .map
+            .borrow()
+            .range(reached..)
+            .rfind(|(_, it)| !it.is_configurable())
+        {
             reached = fixed + 1;
         }
-        if !self.packed_attributes.get().contains(Attributes::CONFIGURABLE)
+        if !self
+            .packed_attributes
+            .get()
+            .contains(Attributes::CONFIGURABLE)
             && let Some(fixed) = self.packed.present_indices(reached..range.end).next_back()
         {
             reached = fixed + 1;
@@ -98,7 +123,8 @@ impl Sparse {
     }
 
     pub fn lock(&self, level: IntegrityLevel) {
-        self.packed_attributes.update(|attributes| level.restrict(attributes));
+        self.packed_attributes
+            .update(|attributes| level.restrict(attributes));
         for property in self.map.borrow_mut().values_mut() {
             property.attributes = level.restrict(property.attributes);
         }
@@ -107,7 +133,12 @@ impl Sparse {
     /// Whether the attributes of every element pass `test`.
     pub fn all(&self, test: impl Fn(Attributes) -> bool) -> bool {
         let packed_pass = self.packed_count.get() == 0 || test(self.packed_attributes.get());
-        packed_pass && self.map.borrow().values().all(|property| test(property.attributes))
+        packed_pass
+            && self
+                .map
+                .borrow()
+                .values()
+                .all(|property| test(property.attributes))
     }
 
     /// The values in dense storage, without their attributes.
@@ -130,7 +161,9 @@ impl Managed<Sparse> {
         if (index as usize) < self.packed.capacity() {
             self.remove(index);
         }
-        if (index as usize) < self.packed.capacity() && property.attributes == self.packed_attributes.get() {
+        if (index as usize) < self.packed.capacity()
+            && property.attributes == self.packed_attributes.get()
+        {
             self.packed.set_element(vm, index as usize, property.value);
             self.packed_count.update(|count| count + 1);
         } else {

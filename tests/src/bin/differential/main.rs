@@ -1,4 +1,5 @@
-//! The differential tester: the JIT must make a generated program print what the interpreter makes it print.
+//! The differential tester: the JIT must make a generated program print what the interpreter makes
+//! it print.
 
 mod trial;
 
@@ -13,7 +14,8 @@ use tiderace_tests::generator::{self, Tree};
 use tiderace_tests::worker::{self, CRASHED, Worker};
 use trial::{COMPILED_TIME, COVERAGE_NAMES, Mode, Verdict};
 
-/// Compares the JIT with the interpreter on generated programs, and shrinks those on which they differ
+/// Compares the JIT with the interpreter on generated programs, and shrinks those on which they
+/// differ
 #[derive(Parser)]
 struct Options {
     /// The seed of the first program
@@ -51,11 +53,15 @@ fn main() -> ExitCode {
 fn run(options: &Options) -> io::Result<ExitCode> {
     if options.worker {
         worker::serve(COMPILED_TIME * 2, |question| {
-            let (program, mode): (String, Mode) = serde_json::from_str(question).expect("`Judge` wrote it");
+            let (program, mode): (String, Mode) =
+                serde_json::from_str(question).expect("`Judge` wrote it");
             serde_json::to_string(&trial::judge(&program, mode)).expect("a verdict has no map")
         })?;
     } else if options.print {
-        println!("{}", generator::program(options.seed).to_string().trim_start());
+        println!(
+            "{}",
+            generator::program(options.seed).to_string().trim_start()
+        );
     } else if search(options)? > 0 {
         return Ok(ExitCode::FAILURE);
     }
@@ -64,17 +70,32 @@ fn run(options: &Options) -> io::Result<ExitCode> {
 
 /// Gives the number of faults.
 fn search(options: &Options) -> io::Result<u64> {
-    let (mut judge, bar, modes) = (Judge(None), ProgressBar::new(options.count), Mode::value_variants());
-    let (mut same, mut skipped, mut faults, mut covered) = (0u32, 0, 0, COVERAGE_NAMES.map(|_| 0u32));
+    let (mut judge, bar, modes) = (
+        Judge(None),
+        ProgressBar::new(options.count),
+        Mode::value_variants(),
+    );
+    let (mut same, mut skipped, mut faults, mut covered) =
+        (0u32, 0, 0, COVERAGE_NAMES.map(|_| 0u32));
     for seed in bar.wrap_iter(options.seed..options.seed.saturating_add(options.count)) {
-        let (program, mode) = (generator::program(seed), options.mode.unwrap_or(modes[seed as usize % modes.len()]));
+        let (program, mode) = (
+            generator::program(seed),
+            options.mode.unwrap_or(modes[seed as usize % modes.len()]),
+        );
         match judge.verdict(&program, mode)? {
             Verdict::Same(coverage) => {
                 same += 1;
-                covered.iter_mut().zip(coverage).for_each(|(count, is_covered)| *count += u32::from(is_covered));
+                covered
+                    .iter_mut()
+                    .zip(coverage)
+                    .for_each(|(count, is_covered)| *count += u32::from(is_covered));
             }
             Verdict::Skipped => skipped += 1,
-            Verdict::Invalid(error) => return Err(io::Error::other(format!("seed {seed} is no program: {error}"))),
+            Verdict::Invalid(error) => {
+                return Err(io::Error::other(format!(
+                    "seed {seed} is no program: {error}"
+                )));
+            }
             fault => {
                 faults += 1;
                 bar.suspend(|| report(options, &mut judge, seed, program, mode, fault))?;
@@ -87,7 +108,10 @@ fn search(options: &Options) -> io::Result<u64> {
     bar.finish_and_clear();
     println!("{same} agreed, {faults} differed, {skipped} skipped at a limit");
     for (name, count) in COVERAGE_NAMES.into_iter().zip(covered) {
-        println!("{name}: {:.1}%", f64::from(count) * 100.0 / f64::from(same.max(1)));
+        println!(
+            "{name}: {:.1}%",
+            f64::from(count) * 100.0 / f64::from(same.max(1))
+        );
     }
     Ok(faults)
 }
@@ -103,17 +127,30 @@ fn report(
     if !options.no_shrink {
         program.shrink(|candidate| {
             let verdict = judge.verdict(candidate, mode)?;
-            io::Result::Ok((discriminant(&verdict) == discriminant(&fault)).then(|| fault = verdict).is_some())
+            io::Result::Ok(
+                (discriminant(&verdict) == discriminant(&fault))
+                    .then(|| fault = verdict)
+                    .is_some(),
+            )
         })?;
     }
     let symptom = match fault {
-        Verdict::Different { line, expected, actual } => {
+        Verdict::Different {
+            line,
+            expected,
+            actual,
+        } => {
             format!("// expected at line {line}: {expected}\n// actual: {actual}")
         }
         Verdict::Crashed(cause) => format!("// {cause}"),
-        Verdict::Same(_) | Verdict::Skipped | Verdict::Invalid(_) => unreachable!("these are no faults"),
+        Verdict::Same(_) | Verdict::Skipped | Verdict::Invalid(_) => {
+            unreachable!("these are no faults")
+        }
     };
-    let text = format!("//@ flags: {}\n// seed: {seed}\n{symptom}{program}\n", mode.flags());
+    let text = format!(
+        "//@ flags: {}\n// seed: {seed}\n{symptom}{program}\n",
+        mode.flags()
+    );
     let Some(folder) = &options.output else {
         println!("{text}");
         return Ok(());
@@ -128,7 +165,10 @@ struct Judge(Option<Worker>);
 
 impl Judge {
     fn verdict(&mut self, program: &Tree, mode: Mode) -> io::Result<Verdict> {
-        let mut worker = self.0.take().map_or_else(|| Worker::spawn(&env::current_exe()?), Ok)?;
+        let mut worker = self
+            .0
+            .take()
+            .map_or_else(|| Worker::spawn(&env::current_exe()?), Ok)?;
         let answer = worker.ask(&serde_json::to_string(&(program.to_string(), mode))?)?;
         if answer.starts_with(CRASHED) {
             return Ok(Verdict::Crashed(answer));

@@ -49,15 +49,22 @@ impl Mode {
 
     fn builder(self) -> EngineBuilder {
         let (threshold, deopt, gc) = self.settings();
-        let builder = Engine::builder().jit_threshold(threshold).sync_compile(self.is_synchronous());
-        gc.into_iter().fold(deopt.into_iter().fold(builder, EngineBuilder::stress_deopt), EngineBuilder::stress_gc)
+        let builder = Engine::builder()
+            .jit_threshold(threshold)
+            .sync_compile(self.is_synchronous());
+        gc.into_iter().fold(
+            deopt.into_iter().fold(builder, EngineBuilder::stress_deopt),
+            EngineBuilder::stress_gc,
+        )
     }
 
     /// The same for the `tiderace` command.
     pub fn flags(self) -> String {
         let (threshold, deopt, gc) = self.settings();
         let flags = [
-            Some(format!("--allow-natives-syntax --jit-threshold {threshold}")),
+            Some(format!(
+                "--allow-natives-syntax --jit-threshold {threshold}"
+            )),
             self.is_synchronous().then(|| "--sync-compile".to_owned()),
             deopt.map(|interval| format!("--stress-deopt {interval}")),
             gc.map(|interval| format!("--stress-gc {interval}")),
@@ -84,35 +91,86 @@ pub enum Verdict {
 /// Whether the JIT compiled, entered a loop, inlined, deoptimized and refused a function.
 pub type Coverage = [bool; 5];
 
-pub const COVERAGE_NAMES: [&str; 5] = ["compiled", "entered at a loop", "inlined", "deoptimized", "refused"];
+pub const COVERAGE_NAMES: [&str; 5] = [
+    "compiled",
+    "entered at a loop",
+    "inlined",
+    "deoptimized",
+    "refused",
+];
 
 pub fn judge(program: &str, mode: Mode) -> Verdict {
-    let interpreter = Engine::builder().jit(false).timeout(INTERPRETED_TIME).max_heap(INTERPRETED_HEAP);
+    let interpreter = Engine::builder()
+        .jit(false)
+        .timeout(INTERPRETED_TIME)
+        .max_heap(INTERPRETED_HEAP);
     let expected = match run(interpreter, program) {
-        (_, _, Some(error)) if error.kind() == ErrorKind::Syntax => return Verdict::Invalid(error.to_string()),
-        (_, _, Some(error)) if matches!(error.kind(), ErrorKind::Timeout | ErrorKind::HeapLimit) => {
+        (_, _, Some(error)) if error.kind() == ErrorKind::Syntax => {
+            return Verdict::Invalid(error.to_string());
+        }
+        (_, _, Some(error))
+            if matches!(error.kind(), ErrorKind::Timeout | ErrorKind::HeapLimit) =>
+        {
             return Verdict::Skipped;
         }
         (printed, ..) => printed,
     };
-    let (actual, stats, _) = run(mode.builder().timeout(COMPILED_TIME).max_heap(16 * INTERPRETED_HEAP), program);
+    let (actual, stats, _) = run(
+        mode.builder()
+            .timeout(COMPILED_TIME)
+            .max_heap(16 * INTERPRETED_HEAP),
+        program,
+    );
     if actual == expected {
-        let counts = [stats.compiled, stats.osr, stats.inlined, stats.deopts, stats.bailouts];
+        let counts = [
+            stats.compiled,
+            stats.osr,
+            stats.inlined,
+            stats.deopts,
+            stats.bailouts,
+        ];
         return Verdict::Same(counts.map(|count| count > 0));
     }
-    let line = expected.lines().zip(actual.lines()).take_while(|(expected, actual)| expected == actual).count();
-    let [expected, actual] =
-        [expected, actual].map(|text| text.lines().nth(line).unwrap_or("(nothing)").chars().take(200).collect());
-    Verdict::Different { line: line + 1, expected, actual }
+    let line = expected
+        .lines()
+        .zip(actual.lines())
+        .take_while(|(expected, actual)| expected == actual)
+        .count();
+    let [expected, actual] = [expected, actual].map(|text| {
+        text.lines()
+            .nth(line)
+            .unwrap_or("(nothing)")
+            .chars()
+            .take(200)
+            .collect()
+    });
+    Verdict::Different {
+        line: line + 1,
+        expected,
+        actual,
+    }
 }
 
 /// What it printed, which ends with its error if it had one.
 fn run(builder: EngineBuilder, program: &str) -> (String, Stats, Option<tiderace::Error>) {
     let mut output = Output::default();
-    let mut engine = builder.allow_natives_syntax(true).output(output.clone()).build();
-    let error = engine.eval::<()>(Source::new("generated.js", program)).and_then(|()| engine.run_jobs()).err();
+    let mut engine = builder
+        .allow_natives_syntax(true)
+        .output(output.clone())
+        .build();
+    let error = engine
+        .eval::<()>(Source::new("generated.js", program))
+        .and_then(|()| engine.run_jobs())
+        .err();
     if let Some(error) = &error {
-        writeln!(output, "uncaught {}", error.name().map_or_else(|| error.to_string(), str::to_owned)).ok();
+        writeln!(
+            output,
+            "uncaught {}",
+            error
+                .name()
+                .map_or_else(|| error.to_string(), str::to_owned)
+        )
+        .ok();
     }
     let printed = String::from_utf8_lossy(&output.0.lock().expect("no writer panics")).into_owned();
     (printed, engine.stats(), error)

@@ -1,4 +1,5 @@
-//! Exact fractions without a sign: the oracle for numbers. It is slow, and shares no code with the engine.
+//! Exact fractions without a sign: the oracle for numbers. It is slow, and shares no code with the
+//! engine.
 
 use num_bigint::BigUint;
 use num_traits::{Float, ToPrimitive};
@@ -17,22 +18,41 @@ pub struct Format {
     greatest: f64,
 }
 
-pub const DOUBLE: Format = Format { precision: 53, least_exponent: -1074, greatest: f64::MAX };
-pub const SINGLE: Format = Format { precision: 24, least_exponent: -149, greatest: f32::MAX as f64 };
-pub const HALF: Format = Format { precision: 11, least_exponent: -24, greatest: 65504.0 };
+pub const DOUBLE: Format = Format {
+    precision: 53,
+    least_exponent: -1074,
+    greatest: f64::MAX,
+};
+pub const SINGLE: Format = Format {
+    precision: 24,
+    least_exponent: -149,
+    greatest: f32::MAX as f64,
+};
+pub const HALF: Format = Format {
+    precision: 11,
+    least_exponent: -24,
+    greatest: 65504.0,
+};
 
 impl Fraction {
     /// Reads digits, among which there may be a point.
     pub fn parse(text: &str, radix: u32) -> Option<Fraction> {
         let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
         let numerator = BigUint::parse_bytes([whole, fraction].concat().as_bytes(), radix)?;
-        Some(Fraction { numerator, denominator: BigUint::from(radix).pow(fraction.len() as u32) })
+        Some(Fraction {
+            numerator,
+            denominator: BigUint::from(radix).pow(fraction.len() as u32),
+        })
     }
 
     /// The magnitude of a finite number.
     pub fn of(number: f64) -> Fraction {
         let (significand, exponent, _) = number.integer_decode();
-        Fraction { numerator: significand.into(), denominator: 1u8.into() }.scaled(2, exponent.into())
+        Fraction {
+            numerator: significand.into(),
+            denominator: 1u8.into(),
+        }
+        .scaled(2, exponent.into())
     }
 
     /// This times `radix` to the power of `exponent`.
@@ -49,7 +69,10 @@ impl Fraction {
 
     pub fn plus(&self, other: &Fraction) -> Fraction {
         let numerator = &self.numerator * &other.denominator + &other.numerator * &self.denominator;
-        Fraction { numerator, denominator: &self.denominator * &other.denominator }
+        Fraction {
+            numerator,
+            denominator: &self.denominator * &other.denominator,
+        }
     }
 
     pub fn floor(&self) -> BigUint {
@@ -79,6 +102,10 @@ impl Fraction {
         for _ in 0..exponent.abs() {
             number *= if exponent < 0 { 0.5 } else { 2.0 };
         }
-        if number > format.greatest { f64::INFINITY } else { number }
+        if number > format.greatest {
+            f64::INFINITY
+        } else {
+            number
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! `//~` comments: against a second reading of their grammar and of the report, and against what blessing promises.
+//! `//~` comments: against a second reading of their grammar and of the report, and against what
+//! blessing promises.
 
 use std::sync::LazyLock;
 
@@ -12,26 +13,56 @@ use crate::mutate::{mutate, pick, pick_word};
 use crate::reports::{SAMPLE, SAMPLE_NAME, SAMPLE_REPORT};
 use crate::target::{Checked, Outcome, Target, expect_equal};
 
-pub const TARGET: Target = Target { script: "", generate, check };
+pub const TARGET: Target = Target {
+    script: "",
+    generate,
+    check,
+};
 
-const WORDS: &str = "// ~ ^ @ * > = : in inlined not- frequency= reason= unknown flags: NaN -1 1e39 outer wrap";
+const WORDS: &str =
+    "// ~ ^ @ * > = : in inlined not- frequency= reason= unknown flags: NaN -1 1e39 outer wrap";
 
-/// The common spellings. The groups are the carets, the outcome, the callee, the path, the frequency and the reason.
+/// The common spellings. The groups are the carets, the outcome, the callee, the path, the
+/// frequency and the reason.
 static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
     let claim = r"(inlined|not-inlined) (\w+|\*)(?: in (\w+(?:>\w+)*))?";
     let details = r"(?: frequency=(\d{1,9}(?:\.\d+)?))?(?: reason=([\w-]+))?";
     Regex::new(&format!(r"^//~(\^*) {claim}{details}$")).expect("the pattern is valid")
 });
 
-/// The input is the number of a line of the sample, a space, and the text that is added to that line.
+/// The input is the number of a line of the sample, a space, and the text that is added to that
+/// line.
 fn generate(rng: &mut Rng) -> String {
     let mut comment = format!("//~{}", pick_word(rng, "^ ^^    "));
     if rng.u8(..10) > 0 {
         comment += pick(rng, &[" inlined ", " inlined ", " not-inlined "]);
         comment += pick_word(rng, "* * leaf leaf wrap never Box size parseFloat");
-        comment += pick(rng, &["", "", "", " in outer", " in outer>wrap", " in wrap"]);
-        comment += pick(rng, &["", "", "", " frequency=1", " frequency=3.02", " frequency=0", " frequency=unknown"]);
-        comment += pick(rng, &["", "", " reason=small", " reason=never-called", " reason=native"]);
+        comment += pick(
+            rng,
+            &["", "", "", " in outer", " in outer>wrap", " in wrap"],
+        );
+        comment += pick(
+            rng,
+            &[
+                "",
+                "",
+                "",
+                " frequency=1",
+                " frequency=3.02",
+                " frequency=0",
+                " frequency=unknown",
+            ],
+        );
+        comment += pick(
+            rng,
+            &[
+                "",
+                "",
+                " reason=small",
+                " reason=never-called",
+                " reason=native",
+            ],
+        );
     }
     format!("{} {}", rng.usize(1..=12), mutate(rng, &comment, WORDS, 2))
 }
@@ -53,12 +84,28 @@ fn check(_: &mut Engine, input: &str) -> Checked {
     let blessed_text = expectations.bless(&SAMPLE_REPORT);
     let blessed = parse(&blessed_text)?;
     kinds.retain(|&kind| kind != FailureKind::Mismatch);
-    expect_equal("the failures after blessing", &failure_kinds(&blessed), &kinds)?;
-    expect_equal("blessed twice", &blessed.bless(&SAMPLE_REPORT), &blessed_text)?;
+    expect_equal(
+        "the failures after blessing",
+        &failure_kinds(&blessed),
+        &kinds,
+    )?;
+    expect_equal(
+        "blessed twice",
+        &blessed.bless(&SAMPLE_REPORT),
+        &blessed_text,
+    )?;
     for (before, after) in lines.join("\n").lines().zip(blessed_text.lines()) {
-        expect_equal("the code after blessing", after.split("//~").next(), before.split("//~").next())?;
+        expect_equal(
+            "the code after blessing",
+            after.split("//~").next(),
+            before.split("//~").next(),
+        )?;
     }
-    Ok(if kinds.contains(&FailureKind::Malformed) { Outcome::Refused } else { Outcome::Accepted })
+    Ok(if kinds.contains(&FailureKind::Malformed) {
+        Outcome::Refused
+    } else {
+        Outcome::Accepted
+    })
 }
 
 fn parse(text: &str) -> tiderace::Result<Expectations> {
@@ -66,7 +113,11 @@ fn parse(text: &str) -> tiderace::Result<Expectations> {
 }
 
 fn failure_kinds(expectations: &Expectations) -> Vec<FailureKind> {
-    expectations.check(&SAMPLE_REPORT).iter().map(|failure| failure.kind).collect()
+    expectations
+        .check(&SAMPLE_REPORT)
+        .iter()
+        .map(|failure| failure.kind)
+        .collect()
 }
 
 /// Whether the report bears the comment out, if that is spelled plainly.
@@ -76,13 +127,24 @@ fn holds(line: usize, comment: &str) -> Option<bool> {
     let line = line.saturating_sub(group(1)?.len());
     let frequency = group(5).and_then(|text| text.parse::<f32>().ok());
     let fits = |site: &Site| {
-        let is_near = |expected: f32| site.frequency.is_some_and(|actual| (actual - expected).abs() <= expected * 0.01);
+        let is_near = |expected: f32| {
+            site.frequency
+                .is_some_and(|actual| (actual - expected).abs() <= expected * 0.01)
+        };
         site.position.line as usize == line
             && site.inlined == (group(2) == Some("inlined"))
             && (group(3) == Some("*") || group(3) == site.callee.as_deref())
             && group(4).map_or(site.path.len() == 1, |path| path == site.path.join(">"))
             && frequency.is_none_or(is_near)
-            && group(6).is_none_or(|name| name.parse::<Reason>().is_ok_and(|reason| reason == site.reason))
+            && group(6).is_none_or(|name| {
+                name.parse::<Reason>()
+                    .is_ok_and(|reason| reason == site.reason)
+            })
     };
-    Some(SAMPLE_REPORT.latest().flat_map(|compilation| &compilation.sites).any(fits))
+    Some(
+        SAMPLE_REPORT
+            .latest()
+            .flat_map(|compilation| &compilation.sites)
+            .any(fits),
+    )
 }

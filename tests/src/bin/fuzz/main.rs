@@ -1,4 +1,5 @@
-//! A mutation fuzzer for the text that the engine reads. Each seed gives one input, which a worker holds against an oracle.
+//! A mutation fuzzer for the text that the engine reads. Each seed gives one input, which a worker
+//! holds against an oracle.
 
 mod dates;
 mod exact;
@@ -84,7 +85,11 @@ struct Tally {
 
 fn main() -> ExitCode {
     let options = Options::parse();
-    let faults = if options.worker { serve(options.target.target()).map(|()| 0) } else { search(&options) };
+    let faults = if options.worker {
+        serve(options.target.target()).map(|()| 0)
+    } else {
+        search(&options)
+    };
     match faults {
         Ok(0) => ExitCode::SUCCESS,
         Ok(_) => ExitCode::FAILURE,
@@ -124,7 +129,11 @@ fn search(options: &Options) -> io::Result<u64> {
         if has_crashed || tally.tried % INPUTS_PER_WORKER == 0 {
             worker = Worker::spawn(&program)?;
         }
-        let checked: Checked = if has_crashed { Err(answer.into()) } else { serde_json::from_str(&answer)? };
+        let checked: Checked = if has_crashed {
+            Err(answer.into())
+        } else {
+            serde_json::from_str(&answer)?
+        };
         match checked {
             Ok(Outcome::Accepted) => tally.accepted += 1,
             Ok(Outcome::Refused) => tally.refused += 1,
@@ -135,7 +144,15 @@ fn search(options: &Options) -> io::Result<u64> {
             }
         }
     }
-    let Tally { tried, accepted, refused, skipped, faults } = tally;
-    println!("{tried} inputs: {accepted} accepted, {refused} refused, {skipped} skipped, {faults} faults");
+    let Tally {
+        tried,
+        accepted,
+        refused,
+        skipped,
+        faults,
+    } = tally;
+    println!(
+        "{tried} inputs: {accepted} accepted, {refused} refused, {skipped} skipped, {faults} faults"
+    );
     Ok(faults)
 }

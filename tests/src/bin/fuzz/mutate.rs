@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 
-/// Characters that readers tend to get wrong: controls, unusual spaces and line ends, and each width of UTF-8.
+/// Characters that readers tend to get wrong: controls, unusual spaces and line ends, and each
+/// width of UTF-8.
 const ODD_CHARACTERS: &str =
     "\0\t\n\r\u{b}\u{1f}\u{7f}\u{85}\u{a0}éÿĀſ\u{130}\u{660}\u{2028}\u{212a}\u{feff}\u{fffd}😀";
 const LONGEST_SPAN: usize = 12;
@@ -35,7 +36,11 @@ fn edit(rng: &mut Rng, characters: &mut Vec<char>, words: &str) {
         1 => characters[start..end].repeat(rng.usize(2..5)),
         2 => {
             let from = rng.usize(..=characters.len());
-            characters[from..].iter().copied().take(rng.usize(..LONGEST_SPAN)).collect()
+            characters[from..]
+                .iter()
+                .copied()
+                .take(rng.usize(..LONGEST_SPAN))
+                .collect()
         }
         3 => vec![rng.char(' '..='~')],
         4 => vec![rng.digit(10)],

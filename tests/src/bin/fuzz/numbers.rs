@@ -1,4 +1,5 @@
-//! Every way from text to a number and back, against exact arithmetic. Most inputs are at or beside a tie.
+//! Every way from text to a number and back, against exact arithmetic. Most inputs are at or beside
+//! a tie.
 
 use std::sync::LazyLock;
 
@@ -11,7 +12,11 @@ use crate::exact::{DOUBLE, Fraction, HALF, SINGLE};
 use crate::mutate::{mutate, pick, pick_word};
 use crate::target::{Checked, Outcome, Target, call, expect_equal, expect_number};
 
-pub const TARGET: Target = Target { script: SCRIPT, generate, check };
+pub const TARGET: Target = Target {
+    script: SCRIPT,
+    generate,
+    check,
+};
 
 const SCRIPT: &str = r#"
 function literal(text) { return (0, eval)(text); }
@@ -27,7 +32,8 @@ const SPACES: &str = "\t\n\u{b}\u{c}\r \u{a0}\u{2028}\u{feff}";
 const MAX_EXPONENT: f64 = 20_000.0;
 
 static DECIMAL: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^([+-])?(?:Infinity|(\d+\.?\d*|\.\d+)(?:[eE]([+-]?\d+))?)").expect("the pattern is valid")
+    Regex::new(r"^([+-])?(?:Infinity|(\d+\.?\d*|\.\d+)(?:[eE]([+-]?\d+))?)")
+        .expect("the pattern is valid")
 });
 
 fn generate(rng: &mut Rng) -> String {
@@ -45,7 +51,12 @@ fn generate(rng: &mut Rng) -> String {
         2 => format!("0b{integer:b}"),
         3 => integer.to_string(),
         4 => integer.to_str_radix(pick(rng, &[4, 32])),
-        5 => format!("{}{}.{}5", pick_word(rng, "- "), rng.u16(..1000), rng.u16(..1000)),
+        5 => format!(
+            "{}{}.{}5",
+            pick_word(rng, "- "),
+            rng.u16(..1000),
+            rng.u16(..1000)
+        ),
         _ => {
             // The same bits, divided by a power of two.
             let most_places = pick(rng, &[30, 160, 1130]);
@@ -61,7 +72,11 @@ fn check(engine: &mut Engine, text: &str) -> Checked {
     let (prefix_length, prefix) = decimal_prefix(trimmed).unwrap_or((0, f64::NAN));
     expect_number("parseFloat", call(engine, "parseFloat", (text,))?, prefix)?;
     for radix in [2, 4, 8, 10, 16, 32] {
-        expect_number("parseInt", call(engine, "parseInt", (text, radix))?, integer_prefix(trimmed, radix))?;
+        expect_number(
+            "parseInt",
+            call(engine, "parseInt", (text, radix))?,
+            integer_prefix(trimmed, radix),
+        )?;
     }
 
     let expected = match split_integer(trimmed) {
@@ -88,12 +103,25 @@ fn check(engine: &mut Engine, text: &str) -> Checked {
 fn decimal_prefix(text: &str) -> Option<(usize, f64)> {
     let found = DECIMAL.find(text)?;
     let group = |index| found.group(index).map(|range| &text[range]);
-    let exponent = group(3).unwrap_or("0").parse::<f64>().ok()?.clamp(-MAX_EXPONENT, MAX_EXPONENT);
+    let exponent = group(3)
+        .unwrap_or("0")
+        .parse::<f64>()
+        .ok()?
+        .clamp(-MAX_EXPONENT, MAX_EXPONENT);
     let magnitude = match group(2) {
-        Some(digits) => Fraction::parse(digits, 10)?.scaled(10, exponent as i32).nearest(&DOUBLE),
+        Some(digits) => Fraction::parse(digits, 10)?
+            .scaled(10, exponent as i32)
+            .nearest(&DOUBLE),
         None => f64::INFINITY,
     };
-    Some((found.end(), if group(1) == Some("-") { -magnitude } else { magnitude }))
+    Some((
+        found.end(),
+        if group(1) == Some("-") {
+            -magnitude
+        } else {
+            magnitude
+        },
+    ))
 }
 
 fn integer_prefix(text: &str, radix: u32) -> f64 {
@@ -101,9 +129,16 @@ fn integer_prefix(text: &str, radix: u32) -> f64 {
     if radix == 16 && matches!(digits.get(..2), Some("0x" | "0X")) {
         digits = &digits[2..];
     }
-    let end = digits.find(|character: char| !character.is_digit(radix)).unwrap_or(digits.len());
-    let magnitude = Fraction::parse(&digits[..end], radix).map_or(f64::NAN, |exact| exact.nearest(&DOUBLE));
-    if text.starts_with('-') { -magnitude } else { magnitude }
+    let end = digits
+        .find(|character: char| !character.is_digit(radix))
+        .unwrap_or(digits.len());
+    let magnitude =
+        Fraction::parse(&digits[..end], radix).map_or(f64::NAN, |exact| exact.nearest(&DOUBLE));
+    if text.starts_with('-') {
+        -magnitude
+    } else {
+        magnitude
+    }
 }
 
 /// The digits and the radix, if `text` is an integer without a sign.
@@ -122,9 +157,21 @@ fn split_integer(text: &str) -> Option<(&str, u32)> {
 fn check_integer(engine: &mut Engine, text: &str, digits: &str, radix: u32) -> Checked<f64> {
     let exact = Fraction::parse(digits, radix).ok_or("the oracle cannot read it")?;
     let expected = exact.nearest(&DOUBLE);
-    expect_number("Number of a BigInt", call(engine, "throughBigInt", (text,))?, expected)?;
-    let order = if expected.is_finite() { exact.floor().cmp(&Fraction::of(expected).floor()) as i32 } else { -1 };
-    expect_equal("the order of a BigInt and its number", call(engine, "order", (text, expected))?, order)?;
+    expect_number(
+        "Number of a BigInt",
+        call(engine, "throughBigInt", (text,))?,
+        expected,
+    )?;
+    let order = if expected.is_finite() {
+        exact.floor().cmp(&Fraction::of(expected).floor()) as i32
+    } else {
+        -1
+    };
+    expect_equal(
+        "the order of a BigInt and its number",
+        call(engine, "order", (text, expected))?,
+        order,
+    )?;
     if radix != 10 {
         check_literal(engine, text, expected)?;
         check_literal(engine, &format!("{}0_{digits}", &text[..2]), expected)?;
@@ -142,29 +189,66 @@ fn check_literal(engine: &mut Engine, text: &str, expected: f64) -> Checked<()> 
 
 fn check_rounding(engine: &mut Engine, number: f64) -> Checked<()> {
     let exact = Fraction::of(number);
-    expect_number("fround", call(engine, "math", ("fround", number))?, exact.nearest(&SINGLE))?;
-    expect_number("f16round", call(engine, "math", ("f16round", number))?, exact.nearest(&HALF))?;
+    expect_number(
+        "fround",
+        call(engine, "math", ("fround", number))?,
+        exact.nearest(&SINGLE),
+    )?;
+    expect_number(
+        "f16round",
+        call(engine, "math", ("f16round", number))?,
+        exact.nearest(&HALF),
+    )?;
     // The second term makes a tie, and the third breaks it.
     let half_step = (number - number.next_down()) / 2.0;
     for last in [0.0, f64::from_bits(1), number / 3.0] {
-        let expected = exact.plus(&Fraction::of(half_step)).plus(&Fraction::of(last)).nearest(&DOUBLE);
-        expect_number("sumPrecise", call(engine, "math", ("sumPrecise", vec![number, half_step, last]))?, expected)?;
+        let expected = exact
+            .plus(&Fraction::of(half_step))
+            .plus(&Fraction::of(last))
+            .nearest(&DOUBLE);
+        expect_number(
+            "sumPrecise",
+            call(
+                engine,
+                "math",
+                ("sumPrecise", vec![number, half_step, last]),
+            )?,
+            expected,
+        )?;
     }
     Ok(())
 }
 
 fn check_writing(engine: &mut Engine, number: f64) -> Checked<()> {
-    let mut write = |name: &str, argument: Option<u32>| call::<String>(engine, "method", (number, name, argument));
+    let mut write = |name: &str, argument: Option<u32>| {
+        call::<String>(engine, "method", (number, name, argument))
+    };
     let exact = Fraction::of(number);
     let mut rng = Rng::with_seed(number.to_bits());
     let most_digits = pick(&mut rng, &[5, 25, 100]);
     let count = rng.u32(1..=most_digits);
 
     let shortest = write("toString", None)?;
-    expect_number("toString", decimal_prefix(&shortest).ok_or("toString gives no number")?.1, number)?;
+    expect_number(
+        "toString",
+        decimal_prefix(&shortest)
+            .ok_or("toString gives no number")?
+            .1,
+        number,
+    )?;
     let exponential = write("toExponential", None)?;
-    expect_number("toExponential", decimal_prefix(&exponential).ok_or("toExponential gives no number")?.1, number)?;
-    expect_equal("toExponential", significant(&exponential), significant(&shortest))?;
+    expect_number(
+        "toExponential",
+        decimal_prefix(&exponential)
+            .ok_or("toExponential gives no number")?
+            .1,
+        number,
+    )?;
+    expect_equal(
+        "toExponential",
+        significant(&exponential),
+        significant(&shortest),
+    )?;
 
     if number < 1e21 {
         let digits = exact.scaled(10, count as i32).round_half_up().to_string();
@@ -175,20 +259,38 @@ fn check_writing(engine: &mut Engine, number: f64) -> Checked<()> {
 
     // Scaled so, even the least number has all of its first 100 digits before the point.
     let digits = exact.scaled(10, 450).floor().to_string();
-    let leading = Fraction::parse(&digits[..=count as usize], 10).ok_or("the oracle cannot read it")?;
+    let leading =
+        Fraction::parse(&digits[..=count as usize], 10).ok_or("the oracle cannot read it")?;
     let expected = significant(&leading.scaled(10, -1).round_half_up().to_string());
-    expect_equal("toPrecision", &significant(&write("toPrecision", Some(count))?), &expected)?;
-    expect_equal("toExponential", &significant(&write("toExponential", Some(count - 1))?), &expected)?;
+    expect_equal(
+        "toPrecision",
+        &significant(&write("toPrecision", Some(count))?),
+        &expected,
+    )?;
+    expect_equal(
+        "toExponential",
+        &significant(&write("toExponential", Some(count - 1))?),
+        &expected,
+    )?;
 
     let radix = rng.u32(2..=36);
     if radix != 10 {
         let written = write("toString", Some(radix))?;
-        let read = Fraction::parse(&written, radix).ok_or("toString gives no number")?.nearest(&DOUBLE);
-        // As in other engines, each digit of a fraction costs one rounding, unless the radix is a power of two.
+        let read = Fraction::parse(&written, radix)
+            .ok_or("toString gives no number")?
+            .nearest(&DOUBLE);
+        // As in other engines, each digit of a fraction costs one rounding, unless the radix is a
+        // power of two.
         let (_, fraction) = written.split_once('.').unwrap_or_default();
-        let tolerance = if radix.is_power_of_two() { 0 } else { fraction.len() as u64 };
+        let tolerance = if radix.is_power_of_two() {
+            0
+        } else {
+            fraction.len() as u64
+        };
         if read.to_bits().abs_diff(number.to_bits()) > tolerance {
-            return Err(format!("{number:e} in radix {radix} is {written}, which is {read:e}").into());
+            return Err(
+                format!("{number:e} in radix {radix} is {written}, which is {read:e}").into(),
+            );
         }
     }
     Ok(())

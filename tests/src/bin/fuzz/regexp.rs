@@ -1,4 +1,5 @@
-//! Patterns: a literal against the constructor, a search against sticky matches at each index, and both against `regress`.
+//! Patterns: a literal against the constructor, a search against sticky matches at each index, and
+//! both against `regress`.
 
 use std::sync::LazyLock;
 
@@ -10,7 +11,11 @@ use tiderace::{Engine, ErrorKind};
 use crate::mutate::{mutate, pick_word};
 use crate::target::{Checked, Outcome, Target, call, expect_equal};
 
-pub const TARGET: Target = Target { script: SCRIPT, generate, check };
+pub const TARGET: Target = Target {
+    script: SCRIPT,
+    generate,
+    check,
+};
 
 const SCRIPT: &str = r#"
 function attempt(make) {
@@ -18,7 +23,8 @@ function attempt(make) {
 }
 function describe(match) { return match && JSON.stringify([match.index, [...match], match.groups]); }
 
-// For each subject, nothing or the index and the groups of its match. Nothing at all if the pattern is refused.
+// For each subject, nothing or the index and the groups of its match. Nothing at all if the pattern
+// is refused.
 function run(pattern, flags, subjects) {
   const made = attempt(() => new RegExp(pattern, flags));
   if (!made) {
@@ -53,11 +59,13 @@ const SUBJECT_PIECES: &str = "a a a b b ab c A B k 1 - \t \n é É ω \u{212a} �
 const ORACLE_GAPS: &[&str] = &[
     // It takes too long for a large count, and matches no lone surrogate.
     r"\{\d*,?\d{2}|\\u[dD]",
-    // To tell what a reference means, it counts groups that do not capture too. One to a first group is safe.
+    // To tell what a reference means, it counts groups that do not capture too. One to a first
+    // group is safe.
     r"^(?=.*\(\?(?!<n>))(?:.*\\(?:[2-9k]|1\d\b)|(?!/\([^?]).*\\1)",
     // It drops what follows an incomplete `\x`.
     r"\\x(?![\da-fA-F]{2})",
-    // It reads `\u{` as an escape under any flags, drops an empty string from `\q`, and misplaces the Kelvin sign.
+    // It reads `\u{` as an escape under any flags, drops an empty string from `\q`, and misplaces
+    // the Kelvin sign.
     r"\\u\{.*/[ims]*$|\\q(?=\{).*[{|][|}]|\u212a",
     // It does not fold the case of a property.
     r"^(?=.*\\[pP]).*(?:\(\?\w*i|/i\w*$)",
@@ -76,10 +84,19 @@ fn generate(rng: &mut Rng) -> String {
         pattern = format!(r"({}){pattern}\1", alternatives(rng, 1));
     }
     let pattern = mutate(rng, &pattern, WORDS, 2);
-    let flags = [pick_word(rng, "i  "), pick_word(rng, "m s  "), pick_word(rng, "u v  ")].concat();
+    let flags = [
+        pick_word(rng, "i  "),
+        pick_word(rng, "m s  "),
+        pick_word(rng, "u v  "),
+    ]
+    .concat();
     let mut subjects = Vec::new();
     for _ in 0..4 {
-        subjects.push((0..rng.usize(..8)).map(|_| pick_word(rng, SUBJECT_PIECES)).collect());
+        subjects.push(
+            (0..rng.usize(..8))
+                .map(|_| pick_word(rng, SUBJECT_PIECES))
+                .collect(),
+        );
     }
     let input: Input = (pattern, flags, subjects);
     serde_json::to_string(&input).expect("it has no map")
@@ -93,7 +110,11 @@ fn alternatives(rng: &mut Rng, depth: u32) -> String {
             1 => pattern += "|",
             kind => {
                 if kind < 5 && depth > 0 {
-                    pattern += &format!("{}{})", pick_word(rng, GROUPS), alternatives(rng, depth - 1));
+                    pattern += &format!(
+                        "{}{})",
+                        pick_word(rng, GROUPS),
+                        alternatives(rng, depth - 1)
+                    );
                 } else {
                     pattern += pick_word(rng, ATOMS);
                 }
@@ -111,26 +132,43 @@ type Match = Vec<Option<String>>;
 
 fn check(engine: &mut Engine, input: &str) -> Checked {
     let (pattern, flags, subjects): Input = serde_json::from_str(input)?;
-    let matches = match call::<Option<Vec<Option<Match>>>>(engine, "run", (&pattern, &flags, subjects.clone())) {
+    let matches = match call::<Option<Vec<Option<Match>>>>(
+        engine,
+        "run",
+        (&pattern, &flags, subjects.clone()),
+    ) {
         // A pattern may ask for any amount of backtracking.
         Err(error) if error.kind() == ErrorKind::Timeout || error.name() == Some("RangeError") => {
             return Ok(Outcome::Skipped);
         }
         matches => matches?,
     };
-    let Some(matches) = matches else { return Ok(Outcome::Refused) };
+    let Some(matches) = matches else {
+        return Ok(Outcome::Refused);
+    };
     if ORACLE_GAP.find(&format!("/{pattern}/{flags}")).is_some() {
         return Ok(Outcome::Accepted);
     }
     let is_unicode = flags.contains(['u', 'v']);
-    // The default executor of `regress` can loop for ever on nested loops. The other takes no optimized pattern.
-    let oracle_flags = Flags { no_opt: true, unicode: is_unicode, ..flags.as_str().into() };
-    let Ok(oracle) = Regex::with_flags(&pattern, oracle_flags) else { return Ok(Outcome::Accepted) };
+    // The default executor of `regress` can loop for ever on nested loops. The other takes no
+    // optimized pattern.
+    let oracle_flags = Flags {
+        no_opt: true,
+        unicode: is_unicode,
+        ..flags.as_str().into()
+    };
+    let Ok(oracle) = Regex::with_flags(&pattern, oracle_flags) else {
+        return Ok(Outcome::Accepted);
+    };
     for (subject, actual) in subjects.iter().zip(matches) {
         // `regress` reads a `str` by code points whatever the flags, and misplaces the Kelvin sign.
         let has_pair = subject.contains('😀') || pattern.contains('😀');
         if (is_unicode || !has_pair) && !subject.contains('\u{212a}') {
-            expect_equal(&format!("the match in {subject:?}"), actual, oracle_match(&oracle, subject))?;
+            expect_equal(
+                &format!("the match in {subject:?}"),
+                actual,
+                oracle_match(&oracle, subject),
+            )?;
         }
     }
     Ok(Outcome::Accepted)
@@ -138,7 +176,9 @@ fn check(engine: &mut Engine, input: &str) -> Checked {
 
 fn oracle_match(oracle: &Regex, subject: &str) -> Option<Match> {
     let found = find::<PikeVMExecutor>(oracle, subject, 0).next()?;
-    let mut groups = vec![Some(subject[..found.start()].encode_utf16().count().to_string())];
+    let mut groups = vec![Some(
+        subject[..found.start()].encode_utf16().count().to_string(),
+    )];
     for group in found.groups() {
         groups.push(group.map(|range| subject[range].to_owned()));
     }

@@ -1,4 +1,5 @@
-//! `Report::from_json` and `Report::diff`, on a real report with its values, its lists and its text changed.
+//! `Report::from_json` and `Report::diff`, on a real report with its values, its lists and its text
+//! changed.
 
 use std::sync::LazyLock;
 
@@ -11,7 +12,11 @@ use tiderace::{Engine, ErrorKind, Source};
 use crate::mutate::{mutate, pick_word};
 use crate::target::{Checked, Outcome, Target, expect_equal};
 
-pub const TARGET: Target = Target { script: "", generate, check };
+pub const TARGET: Target = Target {
+    script: "",
+    generate,
+    check,
+};
 
 pub const SAMPLE_NAME: &str = "sample.js";
 pub const SAMPLE: &str = include_str!("sample.js");
@@ -19,12 +24,15 @@ pub const SAMPLE: &str = include_str!("sample.js");
 /// What the JIT decides for [`SAMPLE`].
 pub static SAMPLE_REPORT: LazyLock<Report> = LazyLock::new(|| {
     let mut engine = Engine::builder().allow_natives_syntax(true).build();
-    engine.eval::<()>(Source::new(SAMPLE_NAME, SAMPLE)).expect("the sample runs");
+    engine
+        .eval::<()>(Source::new(SAMPLE_NAME, SAMPLE))
+        .expect("the sample runs");
     engine.report()
 });
 
 const NUMBERS: &str = "0 1 2 6 7 4294967295 4294967296 -1 0.5 1e-50 1e39 null";
-const STRINGS: &str = r#""" "leaf" "wrap" "outer" "call" "construct" "getter" "small" "over-budget" "é\n" null"#;
+const STRINGS: &str =
+    r#""" "leaf" "wrap" "outer" "call" "construct" "getter" "small" "over-budget" "é\n" null"#;
 const WORDS: &str = r#"{ } [ ] , : " \ null [] {} "version":2, "line":0, "sites":[], 1e999"#;
 
 fn generate(rng: &mut Rng) -> String {
@@ -53,7 +61,9 @@ fn change(rng: &mut Rng, json: &mut Json) {
             }
         }
         Json::Object(members) if !members.is_empty() => {
-            let main_list = members.keys().find(|key| ["compilations", "sites", "path"].contains(&key.as_str()));
+            let main_list = members
+                .keys()
+                .find(|key| ["compilations", "sites", "path"].contains(&key.as_str()));
             let key = match main_list {
                 Some(key) if rng.u8(..3) > 0 => key.clone(),
                 _ => rng.choice(members.keys()).expect("it has members").clone(),
@@ -78,16 +88,37 @@ fn check(_: &mut Engine, text: &str) -> Checked {
     let mut copy = Report::from_json(&written)?;
     expect_equal("after a round trip", copy.to_json(), written)?;
     expect_equal("changes in a round trip", report.diff(&copy).len(), 0)?;
-    expect_equal("changes backwards", report.diff(&SAMPLE_REPORT).len(), SAMPLE_REPORT.diff(&report).len())?;
+    expect_equal(
+        "changes backwards",
+        report.diff(&SAMPLE_REPORT).len(),
+        SAMPLE_REPORT.diff(&report).len(),
+    )?;
 
     for compilation in &report.compilations {
-        expect_equal("sites in the tree", count_sites(compilation.tree()), compilation.sites.len())?;
+        expect_equal(
+            "sites in the tree",
+            count_sites(compilation.tree()),
+            compilation.sites.len(),
+        )?;
     }
-    expect_equal("an inlined site is listed", report.hottest_not_inlined().iter().any(|site| site.inlined), false)?;
+    expect_equal(
+        "an inlined site is listed",
+        report.hottest_not_inlined().iter().any(|site| site.inlined),
+        false,
+    )?;
 
-    if let Some(site) = copy.compilations.iter_mut().flat_map(|compilation| &mut compilation.sites).last() {
+    if let Some(site) = copy
+        .compilations
+        .iter_mut()
+        .flat_map(|compilation| &mut compilation.sites)
+        .last()
+    {
         site.inlined = !site.inlined;
-        expect_equal("another outcome goes unnoticed", report.diff(&copy).is_empty(), false)?;
+        expect_equal(
+            "another outcome goes unnoticed",
+            report.diff(&copy).is_empty(),
+            false,
+        )?;
     }
     Ok(Outcome::Accepted)
 }

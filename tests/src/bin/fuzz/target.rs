@@ -48,12 +48,20 @@ impl<T: Display> From<T> for Fault {
 }
 
 /// Calls a function of the target's script.
-pub fn call<T: FromJs>(engine: &mut Engine, name: &str, arguments: impl IntoArgs) -> tiderace::Result<T> {
+pub fn call<T: FromJs>(
+    engine: &mut Engine,
+    name: &str,
+    arguments: impl IntoArgs,
+) -> tiderace::Result<T> {
     engine.globals().call_method(engine, name, arguments)
 }
 
 pub fn expect_equal<T: PartialEq + Debug>(what: &str, actual: T, expected: T) -> Checked<()> {
-    if actual == expected { Ok(()) } else { Err(format!("{what}: {actual:?}, where {expected:?} is right").into()) }
+    if actual == expected {
+        Ok(())
+    } else {
+        Err(format!("{what}: {actual:?}, where {expected:?} is right").into())
+    }
 }
 
 /// As `Object.is` compares: NaN is itself, and 0 is not -0.

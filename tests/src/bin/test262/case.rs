@@ -9,7 +9,8 @@ use crate::metadata::Metadata;
 
 /// The failure is one line.
 pub fn run(checkout: &Path, test: &str, builder: impl Fn() -> EngineBuilder) -> Result<(), String> {
-    let source = Source::from_file(checkout.join("test").join(test)).map_err(|error| error.to_string())?;
+    let source =
+        Source::from_file(checkout.join("test").join(test)).map_err(|error| error.to_string())?;
     let metadata = Metadata::of(source.text());
     let has_any = |flags: &[&str]| flags.iter().any(|flag| metadata.has_flag(flag));
     if !has_any(&["onlyStrict"]) {
@@ -17,26 +18,44 @@ pub fn run(checkout: &Path, test: &str, builder: impl Fn() -> EngineBuilder) -> 
     }
     if !has_any(&["noStrict", "raw", "module"]) {
         let strict = Source::new(source.name(), format!("'use strict';{}", source.text()));
-        run_once(builder().build(), checkout, &strict, &metadata).map_err(|failure| format!("(strict) {failure}"))?;
+        run_once(builder().build(), checkout, &strict, &metadata)
+            .map_err(|failure| format!("(strict) {failure}"))?;
     }
     Ok(())
 }
 
-fn run_once(mut engine: Engine, checkout: &Path, source: &Source, metadata: &Metadata) -> Result<(), String> {
+fn run_once(
+    mut engine: Engine,
+    checkout: &Path,
+    source: &Source,
+    metadata: &Metadata,
+) -> Result<(), String> {
     let (printer, printed) = mpsc::channel();
-    prepare(&mut engine, checkout, metadata, printer).map_err(|error| format!("in the harness: {error}"))?;
+    prepare(&mut engine, checkout, metadata, printer)
+        .map_err(|error| format!("in the harness: {error}"))?;
     let result = evaluate(&mut engine, source, metadata.has_flag("module"));
     match (result, metadata.negative("type")) {
         (Ok(()), Some(expected)) => Err(format!("expected a {expected}, and nothing was thrown")),
         (Err(error), Some(expected)) => {
-            let is_in_phase = (error.kind() == ErrorKind::Syntax) == (metadata.negative("phase") == Some("parse"));
+            let is_in_phase = (error.kind() == ErrorKind::Syntax)
+                == (metadata.negative("phase") == Some("parse"));
             let is_expected = is_in_phase && error.name() == Some(expected);
-            is_expected.then_some(()).ok_or_else(|| format!("expected a {expected}, not {error}"))
+            is_expected
+                .then_some(())
+                .ok_or_else(|| format!("expected a {expected}, not {error}"))
         }
         (Err(error), None) => {
-            let mut positions = error.stack().iter().filter_map(|frame| frame.position.as_ref());
-            let position = positions.find(|position| position.file == source.name()).or(error.position());
-            Err(position.map_or_else(|| error.to_string(), |position| format!("{error} (line {})", position.line)))
+            let mut positions = error
+                .stack()
+                .iter()
+                .filter_map(|frame| frame.position.as_ref());
+            let position = positions
+                .find(|position| position.file == source.name())
+                .or(error.position());
+            Err(position.map_or_else(
+                || error.to_string(),
+                |position| format!("{error} (line {})", position.line),
+            ))
         }
         (Ok(()), None) if metadata.has_flag("async") => match printed.try_iter().last() {
             Some(line) if line == "Test262:AsyncTestComplete" => Ok(()),
@@ -47,7 +66,11 @@ fn run_once(mut engine: Engine, checkout: &Path, source: &Source, metadata: &Met
 }
 
 fn evaluate(engine: &mut Engine, source: &Source, is_module: bool) -> Result<()> {
-    let exports = if is_module { Some(engine.start_module(source)?) } else { engine.eval(source).map(|()| None)? };
+    let exports = if is_module {
+        Some(engine.start_module(source)?)
+    } else {
+        engine.eval(source).map(|()| None)?
+    };
     // The language lets a rejection go unhandled.
     while let Err(error) = engine.run_jobs() {
         match error.kind() {
@@ -58,18 +81,33 @@ fn evaluate(engine: &mut Engine, source: &Source, is_module: bool) -> Result<()>
     exports.map_or(Ok(()), |exports| exports.wait(engine))
 }
 
-fn prepare(engine: &mut Engine, checkout: &Path, metadata: &Metadata, printer: Sender<String>) -> Result<()> {
+fn prepare(
+    engine: &mut Engine,
+    checkout: &Path,
+    metadata: &Metadata,
+    printer: Sender<String>,
+) -> Result<()> {
     let (globals, host) = (engine.globals(), Object::new(engine));
     let print = Function::new(engine, "print", move |cx, (line,): (Value,)| {
-        printer.send(line.coerce_to_string(cx)?).map_err(tiderace::Error::new)
+        printer
+            .send(line.coerce_to_string(cx)?)
+            .map_err(tiderace::Error::new)
     });
-    let eval_script = Function::new(engine, "evalScript", |cx, (text,): (String,)| cx.eval::<Value>(text));
-    let detach = Function::new(engine, "detachArrayBuffer", |cx, (buffer,): (Object,)| buffer.detach_buffer(cx));
+    let eval_script = Function::new(engine, "evalScript", |cx, (text,): (String,)| {
+        cx.eval::<Value>(text)
+    });
+    let detach = Function::new(engine, "detachArrayBuffer", |cx, (buffer,): (Object,)| {
+        buffer.detach_buffer(cx)
+    });
     let gc = Function::new(engine, "gc", |cx, ()| {
         cx.collect_garbage();
         Ok(())
     });
-    for (name, function) in [("evalScript", eval_script), ("detachArrayBuffer", detach), ("gc", gc)] {
+    for (name, function) in [
+        ("evalScript", eval_script),
+        ("detachArrayBuffer", detach),
+        ("gc", gc),
+    ] {
         host.set(engine, name, function)?;
     }
     host.set(engine, "global", &globals)?;
@@ -79,6 +117,10 @@ fn prepare(engine: &mut Engine, checkout: &Path, metadata: &Metadata, printer: S
         return Ok(());
     }
     let done = metadata.has_flag("async").then_some("doneprintHandle.js");
-    let mut includes = ["assert.js", "sta.js"].into_iter().chain(done).chain(metadata.list("includes"));
-    includes.try_for_each(|name| engine.eval(Source::from_file(checkout.join("harness").join(name))?))
+    let mut includes = ["assert.js", "sta.js"]
+        .into_iter()
+        .chain(done)
+        .chain(metadata.list("includes"));
+    includes
+        .try_for_each(|name| engine.eval(Source::from_file(checkout.join("harness").join(name))?))
 }

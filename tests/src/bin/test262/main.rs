@@ -1,4 +1,5 @@
-//! Runs test262, from the checkout that `TEST262_DIR` names, and holds the results against the known failures.
+//! Runs test262, from the checkout that `TEST262_DIR` names, and holds the results against the
+//! known failures.
 
 mod case;
 mod metadata;
@@ -60,10 +61,19 @@ impl Options {
     }
 
     fn builder(&self) -> EngineBuilder {
-        let builder = Engine::builder().jit(!self.no_jit).timeout(self.timeout()).max_heap(1 << 30).output(io::sink());
-        let builder =
-            self.jit_threshold.into_iter().fold(builder.sync_compile(self.sync_compile), EngineBuilder::jit_threshold);
-        self.stress_gc.into_iter().fold(builder.module_loader(FileLoader::new()), EngineBuilder::stress_gc)
+        let builder = Engine::builder()
+            .jit(!self.no_jit)
+            .timeout(self.timeout())
+            .max_heap(1 << 30)
+            .output(io::sink());
+        let builder = self.jit_threshold.into_iter().fold(
+            builder.sync_compile(self.sync_compile),
+            EngineBuilder::jit_threshold,
+        );
+        self.stress_gc.into_iter().fold(
+            builder.module_loader(FileLoader::new()),
+            EngineBuilder::stress_gc,
+        )
     }
 
     fn selects(&self, test: &str) -> bool {
@@ -82,8 +92,11 @@ fn main() -> ExitCode {
 }
 
 fn run(options: Options) -> io::Result<ExitCode> {
-    let checkout = env::var_os("TEST262_DIR").map(PathBuf::from).filter(|path| path.join("features.txt").exists());
-    let checkout = checkout.ok_or_else(|| io::Error::other("set TEST262_DIR to a checkout of tc39/test262"))?;
+    let checkout = env::var_os("TEST262_DIR")
+        .map(PathBuf::from)
+        .filter(|path| path.join("features.txt").exists());
+    let checkout = checkout
+        .ok_or_else(|| io::Error::other("set TEST262_DIR to a checkout of tc39/test262"))?;
     if options.worker {
         worker::serve(options.timeout() * 3, move |test| {
             case::run(&checkout, test, || options.builder())
@@ -99,24 +112,49 @@ fn run(options: Options) -> io::Result<ExitCode> {
     let failures = run_all(&tests, &options)?;
     let is_as_known = compare(&failures, &options)?;
     let (total, passed) = (tests.len(), tests.len() - failures.len());
-    let crashed = failures.values().filter(|cause| cause.starts_with(CRASHED)).count();
-    println!("{passed} of {total} passed ({:.2}%), {crashed} crashed", passed as f64 * 100.0 / total as f64);
-    Ok(if is_as_known && crashed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let crashed = failures
+        .values()
+        .filter(|cause| cause.starts_with(CRASHED))
+        .count();
+    println!(
+        "{passed} of {total} passed ({:.2}%), {crashed} crashed",
+        passed as f64 * 100.0 / total as f64
+    );
+    Ok(if is_as_known && crashed == 0 {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn select(checkout: &Path, options: &Options) -> io::Result<Vec<String>> {
     let features = fs::read_to_string(checkout.join("features.txt"))?;
-    let proposed = features.lines().take_while(|line| !line.starts_with("## Standard language features"));
-    let skipped: BTreeSet<&str> = proposed.filter_map(|line| line.split(' ').next()).chain(OUT_OF_SCOPE).collect();
+    let proposed = features
+        .lines()
+        .take_while(|line| !line.starts_with("## Standard language features"));
+    let skipped: BTreeSet<&str> = proposed
+        .filter_map(|line| line.split(' ').next())
+        .chain(OUT_OF_SCOPE)
+        .collect();
     let (root, mut tests) = (checkout.join("test"), Vec::new());
     for suite in SUITES {
         for path in tiderace_tests::scripts(&root.join(suite))? {
-            let test = path.strip_prefix(&root).unwrap_or(&path).display().to_string();
+            let test = path
+                .strip_prefix(&root)
+                .unwrap_or(&path)
+                .display()
+                .to_string();
             let is_skipped = |text: &str| {
-                let mut topics = Metadata::of(text).list("features").into_iter().chain(test.split('/').nth(1));
+                let mut topics = Metadata::of(text)
+                    .list("features")
+                    .into_iter()
+                    .chain(test.split('/').nth(1));
                 topics.any(|topic| skipped.contains(topic))
             };
-            if options.selects(&test) && !test.contains("_FIXTURE") && !is_skipped(&fs::read_to_string(&path)?) {
+            if options.selects(&test)
+                && !test.contains("_FIXTURE")
+                && !is_skipped(&fs::read_to_string(&path)?)
+            {
                 tests.push(test);
             }
         }
@@ -125,7 +163,11 @@ fn select(checkout: &Path, options: &Options) -> io::Result<Vec<String>> {
 }
 
 fn run_all(tests: &[String], options: &Options) -> io::Result<Failures> {
-    let (program, queue, bar) = (env::current_exe()?, Mutex::new(tests.iter()), ProgressBar::new(tests.len() as u64));
+    let (program, queue, bar) = (
+        env::current_exe()?,
+        Mutex::new(tests.iter()),
+        ProgressBar::new(tests.len() as u64),
+    );
     let next = || queue.lock().ok()?.next();
     let work = || {
         let (mut worker, mut failures) = (Worker::spawn(&program)?, Failures::new());
@@ -141,10 +183,15 @@ fn run_all(tests: &[String], options: &Options) -> io::Result<Failures> {
         }
         Ok(failures)
     };
-    let jobs = options.jobs.map_or_else(thread::available_parallelism, Ok)?;
+    let jobs = options
+        .jobs
+        .map_or_else(thread::available_parallelism, Ok)?;
     let shares: io::Result<Vec<Failures>> = thread::scope(|scope| {
         let threads: Vec<_> = (0..jobs.get()).map(|_| scope.spawn(work)).collect();
-        threads.into_iter().map(|thread| thread.join().expect("it only passes lines")).collect()
+        threads
+            .into_iter()
+            .map(|thread| thread.join().expect("it only passes lines"))
+            .collect()
     });
     bar.finish_and_clear();
     Ok(shares?.into_iter().flatten().collect())
@@ -154,22 +201,43 @@ fn run_all(tests: &[String], options: &Options) -> io::Result<Failures> {
 fn compare(failures: &Failures, options: &Options) -> io::Result<bool> {
     let path = tiderace_tests::root().join("test262-failures.txt");
     let list = fs::read_to_string(&path)?;
-    let (known, mut others): (BTreeSet<&str>, BTreeSet<&str>) = list.lines().partition(|test| options.selects(test));
+    let (known, mut others): (BTreeSet<&str>, BTreeSet<&str>) =
+        list.lines().partition(|test| options.selects(test));
     if options.verbose {
-        failures.iter().for_each(|(test, cause)| println!("{test}: {cause}"));
+        failures
+            .iter()
+            .for_each(|(test, cause)| println!("{test}: {cause}"));
     }
     if options.bless {
         others.extend(failures.keys().map(String::as_str));
-        return fs::write(path, String::from_iter(others.iter().flat_map(|test| [test, "\n"]))).map(|()| true);
+        return fs::write(
+            path,
+            String::from_iter(others.iter().flat_map(|test| [test, "\n"])),
+        )
+        .map(|()| true);
     }
-    let new = failures.iter().filter(|(test, _)| !known.contains(test.as_str()));
-    let new: Vec<String> = new.map(|(test, cause)| format!("{test}: {cause}")).collect();
-    let fixed: Vec<String> = known.iter().filter(|test| !failures.contains_key(**test)).map(|&it| it.into()).collect();
-    for (tests, what) in [(&new, "newly fail"), (&fixed, "newly pass, so run with --bless")] {
+    let new = failures
+        .iter()
+        .filter(|(test, _)| !known.contains(test.as_str()));
+    let new: Vec<String> = new
+        .map(|(test, cause)| format!("{test}: {cause}"))
+        .collect();
+    let fixed: Vec<String> = known
+        .iter()
+        .filter(|test| !failures.contains_key(**test))
+        .map(|&it| it.into())
+        .collect();
+    for (tests, what) in [
+        (&new, "newly fail"),
+        (&fixed, "newly pass, so run with --bless"),
+    ] {
         if !tests.is_empty() {
             println!("{} {what}", tests.len());
         }
-        tests.iter().take(if options.verbose { 0 } else { 10 }).for_each(|test| println!("  {test}"));
+        tests
+            .iter()
+            .take(if options.verbose { 0 } else { 10 })
+            .for_each(|test| println!("  {test}"));
     }
     Ok(new.is_empty() && fixed.is_empty())
 }

@@ -1,10 +1,16 @@
-//! Expressions, by their usual type: `n` is a number, `i` a small index, `b` a boolean, `s` a string, `o` an object,
-//! `r` an array and `v` anything.
+//! Expressions, by their usual type: `n` is a number, `i` a small index, `b` a boolean, `s` a
+//! string, `o` an object, `r` an array and `v` anything.
 
 use super::{Scope, Symbol, expression, fragment};
 
 pub static SYMBOLS: &[Symbol] = &[
-    expression("n", &["a", "b", "x", "y", "i", "a", "x", "g", "$literal", "o.$field", "q.$field", "r[$i]"]).or(&[
+    expression(
+        "n",
+        &[
+            "a", "b", "x", "y", "i", "a", "x", "g", "$literal", "o.$field", "q.$field", "r[$i]",
+        ],
+    )
+    .or(&[
         "($n $arithmetic $n)",
         "($n + $n)",
         "($n $bitwise $n)",
@@ -19,7 +25,20 @@ pub static SYMBOLS: &[Symbol] = &[
         "$invocation",
         "$unusual",
     ]),
-    expression("load", &["o.x", "$o.$field", "$r[$i]", "$r.length", "t[$i]", "r[$n]", "t[$n]", "$o[$key]", "$o?.w"]),
+    expression(
+        "load",
+        &[
+            "o.x",
+            "$o.$field",
+            "$r[$i]",
+            "$r.length",
+            "t[$i]",
+            "r[$n]",
+            "t[$n]",
+            "$o[$key]",
+            "$o?.w",
+        ],
+    ),
     expression(
         "math",
         &[
@@ -87,9 +106,27 @@ pub static SYMBOLS: &[Symbol] = &[
     ),
     expression("inner", &["$n"]).within(|scope| Some(Scope { rank: 0, ..scope })),
     // For the initializer of a variable that shadows another.
-    expression("outer", &["a", "b", "y", "(a $arithmetic $literal)", "o.$field"]),
-    expression("i", &["0", "$small", "(i & 7)", "(a & 7)", "(x & 3)", "((a & 15) - 2)"]).seldom(&["($n & 7)"]),
-    expression("b", &["a", "(a $compare $literal)", "(x $compare y)", "(i & 1)"]).or(&[
+    expression(
+        "outer",
+        &["a", "b", "y", "(a $arithmetic $literal)", "o.$field"],
+    ),
+    expression(
+        "i",
+        &[
+            "0",
+            "$small",
+            "(i & 7)",
+            "(a & 7)",
+            "(x & 3)",
+            "((a & 15) - 2)",
+        ],
+    )
+    .seldom(&["($n & 7)"]),
+    expression(
+        "b",
+        &["a", "(a $compare $literal)", "(x $compare y)", "(i & 1)"],
+    )
+    .or(&[
         "($n $compare $n)",
         "($n $compare $literal)",
         "($v $compare $v)",
@@ -141,11 +178,15 @@ pub static SYMBOLS: &[Symbol] = &[
         "$r.map((a, i) => $inner)",
         "$r.filter(a => a > $inner)",
     ]),
-    expression("v", &["a", "b", "x", "o.$field", "r[$i]", "$odd"]).or(&["$n", "$b", "$s", "$o", "$r"]),
+    expression("v", &["a", "b", "x", "o.$field", "r[$i]", "$odd"])
+        .or(&["$n", "$b", "$s", "$o", "$r"]),
     expression("key", &["'x'", "'$field'", "(a & 1 ? 'x' : 'y')", "$small"]),
     expression(
         "literal",
-        &["1", "0", "2", "3", "7", "(-1)", "(-5)", "16", "31", "255", "1000", "65537", "0.5", "$edge"],
+        &[
+            "1", "0", "2", "3", "7", "(-1)", "(-5)", "16", "31", "255", "1000", "65537", "0.5",
+            "$edge",
+        ],
     ),
     fragment("small", &["0", "1", "2", "3", "4", "7"]),
     expression(
@@ -173,20 +214,57 @@ pub static SYMBOLS: &[Symbol] = &[
             "(-Infinity)",
         ],
     ),
-    expression("odd", &["undefined", "null", "true", "false", "''", "'7'", "boxed", "boxed", "[2]", "2.5", "(-0)"]),
+    expression(
+        "odd",
+        &[
+            "undefined",
+            "null",
+            "true",
+            "false",
+            "''",
+            "'7'",
+            "boxed",
+            "boxed",
+            "[2]",
+            "2.5",
+            "(-0)",
+        ],
+    ),
     fragment("field", &["x", "y", "z"]),
     fragment("arithmetic", &["+", "-", "*", "/", "%", "+", "-", "*"]),
     fragment("bitwise", &["|", "&", "^", "<<", ">>", ">>>"]),
     fragment("unary", &["-", "+", "~"]),
     fragment("logical", &["||", "&&", "??"]),
     fragment("compare", &["<", "<=", ">", ">=", "===", "!==", "==", "!="]),
-    fragment("function", &["abs", "floor", "ceil", "round", "trunc", "sqrt", "sign", "fround", "clz32", "sin", "log"]),
+    fragment(
+        "function",
+        &[
+            "abs", "floor", "ceil", "round", "trunc", "sqrt", "sign", "fround", "clz32", "sin",
+            "log",
+        ],
+    ),
     fragment("binary", &["min", "max", "imul", "pow", "atan2"]),
     fragment("test", &["isInteger", "isNaN", "isFinite", "isSafeInteger"]),
-    fragment("iterable", &["t", "s", "new Set([a, b])", "$r.keys()", "$r.values()"]),
-    fragment("entries", &["$r.entries()", "t.entries()", "new Map([[a, b], [2, x]])"]),
+    fragment(
+        "iterable",
+        &["t", "s", "new Set([a, b])", "$r.keys()", "$r.values()"],
+    ),
+    fragment(
+        "entries",
+        &["$r.entries()", "t.entries()", "new Map([[a, b], [2, x]])"],
+    ),
     fragment("quantifier", &["some", "every"]),
-    fragment("type", &["number", "string", "object", "undefined", "boolean", "function"]),
+    fragment(
+        "type",
+        &[
+            "number",
+            "string",
+            "object",
+            "undefined",
+            "boolean",
+            "function",
+        ],
+    ),
     fragment("word", &["Uint8", "Int16", "Uint32", "Float32", "Float64"]),
     fragment("callee", &["h0", "h1"]),
     fragment("class", &["Base", "Derived", "Point"]),

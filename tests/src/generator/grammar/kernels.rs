@@ -1,8 +1,10 @@
-//! Kernels: functions of one idea, which are warmed up on mild arguments and then tried on extreme ones.
+//! Kernels: functions of one idea, which are warmed up on mild arguments and then tried on extreme
+//! ones.
 //!
-//! A fault in one fold or one inlined built-in seldom shows in a large function, where some other guard fails first.
-//! A kernel has few guards, and its result is printed as it is. Its `a` and `b` are numbers, and `i` counts its calls.
-//! Its `v` is undefined while it warms up, and may later be anything.
+//! A fault in one fold or one inlined built-in seldom shows in a large function, where some other
+//! guard fails first. A kernel has few guards, and its result is printed as it is. Its `a` and `b`
+//! are numbers, and `i` counts its calls. Its `v` is undefined while it warms up, and may later be
+//! anything.
 
 use super::{Symbol, expression, statement};
 
@@ -10,11 +12,13 @@ pub static SYMBOLS: &[Symbol] = &[
     statement("fixtures", &["$collections$meddler$drill$undrilled"]),
     statement(
         "collections",
-        &["const ints = [10, 20, 30, 40], doubles = [0.5, -0, 2.5, NaN], holey = [1, , 3], \
+        &[
+            "const ints = [10, 20, 30, 40], doubles = [0.5, -0, 2.5, NaN], holey = [1, , 3], \
            words = Int32Array.of(1, -2, 3, 4), octets = Uint8Array.from({ length: 16 }, (_, i) => i * 37), \
            bytes = new DataView(octets.buffer), members = new Set([0, 3, -2, 0.5, NaN, 4294967294]), \
            lookup = new Map(members.entries()), weak = new WeakMap([[ints, 1]]), sum = (a, b) => a + b, \
-           revoked = target => { const { proxy, revoke } = Proxy.revocable(target, {}); revoke(); return proxy; };"],
+           revoked = target => { const { proxy, revoke } = Proxy.revocable(target, {}); revoke(); return proxy; };",
+        ],
     ),
     // It changes whatever it is given, and an array that it is not given.
     statement(
@@ -23,8 +27,8 @@ pub static SYMBOLS: &[Symbol] = &[
             "function meddle(first, second) { if (first?.length) first[0]++; if (second?.length) second[0]++; return ints[1]++; }",
         ],
     ),
-    // The empty loop moves the clock on, until code from the compile thread is installed.
-    // After each trial the kernel is warmed up again, so that it is compiled with what it has learned.
+    // The empty loop moves the clock on, until code from the compile thread is installed. After
+    // each trial the kernel is warmed up again, so that it is compiled with what it has learned.
     statement(
         "drill",
         &["function drill(kernel, warm, trials) { \
@@ -35,8 +39,14 @@ pub static SYMBOLS: &[Symbol] = &[
            console.log(attempt(0, trial), attempt(3, trial)); } }"],
     ),
     statement("undrilled", &["%NeverOptimizeFunction(drill);"]),
-    statement("kernels", &["$builtinkernel$builtinkernel$builtinkernel$otherkernel$otherkernel"]),
-    statement("builtinkernel", &["try { drill((a, b, v, i) => $used, $mild, $trials); } catch {}"]),
+    statement(
+        "kernels",
+        &["$builtinkernel$builtinkernel$builtinkernel$otherkernel$otherkernel"],
+    ),
+    statement(
+        "builtinkernel",
+        &["try { drill((a, b, v, i) => $used, $mild, $trials); } catch {}"],
+    ),
     statement(
         "otherkernel",
         &[
@@ -47,13 +57,28 @@ pub static SYMBOLS: &[Symbol] = &[
              for (const target of $targets) total += $forwarded; return total; }, $mild, $trials);",
         ],
     ),
-    expression("mild", &["[0, 1]", "[1, 2]", "[2, 1]", "[1, 1]", "[-1, 2]", "[0.5, 2]", "[3, 0]"]),
+    expression(
+        "mild",
+        &[
+            "[0, 1]", "[1, 2]", "[2, 1]", "[1, 1]", "[-1, 2]", "[0.5, 2]", "[3, 0]",
+        ],
+    ),
     // A sum overflows, and a product does not.
-    expression("lopsided", &["[1, 2147483647]", "[2147483647, 1]", "[-1, -2147483648]", "[65536, 65536]"]),
+    expression(
+        "lopsided",
+        &[
+            "[1, 2147483647]",
+            "[2147483647, 1]",
+            "[-1, -2147483648]",
+            "[65536, 65536]",
+        ],
+    ),
     // Integers come first, since they pass the guards on types and so stay in compiled code.
     expression(
         "trials",
-        &["[$extremes, $extremes, $extremes, [$edge, $edge], [$edge, 1], $strange, $strange, $strange]"],
+        &[
+            "[$extremes, $extremes, $extremes, [$edge, $edge], [$edge, 1], $strange, $strange, $strange]",
+        ],
     ),
     expression(
         "extremes",
@@ -82,7 +107,10 @@ pub static SYMBOLS: &[Symbol] = &[
             "-2147483648",
         ],
     ),
-    expression("strange", &["[1, 2, $exotic]", "[0, 1, $exotic]", "[$odd, 1, $odd]"]),
+    expression(
+        "strange",
+        &["[1, 2, $exotic]", "[0, 1, $exotic]", "[$odd, 1, $odd]"],
+    ),
     expression(
         "exotic",
         &[
@@ -137,9 +165,20 @@ pub static SYMBOLS: &[Symbol] = &[
     ),
     expression(
         "used",
-        &["$builtin", "$builtin", "$builtin", "$builtin | 0", "($builtin + b) | 0", "1 / $builtin", "ints[$builtin]"],
+        &[
+            "$builtin",
+            "$builtin",
+            "$builtin",
+            "$builtin | 0",
+            "($builtin + b) | 0",
+            "1 / $builtin",
+            "ints[$builtin]",
+        ],
     ),
-    expression("numbers", &["ints", "ints", "doubles", "holey", "[a, b]", "(v ?? ints)"]),
+    expression(
+        "numbers",
+        &["ints", "ints", "doubles", "holey", "[a, b]", "(v ?? ints)"],
+    ),
     expression("text", &["'abcd'", "'a\\u{1f600}€'", "('ab' + b)"]),
     expression("summer", &["sum", "Math.max", "meddle"]),
     // What else reads an integer whole.
@@ -171,18 +210,36 @@ pub static SYMBOLS: &[Symbol] = &[
             "(words[0] = $chain * $factor, words[0])",
         ],
     ),
-    expression("chain", &["a", "(a * 31 + b)", "(a * $factor + b)", "(b - a * $factor)", "(a + b)", "(a >>> 0)"])
-        .seldom(&[
-            "($chain + $chain)",
-            "($chain - $chain)",
-            "($chain * $factor)",
-            "($chain * $chain)",
-            "($chain | 0)",
-            "($chain & 65535)",
-        ]),
-    expression("factor", &["31", "-7", "255", "65599", "500001", "524287", "1048575", "4194303", "16777619"]),
+    expression(
+        "chain",
+        &[
+            "a",
+            "(a * 31 + b)",
+            "(a * $factor + b)",
+            "(b - a * $factor)",
+            "(a + b)",
+            "(a >>> 0)",
+        ],
+    )
+    .seldom(&[
+        "($chain + $chain)",
+        "($chain - $chain)",
+        "($chain * $factor)",
+        "($chain * $chain)",
+        "($chain | 0)",
+        "($chain & 65535)",
+    ]),
+    expression(
+        "factor",
+        &[
+            "31", "-7", "255", "65599", "500001", "524287", "1048575", "4194303", "16777619",
+        ],
+    ),
     // One site, with a target that leaves a list alone and one that does not.
-    expression("fresh", &["[a, b]", "[1, 2]", "arguments", "((...rest) => rest)(a, b)"]),
+    expression(
+        "fresh",
+        &["[a, b]", "[1, 2]", "arguments", "((...rest) => rest)(a, b)"],
+    ),
     expression(
         "targets",
         &[

@@ -1,9 +1,9 @@
 //! The rules that programs are made from.
 //!
-//! Each name has a usual type, which holds while a program warms up and which a change may break: `a`, `b`, `x`, `y`,
-//! `g` and `i` are numbers, `s` is a string, `o` and `q` are objects and `r` is an array. All are globals that a
-//! function may shadow, so any rule fits anywhere. A program ends, since nothing assigns to `i`, and a function calls
-//! only those of a lower rank.
+//! Each name has a usual type, which holds while a program warms up and which a change may break:
+//! `a`, `b`, `x`, `y`, `g` and `i` are numbers, `s` is a string, `o` and `q` are objects and `r` is
+//! an array. All are globals that a function may shadow, so any rule fits anywhere. A program ends,
+//! since nothing assigns to `i`, and a function calls only those of a lower rank.
 
 mod builtins;
 mod expressions;
@@ -50,7 +50,10 @@ pub struct Scope {
 
 impl Scope {
     fn function(rank: u8) -> Option<Scope> {
-        Some(Scope { rank, ..Scope::default() })
+        Some(Scope {
+            rank,
+            ..Scope::default()
+        })
     }
 
     fn only_if(self, condition: bool) -> Option<Scope> {
@@ -60,7 +63,13 @@ impl Scope {
 
 impl Symbol {
     const fn new(name: &'static str, role: Role, leaves: &'static [&'static str]) -> Symbol {
-        Symbol { name, role, leaves, branches: &[], enter: Some }
+        Symbol {
+            name,
+            role,
+            leaves,
+            branches: &[],
+            enter: Some,
+        }
     }
 
     const fn or(self, branches: &'static [&'static str]) -> Symbol {
@@ -73,7 +82,12 @@ impl Symbol {
 
     /// Its branches are as rare as they are one level deeper.
     const fn seldom(self, branches: &'static [&'static str]) -> Symbol {
-        self.or(branches).within(|scope| Some(Scope { expression_depth: scope.expression_depth + 1, ..scope }))
+        self.or(branches).within(|scope| {
+            Some(Scope {
+                expression_depth: scope.expression_depth + 1,
+                ..scope
+            })
+        })
     }
 
     /// Text that can stand for any use of it, other than a statement.
@@ -106,9 +120,16 @@ static BUILTIN_CALL: LazyLock<Symbol> = LazyLock::new(|| {
 
 pub fn symbol(name: &str) -> &'static Symbol {
     static BY_NAME: LazyLock<HashMap<&str, &Symbol>> = LazyLock::new(|| {
-        let written = [world::SYMBOLS, statements::SYMBOLS, expressions::SYMBOLS, kernels::SYMBOLS];
+        let written = [
+            world::SYMBOLS,
+            statements::SYMBOLS,
+            expressions::SYMBOLS,
+            kernels::SYMBOLS,
+        ];
         let symbols = written.into_iter().flatten().chain([&*BUILTIN_CALL]);
         symbols.map(|symbol| (symbol.name, symbol)).collect()
     });
-    BY_NAME.get(name).unwrap_or_else(|| panic!("there is no symbol ${name}"))
+    BY_NAME
+        .get(name)
+        .unwrap_or_else(|| panic!("there is no symbol ${name}"))
 }

@@ -1,6 +1,8 @@
-//! The outline of a program: its globals and functions, then rounds that warm them up, with changes in between.
+//! The outline of a program: its globals and functions, then rounds that warm them up, with changes
+//! in between.
 //!
-//! `tick` makes the pending change when the fuse has burnt down, so that it happens under running code.
+//! `tick` makes the pending change when the fuse has burnt down, so that it happens under running
+//! code.
 
 use super::{Scope, Symbol, expression, fragment, statement};
 
@@ -13,8 +15,14 @@ pub static SYMBOLS: &[Symbol] = &[
     ),
     statement("ending", &["", "", "", "", "$async$event$jobs"]),
     statement("async", &["async function job(a, b) {$waiting}"]),
-    statement("waiting", &["$locals$await$block$return"])
-        .within(|_| Some(Scope { rank: 1, may_await: true, statement_depth: 1, ..Scope::default() })),
+    statement("waiting", &["$locals$await$block$return"]).within(|_| {
+        Some(Scope {
+            rank: 1,
+            may_await: true,
+            statement_depth: 1,
+            ..Scope::default()
+        })
+    }),
     statement(
         "jobs",
         &[
@@ -30,10 +38,22 @@ pub static SYMBOLS: &[Symbol] = &[
             "let a = 1, b = 2, x = 3, y = 4, g = 0.5, i = 1, s = 'abc';",
         ],
     ),
-    statement("counters", &["var count = 0, fuse = 0, pending;", "let count = 0, fuse = 0, pending;"]),
-    statement("ticker", &["function tick() { if (--fuse === 0) pending(); }"]),
+    statement(
+        "counters",
+        &[
+            "var count = 0, fuse = 0, pending;",
+            "let count = 0, fuse = 0, pending;",
+        ],
+    ),
+    statement(
+        "ticker",
+        &["function tick() { if (--fuse === 0) pending(); }"],
+    ),
     statement("isolated", &["%NeverOptimizeFunction(tick);", ""]),
-    statement("converter", &["const boxed = { valueOf() { tick(); return ++count; } };"]),
+    statement(
+        "converter",
+        &["const boxed = { valueOf() { tick(); return ++count; } };"],
+    ),
     statement("classes", &["$base$derived$legacy$inherit"]),
     statement(
         "base",
@@ -69,17 +89,38 @@ pub static SYMBOLS: &[Symbol] = &[
         ],
     ),
     // A constructor may run before the globals are initialized.
-    expression("initial", &["b", "(a $arithmetic b)", "(b $bitwise a)", "Math.$function(a)", "(g = a)"]),
-    statement("inherit", &["Point.prototype.z = 3; Point.prototype.m = function (a, b) {$method};"]),
+    expression(
+        "initial",
+        &[
+            "b",
+            "(a $arithmetic b)",
+            "(b $bitwise a)",
+            "Math.$function(a)",
+            "(g = a)",
+        ],
+    ),
+    statement(
+        "inherit",
+        &["Point.prototype.z = 3; Point.prototype.m = function (a, b) {$method};"],
+    ),
     statement("instances", &["$objects$arrays$arguments"]),
-    statement("objects", &["var o = $instance, q = $instance;", "let o = $instance, q = $instance;"]),
+    statement(
+        "objects",
+        &[
+            "var o = $instance, q = $instance;",
+            "let o = $instance, q = $instance;",
+        ],
+    ),
     statement(
         "arrays",
         &[
             "var r = $array, map = new Map(); const t = new $typed(8).fill(3), set = new Set([1, 2]), view = new DataView(t.buffer);",
         ],
     ),
-    statement("arguments", &["var A = $small, B = $literal, O = $instance, P = O, R = $array;"]),
+    statement(
+        "arguments",
+        &["var A = $small, B = $literal, O = $instance, P = O, R = $array;"],
+    ),
     statement("functions", &["$leaves$generator$low$middle$high$probe"]),
     statement("leaves", &["$first$second"]),
     statement("first", &["function h0(a, b) {$leaf}"]),
@@ -105,7 +146,12 @@ pub static SYMBOLS: &[Symbol] = &[
     statement("middle", &["function f1(a, b, o, r) {$middlebody}"]),
     statement("high", &["function f2(a, b, o, r) {$highbody}"]),
     // Deep in an expression, a stale value seldom reaches the output. Here each one is printed.
-    statement("probe", &["function probe(a, b, o, r, i) { return [$probed, $probed, $probed, $probed, $probed]; }"]),
+    statement(
+        "probe",
+        &[
+            "function probe(a, b, o, r, i) { return [$probed, $probed, $probed, $probed, $probed]; }",
+        ],
+    ),
     expression(
         "probed",
         &[
@@ -129,17 +175,37 @@ pub static SYMBOLS: &[Symbol] = &[
             "(tick(), $scalar)",
         ],
     ),
-    statement("leaf", &["$return", "$simple$return", "$locals$statement$return"])
-        .within(|_| Some(Scope { statement_depth: 1, ..Scope::default() })),
+    statement(
+        "leaf",
+        &["$return", "$simple$return", "$locals$statement$return"],
+    )
+    .within(|_| {
+        Some(Scope {
+            statement_depth: 1,
+            ..Scope::default()
+        })
+    }),
     statement("method", &["$receiver$leaf"]),
     statement("receiver", &["const o = this;"]),
     expression("leafvalue", &["$n"]).within(|_| Scope::function(0)),
-    statement("coroutine", &["$locals$yield$block$yield"])
-        .within(|_| Some(Scope { may_yield: true, statement_depth: 1, ..Scope::default() })),
+    statement("coroutine", &["$locals$yield$block$yield"]).within(|_| {
+        Some(Scope {
+            may_yield: true,
+            statement_depth: 1,
+            ..Scope::default()
+        })
+    }),
     statement("lowbody", &["$locals$block$return"]).within(|_| Scope::function(1)),
     statement("middlebody", &["$locals$block$call$return"]).within(|_| Scope::function(2)),
-    statement("highbody", &["$locals$block$call$result", "$locals$call$block$result", "$locals$spin$result"])
-        .within(|_| Scope::function(3)),
+    statement(
+        "highbody",
+        &[
+            "$locals$block$call$result",
+            "$locals$call$block$result",
+            "$locals$spin$result",
+        ],
+    )
+    .within(|_| Scope::function(3)),
     statement("driver", &["$runner$interpreted"]),
     statement(
         "runner",
@@ -148,15 +214,27 @@ pub static SYMBOLS: &[Symbol] = &[
     ),
     statement("interpreted", &["%NeverOptimizeFunction(run);"]),
     statement("warm", &["run(30, f2); run(32, probe);"]),
-    statement("round", &["$event$run$look$state", "$event$event$run$look$state"]),
+    statement(
+        "round",
+        &["$event$run$look$state", "$event$event$run$look$state"],
+    ),
     statement("look", &["run(8, probe);"]),
     statement(
         "event",
-        &["try {$change} catch {}", "try {$input} catch {}", "fuse = $turns; pending = () => {$change};"],
+        &[
+            "try {$change} catch {}",
+            "try {$input} catch {}",
+            "fuse = $turns; pending = () => {$change};",
+        ],
     ),
     statement(
         "run",
-        &["run($turns, f2);", "run(12, f2);", "run($turns, f2); run(12, f1);", "run(12, f0); run(4, f2);"],
+        &[
+            "run($turns, f2);",
+            "run(12, f2);",
+            "run($turns, f2); run(12, f1);",
+            "run(12, f0); run(4, f2);",
+        ],
     ),
     statement("state", &["console.log(count, g, x, y, o, q, r, t, O, R);"]),
     statement(
@@ -174,7 +252,14 @@ pub static SYMBOLS: &[Symbol] = &[
     ),
     statement(
         "foreign",
-        &["P = $odd;", "R = $odd;", "P = new Proxy(O, {});", "P = Object.create(O);", "R = 'text';", "A = B = 5n;"],
+        &[
+            "P = $odd;",
+            "R = $odd;",
+            "P = new Proxy(O, {});",
+            "P = Object.create(O);",
+            "R = 'text';",
+            "A = B = 5n;",
+        ],
     ),
     statement("change", &["$assignment", "$reflection", "$reflection"]),
     statement(
@@ -224,14 +309,32 @@ pub static SYMBOLS: &[Symbol] = &[
         ],
     ),
     fragment("scalar", &["g", "x", "y"]),
-    fragment("holder", &["O", "O", "P", "o", "q", "Base.prototype", "Point.prototype"]),
+    fragment(
+        "holder",
+        &["O", "O", "P", "o", "q", "Base.prototype", "Point.prototype"],
+    ),
     fragment("list", &["R", "R", "r"]),
     fragment("lock", &["freeze", "seal", "preventExtensions"]),
     fragment("patched", &["push", "pop", "indexOf", "forEach", "map"]),
-    fragment("target", &["h0", "h1", "f0", "O.m", "Base.prototype.m", "Point.prototype.m"]),
+    fragment(
+        "target",
+        &[
+            "h0",
+            "h1",
+            "f0",
+            "O.m",
+            "Base.prototype.m",
+            "Point.prototype.m",
+        ],
+    ),
     expression(
         "replacement",
-        &["Math.max", "((a, b) => $leafvalue)", "function (a, b) { return $leafvalue; }", "Math.min.bind(null, 3)"],
+        &[
+            "Math.max",
+            "((a, b) => $leafvalue)",
+            "function (a, b) { return $leafvalue; }",
+            "Math.min.bind(null, 3)",
+        ],
     ),
     expression(
         "instance",
@@ -258,5 +361,12 @@ pub static SYMBOLS: &[Symbol] = &[
             "$hollow",
         ],
     ),
-    expression("hollow", &["new $typed(new ArrayBuffer(64, { maxByteLength: 128 }))", "[]", "new Array(6)"]),
+    expression(
+        "hollow",
+        &[
+            "new $typed(new ArrayBuffer(64, { maxByteLength: 128 }))",
+            "[]",
+            "new Array(6)",
+        ],
+    ),
 ];

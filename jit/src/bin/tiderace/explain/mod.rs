@@ -43,19 +43,30 @@ enum Format {
 
 impl Explain {
     pub fn execute(self) -> Result<ExitCode> {
-        // JSON on standard output is for another program, which the script's own output would confuse.
+        // JSON on standard output is for another program, which the script's own output would
+        // confuse.
         let is_diverted = self.format == Format::Json && self.output.is_none();
-        let builder = if is_diverted { Engine::builder().output(io::stderr()) } else { Engine::builder() };
+        let builder = if is_diverted {
+            Engine::builder().output(io::stderr())
+        } else {
+            Engine::builder()
+        };
         let (engine, code) = self.program.run(builder)?;
         let mut report = engine.report();
-        if code != ExitCode::SUCCESS && report.compilations.is_empty() && self.format == Format::Text {
+        if code != ExitCode::SUCCESS
+            && report.compilations.is_empty()
+            && self.format == Format::Text
+        {
             return Ok(code);
         }
         self.narrow(&mut report)?;
         let text = match self.format {
             Format::Json => report.to_json(),
             Format::Text if report.compilations.is_empty() && report.bailouts.is_empty() => {
-                format!("Nothing was compiled: {}.\n", why_nothing(&self.program.flags))
+                format!(
+                    "Nothing was compiled: {}.\n",
+                    why_nothing(&self.program.flags)
+                )
             }
             Format::Text => {
                 let wants_trees = self.all || self.function.is_some() || self.site.is_some();
@@ -67,7 +78,9 @@ impl Explain {
     }
 
     fn shows(&self, site: &Site) -> bool {
-        self.site.as_ref().is_none_or(|pattern| site.matches(pattern))
+        self.site
+            .as_ref()
+            .is_none_or(|pattern| site.matches(pattern))
     }
 
     fn narrow(&self, report: &mut Report) -> Result<()> {
@@ -81,11 +94,20 @@ impl Explain {
             report.bailouts.retain(|it| it.function == *name);
         }
         if let Some(pattern) = &self.site {
-            report.compilations.retain(|it| it.sites.iter().any(|site| self.shows(site)));
+            report
+                .compilations
+                .retain(|it| it.sites.iter().any(|site| self.shows(site)));
             if report.compilations.is_empty() {
-                return Err(Error::new(format!("`--site {pattern}` matches no call site in any compiled function")));
+                return Err(Error::new(format!(
+                    "`--site {pattern}` matches no call site in any compiled function"
+                )));
             }
-            report.deoptimizations.retain(|it| report.compilations.iter().any(|root| root.function == it.root));
+            report.deoptimizations.retain(|it| {
+                report
+                    .compilations
+                    .iter()
+                    .any(|root| root.function == it.root)
+            });
             report.bailouts.clear();
         }
         Ok(())
@@ -93,24 +115,41 @@ impl Explain {
 }
 
 pub fn not_compiled(name: &str, report: &Report, flags: &EngineFlags) -> Error {
-    Error::new(format!("`{name}` was not compiled: {}", why_not(name, report, flags)))
+    Error::new(format!(
+        "`{name}` was not compiled: {}",
+        why_not(name, report, flags)
+    ))
 }
 
 fn why_not(name: &str, report: &Report, flags: &EngineFlags) -> String {
-    let is_host = |sites: &[Site]| sites.iter().any(|site| site.inlined && site.callee.as_deref() == Some(name));
+    let is_host = |sites: &[Site]| {
+        sites
+            .iter()
+            .any(|site| site.inlined && site.callee.as_deref() == Some(name))
+    };
     let list = |names: BTreeSet<&str>| {
         let rest = if names.len() > 10 { ", …" } else { "" };
         Vec::from_iter(names.into_iter().take(10)).join(", ") + rest
     };
-    let hosts: BTreeSet<_> = report.latest().filter(|it| is_host(&it.sites)).map(|it| &*it.function).collect();
+    let hosts: BTreeSet<_> = report
+        .latest()
+        .filter(|it| is_host(&it.sites))
+        .map(|it| &*it.function)
+        .collect();
     if let Some(bailout) = report.bailouts.iter().find(|it| it.function == name) {
         bailout.reason.clone()
     } else if !hosts.is_empty() {
-        format!("it was only inlined, into {}; try explain --site {name}", list(hosts))
+        format!(
+            "it was only inlined, into {}; try explain --site {name}",
+            list(hosts)
+        )
     } else if report.compilations.is_empty() {
         why_nothing(flags).to_owned()
     } else {
-        format!("the compiled functions are {}", list(report.latest().map(|it| &*it.function).collect()))
+        format!(
+            "the compiled functions are {}",
+            list(report.latest().map(|it| &*it.function).collect())
+        )
     }
 }
 

@@ -1,4 +1,5 @@
-//! The report as text: a summary, the inline trees, the hottest calls that are left, and the deoptimizations.
+//! The report as text: a summary, the inline trees, the hottest calls that are left, and the
+//! deoptimizations.
 
 use std::cmp::Reverse;
 
@@ -17,35 +18,68 @@ struct Page<'a> {
 }
 
 pub fn render(report: &Report, wants_trees: bool, shows: &dyn Fn(&Site) -> bool) -> String {
-    let mut page = Page { lines: Vec::new(), shows };
-    let weight: usize = report.compilations.iter().map(|it| it.sites.len() + 1).sum();
+    let mut page = Page {
+        lines: Vec::new(),
+        shows,
+    };
+    let weight: usize = report
+        .compilations
+        .iter()
+        .map(|it| it.sites.len() + 1)
+        .sum();
     let has_trees = wants_trees || weight <= MAX_SITES;
     if has_trees {
-        report.compilations.iter().for_each(|compilation| page.compilation(compilation));
+        report
+            .compilations
+            .iter()
+            .for_each(|compilation| page.compilation(compilation));
     } else {
         page.summary(report);
     }
 
-    let hottest = report.hottest_not_inlined().into_iter().filter(|site| shows(site)).take(MAX_ROWS);
+    let hottest = report
+        .hottest_not_inlined()
+        .into_iter()
+        .filter(|site| shows(site))
+        .take(MAX_ROWS);
     page.section("Hottest calls not inlined", hottest, usize::MAX, |site| {
         let (frequency, callee) = (style::frequency(site.frequency), style::callee(site));
-        format!("{frequency:>9}  {callee} in {} at {}  {}", printable(&site.path.join(">")), site.position, why(site))
+        format!(
+            "{frequency:>9}  {callee} in {} at {}  {}",
+            printable(&site.path.join(">")),
+            site.position,
+            why(site)
+        )
     });
     let limit = if wants_trees { usize::MAX } else { MAX_ROWS };
     let mut deoptimizations = Vec::from_iter(&report.deoptimizations);
     deoptimizations.sort_by_key(|it| Reverse(it.count));
     page.section("Deoptimizations", deoptimizations, limit, |it| {
-        let root = if it.root == it.function { String::new() } else { format!(", inlined into {}", it.root) };
-        printable(&format!("{:>8}×  {} at {} in {}{root}", it.count, it.reason, it.position, it.function))
+        let root = if it.root == it.function {
+            String::new()
+        } else {
+            format!(", inlined into {}", it.root)
+        };
+        printable(&format!(
+            "{:>8}×  {} at {} in {}{root}",
+            it.count, it.reason, it.position, it.function
+        ))
     });
     page.section("Not compiled", &report.bailouts, limit, |it| {
-        printable(&format!("  {} ({}): {}", it.function, it.position, it.reason))
+        printable(&format!(
+            "  {} ({}): {}",
+            it.function, it.position, it.reason
+        ))
     });
     if report.forgotten > 0 {
-        page.lines.push(format!("The log has dropped {}.", count(report.forgotten, "older compilation")));
+        page.lines.push(format!(
+            "The log has dropped {}.",
+            count(report.forgotten, "older compilation")
+        ));
     }
     if !has_trees {
-        page.lines.push("For inline trees, add --function NAME, --site FILE:LINE or --all.".to_owned());
+        page.lines
+            .push("For inline trees, add --function NAME, --site FILE:LINE or --all.".to_owned());
     }
     page.lines.join("\n").trim_end().to_owned() + "\n"
 }
@@ -61,13 +95,22 @@ impl Page<'_> {
             sites().filter(|site| site.inlined).count(),
             count(sites().count(), "site"),
         ));
-        let reasons = Reason::ALL.iter().map(|&reason| (reason, sites().filter(|it| it.reason == reason).count()));
-        self.section("Decisions", reasons.filter(|&(_, total)| total > 0), usize::MAX, |(reason, total)| {
-            format!("{total:>9}  {reason}")
-        });
+        let reasons = Reason::ALL
+            .iter()
+            .map(|&reason| (reason, sites().filter(|it| it.reason == reason).count()));
+        self.section(
+            "Decisions",
+            reasons.filter(|&(_, total)| total > 0),
+            usize::MAX,
+            |(reason, total)| format!("{total:>9}  {reason}"),
+        );
         functions.sort_by_key(|it| Reverse(it.inlined().count()));
         self.section("Most inlining", functions, MAX_ROWS, |it| {
-            format!("{:>9}  {}", format!("{} of {}", it.inlined().count(), it.sites.len()), title(it))
+            format!(
+                "{:>9}  {}",
+                format!("{} of {}", it.inlined().count(), it.sites.len()),
+                title(it)
+            )
         });
     }
 
@@ -83,7 +126,8 @@ impl Page<'_> {
             self.lines.push(paint(BOLD, heading));
             self.lines.extend(rows.by_ref().take(limit).map(row));
             let left = rows.count();
-            self.lines.extend((left > 0).then(|| format!("           and {left} more")));
+            self.lines
+                .extend((left > 0).then(|| format!("           and {left} more")));
             self.lines.push(String::new());
         }
     }
@@ -91,15 +135,29 @@ impl Page<'_> {
     fn compilation(&mut self, compilation: &Compilation) {
         let tally = match compilation.sites.len() {
             0 => "no call site".to_owned(),
-            sites => format!("{} of {} inlined", compilation.inlined().count(), count(sites, "site")),
+            sites => format!(
+                "{} of {} inlined",
+                compilation.inlined().count(),
+                count(sites, "site")
+            ),
         };
         self.lines.push(format!("{}: {tally}", title(compilation)));
         self.tree(compilation.tree(), "");
         self.lines.push(String::new());
-        if compilation.sites.iter().any(|site| site.reason == Reason::OverBudget && (self.shows)(site)) {
-            let mut spenders: Vec<&Site> = compilation.inlined().filter(|it| it.reason != Reason::Builtin).collect();
+        if compilation
+            .sites
+            .iter()
+            .any(|site| site.reason == Reason::OverBudget && (self.shows)(site))
+        {
+            let mut spenders: Vec<&Site> = compilation
+                .inlined()
+                .filter(|it| it.reason != Reason::Builtin)
+                .collect();
             spenders.sort_by_key(|site| (site.reason == Reason::Small, Reverse(site.size)));
-            let heading = format!("Where the budget of {} went, by size", printable(&compilation.function));
+            let heading = format!(
+                "Where the budget of {} went, by size",
+                printable(&compilation.function)
+            );
             self.section(&heading, spenders, MAX_ROWS, |site| {
                 let (size, frequency) = (site.size.unwrap_or(0), style::frequency(site.frequency));
                 format!(
@@ -114,14 +172,34 @@ impl Page<'_> {
 
     fn tree(&mut self, tree: InlineTree<'_>, indent: &str) {
         let shows = self.shows;
-        let mut branches = tree.filter(|(site, below)| shows(site) || below.sites().iter().any(shows)).peekable();
+        let mut branches = tree
+            .filter(|(site, below)| shows(site) || below.sites().iter().any(shows))
+            .peekable();
         while let Some((site, below)) = branches.next() {
-            let (fork, trunk) = if branches.peek().is_some() { ("├─", "│  ") } else { ("└─", "   ") };
+            let (fork, trunk) = if branches.peek().is_some() {
+                ("├─", "│  ")
+            } else {
+                ("└─", "   ")
+            };
             let (outcome, callee) = (style::outcome(site), paint(BOLD, style::callee(site)));
-            self.lines.push(format!("{indent}{fork} {outcome} {callee} at {}  {}", site.position, why(site)));
-            let (indent, bar) = (format!("{indent}{trunk}"), if below.sites().iter().any(shows) { '│' } else { ' ' });
-            let notes = excerpt(site).into_iter().chain((site.reason != Reason::NeverCalled).then(|| product(site)));
-            self.lines.extend(notes.map(|note| format!("{indent}{bar}  {}", paint(DIM, note))));
+            self.lines.push(format!(
+                "{indent}{fork} {outcome} {callee} at {}  {}",
+                site.position,
+                why(site)
+            ));
+            let (indent, bar) = (
+                format!("{indent}{trunk}"),
+                if below.sites().iter().any(shows) {
+                    '│'
+                } else {
+                    ' '
+                },
+            );
+            let notes = excerpt(site)
+                .into_iter()
+                .chain((site.reason != Reason::NeverCalled).then(|| product(site)));
+            self.lines
+                .extend(notes.map(|note| format!("{indent}{bar}  {}", paint(DIM, note))));
             self.tree(below, &indent);
         }
     }
@@ -129,19 +207,39 @@ impl Page<'_> {
 
 /// The reason, the figure beside its limit, and the flag that would change it.
 fn why(site: &Site) -> String {
-    let detail = if site.detail.is_empty() { String::new() } else { format!(": {}", printable(&site.detail)) };
-    let flag = site.flag.as_ref().map(|flag| format!("; see {flag}")).unwrap_or_default();
+    let detail = if site.detail.is_empty() {
+        String::new()
+    } else {
+        format!(": {}", printable(&site.detail))
+    };
+    let flag = site
+        .flag
+        .as_ref()
+        .map(|flag| format!("; see {flag}"))
+        .unwrap_or_default();
     format!("[{}{detail}{flag}]", site.reason)
 }
 
 fn product(site: &Site) -> String {
     let Some((calls, runs)) = site.call_count.zip(site.invocation_count) else {
-        return format!("frequency {}: the site has no call count", style::frequency(site.frequency));
+        return format!(
+            "frequency {}: the site has no call count",
+            style::frequency(site.frequency)
+        );
     };
-    let (frequency, outer) = (style::frequency(site.frequency), style::frequency(site.caller_frequency));
+    let (frequency, outer) = (
+        style::frequency(site.frequency),
+        style::frequency(site.caller_frequency),
+    );
     let (calls, runs) = (count(calls as usize, "call"), count(runs as usize, "run"));
-    let share = site.share.filter(|&share| share < 1.0).map(|share| format!(", {:.0}% of the site", share * 100.0));
-    let owner = site.profile_owner.as_ref().map(|owner| format!(", in the profile for {}", printable(owner)));
+    let share = site
+        .share
+        .filter(|&share| share < 1.0)
+        .map(|share| format!(", {:.0}% of the site", share * 100.0));
+    let owner = site
+        .profile_owner
+        .as_ref()
+        .map(|owner| format!(", in the profile for {}", printable(owner)));
     format!(
         "frequency {frequency} = {calls} / {runs} × {outer}{}{}",
         share.unwrap_or_default(),
@@ -160,5 +258,10 @@ fn excerpt(site: &Site) -> Option<String> {
     let mut rest = line.chars().skip(skipped);
     let shown: String = rest.by_ref().take(EXCERPT_WIDTH).collect();
     let ellipsis = |is_needed| if is_needed { "…" } else { "" };
-    Some(format!("{}{}{}", ellipsis(is_cut), printable(shown.trim()), ellipsis(rest.next().is_some())))
+    Some(format!(
+        "{}{}{}",
+        ellipsis(is_cut),
+        printable(shown.trim()),
+        ellipsis(rest.next().is_some())
+    ))
 }

@@ -7,7 +7,11 @@ use crate::heap::Gc;
 use crate::object::TypedArray;
 use crate::{JsResult, Value, Vm};
 
-pub(super) fn require_same_content(vm: &mut Vm, left: Gc<TypedArray>, right: Gc<TypedArray>) -> JsResult<()> {
+pub(super) fn require_same_content(
+    vm: &mut Vm,
+    left: Gc<TypedArray>,
+    right: Gc<TypedArray>,
+) -> JsResult<()> {
     if left.element_type.is_bigint() != right.element_type.is_bigint() {
         return Err(vm.type_error("Cannot mix typed arrays of BigInts and of numbers"));
     }
@@ -22,8 +26,16 @@ fn move_elements(
     count: usize,
 ) -> JsResult<()> {
     let size = target.element_type.size();
-    let (to, from) = (target.byte_offset + to * size, source.byte_offset + from * size);
-    require_attached(vm, target.buffer)?.copy_from(to, require_attached(vm, source.buffer)?, from, count * size);
+    let (to, from) = (
+        target.byte_offset + to * size,
+        source.byte_offset + from * size,
+    );
+    require_attached(vm, target.buffer)?.copy_from(
+        to,
+        require_attached(vm, source.buffer)?,
+        from,
+        count * size,
+    );
     Ok(())
 }
 
@@ -64,15 +76,21 @@ pub(super) fn duplicate(vm: &mut Vm, array: Gc<TypedArray>) -> JsResult<Gc<Typed
 }
 
 pub(super) fn set(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let (target, offset) = (require(vm, args.this)?, args.get(1).to_integer_or_infinity(vm)?);
+    let (target, offset) = (
+        require(vm, args.this)?,
+        args.get(1).to_integer_or_infinity(vm)?,
+    );
     let out_of_bounds = |vm: &mut Vm| Err(vm.range_error("The source does not fit at that offset"));
     if offset < 0.0 {
         return out_of_bounds(vm);
     }
     let ((_, room), source) = (with_length(vm, args.this)?, args.get(0).to_object(vm)?);
     let typed = source.cast::<TypedArray>();
-    let length =
-        if typed.is_some() { with_length(vm, source.into())?.1 } else { source.length_of_array_like(vm)? as usize };
+    let length = if typed.is_some() {
+        with_length(vm, source.into())?.1
+    } else {
+        source.length_of_array_like(vm)? as usize
+    };
     let offset = offset as usize;
     if length.saturating_add(offset) > room {
         return out_of_bounds(vm);
@@ -90,24 +108,38 @@ pub(super) fn set(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 pub(super) fn slice(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (array, length) = with_length(vm, args.this)?;
-    let (start, end) = (start_index(vm, args.get(0), length)?, end_index(vm, args.get(1), length)?);
+    let (start, end) = (
+        start_index(vm, args.get(0), length)?,
+        end_index(vm, args.get(1), length)?,
+    );
     let result = create::species_create(vm, array, &[end.saturating_sub(start).into()])?;
     if start >= end {
         return Ok(result.into());
     }
-    let (end, size) = (end.min(with_length(vm, args.this)?.1), array.element_type.size());
+    let (end, size) = (
+        end.min(with_length(vm, args.this)?.1),
+        array.element_type.size(),
+    );
     if result.element_type != array.element_type {
         convert_elements(vm, (result, 0), (array, start), end.saturating_sub(start))?;
     } else if start < end {
-        copy_forwards(validate(vm, result)?, &validate(vm, array)?[start * size..end * size]);
+        copy_forwards(
+            validate(vm, result)?,
+            &validate(vm, array)?[start * size..end * size],
+        );
     }
     Ok(result.into())
 }
 
 pub(super) fn copy_within(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (array, length) = with_length(vm, args.this)?;
-    let (to, from) = (start_index(vm, args.get(0), length)?, start_index(vm, args.get(1), length)?);
-    let count = end_index(vm, args.get(2), length)?.saturating_sub(from).min(length - to);
+    let (to, from) = (
+        start_index(vm, args.get(0), length)?,
+        start_index(vm, args.get(1), length)?,
+    );
+    let count = end_index(vm, args.get(2), length)?
+        .saturating_sub(from)
+        .min(length - to);
     if count > 0
         && let Some(room) = with_length(vm, args.this)?.1.checked_sub(to.max(from))
     {
@@ -118,11 +150,19 @@ pub(super) fn copy_within(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 pub(super) fn fill(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (array, length) = with_length(vm, args.this)?;
-    let (bits, size) = (array.element_type.encode(vm, args.get(0))?, array.element_type.size());
-    let (start, end) = (start_index(vm, args.get(1), length)?, end_index(vm, args.get(2), length)?);
+    let (bits, size) = (
+        array.element_type.encode(vm, args.get(0))?,
+        array.element_type.size(),
+    );
+    let (start, end) = (
+        start_index(vm, args.get(1), length)?,
+        end_index(vm, args.get(2), length)?,
+    );
     let count = end.min(with_length(vm, args.this)?.1).saturating_sub(start);
     if count > 0 {
-        array.element_type.write(&validate(vm, array)?[start * size..], bits);
+        array
+            .element_type
+            .write(&validate(vm, array)?[start * size..], bits);
     }
     // Each round copies what has been filled, or as much of it as stays in the cache.
     let mut filled = 1;
@@ -149,7 +189,9 @@ fn reverse_elements(vm: &mut Vm, array: Gc<TypedArray>) -> JsResult<Value> {
     let mut elements = validate(vm, array)?.chunks_exact(array.element_type.size());
     while let Some((low, high)) = elements.next().zip(elements.next_back()) {
         vm.poll()?;
-        low.iter().zip(high).for_each(|(low, high)| high.set(low.replace(high.get())));
+        low.iter()
+            .zip(high)
+            .for_each(|(low, high)| high.set(low.replace(high.get())));
     }
     Ok(array.into())
 }
@@ -159,8 +201,13 @@ pub(super) fn with(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (element_type, index) = (array.element_type, absolute_index(vm, args.get(0), length)?);
     let bits = element_type.encode(vm, args.get(1))?;
     let length_now = array.length().unwrap_or(0);
-    let index = index.filter(|&index| index < length_now).ok_or_else(|| vm.range_error("Invalid typed array index"))?;
-    let (result, kept) = (create::with_length(vm, element_type, length)?, length.min(length_now));
+    let index = index
+        .filter(|&index| index < length_now)
+        .ok_or_else(|| vm.range_error("Invalid typed array index"))?;
+    let (result, kept) = (
+        create::with_length(vm, element_type, length)?,
+        length.min(length_now),
+    );
     move_elements(vm, (result, 0), (array, 0), kept)?;
     convert_elements(vm, (result, kept), (array, kept), length - kept)?;
     let value = element_type.decode(vm, bits);

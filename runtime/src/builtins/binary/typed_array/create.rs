@@ -12,10 +12,18 @@ use crate::string::WellKnown;
 use crate::{JsResult, Value, Vm};
 
 /// [TypedArray](https://tc39.es/ecma262/#sec-typedarray)
-pub(super) fn construct(vm: &mut Vm, args: &Args<'_>, element_type: ElementType) -> JsResult<Gc<TypedArray>> {
+pub(super) fn construct(
+    vm: &mut Vm,
+    args: &Args<'_>,
+    element_type: ElementType,
+) -> JsResult<Gc<TypedArray>> {
     let (kind, first) = (kinds::of(element_type), args.get(0));
     args.require_new(vm, kind.name)?;
-    let length = if first.is_object() { 0 } else { first.to_index(vm)? };
+    let length = if first.is_object() {
+        0
+    } else {
+        first.to_index(vm)?
+    };
     let prototype = args.new_prototype(vm, kind.prototype)?;
     if !first.is_object() {
         return allocate(vm, prototype, element_type, length);
@@ -30,7 +38,9 @@ pub(super) fn construct(vm: &mut Vm, args: &Args<'_>, element_type: ElementType)
     }
     let (source, length) = Source::of(vm, first)?;
     let array = allocate(vm, prototype, element_type, length)?;
-    source.fill(vm, array, length, |_, value, _| Ok(value)).map(|()| array)
+    source
+        .fill(vm, array, length, |_, value, _| Ok(value))
+        .map(|()| array)
 }
 
 /// Zeroes, with the original prototype.
@@ -53,9 +63,21 @@ pub(in crate::builtins) fn from_bytes(
     Ok(array)
 }
 
-fn allocate(vm: &mut Vm, prototype: Gc<Object>, element_type: ElementType, length: u64) -> JsResult<Gc<TypedArray>> {
+fn allocate(
+    vm: &mut Vm,
+    prototype: Gc<Object>,
+    element_type: ElementType,
+    length: u64,
+) -> JsResult<Gc<TypedArray>> {
     let buffer = buffer::allocate(vm, length * element_type.size() as u64)?;
-    Ok(TypedArray::new(vm, prototype, element_type, buffer, 0, Some(length as usize)))
+    Ok(TypedArray::new(
+        vm,
+        prototype,
+        element_type,
+        buffer,
+        0,
+        Some(length as usize),
+    ))
 }
 
 /// [InitializeTypedArrayFromArrayBuffer](https://tc39.es/ecma262/#sec-initializetypedarrayfromarraybuffer)
@@ -69,20 +91,36 @@ fn view(
     let (name, size) = (kinds::of(element_type).name, element_type.size());
     let offset = args.get(1).to_index(vm)? as usize;
     if !offset.is_multiple_of(size) {
-        return Err(vm.range_error(format!("The start offset of {name} must be a multiple of {size}")));
+        return Err(vm.range_error(format!(
+            "The start offset of {name} must be a multiple of {size}"
+        )));
     }
-    let mut length = if args.get(2).is_undefined() { None } else { Some(args.get(2).to_index(vm)? as usize) };
+    let mut length = if args.get(2).is_undefined() {
+        None
+    } else {
+        Some(args.get(2).to_index(vm)? as usize)
+    };
     buffer::require_attached(vm, buffer)?;
     let available = buffer.data().byte_length.checked_sub(offset);
     let available = available.filter(|&available| length.unwrap_or(0) * size <= available);
-    let available = available.ok_or_else(|| vm.range_error(format!("The {name} does not fit in its buffer")))?;
+    let available = available
+        .ok_or_else(|| vm.range_error(format!("The {name} does not fit in its buffer")))?;
     if length.is_none() && buffer.data().max_byte_length.is_none() {
         if !available.is_multiple_of(size) {
-            return Err(vm.range_error(format!("The byte length of {name} must be a multiple of {size}")));
+            return Err(vm.range_error(format!(
+                "The byte length of {name} must be a multiple of {size}"
+            )));
         }
         length = Some(available / size);
     }
-    Ok(TypedArray::new(vm, prototype, element_type, buffer, offset, length))
+    Ok(TypedArray::new(
+        vm,
+        prototype,
+        element_type,
+        buffer,
+        offset,
+        length,
+    ))
 }
 
 /// What a new array gets its elements from.
@@ -96,7 +134,8 @@ impl Source {
         let list = if vm.iterates_as_array(value) {
             vm.iterable_to_list(value)?
         } else if let Some(method) = value.get_method(vm, WellKnown::Iterator)? {
-            let (iterator, mut list) = (IteratorRecord::from_method(vm, value, method)?, List::new());
+            let (iterator, mut list) =
+                (IteratorRecord::from_method(vm, value, method)?, List::new());
             while let Some(value) = iterator.step_value(vm)? {
                 list.push(vm, value);
             }
@@ -139,40 +178,67 @@ pub(super) fn from(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (source, length) = Source::of(vm, args.get(0))?;
     let array = create_from_constructor(vm, args.this, &[length.into()])?;
     source.fill(vm, array, length, |vm, value, index| {
-        if mapper.is_undefined() { Ok(value) } else { vm.call(mapper, args.get(2), &[value, index.into()]) }
+        if mapper.is_undefined() {
+            Ok(value)
+        } else {
+            vm.call(mapper, args.get(2), &[value, index.into()])
+        }
     })?;
     Ok(array.into())
 }
 
 pub(super) fn of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let array = create_from_constructor(vm, args.this, &[args.values.len().into()])?;
-    args.values.iter().enumerate().try_for_each(|(index, &value)| array.set_element(vm, index, value))?;
+    args.values
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, &value)| array.set_element(vm, index, value))?;
     Ok(array.into())
 }
 
 pub(super) fn subarray(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let array = require(vm, args.this)?;
     let length = array.length().unwrap_or(0);
-    let (start, end) = (start_index(vm, args.get(0), length)?, end_index(vm, args.get(1), length)?);
+    let (start, end) = (
+        start_index(vm, args.get(0), length)?,
+        end_index(vm, args.get(1), length)?,
+    );
     let offset = array.byte_offset + start * array.element_type.size();
-    let arguments = [array.buffer.into(), offset.into(), end.saturating_sub(start).into()];
+    let arguments = [
+        array.buffer.into(),
+        offset.into(),
+        end.saturating_sub(start).into(),
+    ];
     let follows_buffer = array.declared_length.is_none() && args.get(1).is_undefined();
     species_create(vm, array, &arguments[..if follows_buffer { 2 } else { 3 }]).map(Value::from)
 }
 
-/// [TypedArrayCreateFromCtor](https://tc39.es/ecma262/#sec-typedarraycreatefromctor). A lone argument is a length.
-fn create_from_constructor(vm: &mut Vm, constructor: Value, arguments: &[Value]) -> JsResult<Gc<TypedArray>> {
+/// [TypedArrayCreateFromCtor](https://tc39.es/ecma262/#sec-typedarraycreatefromctor). A lone
+/// argument is a length.
+fn create_from_constructor(
+    vm: &mut Vm,
+    constructor: Value,
+    arguments: &[Value],
+) -> JsResult<Gc<TypedArray>> {
     let result = vm.construct(constructor, arguments, constructor)?;
     let (array, length) = super::with_length(vm, result.into())?;
     match arguments {
-        [wanted] if wanted.to_number(vm)? > length as f64 => Err(vm.type_error("The new typed array is too short")),
+        [wanted] if wanted.to_number(vm)? > length as f64 => {
+            Err(vm.type_error("The new typed array is too short"))
+        }
         _ => Ok(array),
     }
 }
 
 /// [TypedArraySpeciesCreate](https://tc39.es/ecma262/#typedarray-species-create)
-pub(super) fn species_create(vm: &mut Vm, original: Gc<TypedArray>, arguments: &[Value]) -> JsResult<Gc<TypedArray>> {
-    let constructor = original.object().species_constructor(vm, kinds::of(original.element_type).constructor)?;
+pub(super) fn species_create(
+    vm: &mut Vm,
+    original: Gc<TypedArray>,
+    arguments: &[Value],
+) -> JsResult<Gc<TypedArray>> {
+    let constructor = original
+        .object()
+        .species_constructor(vm, kinds::of(original.element_type).constructor)?;
     let array = create_from_constructor(vm, constructor, arguments)?;
     copy::require_same_content(vm, array, original).map(|()| array)
 }

@@ -1,6 +1,8 @@
-//! [TypedArray objects](https://tc39.es/ecma262/#sec-typedarray-objects). The methods that call back are in `scripts`.
+//! [TypedArray objects](https://tc39.es/ecma262/#sec-typedarray-objects). The methods that call
+//! back are in `scripts`.
 //!
-//! Any conversion of an argument may shrink or detach the buffer, so a method asks for the bytes after the last one.
+//! Any conversion of an argument may shrink or detach the buffer, so a method asks for the bytes
+//! after the last one.
 
 mod copy;
 pub(crate) mod create;
@@ -23,18 +25,30 @@ pub(in crate::builtins) static CONSTRUCTOR: Spec = Spec::constructor(
     0,
     |vm, _| Err(vm.type_error("TypedArray is abstract, and cannot be constructed")),
     Intrinsic::TypedArrayPrototype,
-    &[Member::method("from", 1, create::from), Member::method("of", 0, create::of), Member::SPECIES],
+    &[
+        Member::method("from", 1, create::from),
+        Member::method("of", 0, create::of),
+        Member::SPECIES,
+    ],
 );
 
 pub(in crate::builtins) static PROTOTYPE: Spec = Spec::object(&[
     Member::intrinsic("constructor", Intrinsic::TypedArray),
-    Member::getter("buffer", |vm, args| Ok(require(vm, args.this)?.buffer.into())),
-    Member::getter("byteLength", |vm, args| Ok(require(vm, args.this)?.bytes().map_or(0, <[_]>::len).into())),
+    Member::getter("buffer", |vm, args| {
+        Ok(require(vm, args.this)?.buffer.into())
+    }),
+    Member::getter("byteLength", |vm, args| {
+        Ok(require(vm, args.this)?.bytes().map_or(0, <[_]>::len).into())
+    }),
     Member::getter("byteOffset", byte_offset),
-    Member::getter("length", |vm, args| Ok(require(vm, args.this)?.length().unwrap_or(0).into())),
+    Member::getter("length", |vm, args| {
+        Ok(require(vm, args.this)?.length().unwrap_or(0).into())
+    }),
     Member::method("at", 1, search::at),
     Member::method("copyWithin", 2, copy::copy_within),
-    Member::method("entries", 0, |vm, args| iterate(vm, args, IterationKind::Entries)),
+    Member::method("entries", 0, |vm, args| {
+        iterate(vm, args, IterationKind::Entries)
+    }),
     Member::script("every", include_str!("scripts/every.js")),
     Member::method("fill", 1, copy::fill),
     Member::script("filter", include_str!("scripts/filter.js")),
@@ -67,40 +81,58 @@ pub(in crate::builtins) static PROTOTYPE: Spec = Spec::object(&[
     Member::getter("@@toStringTag", tag),
 ]);
 
-pub(in crate::builtins) static VALUES: Spec =
-    Spec::function("values", 0, |vm, args| iterate(vm, args, IterationKind::Values));
+pub(in crate::builtins) static VALUES: Spec = Spec::function("values", 0, |vm, args| {
+    iterate(vm, args, IterationKind::Values)
+});
 
 #[inline]
 fn require(vm: &mut Vm, value: Value) -> JsResult<Gc<TypedArray>> {
-    value.cast().ok_or_else(|| vm.type_error(format!("{value:?} is not a typed array")))
+    value
+        .cast()
+        .ok_or_else(|| vm.type_error(format!("{value:?} is not a typed array")))
 }
 
 /// The bytes of the elements, unless the array is out of bounds or detached.
 #[inline]
 pub(super) fn validate<'a>(vm: &mut Vm, array: Gc<TypedArray>) -> JsResult<&'a [Cell<u8>]> {
-    array.bytes().ok_or_else(|| vm.type_error("The typed array is detached or out of bounds"))
+    array
+        .bytes()
+        .ok_or_else(|| vm.type_error("The typed array is detached or out of bounds"))
 }
 
 /// [ValidateTypedArray](https://tc39.es/ecma262/#sec-validatetypedarray), and the length.
 #[inline]
 pub(crate) fn with_length(vm: &mut Vm, value: Value) -> JsResult<(Gc<TypedArray>, usize)> {
     let array = require(vm, value)?;
-    Ok((array, validate(vm, array)?.len() / array.element_type.size()))
+    Ok((
+        array,
+        validate(vm, array)?.len() / array.element_type.size(),
+    ))
 }
 
 /// The index that an argument such as `slice`'s start means.
 fn start_index(vm: &mut Vm, value: Value, length: usize) -> JsResult<usize> {
-    value.to_relative_index(vm, length as u64, 0).map(|index| index as usize)
+    value
+        .to_relative_index(vm, length as u64, 0)
+        .map(|index| index as usize)
 }
 
 fn end_index(vm: &mut Vm, value: Value, length: usize) -> JsResult<usize> {
-    if value.is_undefined() { Ok(length) } else { start_index(vm, value, length) }
+    if value.is_undefined() {
+        Ok(length)
+    } else {
+        start_index(vm, value, length)
+    }
 }
 
 /// The index that `at` and `with` mean, which may be past the end.
 fn absolute_index(vm: &mut Vm, value: Value, length: usize) -> JsResult<Option<usize>> {
     let relative = value.to_integer_or_infinity(vm)?;
-    Ok(if relative < 0.0 { length.checked_sub(-relative as usize) } else { Some(relative as usize) })
+    Ok(if relative < 0.0 {
+        length.checked_sub(-relative as usize)
+    } else {
+        Some(relative as usize)
+    })
 }
 
 fn byte_offset(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -109,7 +141,10 @@ fn byte_offset(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn tag(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let name = args.this.cast::<TypedArray>().map(|array| kinds::of(array.element_type).name);
+    let name = args
+        .this
+        .cast::<TypedArray>()
+        .map(|array| kinds::of(array.element_type).name);
     Ok(name.map_or(Value::UNDEFINED, |name| JsString::new(vm, name).into()))
 }
 

@@ -31,7 +31,12 @@ fn receiver(vm: &mut Vm, args: &Args<'_>) -> JsResult<(Gc<TypedArray>, usize)> {
     }
 }
 
-fn sort_in_place(vm: &mut Vm, array: Gc<TypedArray>, length: usize, compare: Value) -> JsResult<Value> {
+fn sort_in_place(
+    vm: &mut Vm,
+    array: Gc<TypedArray>,
+    length: usize,
+    compare: Value,
+) -> JsResult<Value> {
     vm.check_allocation(length * size_of::<u64>())?;
     if compare.is_undefined() {
         return sort_numerically(vm, array).map(|()| array.into());
@@ -42,7 +47,10 @@ fn sort_in_place(vm: &mut Vm, array: Gc<TypedArray>, length: usize, compare: Val
         let element = array.element(vm, index).unwrap_or_default();
         items.push(vm, element);
     }
-    let (items, sort) = (Array::from_values(vm, &items).object(), vm.intrinsic(Intrinsic::ArraySort));
+    let (items, sort) = (
+        Array::from_values(vm, &items).object(),
+        vm.intrinsic(Intrinsic::ArraySort),
+    );
     vm.call(sort.into(), items.into(), &[compare])?;
     for index in 0..length {
         let element = items.get(vm, index)?;
@@ -51,7 +59,8 @@ fn sort_in_place(vm: &mut Vm, array: Gc<TypedArray>, length: usize, compare: Val
     Ok(array.into())
 }
 
-/// Each element becomes a key whose order as an unsigned integer is the element's, with -0 before 0 and NaN last.
+/// Each element becomes a key whose order as an unsigned integer is the element's, with -0 before 0
+/// and NaN last.
 fn sort_numerically(vm: &mut Vm, array: Gc<TypedArray>) -> JsResult<()> {
     use ElementType::*;
     let (element_type, size) = (array.element_type, array.element_type.size());
@@ -61,20 +70,32 @@ fn sort_numerically(vm: &mut Vm, array: Gc<TypedArray>) -> JsResult<()> {
     let (positive, negative, infinity) = match element_type {
         Uint8 | Uint8Clamped | Uint16 | Uint32 | BigUint64 => (0, 0, magnitude),
         Int8 | Int16 | Int32 | BigInt64 => (sign, sign, magnitude),
-        Float16 | Float32 | Float64 => (sign, sign | magnitude, element_type.encode(vm, f64::INFINITY.into())?),
+        Float16 | Float32 | Float64 => (
+            sign,
+            sign | magnitude,
+            element_type.encode(vm, f64::INFINITY.into())?,
+        ),
     };
     let elements = validate(vm, array)?.chunks_exact(size);
     let mut keys = Vec::new();
-    keys.try_reserve_exact(elements.len()).map_err(|_| vm.range_error("There is no memory to sort the array in"))?;
+    keys.try_reserve_exact(elements.len())
+        .map_err(|_| vm.range_error("There is no memory to sort the array in"))?;
     for element in elements.clone() {
         vm.poll()?;
         let bits = element_type.read(element);
-        let bits = if bits & magnitude > infinity { bits & magnitude } else { bits };
+        let bits = if bits & magnitude > infinity {
+            bits & magnitude
+        } else {
+            bits
+        };
         keys.push(bits ^ if bits & sign == 0 { positive } else { negative });
     }
     sort_keys(vm, &mut keys)?;
     for (element, key) in elements.zip(keys) {
-        element_type.write(element, key ^ if key & sign == 0 { negative } else { positive });
+        element_type.write(
+            element,
+            key ^ if key & sign == 0 { negative } else { positive },
+        );
     }
     Ok(())
 }
