@@ -23,7 +23,7 @@ pub struct BlockId(pub u32);
 pub struct Block {
     pub head: Node,
     /// The phis, or the parameters.
-    pub joined: Nodes,
+    pub parameters: Nodes,
     /// In the order in which they run. The scheduler adds the pure nodes.
     pub body: Vec<Node>,
     /// A node that ends a block, or a call with an `IfException`. Without one, the block goes on to
@@ -140,7 +140,7 @@ impl Cfg {
         }
         for user in graph.users(head, Edge::Control) {
             if matches!(graph[user].op, Op::Phi(_) | Op::Parameter(_)) {
-                self.blocks[id.index()].joined.push(user);
+                self.blocks[id.index()].parameters.push(user);
                 self.set_home(user, id);
             }
         }
@@ -167,8 +167,10 @@ impl Cfg {
                 graph[graph.effect_phi(next.head)].inputs(Edge::Effect)[way]
             });
         let mut body = Vec::new();
-        while !matches!(graph[effect].op.class(), Class::Head | Class::Joined)
-            && self.home(graph[effect].control()) == id
+        while !matches!(
+            graph[effect].op.class(),
+            Class::Head | Class::BlockParameter
+        ) && self.home(graph[effect].control()) == id
         {
             self.set_home(effect, id);
             body.push(effect);

@@ -8,28 +8,12 @@
 //! is the same on every run.
 
 use tiderace_frontend::tree::{FunctionTree, Node, NodeId};
+use tiderace_runtime::tuning::cost::{
+    BYTES_PER_UNIT, LIVE_NODES_PER_UNIT, LOOP_LEVELS_PER_WALK, MAX_COST_LIMIT, MIN_COST_LIMIT,
+    REGISTERS_PER_OPERATION, REGISTERS_PER_UNIT, UNITS_PER_CALL,
+};
 
 use crate::ir::{Class, Op};
-
-/// About what a unit takes at the peak of a compilation, which is in Cranelift.
-const BYTES_PER_UNIT: usize = 500;
-/// Small engines may still compile ordinary functions.
-const MIN_LIMIT: usize = 100_000;
-/// Two or three seconds of compiling.
-const MAX_LIMIT: usize = 600_000;
-
-/// Around a call every register is dead, and the allocator keeps a record of that for each.
-const UNITS_PER_CALL: usize = 40;
-
-/// How many copies of a register, in the builder's paths and in liveness sets, make a unit.
-const REGISTERS_PER_UNIT: usize = 256;
-/// What an operation of the tree takes even if it never becomes a node, counted in registers.
-const REGISTERS_PER_OPERATION: usize = 32;
-/// Analyses go over a tree again for each level of loops. So many levels cost as much as the first
-/// time.
-const LOOP_LEVELS_PER_WALK: usize = 8;
-/// A value that is live across so many nodes costs a unit.
-const LIVE_NODES_PER_UNIT: usize = 128;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Cost {
@@ -42,7 +26,7 @@ impl Cost {
     pub fn within(bytes: usize) -> Cost {
         Cost {
             spent: 0,
-            limit: (bytes / BYTES_PER_UNIT).clamp(MIN_LIMIT, MAX_LIMIT),
+            limit: (bytes / BYTES_PER_UNIT).clamp(MIN_COST_LIMIT, MAX_COST_LIMIT),
         }
     }
 

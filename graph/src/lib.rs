@@ -25,9 +25,7 @@ use tiderace_frontend::tree::NodeId;
 use tiderace_runtime::Vm;
 use tiderace_runtime::function::Closure;
 use tiderace_runtime::heap::Gc;
-
-/// The most nodes in the tree of a function that is compiled.
-pub const MAX_OPERATIONS: usize = 60_000;
+use tiderace_runtime::tuning::building::MAX_OPERATIONS;
 
 pub struct Request<'a> {
     pub closure: Gc<Closure>,

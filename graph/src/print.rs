@@ -18,7 +18,7 @@ impl Printer<'_> {
         let exception = Some(cfg[id].head).filter(|&head| self.graph[head].op == Op::IfException);
         exception
             .into_iter()
-            .chain(cfg[id].joined.iter().copied())
+            .chain(cfg[id].parameters.iter().copied())
             .chain(cfg.nodes(id))
     }
 

@@ -14,7 +14,7 @@ pub fn schedule(graph: &Graph) -> Cfg {
         floating: Vec::new(),
     };
     for id in cfg.ids() {
-        let pinned = cfg[id].joined.iter().copied().chain(cfg.nodes(id));
+        let pinned = cfg[id].parameters.iter().copied().chain(cfg.nodes(id));
         pinned
             .flat_map(|node| operands(graph, node))
             .for_each(|input| _ = scheduler.earliest(&cfg, input));
@@ -47,7 +47,7 @@ pub fn live_range_length(graph: &Graph, schedule: &Cfg) -> usize {
     let mut total = 0;
     for block in schedule.ids() {
         for node in schedule[block]
-            .joined
+            .parameters
             .iter()
             .copied()
             .chain(schedule.nodes(block))

@@ -81,7 +81,7 @@ fn find_early_use(graph: &Graph, cfg: &Cfg) -> Option<Node> {
             .is_none_or(|home| cfg.dominates(home, block))
     };
     for id in cfg.ids() {
-        for &phi in &cfg[id].joined {
+        for &phi in &cfg[id].parameters {
             if !graph[phi]
                 .values()
                 .iter()
@@ -92,7 +92,7 @@ fn find_early_use(graph: &Graph, cfg: &Cfg) -> Option<Node> {
             }
         }
         cfg[id]
-            .joined
+            .parameters
             .iter()
             .chain([&cfg[id].head])
             .for_each(|node| has_run[node.index()] = true);

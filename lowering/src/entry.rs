@@ -91,7 +91,7 @@ impl Lowering<'_> {
             }
         };
         let parameters = self.cfg[BlockId(0)]
-            .joined
+            .parameters
             .iter()
             .copied()
             .filter_map(which);

@@ -93,7 +93,7 @@ impl<'a> Lowering<'a> {
             if is_cold[id.index()] {
                 self.emit.set_cold_block(self.blocks[id.index()]);
             }
-            for &phi in &block.joined {
+            for &phi in &block.parameters {
                 let value = self
                     .emit
                     .append_block_param(self.blocks[id.index()], machine_type(graph[phi].rep()));
@@ -195,7 +195,9 @@ impl<'a> Lowering<'a> {
             }
             (_, Class::End, _) => self.lower_end(node),
             (Op::StringOfUnit | Op::HasInChain | Op::ReserveElement, ..)
-            | (_, Class::Read | Class::Write | Class::Quiet, _) => return self.lower_access(node),
+            | (_, Class::Read | Class::Write | Class::Unobservable, _) => {
+                return self.lower_access(node);
+            }
             _ => return Some(self.lower_number(node)),
         }
         None
@@ -216,7 +218,7 @@ impl<'a> Lowering<'a> {
             .position(|&from| from == self.block)
             .expect("edges go both ways");
         let values = target
-            .joined
+            .parameters
             .iter()
             .map(|&phi| BlockArg::Value(self.value(self.graph[phi].values()[way])));
         let values: Vec<BlockArg> = values.collect();

@@ -7,10 +7,7 @@ use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CodegenError, Context, ir};
 use target_lexicon::{Aarch64Architecture, Architecture, PointerWidth, Triple};
-
-/// Cranelift's own optimizer takes a fifth of the compile time. After the graph's passes it pays
-/// only in a tight loop.
-const MAX_OPTIMIZED_INSTRUCTIONS: usize = 1000;
+use tiderace_runtime::tuning::passes::MAX_OPTIMIZED_INSTRUCTIONS;
 
 #[derive(Clone)]
 pub struct Target {

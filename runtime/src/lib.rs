@@ -44,6 +44,7 @@ pub mod regexp;
 pub mod stack;
 pub mod string;
 pub mod tiering;
+pub mod tuning;
 pub mod value;
 mod vm;
 

@@ -9,14 +9,10 @@ use tiderace_runtime::heap::{CellKind, ElementKind, Gc, Managed, Values};
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{Array, Attributes, Object, Property, Shape, ShapeId};
 use tiderace_runtime::realm::CommonShape;
+use tiderace_runtime::tuning::building::{EMPTY_ARRAY_CAPACITY, MAX_INLINE_VALUES};
 
 use super::{Assembler, Builder};
 use crate::ir::*;
-
-/// Larger storage is made by a helper.
-const MAX_INLINE_VALUES: usize = 32;
-/// An empty array is usually about to be filled, and its first growth would be a slow path.
-const FIRST_CAPACITY: usize = 4;
 
 impl Assembler<'_> {
     fn allocate(&mut self, kind: CellKind, size: usize, mut fields: Vec<(Field, Node)>) -> Node {
@@ -102,7 +98,7 @@ impl Assembler<'_> {
             .map(|&value| self.encode(value, kind))
             .collect();
         let room = |asm: &mut Self| {
-            asm.new_storage(ElementKind::Int32, FIRST_CAPACITY, std::iter::empty())
+            asm.new_storage(ElementKind::Int32, EMPTY_ARRAY_CAPACITY, std::iter::empty())
         };
         let elements = self
             .new_elements(kind, &stored)

@@ -3,12 +3,10 @@
 use tiderace_frontend::tree::{BinaryOp, CompareOp, UnaryOp};
 use tiderace_runtime::feedback::Hints;
 use tiderace_runtime::native::Helper;
+use tiderace_runtime::tuning::speculation::MAX_ARITHMETIC_FAILURES;
 
 use super::Builder;
 use crate::ir::*;
-
-/// Each failure widens the hints, and three steps lead from int32 to anything.
-const MAX_FAILURES: u32 = 4;
 
 /// The narrowest way to treat the operands as numbers.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +36,7 @@ impl Numbers {
 impl Builder<'_, '_> {
     /// The hints, unless there are none or they are not to be trusted.
     pub(super) fn trusted(&self, hints: Hints) -> Option<Hints> {
-        (hints != Hints::NONE && self.asm.failures() < MAX_FAILURES).then_some(hints)
+        (hints != Hints::NONE && self.asm.failures() < MAX_ARITHMETIC_FAILURES).then_some(hints)
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, operands: [Node; 2], hints: Hints) -> Node {

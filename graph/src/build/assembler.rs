@@ -144,9 +144,9 @@ impl<'a> Assembler<'a> {
 
     /// Appends a pinned node, unless it folds away.
     pub fn emit(&mut self, op: Op, values: &[Node]) -> Node {
-        let node = match self.graph.weaken(op, values) {
-            Some(Weakened::Gone(value)) => return value.unwrap_or(Node::DEAD),
-            Some(Weakened::Guard(op, value)) => self.graph.add(op, &[value]),
+        let node = match self.graph.simplify(op, values) {
+            Some(Simplified::Gone(value)) => return value.unwrap_or(Node::DEAD),
+            Some(Simplified::Guard(op, value)) => self.graph.add(op, &[value]),
             None => self.graph.add(op, values),
         };
         if op.exit_reason().is_some()

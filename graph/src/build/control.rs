@@ -3,12 +3,10 @@
 use tiderace_frontend::analysis::assigned_in_loop;
 use tiderace_frontend::tree::{self, NodeId, Reg, TableId};
 use tiderace_runtime::Value;
+use tiderace_runtime::tuning::speculation::MAX_LOOP_ENTRY_FAILURES;
 
 use super::{Arm, Builder, Catcher, Cursor, Speculation};
 use crate::ir::*;
-
-/// After this many failures of guards that were moved in front of a loop, they stay inside it.
-const MAX_LOOP_ENTRY_FAILURES: u32 = 2;
 
 /// One way to reach a node.
 pub(super) struct Path {

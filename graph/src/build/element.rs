@@ -5,12 +5,10 @@ use tiderace_runtime::feedback::{ElementSlot, Seen};
 use tiderace_runtime::heap::{CellKind, ElementKind};
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{ElementType, TypedArray};
+use tiderace_runtime::tuning::speculation::MAX_ELEMENT_FAILURES;
 
 use super::{Assembler, Builder};
 use crate::ir::*;
-
-/// A site fails once for each kind of access that it comes to see.
-const MAX_FAILURES: u32 = 5;
 
 #[derive(Clone, Copy)]
 enum Storage {
@@ -28,7 +26,7 @@ impl Builder<'_, '_> {
         key: Node,
         value: Option<Node>,
     ) -> Node {
-        let seen = if self.asm.failures() < MAX_FAILURES {
+        let seen = if self.asm.failures() < MAX_ELEMENT_FAILURES {
             slot.seen()
         } else {
             Seen::OTHER

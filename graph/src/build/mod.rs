@@ -157,7 +157,7 @@ impl<'a, 'vm> Builder<'a, 'vm> {
         asm.keep_alive(function);
         asm.keep_alive(feedback);
         let caller = invocation.caller.map(|caller| caller.origin);
-        let frame = asm.graph.tables.add(Frame {
+        let frame = asm.graph.tables.add(InlineFrame {
             function: function.into(),
             feedback: feedback.into(),
             tree: tree.clone(),

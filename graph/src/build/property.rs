@@ -11,13 +11,11 @@ use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{IntoKey, Location, Object, Property, PropertyKey, ShapeId};
 use tiderace_runtime::realm::CommonShape;
 use tiderace_runtime::string::{Name, WellKnown};
+use tiderace_runtime::tuning::speculation::MAX_PROPERTY_FAILURES;
 
 use super::{Assembler, Builder, Cursor};
 use crate::inlining::SiteKind;
 use crate::ir::*;
-
-/// A site fails once for each shape that it comes to see.
-const MAX_FAILURES: u32 = 6;
 
 /// The shapes for which an access does the same thing.
 type Case = (Handler, SmallVec<[ShapeId; 4]>);
@@ -118,7 +116,8 @@ impl Builder<'_, '_> {
 
     /// None unless every shape that is expected decides the access.
     fn cases(&mut self, slot: &PropertySlot, object: Node) -> Option<Vec<Case>> {
-        let failures = Some(self.asm.failures()).filter(|&failures| failures < MAX_FAILURES)?;
+        let failures =
+            Some(self.asm.failures()).filter(|&failures| failures < MAX_PROPERTY_FAILURES)?;
         let seen = slot.shapes();
         let is_plausible =
             |hint: &ShapeId| failures < 2 && seen.as_ref().is_none_or(|seen| seen.contains(hint));

@@ -4,12 +4,10 @@ use tiderace_runtime::Value;
 use tiderace_runtime::feedback::shape_of;
 use tiderace_runtime::object::{Class as CellClass, Location, PropertyKey, ShapeId};
 use tiderace_runtime::realm::CommonShape;
+use tiderace_runtime::tuning::building::MAX_HINT_DISTANCE;
 
 use super::Assembler;
 use crate::ir::*;
-
-/// How far back on the effect chain a shape is looked for.
-const MAX_HINT_DISTANCE: usize = 100;
 
 impl Assembler<'_> {
     pub fn type_of_shape(&self, shape: ShapeId) -> Type {

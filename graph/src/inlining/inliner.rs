@@ -9,6 +9,7 @@ use tiderace_frontend::tree::{self, Flavor, NodeId};
 use tiderace_runtime::feedback::{Callee, FeedbackVector, Profile};
 use tiderace_runtime::function::{Closure, FunctionData};
 use tiderace_runtime::heap::{Gc, Managed};
+use tiderace_runtime::tuning::speculation::MAX_TARGET_FAILURES;
 
 use super::policy::{Circumstances, Policy, Rank, Screening};
 use super::size::size_that_ran;
@@ -18,9 +19,6 @@ use super::{Decision, InlineOptions, Reason, SiteKind};
 use crate::build::{Assembler, Outcome, Speculation};
 use crate::ir::*;
 use crate::{CallFrequency, cost};
-
-/// A site fails once for each target that it comes to see.
-const MAX_FAILURES: u32 = 5;
 
 /// Inlines into the graph of `root`, and gives the decisions as an inline tree in pre-order.
 pub(crate) fn inline(
@@ -284,7 +282,7 @@ impl Inliner<'_, '_> {
                 "a class without new",
             ),
             (
-                is_construct && self.asm.failures() >= MAX_FAILURES,
+                is_construct && self.asm.failures() >= MAX_TARGET_FAILURES,
                 "a new.target that keeps changing",
             ),
         ]
@@ -374,7 +372,9 @@ impl Inliner<'_, '_> {
             .fold(0, u32::saturating_add);
         match call.coverage {
             Coverage::Certain if is_last => Test::Needless,
-            Coverage::AllSeen if is_last && self.asm.failures() < MAX_FAILURES => Test::Guard,
+            Coverage::AllSeen if is_last && self.asm.failures() < MAX_TARGET_FAILURES => {
+                Test::Guard
+            }
             Coverage::Certain | Coverage::AllSeen if other_count < own_count / 32 => {
                 Test::Branch(Bias::Toward(true))
             }

@@ -3,11 +3,10 @@
 use tiderace_frontend::tree;
 use tiderace_runtime::feedback::{CallSlot, Callee, Profile};
 use tiderace_runtime::native::Helper;
+use tiderace_runtime::tuning::building::MAX_KNOWN_TARGETS;
 
 use crate::build::Assembler;
 use crate::ir::*;
-
-const MAX_TARGETS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Target {
@@ -120,7 +119,7 @@ impl Assembler<'_> {
             let callee = self.evident_callee(value)?;
             callees.extend((!callees.contains(&callee)).then_some(callee));
         }
-        (callees.len() <= MAX_TARGETS).then_some(callees)
+        (callees.len() <= MAX_KNOWN_TARGETS).then_some(callees)
     }
 
     pub(super) fn is_callee(&mut self, target: Node, callee: Callee) -> Node {

@@ -1,6 +1,7 @@
 //! Constant folding and algebra for pure operators. It never looks inside a cell, so any thread may
 //! run it.
 
+use tiderace_runtime::tuning::passes::MAX_WRAPPED_DEPTH;
 use tiderace_runtime::{Value, ops};
 
 use super::{Comparison, Field, FloatOp, FloatUnaryOp, Graph, IntOp, Node, Op, Rep, Type};
@@ -9,8 +10,6 @@ use super::{Comparison, Field, FloatOp, FloatUnaryOp, Graph, IntOp, Node, Op, Re
 pub(crate) const EXACT_BITS: u8 = 53;
 /// The bits of magnitude of an int32 or a uint32.
 pub(crate) const WORD_BITS: u8 = 32;
-/// How many levels of float arithmetic are searched for the integers that it starts from.
-const MAX_WRAPPED_DEPTH: u32 = 8;
 
 impl Graph {
     /// A simpler node with the same value.

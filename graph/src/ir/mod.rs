@@ -8,9 +8,9 @@ mod field;
 mod fold;
 mod op;
 mod reason;
+mod simplify;
 mod tables;
 mod types;
-mod weaken;
 
 use std::ops::{Index, IndexMut};
 
@@ -19,11 +19,11 @@ pub(crate) use fold::{EXACT_BITS, WORD_BITS};
 pub use op::*;
 pub use reason::ExitReason;
 use rustc_hash::FxHashMap;
+pub(crate) use simplify::Simplified;
 use smallvec::SmallVec;
 pub use tables::*;
 use tiderace_runtime::Value;
 pub use types::{Rep, Type};
-pub(crate) use weaken::Weakened;
 
 use crate::Cost;
 

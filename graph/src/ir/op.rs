@@ -18,7 +18,7 @@ pub enum Class {
     /// Depends on its values alone, and is harmless wherever it runs.
     Pure,
     /// Belongs to a control node, and has its value when that is reached.
-    Joined,
+    BlockParameter,
     /// Begins a block.
     Head,
     /// Ends a block.
@@ -28,7 +28,7 @@ pub enum Class {
     /// Reads memory that the guards before it have made safe to read.
     Read,
     /// Changes nothing that the program can see.
-    Quiet,
+    Unobservable,
     Write,
     /// May throw, and so is on the control chain too.
     Call,
@@ -37,7 +37,7 @@ pub enum Class {
 impl Class {
     fn of_helper(helper: Helper) -> Class {
         match helper.effects() {
-            HelperEffects::Allocates => Class::Quiet,
+            HelperEffects::Allocates => Class::Unobservable,
             HelperEffects::Advances => Class::Write,
             HelperEffects::Throws | HelperEffects::Anything => Class::Call,
         }
@@ -98,10 +98,10 @@ operators! {
     Throw: End, [Tagged], Nothing;
     /// Leaves for the interpreter.
     Exit(reason: ExitReason): End, [], Nothing;
-    Phi(rep: Rep): Joined, [; any], rep;
+    Phi(rep: Rep): BlockParameter, [; any], rep;
     /// Each `Merge` and `Loop` has one.
-    EffectPhi: Joined, [], Nothing;
-    Parameter(which: Parameter): Joined, [], which.rep();
+    EffectPhi: BlockParameter, [], Nothing;
+    Parameter(which: Parameter): BlockParameter, [], which.rep();
 
     Constant(value: Value, ty: Type): Constant, [], Tagged;
     Int32Constant(value: i32): Constant, [], Int32;
@@ -188,13 +188,13 @@ operators! {
     StoreTyped(element: ElementType): Write, [Word, Int32, Rep::of_element(element)], Nothing;
     StoreBytes(element: ElementType): Write, [Word, Int32, Bool, Rep::of_element(element)], Nothing;
     /// Takes a value for each field of its layout.
-    Allocate(layout: LayoutId): Quiet, [; any], Tagged;
+    Allocate(layout: LayoutId): Unobservable, [; any], Tagged;
     /// Gives the overflow slots of an object, grown to have this one.
-    ReserveSlot(index: u32): Quiet, [Tagged], Tagged;
+    ReserveSlot(index: u32): Unobservable, [Tagged], Tagged;
     /// Comes just before a loop, with the state that guards get when they are moved out of it.
-    LoopEntry(may_speculate: bool): Quiet, [], Nothing;
+    LoopEntry(may_speculate: bool): Unobservable, [], Nothing;
     /// Unwinds if the program has been asked to stop.
-    Poll: Quiet, [], Nothing;
+    Poll: Unobservable, [], Nothing;
 
     /// Takes the target, the receiver and the arguments.
     JSCall(call: CallParameters): Call, [Tagged, Tagged; any], Tagged;

@@ -57,7 +57,7 @@ macro_rules! tables {
 }
 
 tables! {
-    frames: FrameId => Frame,
+    frames: FrameId => InlineFrame,
     places: Origin => Place,
     states: StateId => StateLayout,
     sites: SiteId => Site,
@@ -75,7 +75,7 @@ impl Tables {
 
 /// The function that is being compiled, which comes first, or one copy of an inlined one.
 #[derive(Clone)]
-pub struct Frame {
+pub struct InlineFrame {
     pub(crate) function: Value,
     pub(crate) feedback: Value,
     pub tree: Arc<FunctionTree>,
@@ -84,7 +84,7 @@ pub struct Frame {
 }
 
 /// Only the engine's thread may call these.
-impl Frame {
+impl InlineFrame {
     pub fn function(&self) -> Managed<FunctionData> {
         self.function.cast().expect("a frame holds its function")
     }

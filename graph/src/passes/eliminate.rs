@@ -37,7 +37,7 @@ pub(super) fn run(graph: &mut Graph) {
     }
     for header in cfg.ids().filter(|id| writes.contains_key(id)) {
         cfg[header]
-            .joined
+            .parameters
             .iter()
             .for_each(|&phi| sweep.refresh_inputs(phi));
     }
@@ -67,7 +67,7 @@ impl Sweep<'_> {
             .collect();
         let Some(((_, first), others)) = ways.split_first() else {
             block
-                .joined
+                .parameters
                 .iter()
                 .for_each(|&parameter| self.stamp(parameter));
             return self.block.0 == 0;
@@ -76,7 +76,7 @@ impl Sweep<'_> {
         others
             .iter()
             .for_each(|(_, other)| self.memory.intersect(other));
-        for &phi in &block.joined {
+        for &phi in &block.parameters {
             self.stamp(phi);
             if self.graph[block.head].op == Op::Merge {
                 self.join(phi, ways.iter().map(|&(way, _)| way));
@@ -188,12 +188,12 @@ impl Sweep<'_> {
             let answer = self.graph.boolean(holds);
             self.graph.set_inputs(node, Edge::Value, &[answer]);
         }
-        match self.graph.weaken(
+        match self.graph.simplify(
             self.graph[node].op,
             &Nodes::from_slice(self.graph[node].values()),
         ) {
-            Some(Weakened::Gone(value)) => return self.graph.remove(node, value),
-            Some(Weakened::Guard(op, value)) => {
+            Some(Simplified::Gone(value)) => return self.graph.remove(node, value),
+            Some(Simplified::Guard(op, value)) => {
                 self.graph[node].op = op;
                 self.graph.set_inputs(node, Edge::Value, &[value]);
             }

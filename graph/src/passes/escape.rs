@@ -8,17 +8,17 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tiderace_runtime::Value;
+use tiderace_runtime::tuning::passes::MAX_ESCAPE_ROUNDS;
 
 use super::{eliminate, prune};
 use crate::cfg::{BlockId, Cfg};
 use crate::ir::*;
 
-const MAX_ROUNDS: usize = 5;
 /// Each block keeps its own copy of what has been stored.
 const BYTES_PER_STORED_FIELD: usize = 32;
 
 pub(super) fn run(graph: &mut Graph) {
-    for _ in 0..MAX_ROUNDS {
+    for _ in 0..MAX_ESCAPE_ROUNDS {
         let cells: BTreeMap<_, _> = graph
             .live_nodes()
             .filter_map(|node| Some((node, captive_layout(graph, node)?)))

@@ -5,12 +5,10 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use tiderace_runtime::tuning::passes::MAX_FACTS_SEARCHED;
 
 use crate::cfg::{BlockId, Cfg};
 use crate::ir::{Field, Graph, Node, Op, ShapesId, Type};
-
-/// The most recent entries for a key that are searched, so that a lookup takes constant time.
-const MAX_SEARCHED: usize = 16;
 
 /// A map whose entries hold from where they were made. Blocks must be visited in reverse
 /// post-order.
@@ -29,7 +27,7 @@ impl<K: Hash + Eq, V: Copy> Dominated<K, V> {
 
     /// The latest entry that holds in `block`.
     pub fn get(&self, cfg: &Cfg, block: BlockId, key: &K) -> Option<V> {
-        let mut recent = self.0.get(key)?.iter().rev().take(MAX_SEARCHED);
+        let mut recent = self.0.get(key)?.iter().rev().take(MAX_FACTS_SEARCHED);
         recent
             .find(|&&(from, _)| cfg.dominates(from, block))
             .map(|&(_, value)| value)

@@ -1,12 +1,10 @@
 //! What fields are known to hold at one place, and what each loop may write.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use tiderace_runtime::tuning::passes::MAX_MEMORY_FACTS;
 
 use crate::cfg::{BlockId, Cfg};
 use crate::ir::{Class, Field, Graph, Node, Op};
-
-/// Older facts are dropped, so that the cost of a block is bounded.
-const MAX_FACTS: usize = 96;
 
 /// Stands for every element, whatever its index.
 pub(super) const ANY_ELEMENT: Field = Field::Element(u32::MAX);
@@ -59,7 +57,7 @@ impl Memory {
 
     pub fn set(&mut self, location: Location, value: Node) {
         self.0.retain(|fact| fact.0 != location);
-        if self.0.len() == MAX_FACTS {
+        if self.0.len() == MAX_MEMORY_FACTS {
             self.0.remove(0);
         }
         self.0.push((location, value));

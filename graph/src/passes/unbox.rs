@@ -127,7 +127,7 @@ fn unbox_input(graph: &mut Graph, phi: Node, way: usize) -> Node {
         Rep::Int32 => Op::CheckedToInt32,
         _ => Op::CheckedToFloat64(Accepts::Numbers),
     };
-    if let Some(Weakened::Gone(Some(known))) = graph.weaken(check, &[value]) {
+    if let Some(Simplified::Gone(Some(known))) = graph.simplify(check, &[value]) {
         return known;
     }
     let entry = loop_entry(graph, phi)

@@ -8,20 +8,12 @@ use tiderace_runtime::Vm;
 use tiderace_runtime::function::{Entry, FunctionData};
 use tiderace_runtime::heap::{Managed, Trace, Tracer};
 use tiderace_runtime::tiering::NativeCode;
+use tiderace_runtime::tuning::speculation::{
+    FIRST_COLD_EXIT_LIMIT, MAX_COLD_LOSSES, MAX_LOSSES, OPERATIONS_PER_COLD_EXIT,
+};
 
 use super::code::InstalledCode;
 use super::options::JitOptions;
-
-/// After so many of its compilations have been thrown away, a function is compiled with generic
-/// operations.
-const MAX_LOSSES: u32 = 30;
-/// After it has been compiled again so often for exits to code that had never run, such code is
-/// compiled generically.
-const MAX_COLD_LOSSES: u32 = 8;
-const FIRST_COLD_EXIT_LIMIT: u32 = 16;
-/// Size is counted in operations, since the length of machine code can vary with the addresses and
-/// shape ids in it.
-const OPERATIONS_PER_COLD_EXIT: usize = 6;
 
 #[derive(Default)]
 pub(super) struct Heat {

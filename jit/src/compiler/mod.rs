@@ -32,15 +32,10 @@ use tiderace_runtime::function::{Closure, FunctionData};
 use tiderace_runtime::heap::{Gc, Managed, Root};
 use tiderace_runtime::object::Watch;
 use tiderace_runtime::tiering::{CodeSite, NativeCode};
+use tiderace_runtime::tuning::tiering::{MAX_COST_ON_ENGINE_THREAD, TICKS_PER_NODE};
 use totals::{JitStats, Stopwatch};
 
 use crate::report::{Compilation, Log};
-
-/// About as long as the compile thread takes for a node.
-const TICKS_PER_NODE: u64 = 30;
-/// The engine's own thread cannot be interrupted while it compiles, so it takes only what is done
-/// in milliseconds.
-const MAX_COST_ON_ENGINE_THREAD: usize = 10_000;
 
 pub(crate) struct Jit {
     pub options: JitOptions,

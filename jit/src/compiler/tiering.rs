@@ -4,21 +4,14 @@ use tiderace_frontend::tree::{NodeId, RuntimeFunction};
 use tiderace_runtime::function::{Closure, Entry, FunctionData};
 use tiderace_runtime::heap::{Gc, Managed};
 use tiderace_runtime::tiering::{NativeCode, Tiering};
+use tiderace_runtime::tuning::tiering::{
+    MAX_BACKLOG, MAX_COUNTDOWN, MAX_TICK_WEIGHT, OPERATIONS_PER_TICK, TICKS_PER_EXIT,
+};
 use tiderace_runtime::{JsResult, Value, Vm};
 
 use super::Jit;
 use super::code::InstalledCode;
 use super::heat::{Heat, HeatCell};
-
-/// The interpreter reports at least this often, which is the grain of the clock.
-const MAX_COUNTDOWN: u32 = 99;
-/// While the compile thread has more ticks of work than this, functions wait. Each asks again at
-/// its next report, so the hottest gets its turn first, and with fresh feedback.
-const MAX_BACKLOG: u64 = 20_000;
-const OPERATIONS_PER_TICK: u32 = 48;
-const MAX_TICK_WEIGHT: u32 = 8;
-/// What an exit and the rest of its call take.
-const TICKS_PER_EXIT: u32 = 16;
 
 impl Jit {
     fn countdown(&self) -> u32 {

@@ -5,9 +5,8 @@ use std::cell::{Cell, OnceCell};
 use super::FeedbackVector;
 use crate::function::{Closure, FunctionData, display_name};
 use crate::heap::{Gc, Header, Managed, Trace, Tracer};
+use crate::tuning::feedback::MAX_CALL_TARGETS;
 use crate::{Value, Vm};
-
-const MAX_TARGETS: usize = 4;
 
 #[derive(Default)]
 pub struct CallSlot {
@@ -16,7 +15,7 @@ pub struct CallSlot {
     first: Tally,
     /// The callee's profile for this site. It does not keep its function alive, as `first` does.
     pub(super) private: Cell<Option<Managed<FeedbackVector>>>,
-    others: OnceCell<Box<[Tally; MAX_TARGETS - 1]>>,
+    others: OnceCell<Box<[Tally; MAX_CALL_TARGETS - 1]>>,
 }
 
 #[derive(Default)]

@@ -19,7 +19,7 @@ pub use element::{ElementSlot, Seen};
 pub use failures::Failures;
 pub use global::resolve_global;
 pub use hints::Hints;
-pub use private::{MAX_PRIVATE_BYTES, Privacy, PrivateProfiles, Profile};
+pub use private::{Privacy, PrivateProfiles, Profile};
 pub use property::{PropertySlot, shape_of};
 pub use resolve::{AccessMode, Handler, Resolution, resolve, resolve_inherited};
 pub(crate) use shared::SharedCache;

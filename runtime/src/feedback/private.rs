@@ -13,29 +13,10 @@ use super::{CallSlot, FeedbackVector};
 use crate::Vm;
 use crate::function::FunctionData;
 use crate::heap::Managed;
-
-/// A site looks for a need at every so many calls.
-const CALLS_BETWEEN_LOOKS: u32 = 256;
-/// A site in a private vector looks sooner, so that its callee has shown what it does by the end of
-/// the trial.
-pub(super) const CALLS_TO_FIRST_NESTED_LOOK: u32 = 16;
-/// All the private vectors that an engine ever makes. Nothing is given back, so that no decision
-/// depends on a collection.
-pub const MAX_PRIVATE_BYTES: usize = 16 << 20;
-/// A private vector's sites may have private vectors in turn.
-const MAX_DEPTH: u8 = 4;
-/// With fewer, too much has never run, and the shared vector is the better guess.
-const MIN_INVOCATIONS: u32 = 32;
-/// Filling a vector means interpreting a callee that may have compiled code, so it goes on for a
-/// limited number of calls.
-const CALLS_ON_TRIAL: u32 = 64;
-const CALLS_TO_FILL: u32 = 192;
-/// A function this small gets a private vector even if all its callers look alike, since its callee
-/// may tell them apart.
-const MAX_WRAPPER_SIZE: u32 = 16;
-/// A site that calls in fewer than one of so many invocations has shown too little to count as
-/// narrower.
-const RAREST_BUSY_SITE: u32 = 4;
+use crate::tuning::profiles::{
+    CALLS_BETWEEN_LOOKS, CALLS_ON_TRIAL, CALLS_TO_FILL, CALLS_TO_FIRST_NESTED_LOOK,
+    MAX_PRIVATE_BYTES, MAX_PRIVATE_DEPTH, MAX_WRAPPER_SIZE, MIN_INVOCATIONS, RAREST_BUSY_SITE,
+};
 
 #[derive(Default)]
 pub struct PrivateProfiles {
@@ -228,7 +209,7 @@ impl CallSlot {
             is_regular_look || (depth > 1 && outer.invocation_count.get() <= 2 * self.count());
         let is_wanted = is_busy
             && self.private.get().is_none()
-            && depth <= MAX_DEPTH
+            && depth <= MAX_PRIVATE_DEPTH
             && !caller.is_never_optimized.get();
         let Some(function) = self
             .only_function()

@@ -8,9 +8,9 @@ use super::{AccessMode, Handler, Resolution, resolve};
 use crate::function;
 use crate::heap::{Gc, Trace, Tracer};
 use crate::object::{Array, Location, Object, PropertyKey, ShapeId};
+use crate::tuning::feedback::MAX_SHAPES;
 use crate::{JsResult, Value, Vm};
 
-const MAX_SHAPES: usize = 4;
 const NO_FIELD: (ShapeId, Location) = (ShapeId::NONE, Location::Inline(0));
 
 pub struct PropertySlot {

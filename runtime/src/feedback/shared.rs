@@ -3,9 +3,8 @@
 use super::{AccessMode, Handler, Resolution, shape_of};
 use crate::heap::Gc;
 use crate::object::{Attributes, Found, Location, Object, PropertyKey, ShapeId};
+use crate::tuning::feedback::SHARED_CACHE_ENTRIES;
 use crate::{JsResult, Value, Vm};
-
-const SHARED_ENTRIES: usize = 2048;
 
 #[derive(Clone)]
 struct SharedEntry {
@@ -47,7 +46,7 @@ impl SharedCache {
         resolution: Resolution,
     ) {
         let index = SharedCache::index(shape, key, mode);
-        self.entries.resize(SHARED_ENTRIES, None);
+        self.entries.resize(SHARED_CACHE_ENTRIES, None);
         if self.entries[index]
             .replace(SharedEntry {
                 access: (shape, key, mode),
@@ -62,7 +61,7 @@ impl SharedCache {
     #[inline]
     fn index(shape: ShapeId, key: PropertyKey, mode: AccessMode) -> usize {
         let key = (Value::from(key).bits() >> 3) as usize + usize::from(mode != AccessMode::Get);
-        (key ^ (shape.0 as usize).wrapping_mul(0x9e5)) % SHARED_ENTRIES
+        (key ^ (shape.0 as usize).wrapping_mul(0x9e5)) % SHARED_CACHE_ENTRIES
     }
 }
 

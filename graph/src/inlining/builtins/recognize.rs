@@ -7,6 +7,8 @@ use tiderace_runtime::builtins::{NativeIterator, math};
 use tiderace_runtime::function::Builtin;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::ElementType;
+use tiderace_runtime::tuning::building::{MAX_FORWARDED_ARGUMENTS, MAX_NEW_ARRAY_LENGTH};
+use tiderace_runtime::tuning::speculation::MAX_BUILTIN_FAILURES;
 
 use super::Expansion;
 use super::number::NumberTest;
@@ -14,12 +16,6 @@ use super::string::Reading;
 use crate::build::Assembler;
 use crate::inlining::splice::Test;
 use crate::ir::*;
-
-/// After this many failed guards at a site, its built-ins stay calls.
-const MAX_FAILURES: u32 = 3;
-const MAX_FORWARDED_ARGUMENTS: usize = 64;
-/// A longer array is left to the constructor.
-const MAX_NEW_LENGTH: usize = 16;
 
 /// A `JSCall` with plain arguments.
 struct Call<'a> {
@@ -52,7 +48,7 @@ impl Assembler<'_> {
             }) => return self.constructor(callee, node),
             _ => return None,
         };
-        if self.failures() >= MAX_FAILURES {
+        if self.failures() >= MAX_BUILTIN_FAILURES {
             return None;
         }
         let values = Nodes::from_slice(self.graph[node].values());
@@ -193,7 +189,7 @@ impl Assembler<'_> {
             [length] => usize::try_from(self.graph.as_constant(length)?.as_int()?).ok()?,
             _ => return None,
         };
-        (length <= MAX_NEW_LENGTH).then_some(Expansion::NewArray(length))
+        (length <= MAX_NEW_ARRAY_LENGTH).then_some(Expansion::NewArray(length))
     }
 
     fn bound_function(&mut self, bound: BoundFunction, call: &Call<'_>) -> Option<Expansion> {

@@ -5,7 +5,7 @@ use tiderace_runtime::ops;
 
 use super::{Accepts, CheckedOp, Field, Graph, Node, Op, Rep, Type};
 
-pub(crate) enum Weakened {
+pub(crate) enum Simplified {
     /// Nothing needs to run. This is the value, if there is one.
     Gone(Option<Node>),
     /// A cheaper guard of one value.
@@ -13,16 +13,16 @@ pub(crate) enum Weakened {
 }
 
 impl Graph {
-    pub(crate) fn weaken(&mut self, op: Op, values: &[Node]) -> Option<Weakened> {
+    pub(crate) fn simplify(&mut self, op: Op, values: &[Node]) -> Option<Simplified> {
         let &value = values.first()?;
         let inner = self[value].values().first().copied();
         let result = match (op, self[value].op) {
-            (Op::Check(_), Op::BoolConstant(true)) => return Some(Weakened::Gone(None)),
+            (Op::Check(_), Op::BoolConstant(true)) => return Some(Simplified::Gone(None)),
             (Op::CheckedToInt32, Op::Tag(Rep::Float64)) => {
                 let weaker = Op::CheckedFloat64ToInt32;
                 return self
-                    .weaken(weaker, &[inner?])
-                    .or(Some(Weakened::Guard(weaker, inner?)));
+                    .simplify(weaker, &[inner?])
+                    .or(Some(Simplified::Guard(weaker, inner?)));
             }
             (Op::CheckedToInt32, _) if self[value].ty.is(Type::INT32) => {
                 self.pure(Op::UntagInt32, &[value])
@@ -41,7 +41,7 @@ impl Graph {
             (Op::Load(field), _) if field.is_immutable() => self.initial_value(value, field)?,
             _ => return None,
         };
-        Some(Weakened::Gone(Some(result)))
+        Some(Simplified::Gone(Some(result)))
     }
 
     /// A tagged value as a float, if that takes no test.

@@ -1,0 +1,149 @@
+//! Every number that trades compile time, memory or accuracy against speed, with its reason.
+//!
+//! None of them changes what a program computes. They stand in the runtime because the feedback,
+//! the graph, the lowering and the tiering all see this crate.
+
+/// What the interpreter records.
+pub mod feedback {
+    /// A call site counts so many targets one by one. With more, it is megamorphic.
+    pub const MAX_CALL_TARGETS: usize = 4;
+    /// A property site caches so many shapes. With more, it uses the shared cache.
+    pub const MAX_SHAPES: usize = 4;
+    /// The size of the cache that all megamorphic property sites share.
+    pub const SHARED_CACHE_ENTRIES: usize = 2048;
+}
+
+/// When a call site gives its callee a private feedback vector.
+pub mod profiles {
+    /// A site considers giving its callee a private vector once in so many calls.
+    pub const CALLS_BETWEEN_LOOKS: u32 = 256;
+    /// A site inside a private vector considers it sooner, so that its callee has shown what it
+    /// does by the end of the trial.
+    pub const CALLS_TO_FIRST_NESTED_LOOK: u32 = 16;
+    /// The size of all the private vectors that an engine ever makes. Nothing is given back, so
+    /// that no decision depends on a collection.
+    pub const MAX_PRIVATE_BYTES: usize = 16 << 20;
+    /// How deep private vectors nest. Each level multiplies their number.
+    pub const MAX_PRIVATE_DEPTH: u8 = 4;
+    /// A private vector with fewer invocations is not used: too much of its function has never run.
+    pub const MIN_INVOCATIONS: u32 = 32;
+    /// After so many calls, a private vector must have seen less than the shared one, or it keeps
+    /// only its counts.
+    pub const CALLS_ON_TRIAL: u32 = 64;
+    /// A vector that passed its trial is filled for so many more calls. Filling it means
+    /// interpreting a callee that may have compiled code.
+    pub const CALLS_TO_FILL: u32 = 192;
+    /// A function this small gets a private vector even if all its callers look alike, since its
+    /// callee may tell them apart.
+    pub const MAX_WRAPPER_SIZE: u32 = 16;
+    /// A site that calls in fewer than one of so many invocations has shown too little to count as
+    /// narrower than the shared one.
+    pub const RAREST_BUSY_SITE: u32 = 4;
+}
+
+/// When to compile. A tick is a call or a loop turn in the interpreter.
+pub mod tiering {
+    /// A function reports its ticks at least this often. This is the grain of the clock.
+    pub const MAX_COUNTDOWN: u32 = 99;
+    /// A call of a long function takes longer, so it moves the clock by one more tick for each so
+    /// many operations.
+    pub const OPERATIONS_PER_TICK: u32 = 48;
+    /// The most ticks that one call counts for. A very long function seldom runs all of itself.
+    pub const MAX_TICK_WEIGHT: u32 = 8;
+    /// About as long as an exit and the rest of its call take.
+    pub const TICKS_PER_EXIT: u32 = 16;
+    /// About as long as the compile thread takes for a node.
+    pub const TICKS_PER_NODE: u64 = 30;
+    /// While the compile thread has more ticks of work than this, functions wait. Each asks again
+    /// at its next report, so the hottest gets the next turn, with fresh feedback.
+    pub const MAX_BACKLOG: u64 = 20_000;
+    /// The engine's own thread cannot be interrupted while it compiles, so it takes only what is
+    /// done in milliseconds.
+    pub const MAX_COST_ON_ENGINE_THREAD: usize = 10_000;
+}
+
+/// When to stop speculating. Each limit allows the failures that honest feedback causes as it
+/// widens.
+pub mod speculation {
+    /// Arithmetic is generic after so many failed guards. Three steps lead from int32 to any value.
+    pub const MAX_ARITHMETIC_FAILURES: u32 = 4;
+    /// An element access fails once for each kind of access that it comes to see.
+    pub const MAX_ELEMENT_FAILURES: u32 = 5;
+    /// A property access fails once for each shape that it comes to see.
+    pub const MAX_PROPERTY_FAILURES: u32 = 6;
+    /// A call fails once for each target that it comes to see.
+    pub const MAX_TARGET_FAILURES: u32 = 5;
+    /// After so many failed guards at a site, its built-ins stay calls. No feedback describes a
+    /// built-in's arguments, so another try would fail again.
+    pub const MAX_BUILTIN_FAILURES: u32 = 3;
+    /// After so many failures of guards that were moved in front of a loop, they stay inside it.
+    pub const MAX_LOOP_ENTRY_FAILURES: u32 = 2;
+    /// After so many of its compilations have been thrown away, a function is compiled with generic
+    /// operations only.
+    pub const MAX_LOSSES: u32 = 30;
+    /// Code may leave for a path that had never run this often before it is compiled again. The
+    /// limit doubles each time.
+    pub const FIRST_COLD_EXIT_LIMIT: u32 = 16;
+    /// Larger code costs more to compile again, so it may leave once more for each so many
+    /// operations. Machine code is no measure: its length varies with the addresses in it.
+    pub const OPERATIONS_PER_COLD_EXIT: usize = 6;
+    /// After so many such compilations, paths that have never run are compiled generically.
+    pub const MAX_COLD_LOSSES: u32 = 8;
+}
+
+/// How much the graph builder and the inliner do in line. The options of the inliner, which users
+/// can set, are in `InlineOptions`.
+pub mod building {
+    /// A function with more operations in its tree is not compiled.
+    pub const MAX_OPERATIONS: usize = 60_000;
+    /// Larger storage is made by a helper, since each value in line is a store.
+    pub const MAX_INLINE_VALUES: usize = 32;
+    /// An empty array is usually about to be filled, and its first growth would be a slow path.
+    pub const EMPTY_ARRAY_CAPACITY: usize = 4;
+    /// `new Array(n)` with a larger constant is left to the constructor.
+    pub const MAX_NEW_ARRAY_LENGTH: usize = 16;
+    /// `apply` and bound functions stay calls if they would pass more arguments, each of which is
+    /// an input.
+    pub const MAX_FORWARDED_ARGUMENTS: usize = 64;
+    /// A callee that is a choice among more known functions is not tested for each.
+    pub const MAX_KNOWN_TARGETS: usize = 4;
+    /// How far back on the effect chain an object's shape is looked for, so that a lookup takes
+    /// constant time.
+    pub const MAX_HINT_DISTANCE: usize = 100;
+}
+
+/// Bounds that keep the time of the passes linear.
+pub mod passes {
+    /// How many levels of float arithmetic are searched for the integers that it starts from.
+    pub const MAX_WRAPPED_DEPTH: u32 = 8;
+    /// Each round of escape analysis removes one level of cells that are held by other cells.
+    pub const MAX_ESCAPE_ROUNDS: usize = 5;
+    /// Only so many of the latest facts about one value are searched.
+    pub const MAX_FACTS_SEARCHED: usize = 16;
+    /// Load elimination remembers so many fields at one place, and drops the oldest.
+    pub const MAX_MEMORY_FACTS: usize = 96;
+    /// Cranelift's own optimizer runs on functions up to this size. It takes a fifth of the compile
+    /// time, and after the graph's passes it pays only in a tight loop.
+    pub const MAX_OPTIMIZED_INSTRUCTIONS: usize = 1000;
+}
+
+/// What a compilation costs, in units of one plain node or input, and how much it may.
+pub mod cost {
+    /// About what a unit takes at the peak of a compilation, which is in Cranelift.
+    pub const BYTES_PER_UNIT: usize = 500;
+    /// Small engines may still compile ordinary functions.
+    pub const MIN_COST_LIMIT: usize = 100_000;
+    /// Two or three seconds of compiling.
+    pub const MAX_COST_LIMIT: usize = 600_000;
+    /// Around a call every register is dead, and the allocator keeps a record of that for each.
+    pub const UNITS_PER_CALL: usize = 40;
+    /// How many copies of a register, in the builder's paths and in liveness sets, make a unit.
+    pub const REGISTERS_PER_UNIT: usize = 256;
+    /// What an operation of the tree takes even if it never becomes a node, counted in registers.
+    pub const REGISTERS_PER_OPERATION: usize = 32;
+    /// Analyses go over a tree again for each level of loops. So many levels cost as much as the
+    /// first time.
+    pub const LOOP_LEVELS_PER_WALK: usize = 8;
+    /// A value that is live across so many nodes costs a unit.
+    pub const LIVE_NODES_PER_UNIT: usize = 128;
+}
