@@ -27,6 +27,7 @@ compile_error!("Tiderace runs only on x86-64 and little-endian aarch64, with 64-
 
 pub mod bigint;
 pub mod builtins;
+pub mod context;
 mod entry;
 pub mod error;
 pub mod feedback;

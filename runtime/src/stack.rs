@@ -75,6 +75,11 @@ pub struct NativeFrame {
     pub site: u32,
 }
 
+impl NativeFrame {
+    /// A `site` that no code has.
+    pub const HIDDEN: u32 = u32::MAX;
+}
+
 #[repr(C)]
 pub struct Stack {
     pub native: *const NativeFrame,

@@ -24,9 +24,11 @@ const CONSTANT_TAG: u64 = 0b10;
 pub const NOT_CELL_MASK: u64 = INT32_TAG | CONSTANT_TAG;
 /// The bit in which `undefined` differs from `null`.
 pub const UNDEFINED_BIT: u64 = 0b1000;
+/// The bit in which `true` differs from `false`. It is clear in `null` and `undefined` too.
+pub const TRUE_BIT: u64 = 1;
 /// Adding this leaves an int32 in the low half of the sum's bits, which is cheaper than a
-/// saturating conversion.
-pub const ROUNDING_BIAS: f64 = 6_755_399_441_055_744.0;
+/// saturating conversion. It is 1.5 * 2^52: around it, the last bit of a double is worth 1.
+pub const ROUNDING_BIAS: f64 = (3u64 << (f64::MANTISSA_DIGITS - 2)) as f64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -51,8 +53,9 @@ impl Value {
     pub const NULL: Value = Value(CONSTANT_TAG);
     pub const UNDEFINED: Value = Value(CONSTANT_TAG | UNDEFINED_BIT);
     pub const FALSE: Value = Value(0b110);
-    pub const TRUE: Value = Value(0b111);
+    pub const TRUE: Value = Value(Value::FALSE.0 | TRUE_BIT);
     pub const NAN: Value = Value(f64::NAN.to_bits() + DOUBLE_OFFSET);
+    pub const NEGATIVE_ZERO: Value = Value((-0.0f64).to_bits() + DOUBLE_OFFSET);
     /// What native code returns in place of a result when it throws.
     pub const THROWN: Value = Value(0x12);
     /// What code that was entered at a loop returns when it has handed its frames back to the
@@ -60,6 +63,10 @@ impl Value {
     pub const RESUME: Value = Value(0x22);
     /// The same, with an exception to deliver to the innermost of them.
     pub const RESUME_THROWING: Value = Value(0x32);
+
+    /// The first and the last of `null`, `false`, `true` and `undefined` in the order of their
+    /// bits. No other value lies between them, and only the hole lies below.
+    pub const ODDBALLS: [Value; 2] = [Value::NULL, Value::UNDEFINED];
 
     pub const fn bits(self) -> u64 {
         self.0
@@ -150,7 +157,7 @@ impl Value {
 
     #[inline]
     pub fn as_bool(self) -> Option<bool> {
-        (self.0 & !1 == Value::FALSE.0).then_some(self.0 & 1 == 1)
+        (self.0 & !TRUE_BIT == Value::FALSE.0).then_some(self.0 & TRUE_BIT != 0)
     }
 
     #[inline]

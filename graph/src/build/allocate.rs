@@ -2,7 +2,6 @@
 //! passes see into them.
 
 use tiderace_frontend::tree::{FunctionId, FunctionKind, FunctionTree, Reg};
-use tiderace_runtime::Value;
 use tiderace_runtime::builtins::Intrinsic;
 use tiderace_runtime::function::Closure;
 use tiderace_runtime::heap::{CellKind, ElementKind, Gc, Managed, Values};
@@ -10,6 +9,7 @@ use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{Array, Attributes, Object, Property, Shape, ShapeId};
 use tiderace_runtime::realm::CommonShape;
 use tiderace_runtime::tuning::building::{EMPTY_ARRAY_CAPACITY, MAX_INLINE_VALUES};
+use tiderace_runtime::{Value, context};
 
 use super::{Assembler, Builder};
 use crate::ir::*;
@@ -175,7 +175,7 @@ impl Builder<'_, '_> {
         }
         self.asm.new_storage(
             ElementKind::Generic,
-            size as usize + 1,
+            context::capacity_for(size),
             [(Field::ContextParent, parent)].into_iter(),
         )
     }

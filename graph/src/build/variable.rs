@@ -2,10 +2,10 @@
 //! coroutine.
 
 use tiderace_frontend::tree::{ConstantId, Regs};
-use tiderace_runtime::Value;
 use tiderace_runtime::feedback::{Handler, Hints, PropertySlot, resolve_global};
 use tiderace_runtime::heap::{Gc, Values};
 use tiderace_runtime::native::Helper;
+use tiderace_runtime::{Value, context};
 
 use super::Builder;
 use crate::ir::*;
@@ -17,7 +17,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn context_at(&mut self, context: Node, depth: u16) -> Node {
         (0..depth).fold(context, |context, _| match self.constant_context(context) {
-            Some(constant) => self.asm.constant(constant.get(0)),
+            Some(constant) => self.asm.constant(constant.get(context::PARENT_INDEX)),
             None => self.asm.load(Field::ContextParent, context),
         })
     }
@@ -32,7 +32,7 @@ impl Builder<'_, '_> {
         let context = self.context_at(context, depth);
         match self
             .constant_context(context)
-            .map(|constant| constant.get(index as usize + 1))
+            .map(|constant| constant.get(context::index_of(index)))
         {
             Some(value) if written_once && !value.is_hole() && !value.is_undefined() => {
                 self.asm.constant(value)

@@ -2,11 +2,11 @@
 
 use std::mem::offset_of;
 
-use tiderace_runtime::Value;
 use tiderace_runtime::function::{Closure, Coroutine};
 use tiderace_runtime::heap::{Header, Values};
 use tiderace_runtime::object::{Array, Object, TypedArray};
 use tiderace_runtime::string::JsString;
+use tiderace_runtime::{Value, context};
 
 use super::{KeyId, Rep, Type};
 
@@ -45,7 +45,7 @@ impl Field {
     /// The offset, the size in bytes and the representation.
     fn place(self) -> (usize, usize, Rep) {
         let value = |offset: usize| (offset, size_of::<Value>(), Rep::Tagged);
-        let stored = |index: u32| value(size_of::<Values>() + index as usize * size_of::<Value>());
+        let stored = |index: usize| value(size_of::<Values>() + index * size_of::<Value>());
         match self {
             Field::Shape | Field::Capacity => (offset_of!(Header, word), 4, Rep::Int32),
             Field::CellKind => (offset_of!(Header, kind), 1, Rep::Int32),
@@ -56,14 +56,14 @@ impl Field {
                 value(size_of::<Object>() + index as usize * size_of::<Value>())
             }
             Field::Overflow(index, _) | Field::Element(index) | Field::SavedRegister(index) => {
-                stored(index)
+                stored(index as usize)
             }
             Field::ArrayLength => (offset_of!(Array, length), 4, Rep::Int32),
             Field::StringLength => (offset_of!(JsString, length), 4, Rep::Int32),
             Field::TypedData => (offset_of!(TypedArray, data), 8, Rep::Word),
             Field::TypedLength => (offset_of!(TypedArray, fixed_length), 8, Rep::Word),
-            Field::ContextParent => stored(0),
-            Field::ContextSlot(index) => stored(index + 1),
+            Field::ContextParent => stored(context::PARENT_INDEX),
+            Field::ContextSlot(index) => stored(context::index_of(index)),
             Field::ClosureData => value(offset_of!(Closure, data)),
             Field::ClosureContext => value(offset_of!(Closure, context)),
             Field::InstanceShape => (offset_of!(Closure, instance_shape), 4, Rep::Int32),

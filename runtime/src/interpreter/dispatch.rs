@@ -9,7 +9,7 @@ use crate::feedback::Hints;
 use crate::function::{Closure, Coroutine};
 use crate::heap::{Gc, Values};
 use crate::stack::FrameKind;
-use crate::{JsResult, Throw, Value, Vm, language, ops};
+use crate::{JsResult, Throw, Value, Vm, context, language, ops};
 
 impl Value {
     pub fn of_immediate(immediate: Immediate) -> Value {
@@ -67,7 +67,8 @@ fn context_at(context: Value, depth: u16) -> Gc<Values> {
     let as_context = |value: Value| unsafe { Gc::<Values>::from_address(value.bits() as usize) };
     let (mut context, mut depth) = (as_context(context), depth);
     while depth > 0 {
-        (context, depth) = (as_context(context.get(0)), depth - 1);
+        context = as_context(context.get(context::PARENT_INDEX));
+        depth -= 1;
     }
     context
 }
@@ -373,15 +374,14 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
             }
 
             Instruction::CreateContext { dst, parent, size } => {
-                let context = Values::new(vm, size as usize + 1);
-                context.cells()[0].set(registers.get(parent));
+                let context = context::create(vm, registers.get(parent), size);
                 registers.set(dst.0, context.into());
             }
             Instruction::CloneContext { dst, context, size } => {
                 registers.set(
                     dst.0,
                     context_at(registers.get(context), 0)
-                        .resized(vm, size as usize + 1)
+                        .resized(vm, context::capacity_for(size))
                         .into(),
                 );
             }
@@ -394,7 +394,7 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
             } => {
                 registers.set(
                     dst.0,
-                    context_at(registers.get(context), depth).get(index as usize + 1),
+                    context_at(registers.get(context), depth).get(context::index_of(index)),
                 );
             }
             Instruction::StoreContext {
@@ -405,7 +405,7 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
             } => {
                 context_at(registers.get(context), depth).set(
                     vm,
-                    index as usize + 1,
+                    context::index_of(index),
                     registers.get(src),
                 );
             }

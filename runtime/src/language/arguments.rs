@@ -11,7 +11,7 @@ use crate::object::{
     PropertyKey,
 };
 use crate::string::{Name, WellKnown};
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm, context, trace_fields};
 
 pub struct MappedArguments {
     context: Gc<Values>,
@@ -67,7 +67,7 @@ impl Arguments {
     fn parameter(self, key: PropertyKey) -> Option<Place> {
         let data = self.data();
         let slot = (*data.links.get(key.as_index()? as usize)?)?;
-        Some((data.context, slot as usize + 1))
+        Some((data.context, context::index_of(slot)))
     }
 
     fn untouched_element(self, key: PropertyKey) -> Option<Place> {

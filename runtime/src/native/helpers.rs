@@ -8,7 +8,7 @@ use crate::feedback::{ElementSlot, PropertySlot};
 use crate::function::{Closure, FunctionData};
 use crate::heap::{Gc, Managed, Values};
 use crate::object::{Array, Instance, Object, ShapeId};
-use crate::{JsResult, Value, Vm, language, ops};
+use crate::{JsResult, Value, Vm, context, language, ops};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HelperEffects {
@@ -123,7 +123,7 @@ helpers! { vm;
 
     // A second closure ends the assumption that its literal has only one.
     CreateClosure Anything (data: Managed<FunctionData>, context: Value) => Ok(Closure::new(vm, data, context).into());
-    CreateContext Allocates (parent: Value, size: u32) => Ok(create_context(vm, parent, size));
+    CreateContext Allocates (parent: Value, size: u32) => Ok(context::create(vm, parent, size).into());
     CloneContext Allocates (context: Gc<Values>) => Ok(context.resized(vm, context.capacity()).into());
     CreateReceiver Allocates (shape: ShapeId) => Ok(create_receiver(vm, shape));
     CreateArray Allocates (; values) => Ok(Array::from_values(vm, values).into());
@@ -138,12 +138,6 @@ fn concatenate(vm: &mut Vm, left: Value, right: Value) -> JsResult<Value> {
         Some((left, right)) => left.concat(vm, right).map(Value::from),
         None => ops::binary(vm, BinaryOp::Add, left, right),
     }
-}
-
-fn create_context(vm: &mut Vm, parent: Value, size: u32) -> Value {
-    let context = Values::new(vm, size as usize + 1);
-    context.cells()[0].set(parent);
-    context.into()
 }
 
 fn create_receiver(vm: &mut Vm, shape: ShapeId) -> Value {

@@ -63,9 +63,12 @@ impl ElementType {
         matches!(self, Self::BigInt64 | Self::BigUint64)
     }
 
+    /// The header flags in which a typed array has its type. The others are those of any object.
+    pub const FLAGS_MASK: u8 = 0xf0;
+
     /// The header flags of a typed array of this type.
     pub fn flags(self) -> u8 {
-        (self as u8) << 4
+        (self as u8) << Self::FLAGS_MASK.trailing_zeros()
     }
 
     /// Converts `value`, which may run JavaScript, to an element in the low `size` bytes of the

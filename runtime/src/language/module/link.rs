@@ -6,7 +6,7 @@ use tiderace_frontend::text::Text;
 
 use super::Module;
 use crate::heap::{Gc, Values};
-use crate::{JsResult, Value, Vm};
+use crate::{JsResult, Value, Vm, context};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Resolution {
@@ -29,7 +29,9 @@ pub(super) fn link(vm: &mut Vm, graph: &[Module]) -> JsResult<()> {
         }
         for (slot, import) in &module.links.imports {
             let cell = module.require(vm, import)?;
-            module.context.set(vm, *slot as usize + 1, cell.into());
+            module
+                .context
+                .set(vm, context::index_of(*slot), cell.into());
         }
     }
     for (instantiate, _) in graph.iter().filter_map(|module| module.code) {

@@ -19,7 +19,7 @@ use crate::heap::{Boxed, Charge, Gc, Managed, Values};
 use crate::jobs::Job;
 use crate::object::{Attributes, Object};
 use crate::string::JsString;
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm, context, trace_fields};
 
 impl Vm {
     /// Loads what a compiled module imports, links it and starts to evaluate it. Later imports of
@@ -87,7 +87,7 @@ impl Module {
             Closure::new(vm, data, context.into())
         });
         let module = Module::create(vm, name, tree.links, context, Some((instantiate, evaluate)));
-        context.set(vm, tree.record_slot as usize + 1, module.into());
+        context.set(vm, context::index_of(tree.record_slot), module.into());
         module
     }
 
@@ -99,7 +99,7 @@ impl Module {
         };
         let context = new_context(vm, 1, &links);
         let module = Module::create(vm, name, links, context, None);
-        module.cell_at(0).set(vm, 1, value);
+        module.cell_at(0).set(vm, CELL_VALUE, value);
         module
     }
 
@@ -125,7 +125,7 @@ impl Module {
     }
 
     fn cell_at(self, slot: u32) -> Gc<Values> {
-        super::expect(self.context.get(slot as usize + 1))
+        super::expect(self.context.get(context::index_of(slot)))
     }
 
     fn dependency(self, request: usize) -> Module {
@@ -136,7 +136,7 @@ impl Module {
     fn run(self, vm: &mut Vm, promise: Promise) -> JsResult<()> {
         let graph = load::load_graph(vm, self)?;
         link::link(vm, &graph)?;
-        let namespace = self.namespace_cell(vm).get(1);
+        let namespace = self.namespace_cell(vm).get(CELL_VALUE);
         let on_fulfilled = NativeFunction::closure(
             vm,
             "",
@@ -167,14 +167,22 @@ impl Module {
     }
 }
 
+/// An exported variable lives in a cell, which is a context of one slot. This is its index there.
+const CELL_VALUE: usize = context::index_of(0);
+
+fn new_cell(vm: &mut Vm, value: Value) -> Gc<Values> {
+    let cell = context::create(vm, Value::UNDEFINED, 1);
+    cell.cells()[CELL_VALUE].set(value);
+    cell
+}
+
 /// A context with an empty cell for each variable that is exported.
 fn new_context(vm: &mut Vm, size: u32, links: &ModuleLinks) -> Gc<Values> {
-    let context = Values::new(vm, size as usize + 1);
-    context.set(vm, 0, Value::UNDEFINED);
+    let context = context::create(vm, Value::UNDEFINED, size);
     for (_, export) in &links.exports {
         if let Export::Local { slot } = *export {
-            let cell = Values::from_slice(vm, &[Value::UNDEFINED, Value::HOLE]);
-            context.set(vm, slot as usize + 1, cell.into());
+            let cell = new_cell(vm, Value::HOLE);
+            context.set(vm, context::index_of(slot), cell.into());
         }
     }
     context

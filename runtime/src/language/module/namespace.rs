@@ -53,7 +53,7 @@ impl Module {
             let tag = JsString::new(vm, "Module");
             object.add_property(vm, WellKnown::ToStringTag, tag.into(), Attributes::NONE);
             object.forbid_extensions(vm);
-            let cell = Values::from_slice(vm, &[Value::UNDEFINED, object.into()]);
+            let cell = super::new_cell(vm, object.into());
             self.namespace.set(Some(cell));
             vm.heap.write_barrier(self);
             cell
@@ -98,7 +98,11 @@ impl Exotic for Exporting {
         object: Gc<Object>,
         key: PropertyKey,
     ) -> JsResult<Option<Property>> {
-        match exports(vm, object)?.cells.get(&key).map(|cell| cell.get(1)) {
+        match exports(vm, object)?
+            .cells
+            .get(&key)
+            .map(|cell| cell.get(super::CELL_VALUE))
+        {
             Some(Value::HOLE) => {
                 let name = key.to_value(vm);
                 Err(vm.uninitialized(name))
