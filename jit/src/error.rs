@@ -3,8 +3,8 @@
 use std::{fmt, iter};
 
 use tiderace_frontend::source as internal;
-use tiderace_runtime::builtins::Intrinsic;
 use tiderace_runtime::error::ErrorData;
+use tiderace_runtime::library::Intrinsic;
 use tiderace_runtime::stack::StackFrame;
 use tiderace_runtime::{Limit, Throw, Value as Raw, Vm};
 

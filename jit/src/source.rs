@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
+use tiderace_builtins::LIBRARY;
 use tiderace_frontend::source as internal;
 use tiderace_frontend::tree::{FunctionTree, NodeId};
 use tiderace_frontend::{compile_module, compile_script};
-use tiderace_runtime::language::eval::parse_options;
 
 use crate::{Error, ErrorKind, Result};
 
@@ -75,7 +75,7 @@ impl Source {
 
     /// The trees of the code outside any function, without running it. Natives are allowed.
     pub(crate) fn top_levels(&self, is_module: bool) -> Result<Vec<Arc<FunctionTree>>> {
-        let options = parse_options(true);
+        let options = LIBRARY.parse_options(true);
         let trees = match is_module {
             true => compile_module(self.0.clone(), options)
                 .map(|module| vec![module.instantiate, module.evaluate]),

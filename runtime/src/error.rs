@@ -2,15 +2,15 @@
 
 use tiderace_frontend::source::Source;
 
-use crate::builtins::Intrinsic;
 use crate::heap::{Gc, Trace, Tracer};
+use crate::library::Intrinsic;
 use crate::object::{Attributes, Instance, Object, Payload};
 use crate::stack::StackFrame;
 use crate::string::{JsString, Name};
 use crate::{Value, Vm};
 
 /// The most frames that an error remembers.
-pub(crate) const STACK_TRACE_LIMIT: usize = 10;
+pub const STACK_TRACE_LIMIT: usize = 10;
 
 /// Proof that [`Vm::exception`] has been set.
 #[derive(Debug)]
@@ -39,11 +39,7 @@ impl ErrorData {
         ErrorData::with_frames(vm, prototype, frames)
     }
 
-    pub(crate) fn with_frames(
-        vm: &mut Vm,
-        prototype: Gc<Object>,
-        frames: Vec<StackFrame>,
-    ) -> Gc<Object> {
+    pub fn with_frames(vm: &mut Vm, prototype: Gc<Object>, frames: Vec<StackFrame>) -> Gc<Object> {
         let data = ErrorData { frames };
         vm.heap.note_external_bytes(data.bytes());
         Instance::new(vm, Some(prototype), data).object()

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use crate::builtins::keyed::Set;
-use crate::builtins::promise::{Outcome, Promise, PromiseState, Reaction};
 use crate::heap::{Trace, Tracer};
+use crate::object::keyed::{Set, Table};
+use crate::promise::{Outcome, Promise, PromiseState, Reaction};
 use crate::{JsResult, Limit, Value, Vm, trace_fields};
 
 /// A queue that a burst has made longer gives up the rest of its memory.
@@ -19,7 +19,8 @@ impl Vm {
                 self.poll()?;
                 job.run(self)?;
             }
-            self.clean_up_weak_references()?;
+            self.jobs.kept = None;
+            (self.library.clean_up_registries)(self)?;
             if !self.has_jobs() {
                 return Ok(());
             }
@@ -44,6 +45,18 @@ impl Vm {
                 _ => None,
             }
         })
+    }
+
+    /// Adds a job that calls `function` without arguments.
+    pub fn enqueue_call(&mut self, function: Value) {
+        self.enqueue(Job::Call(function));
+    }
+
+    /// [AddToKeptObjects](https://tc39.es/ecma262/#sec-addtokeptobjects)
+    pub fn keep_during_job(&mut self, target: Value) -> JsResult<()> {
+        let kept = self.jobs.kept.unwrap_or_else(|| Table::create(self, None));
+        self.jobs.kept = Some(kept);
+        kept.insert(self, target, target)
     }
 
     pub(crate) fn enqueue(&mut self, job: Job) {
@@ -71,7 +84,7 @@ pub(crate) struct Jobs {
     /// The promises that had no handler when they were rejected.
     rejections: VecDeque<Promise>,
     /// The targets that have been seen through a `WeakRef` since the queue was last empty.
-    pub kept: Option<Set>,
+    kept: Option<Set>,
 }
 
 trace_fields!(Jobs {

@@ -1,5 +1,5 @@
-//! Values, the collector, objects, feedback, the interpreter and the built-ins. It knows nothing of
-//! graphs.
+//! Values, the collector, objects, feedback and the interpreter. It knows nothing of graphs, and
+//! reaches the built-ins only through a [`library::Library`].
 //!
 //! This crate is internal to Tiderace and has no stable API: depend on `tiderace` instead.
 //!
@@ -26,22 +26,24 @@
 compile_error!("Tiderace runs only on x86-64 and little-endian aarch64, with 64-bit pointers");
 
 pub mod bigint;
-pub mod builtins;
 pub mod context;
+pub mod coroutine;
 mod entry;
 pub mod error;
 pub mod feedback;
 pub mod function;
 pub mod heap;
 pub mod interpreter;
+pub mod iterator;
 mod jobs;
 pub mod language;
+pub mod library;
 pub mod native;
 mod native_stack;
 pub mod object;
 pub mod ops;
+pub mod promise;
 pub mod realm;
-pub mod regexp;
 pub mod stack;
 pub mod string;
 pub mod tiering;

@@ -5,10 +5,9 @@ use std::rc::Rc;
 
 use tiderace_frontend::tree::Flavor;
 
-use crate::builtins::{self, Intrinsic};
 use crate::feedback::{Handler, resolve_inherited};
-use crate::function::NativeFunction;
 use crate::heap::{Gc, Managed, Trace, Tracer};
+use crate::library::{Builtin, Intrinsic, Original};
 use crate::object::{Attributes, Class, IntoKey, Object, PropertyKey, Shape, ShapeId, Watch};
 use crate::string::{Name, WellKnown};
 use crate::{Value, Vm};
@@ -62,7 +61,7 @@ impl CommonShape {
 }
 
 pub(crate) struct Realm {
-    intrinsics: [Option<Gc<Object>>; Intrinsic::COUNT],
+    intrinsics: [Option<Gc<Object>>; Intrinsic::ALL.len()],
     common_shapes: [Option<Managed<Shape>>; CommonShape::IteratorResult as usize + 1],
     primitive_shapes: Vec<Managed<Shape>>,
     /// The roots of the shapes without a prototype.
@@ -108,10 +107,17 @@ impl Vm {
 
     #[inline]
     pub fn intrinsic(&mut self, which: Intrinsic) -> Gc<Object> {
-        self.realm.intrinsics[which as usize].unwrap_or_else(|| {
-            let object = builtins::create(self, which);
-            *self.realm.intrinsics[which as usize].insert(object)
-        })
+        self.realm.intrinsics[which as usize].unwrap_or_else(|| self.make_intrinsic(which))
+    }
+
+    #[cold]
+    fn make_intrinsic(&mut self, which: Intrinsic) -> Gc<Object> {
+        let object = (self.library.create_intrinsic)(self, which);
+        if let Some(unique) = &object.make_unique(self).unique {
+            unique.state.borrow_mut().intrinsic = Some(which);
+        }
+        object.header.set_flag(Object::LAZY, true);
+        *self.realm.intrinsics[which as usize].insert(object)
     }
 
     pub fn global(&mut self) -> Gc<Object> {
@@ -183,14 +189,13 @@ impl Vm {
         *self.realm.common_shapes[which as usize].insert(shape)
     }
 
-    /// A watch that holds while looking `key` up from `object` finds the built-in that `owner`'s
-    /// table calls `name`, as a value or as a getter. Fast paths keep it to know that they cannot
-    /// be observed.
+    /// A watch that holds while looking `key` up from `object` finds `original`, as a value or as a
+    /// getter. Fast paths keep it to know that they cannot be observed.
     pub fn watch_original(
         &mut self,
         object: Gc<Object>,
         key: impl IntoKey,
-        (owner, name): (Intrinsic, &str),
+        original: Original,
     ) -> Option<Rc<Watch>> {
         let key: PropertyKey = key.into_key(self);
         let (Handler::Constant(value) | Handler::Getter(value), watch) =
@@ -198,7 +203,7 @@ impl Vm {
         else {
             return None;
         };
-        (value.cast::<NativeFunction>()?.origin == Some((owner, name))).then_some(watch)
+        (Original::of(value) == Some(original)).then_some(watch)
     }
 
     /// Holds while an array with the original shape is iterated by the original iterator.
@@ -206,9 +211,8 @@ impl Vm {
         if let Some(watch) = &self.protectors.array_iteration {
             return watch.clone();
         }
-        let (arrays, iterators) = (Intrinsic::ArrayPrototype, Intrinsic::ArrayIteratorPrototype);
-        let (array_prototype, iterator_prototype) =
-            (self.intrinsic(arrays), self.intrinsic(iterators));
+        let array_prototype = self.intrinsic(Intrinsic::ArrayPrototype);
+        let iterator_prototype = self.intrinsic(Intrinsic::ArrayIteratorPrototype);
         let watch = Watch::new();
         let close = Name::r#return.into_key(self);
         let closing = resolve_inherited(self, iterator_prototype, close);
@@ -216,12 +220,12 @@ impl Vm {
             closing
                 .filter(|(handler, _)| *handler == Handler::Constant(Value::UNDEFINED))
                 .map(|(_, watch)| watch),
+            self.watch_original(array_prototype, WellKnown::Iterator, Original::ArrayValues),
             self.watch_original(
-                array_prototype,
-                WellKnown::Iterator,
-                (Intrinsic::ArrayValues, ""),
+                iterator_prototype,
+                Name::next,
+                Original::Inlined(Builtin::ArrayIteratorNext),
             ),
-            self.watch_original(iterator_prototype, Name::next, (iterators, "next")),
         ] {
             original.map_or_else(|| watch.fire(), |original| original.add_dependent(&watch));
         }
@@ -248,11 +252,7 @@ impl Vm {
         let key = Name::constructor.into_key(self);
         let link = resolve_inherited(self, prototype, key)
             .filter(|(found, _)| *found == Handler::Constant(constructor.into()));
-        let getter = self.watch_original(
-            constructor,
-            WellKnown::Species,
-            (Intrinsic::Array, "@@species"),
-        );
+        let getter = self.watch_original(constructor, WellKnown::Species, Original::ArraySpecies);
         let watch = Watch::new();
         for original in [link.map(|(_, watch)| watch), getter] {
             original.map_or_else(|| watch.fire(), |original| original.add_dependent(&watch));

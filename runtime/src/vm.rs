@@ -9,12 +9,12 @@ use std::time::Instant;
 
 use tiderace_frontend::ParseOptions;
 
-use crate::builtins::regexp;
 use crate::entry::Segments;
 use crate::feedback::{PrivateProfiles, SharedCache};
 use crate::heap::{Boxed, Gc, Header, Heap, Managed, Tally, Trace, Tracer, Values};
 use crate::jobs::Jobs;
 use crate::language::ModuleLoader;
+use crate::library::{Library, LibraryState};
 use crate::native_stack::stack_pointer;
 use crate::object::Shapes;
 use crate::realm::{Protectors, Realm};
@@ -87,10 +87,11 @@ pub struct Vm {
     pub private_profiles: PrivateProfiles,
     /// The length of the lists of arguments that calls in progress hold.
     pub(crate) listed_arguments: Tally,
-    pub(crate) created: Instant,
+    pub created: Instant,
     pub(crate) realm: Realm,
     pub(crate) atoms: Atoms,
-    pub(crate) regexps: regexp::State,
+    pub library: &'static Library,
+    pub library_state: LibraryState,
     pub(crate) shared_cache: SharedCache,
     pub(crate) names: [Option<Gc<JsString>>; Name::TEXTS.len()],
     pub(crate) symbols: [Option<Gc<Symbol>>; WellKnown::ALL.len()],
@@ -102,7 +103,7 @@ pub struct Vm {
 }
 
 impl Vm {
-    pub fn new() -> Box<Vm> {
+    pub fn new(library: &'static Library) -> Box<Vm> {
         let mut vm = Box::new(Vm {
             stack_limit: 0,
             exception: Value::HOLE,
@@ -124,7 +125,8 @@ impl Vm {
             created: Instant::now(),
             realm: Realm::new(),
             atoms: Atoms::default(),
-            regexps: regexp::State::default(),
+            library,
+            library_state: (library.new_state)(),
             shared_cache: SharedCache::default(),
             names: [None; Name::TEXTS.len()],
             symbols: [None; WellKnown::ALL.len()],
@@ -207,7 +209,7 @@ impl Vm {
         self.symbols.trace(tracer);
         self.states.trace(tracer);
         self.realm.trace(tracer);
-        self.regexps.trace(tracer);
+        self.library_state.trace(tracer);
         self.jobs.trace(tracer);
     }
 }

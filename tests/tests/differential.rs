@@ -5,7 +5,7 @@ use std::process::Command;
 
 use tiderace::report::Reason;
 use tiderace::{Engine, ErrorKind};
-use tiderace_runtime::function::Builtin;
+use tiderace_runtime::library::Builtin;
 use tiderace_tests::generator;
 
 #[test]
@@ -49,11 +49,7 @@ fn each_known_builtin_is_inlined_in_its_kernel() {
             .build();
         engine.eval::<()>(program.as_str()).unwrap();
         let report = engine.report();
-        let name = if builtin == Builtin::Array {
-            "Array"
-        } else {
-            builtin.key()
-        };
+        let name = tiderace_builtins::name_of(builtin);
         let mut sites = report
             .compilations
             .iter()

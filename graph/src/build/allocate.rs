@@ -2,9 +2,9 @@
 //! passes see into them.
 
 use tiderace_frontend::tree::{FunctionId, FunctionKind, FunctionTree, Reg};
-use tiderace_runtime::builtins::Intrinsic;
 use tiderace_runtime::function::Closure;
 use tiderace_runtime::heap::{CellKind, ElementKind, Gc, Managed, Values};
+use tiderace_runtime::library::Intrinsic;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{Array, Attributes, Object, Property, Shape, ShapeId};
 use tiderace_runtime::realm::CommonShape;

@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 use tiderace_runtime::Value;
-use tiderace_runtime::builtins::Intrinsic;
 use tiderace_runtime::feedback::{
     AccessMode, CallSlot, Handler, Hints, PropertySlot, resolve, resolve_inherited,
 };
 use tiderace_runtime::heap::Gc;
+use tiderace_runtime::library::Original;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{IntoKey, Location, Object, Property, PropertyKey, ShapeId};
 use tiderace_runtime::realm::CommonShape;
@@ -276,7 +276,7 @@ impl Builder<'_, '_> {
             .as_object()
             .filter(|object| object.is_plain_function())?;
         let prototype = self.asm.constant_prototype_property(constructor)?;
-        let original = (Intrinsic::FunctionPrototype, "@@hasInstance");
+        let original = Original::FunctionHasInstance;
         let watch = self
             .asm
             .vm

@@ -2,7 +2,8 @@
 
 use std::mem::offset_of;
 
-use tiderace_runtime::function::{Closure, Coroutine};
+use tiderace_runtime::coroutine::Coroutine;
+use tiderace_runtime::function::Closure;
 use tiderace_runtime::heap::{Header, Values};
 use tiderace_runtime::object::{Array, Object, TypedArray};
 use tiderace_runtime::string::JsString;

@@ -102,7 +102,7 @@ impl EngineBuilder {
 
     /// Makes the engine.
     pub fn build(self) -> Engine {
-        let mut vm = Vm::new();
+        let mut vm = Vm::new(&tiderace_builtins::LIBRARY);
         vm.heap.max_bytes = self.max_heap.unwrap_or(vm.heap.max_bytes);
         vm.heap.stress_interval = self.stress_gc;
         vm.parse_options.allow_natives = self.allow_natives;

@@ -17,10 +17,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use claim::Claim;
+use tiderace_builtins::LIBRARY;
 use tiderace_frontend::line_comments;
 use tiderace_frontend::source as internal;
 use tiderace_frontend::tree::{FunctionTree, Node, Op};
-use tiderace_runtime::language::eval::parse_options;
 
 use crate::report::{Compilation, Report, Site};
 use crate::{Error, Position, Result, Source};
@@ -82,7 +82,7 @@ impl Expectations {
     /// Reads the comments of a script or a module, which may use natives. Only a syntax error fails
     /// here.
     pub fn parse(source: &Source, is_module: bool) -> Result<Expectations> {
-        let options = parse_options(true);
+        let options = LIBRARY.parse_options(true);
         let syntax = |error| Error::syntax(source, error);
         let top_levels = source.top_levels(is_module)?;
         let (mut flags, mut comments) = (Vec::new(), Vec::new());

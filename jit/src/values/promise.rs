@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use tiderace_runtime::builtins::promise::{self as internal, PromiseState};
+use tiderace_runtime::promise::{self as internal, PromiseState};
 use tiderace_runtime::{JsResult, Vm};
 
 use crate::{Context, Error, ErrorKind, FromJs, IntoJs, Object, Result, Value};

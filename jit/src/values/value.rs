@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use tiderace_runtime::builtins::inspect::inspect;
+use tiderace_builtins::inspect;
 use tiderace_runtime::heap::Root;
 use tiderace_runtime::value::Unpacked;
 use tiderace_runtime::{Interrupt, JsResult, Value as Raw, Vm};

@@ -126,7 +126,7 @@ impl Vm {
 
     /// Assigns or defines a property through the shared cache, which a dictionary would only flood.
     #[inline]
-    pub(crate) fn put_cached(
+    pub fn put_cached(
         &mut self,
         object: Gc<Object>,
         key: PropertyKey,

@@ -5,8 +5,8 @@ use std::cell::Cell;
 use tiderace_frontend::tree::FunctionKind;
 
 use super::FunctionData;
-use crate::builtins::Intrinsic;
 use crate::heap::{CellKind, Gc, Managed, Values};
+use crate::library::Intrinsic;
 use crate::object::{Array, Attributes, Object, Property, Shape, ShapeId, object_type};
 use crate::realm::CommonShape;
 use crate::string::Name;
@@ -99,8 +99,9 @@ fn find_instance_shape(vm: &mut Vm, new_target: Gc<Object>) -> JsResult<Managed<
             vm.tracked_root_shape(prototype)
         }
         Some(_) => vm.common_shape(CommonShape::Object),
-        None => crate::builtins::require_realm(vm, new_target)
-            .map(|()| vm.common_shape(CommonShape::Object))?,
+        None => {
+            super::require_realm(vm, new_target).map(|()| vm.common_shape(CommonShape::Object))?
+        }
     };
     if let Some(closure) = new_target.cast::<Closure>() {
         closure.instance_shape.set(shape.id);

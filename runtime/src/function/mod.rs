@@ -1,23 +1,22 @@
 //! Functions: closures, natives, and calling them.
 #![allow(unsafe_code)]
 
-mod builtin;
+mod bound;
 mod call;
 mod closure;
-mod coroutine;
 mod data;
 mod native;
 
-pub use builtin::Builtin;
+pub use bound::BoundFunction;
+pub(crate) use bound::{bound_target, require_realm};
 pub use call::Entry;
 pub use closure::Closure;
-pub use coroutine::Coroutine;
 pub use data::{DescriptorCell, FunctionData, Linked};
 pub use native::{Args, NativeFn, NativeFunction};
 use tiderace_frontend::tree::{Flavor, FunctionKind};
 
-use crate::builtins::Intrinsic;
 use crate::heap::Gc;
+use crate::library::Intrinsic;
 use crate::object::{Attributes, Object, PropertyKey};
 use crate::string::Name;
 use crate::{Value, Vm};

@@ -1,7 +1,8 @@
 //! Functions written in Rust.
 
-use crate::builtins::{Intrinsic, require_realm};
+use super::require_realm;
 use crate::heap::{CellKind, Gc, Values};
+use crate::library::{Intrinsic, Original};
 use crate::object::{Instance, Object, Payload, object_type};
 use crate::realm::CommonShape;
 use crate::string::{JsString, Name};
@@ -76,8 +77,8 @@ pub struct NativeFunction {
     pub name: Gc<JsString>,
     pub length: u32,
     captured: Gc<Values>,
-    /// The built-in and the key whose table row made it, or the built-in that it is and `""`.
-    pub origin: Option<(Intrinsic, &'static str)>,
+    /// Which built-in it is, if the engine has to recognize it.
+    pub(crate) original: Option<Original>,
 }
 
 object_type!(NativeFunction, CellKind::NativeFunction);
@@ -96,16 +97,27 @@ impl NativeFunction {
         function: NativeFn,
         captured: &[Value],
     ) -> Gc<NativeFunction> {
-        NativeFunction::with_origin(vm, name, length, function, captured, None)
+        NativeFunction::create(vm, name, length, function, captured, None)
     }
 
-    pub(crate) fn with_origin(
+    /// A function of the library, which [`Original::of`] recognizes as `original`.
+    pub fn known_as(
+        vm: &mut Vm,
+        name: &str,
+        length: u32,
+        function: NativeFn,
+        original: Option<Original>,
+    ) -> Gc<NativeFunction> {
+        NativeFunction::create(vm, name, length, function, &[], original)
+    }
+
+    fn create(
         vm: &mut Vm,
         name: &str,
         length: u32,
         function: NativeFn,
         captured: &[Value],
-        origin: Option<(Intrinsic, &'static str)>,
+        original: Option<Original>,
     ) -> Gc<NativeFunction> {
         let captured = if captured.is_empty() {
             vm.empty_values()
@@ -126,7 +138,7 @@ impl NativeFunction {
                 name,
                 length,
                 captured,
-                origin,
+                original,
             },
             0,
         )

@@ -80,7 +80,7 @@ impl Header {
     }
 
     #[inline]
-    pub(crate) fn set_flag(&self, flag: u8, on: bool) {
+    pub fn set_flag(&self, flag: u8, on: bool) {
         self.flags.set(if on {
             self.flags.get() | flag
         } else {

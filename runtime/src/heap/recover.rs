@@ -31,8 +31,7 @@ impl Vm {
         // No frame is left to scan, and a stale word on the stack could keep all that the program
         // made.
         self.heap.stack_base = Some(0);
-        self.forget_console_labels();
-        self.regexps = Default::default();
+        (self.library.release_memory)(self);
         self.collect(true);
 
         // Feedback and code hold closures, constants and dictionaries, and through those perhaps

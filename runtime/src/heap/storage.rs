@@ -114,7 +114,7 @@ impl Gc<Values> {
 
     /// The same storage without its first value, if it is large enough to have memory of its own.
     /// `self` is left empty, and no cell may go on referring to it.
-    pub(crate) fn without_first(self, heap: &mut Heap) -> Option<Gc<Values>> {
+    pub fn without_first(self, heap: &mut Heap) -> Option<Gc<Values>> {
         let (old, capacity) = (&self.get_ref().header, self.capacity().checked_sub(1)?);
         let is_owner = |large: &LargeCell| large.address == self.address();
         if !heap.large.get(heap.last_trimmed).is_some_and(is_owner) {

@@ -11,7 +11,8 @@ use super::block::Block;
 use super::{Boxed, CellKind, ElementKind, Gc, Header, LARGE, TraceTable, Values};
 use crate::Value;
 use crate::bigint::JsBigInt;
-use crate::function::{Closure, Coroutine, NativeFunction};
+use crate::coroutine::Coroutine;
+use crate::function::{Closure, NativeFunction};
 use crate::object::{Instance, Object, ShapeId, Shapes, TypedArray};
 use crate::string::{JsString, Symbol};
 

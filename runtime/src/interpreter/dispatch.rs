@@ -5,8 +5,9 @@ use tiderace_frontend::tree::{
 };
 
 use super::{IDLE_COUNTDOWN, Registers, count_down, operators, push_call, vector_for};
+use crate::coroutine::Coroutine;
 use crate::feedback::Hints;
-use crate::function::{Closure, Coroutine};
+use crate::function::Closure;
 use crate::heap::{Gc, Values};
 use crate::stack::FrameKind;
 use crate::{JsResult, Throw, Value, Vm, context, language, ops};

@@ -1,8 +1,8 @@
 //! Classes, methods, accessors and `super`.
 
-use crate::builtins::Intrinsic;
 use crate::feedback::AccessMode;
 use crate::heap::Gc;
+use crate::library::Intrinsic;
 use crate::object::{Attributes, Object, PropertyDescriptor};
 use crate::string::{JsString, Name, StringBuilder, Symbol, SymbolKind};
 use crate::{JsResult, Value, Vm};

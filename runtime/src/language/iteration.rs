@@ -1,8 +1,8 @@
 //! What `for-in`, `for-of` and array patterns need besides ordinary operations.
 
-use crate::builtins::array::create_array_iterator;
 use crate::feedback::AccessMode;
 use crate::heap::Gc;
+use crate::iterator::array_iterator_at;
 use crate::object::{Array, Object};
 use crate::{JsResult, Value, Vm, ops};
 
@@ -50,6 +50,6 @@ pub fn close_array(
     quietly: bool,
 ) -> JsResult<()> {
     let next_index = next_index.to_number(vm)? as u64;
-    let iterator = create_array_iterator(vm, array, next_index);
+    let iterator = array_iterator_at(vm, array, next_index);
     close(vm, iterator, quietly)
 }

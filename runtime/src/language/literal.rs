@@ -3,10 +3,10 @@
 use tiderace_frontend::text::Text;
 use tiderace_frontend::tree::Descriptor;
 
-use crate::builtins::object::for_each_enumerable;
 use crate::feedback::AccessMode;
 use crate::function::DescriptorCell;
 use crate::heap::{Gc, List, Managed};
+use crate::object::for_each_enumerable;
 use crate::object::{Array, Attributes, IntegrityLevel, MAX_DENSE_CAPACITY, Object, PropertyKey};
 use crate::ops::IteratorRecord;
 use crate::{JsResult, Value, Vm};

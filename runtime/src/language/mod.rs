@@ -19,13 +19,11 @@ use tiderace_frontend::tree::{Descriptor, RuntimeFunction};
 pub use arguments::MappedArguments;
 pub use module::ModuleLoader;
 
-use crate::builtins::Intrinsic;
-use crate::builtins::array::steps;
-use crate::builtins::binary::typed_array;
-use crate::builtins::generator::async_iterator_of;
-use crate::function::{Coroutine, DescriptorCell};
+use crate::coroutine::Coroutine;
+use crate::function::DescriptorCell;
 use crate::heap::{Boxed, CellType, Gc, Managed};
-use crate::object::Object;
+use crate::library::Intrinsic;
+use crate::object::{Array, Object};
 use crate::string::JsString;
 use crate::{JsResult, Value, Vm, ops};
 
@@ -35,6 +33,7 @@ pub fn call_runtime(
     arguments: &[Value],
 ) -> JsResult<Value> {
     use RuntimeFunction::*;
+    let library = vm.library;
     let at = |index: usize| arguments[index];
     let object = |index| expect::<Object>(at(index));
     let coroutine = || expect::<Coroutine>(at(0));
@@ -75,7 +74,7 @@ pub fn call_runtime(
             literal::copy_data_properties(vm, object(0), at(1), &arguments[2..]).map(nothing)
         }
         SetLiteralPrototype => literal::set_prototype(vm, object(0), at(1)).map(nothing),
-        CreateRegExp => crate::builtins::regexp::create(vm, at(0), at(1)),
+        CreateRegExp => (library.create_regexp)(vm, at(0), at(1)),
         GetTemplateObject => literal::template_object(vm, expect(at(0))),
         SetFunctionName => {
             class::set_function_name(vm, object(0), at(1), expect(at(2))).map(nothing)
@@ -95,21 +94,21 @@ pub fn call_runtime(
 
         ToLength => at(0).to_length(vm).map(Value::from),
         ThrowNotCallable => Err(vm.not_callable(at(0))),
-        ArraySpeciesCreate => steps::species_create(vm, at(0), at(1)),
-        FlattenElement => steps::flatten_element(vm, at(0), at(1), at(2)),
-        CollectForSort => steps::collect_for_sort(vm, at(0), at(1)),
-        CopyArray => steps::copy_array(vm, at(0)),
-        SortAsStrings => steps::sort_as_strings(vm, at(0), at(1)),
-        StoreSorted => steps::store_sorted(vm, at(0), at(1), at(2)),
-        TypedArrayLength => typed_array::with_length(vm, at(0)).map(|(_, length)| length.into()),
-        TypedArraySpeciesCreate => typed_array::create::species_with_length(vm, at(0), at(1)),
+        ArraySpeciesCreate => (library.array_species_create)(vm, at(0), at(1)),
+        FlattenElement => (library.flatten_element)(vm, at(0), at(1), at(2)),
+        CollectForSort => (library.collect_for_sort)(vm, at(0), at(1)),
+        CopyArray => expect::<Array>(at(0)).copy(vm).map(Value::from),
+        SortAsStrings => (library.sort_as_strings)(vm, at(0), at(1)),
+        StoreSorted => (library.store_sorted)(vm, at(0), at(1), at(2)),
+        TypedArrayLength => (library.typed_array_length)(vm, at(0)),
+        TypedArraySpeciesCreate => (library.typed_array_species_create)(vm, at(0), at(1)),
 
         ForInKeys => iteration::for_in_keys(vm, at(0)),
         ForInHas => iteration::for_in_has(vm, at(0), at(1)).map(Value::from),
         GetIterator => ops::iterator_of(vm, at(0)).map(Value::from),
         CloseIterator => iteration::close(vm, object(0), flag(1)).map(nothing),
         CloseArrayIterator => iteration::close_array(vm, object(0), at(1), flag(2)).map(nothing),
-        GetAsyncIterator => async_iterator_of(vm, at(0)),
+        GetAsyncIterator => (library.get_async_iterator)(vm, at(0)),
 
         CreateCoroutine => Gc::for_call(vm, expect(at(0))).map(Value::from),
         Resume => coroutine().received(vm),

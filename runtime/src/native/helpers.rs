@@ -2,12 +2,12 @@
 
 use tiderace_frontend::tree::{BinaryOp, CompareOp, RuntimeFunction, UnaryOp};
 
-use crate::builtins::keyed::{Map, Set, WeakMap};
-use crate::builtins::{DataView, NativeIterator};
 use crate::feedback::{ElementSlot, PropertySlot};
 use crate::function::{Closure, FunctionData};
 use crate::heap::{Gc, Managed, Values};
-use crate::object::{Array, Instance, Object, ShapeId};
+use crate::iterator::NativeIterator;
+use crate::object::keyed::{Map, Set, WeakMap};
+use crate::object::{Array, DataView, Instance, Object, ShapeId};
 use crate::{JsResult, Value, Vm, context, language, ops};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

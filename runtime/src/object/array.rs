@@ -1,6 +1,7 @@
 //! Arrays: objects with a `length` that follows their elements.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use super::{Attributes, Class, Object, Property, PropertyDescriptor, ShapeId, object_type};
 use crate::heap::{CellKind, ElementKind, Gc, Values};
@@ -54,6 +55,29 @@ impl Array {
 }
 
 impl Gc<Array> {
+    /// A copy of a dense array that the program has never seen.
+    pub(crate) fn copy(self, vm: &mut Vm) -> JsResult<Gc<Array>> {
+        self.copy_range(vm, 0..self.length.get() as usize)
+    }
+
+    /// A new array with `range` of the dense storage of this one.
+    pub fn copy_range(self, vm: &mut Vm, range: Range<usize>) -> JsResult<Gc<Array>> {
+        let copy = Array::new(vm);
+        let source = self.base.elements.get();
+        let cells = &source.cells()[range];
+        if !cells.is_empty() {
+            vm.check_allocation(size_of_val(cells))?;
+            let storage = Values::with_kind(vm, Values::round_up(cells.len()), source.kind());
+            for (to, from) in storage.cells().iter().zip(cells) {
+                to.set(from.get());
+            }
+            copy.base.elements.set(storage);
+            copy.length.set(cells.len() as u32);
+            vm.heap.write_barrier(copy);
+        }
+        Ok(copy)
+    }
+
     /// Gives a new, empty array its elements.
     #[inline]
     pub fn initialize(self, vm: &mut Vm, values: &[Value]) {

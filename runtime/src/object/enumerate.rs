@@ -1,11 +1,11 @@
-//! The keys that `for-in` and `Object.keys` list.
+//! The properties that `for-in`, `Object.keys` and a spread list.
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::{Array, Object, Property, PropertyKey};
+use super::{Array, Attributes, Object, Property, PropertyKey};
 use crate::heap::{Charge, Gc, List};
-use crate::{JsResult, Vm};
+use crate::{JsResult, Value, Vm};
 
 const MAX_PLAIN_CHAIN: usize = 8;
 
@@ -31,7 +31,7 @@ impl Gc<Object> {
     /// a new array.
     pub fn enumerable_keys(self, vm: &mut Vm) -> JsResult<Gc<Array>> {
         if let Some(shared) = self.cached_enumerable_keys(vm) {
-            return crate::builtins::array::copy_of(vm, shared);
+            return shared.copy(vm);
         }
         let names = Array::new(vm);
         let list_if_enumerable = |vm: &mut Vm, key: PropertyKey| -> JsResult<()> {
@@ -155,4 +155,52 @@ impl Gc<Object> {
         }
         true
     }
+}
+
+/// Visits each own enumerable property with its value, in the order of the keys.
+pub fn for_each_enumerable(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    with_symbols: bool,
+    mut visit: impl FnMut(&mut Vm, PropertyKey, Value) -> JsResult<()>,
+) -> JsResult<()> {
+    vm.poll()?;
+    let shape = object.shape(vm);
+    // Then the shape's slots are all the keys, in their order, and each is an enumerable string.
+    if object
+        .cached_enumerable_keys(vm)
+        .is_some_and(|keys| keys.length.get() as usize == shape.slot_count())
+    {
+        for index in 0..shape.slot_count() {
+            let (key, attributes, location) = shape.property_at(index);
+            let value =
+                match object.shape_id() == shape.id && !attributes.contains(Attributes::ACCESSOR) {
+                    true => Some(object.load(location)),
+                    false => enumerable_value(vm, object, key)?,
+                };
+            value.map_or(Ok(()), |value| visit(vm, key, value))?;
+        }
+        return Ok(());
+    }
+    for &key in object
+        .own_keys(vm)?
+        .iter()
+        .filter(|key| with_symbols || key.as_symbol().is_none())
+    {
+        vm.poll()?;
+        enumerable_value(vm, object, key)?.map_or(Ok(()), |value| visit(vm, key, value))?;
+    }
+    Ok(())
+}
+
+pub fn is_enumerable(vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
+    Ok(object
+        .get_own_property(vm, key)?
+        .is_some_and(|property| property.is_enumerable()))
+}
+
+fn enumerable_value(vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<Option<Value>> {
+    is_enumerable(vm, object, key)?
+        .then(|| object.get(vm, key))
+        .transpose()
 }

@@ -176,14 +176,14 @@ impl<T: Payload> Instance<T> {
     }
 
     /// The shape that [`Instance::new`] gives.
-    pub(crate) fn root_shape(vm: &mut Vm, prototype: Option<Gc<Object>>) -> Managed<Shape> {
+    pub fn root_shape(vm: &mut Vm, prototype: Option<Gc<Object>>) -> Managed<Shape> {
         vm.root_shape(prototype, Class::Instance(Self::CLASS, false), 0)
     }
 
     /// `shape` descends from [`Instance::root_shape`], and the caller fills in its properties.
     /// `data` may hold no values in Rust's heap.
     #[inline]
-    pub(crate) fn with_shape(vm: &mut Vm, shape: Managed<Shape>, data: T) -> Gc<Instance<T>> {
+    pub fn with_shape(vm: &mut Vm, shape: Managed<Shape>, data: T) -> Gc<Instance<T>> {
         let base = Object::base(vm, CellKind::Instance, shape.id, 0);
         vm.allocate(
             Instance {

@@ -19,7 +19,7 @@ impl PropertyKey {
     pub(crate) const BYTES_IN_SET: usize = 3 * size_of::<PropertyKey>();
 
     #[inline]
-    pub(crate) fn from_index(index: u32) -> PropertyKey {
+    pub fn from_index(index: u32) -> PropertyKey {
         debug_assert!(index != u32::MAX);
         PropertyKey(Value::int(index as i32))
     }

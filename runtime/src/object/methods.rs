@@ -3,8 +3,8 @@
 
 use super::table::Entry;
 use super::{Attributes, Exotic, IntoKey, Object, Property, PropertyDescriptor, PropertyKey};
-use crate::builtins::Intrinsic;
 use crate::heap::{CellKind, Gc, List};
+use crate::library::Intrinsic;
 use crate::string::{Name, WellKnown};
 use crate::{JsResult, Throw, Value, Vm};
 
@@ -332,7 +332,7 @@ impl Gc<Object> {
 }
 
 impl Vm {
-    pub(crate) fn cannot_assign(&mut self, receiver: Value, key: PropertyKey) -> Throw {
+    pub fn cannot_assign(&mut self, receiver: Value, key: PropertyKey) -> Throw {
         let is_closed = |object: Gc<Object>, vm: &mut Vm| {
             !object.shape(vm).is_extensible && object.ordinary_get_own_property(vm, key).is_none()
         };

@@ -2,25 +2,33 @@
 #![allow(unsafe_code)]
 
 mod array;
+mod data_view;
+mod descriptor;
 mod elements;
 mod enumerate;
 mod instance;
 mod key;
+pub mod keyed;
 mod methods;
 mod named;
 mod ordinary;
 mod property;
+pub mod proxy;
 mod shape;
 mod shape_ids;
 mod table;
 mod transitions;
 mod typed_array;
 mod watch;
+mod wrapper;
 
 use std::cell::Cell;
 
 pub use array::Array;
-pub(crate) use elements::MAX_DENSE_CAPACITY;
+pub use data_view::DataView;
+pub use descriptor::{from_property_descriptor, to_property_descriptor};
+pub use elements::MAX_DENSE_CAPACITY;
+pub use enumerate::{for_each_enumerable, is_enumerable};
 pub use instance::{Exotic, Instance, Payload};
 pub use key::{IntoKey, PropertyKey};
 pub use methods::IntegrityLevel;
@@ -31,9 +39,10 @@ pub use shape_ids::ShapeId;
 pub(crate) use shape_ids::Shapes;
 pub use typed_array::{ArrayBuffer, ElementType, TypedArray};
 pub use watch::Watch;
+pub use wrapper::{unwrap_primitive, wrap_primitive};
 
-use crate::builtins::Intrinsic;
 use crate::heap::{CellKind, CellType, Gc, Header, Managed, Values};
+use crate::library::Intrinsic;
 use crate::{Value, Vm};
 
 /// The start of every object. In a plain object, the inline slots follow.
@@ -207,7 +216,7 @@ impl Gc<Object> {
     }
 
     #[inline]
-    pub(crate) fn store(self, vm: &mut Vm, location: Location, value: Value) {
+    pub fn store(self, vm: &mut Vm, location: Location, value: Value) {
         match location {
             Location::Inline(index) => {
                 self.inline_slots(index as usize + 1)[index as usize].set(value);

@@ -14,7 +14,7 @@ use super::{
 use crate::function::{self, Closure};
 use crate::heap::{Gc, Managed};
 use crate::string::Name;
-use crate::{Value, Vm, builtins};
+use crate::{Value, Vm};
 
 /// Set-up code may write a property this often before it stops counting as a constant.
 const MAX_STABLE_WRITES: u8 = 2;
@@ -57,7 +57,7 @@ impl Shape {
 
     /// The shared shape of a function stands for the properties that it will get when one of them
     /// is wanted.
-    pub(crate) fn is_lazy_function(&self) -> bool {
+    pub fn is_lazy_function(&self) -> bool {
         matches!(self.class, Class::Closure | Class::NativeFunction) && !self.is_unique()
     }
 
@@ -116,7 +116,7 @@ impl Gc<Object> {
             function::add_own_properties(vm, self);
         }
         if let Some(intrinsic) = intrinsic {
-            builtins::add_own_properties(vm, self, intrinsic);
+            (vm.library.add_properties)(vm, self, intrinsic);
         }
     }
 
@@ -143,7 +143,7 @@ impl Gc<Object> {
             .unique
             .as_ref()
             .and_then(|unique| unique.state.borrow().intrinsic);
-        let value = builtins::make_value(
+        let value = (vm.library.make_property)(
             vm,
             intrinsic.expect("only built-ins defer their properties"),
             row,
@@ -176,13 +176,7 @@ impl Gc<Object> {
         );
     }
 
-    pub(crate) fn add_deferred(
-        self,
-        vm: &mut Vm,
-        key: PropertyKey,
-        attributes: Attributes,
-        row: u16,
-    ) {
+    pub fn add_deferred(self, vm: &mut Vm, key: PropertyKey, attributes: Attributes, row: u16) {
         self.add_entry(
             vm,
             Entry {
@@ -355,7 +349,7 @@ impl Gc<Object> {
         shape
     }
 
-    pub(crate) fn replace_prototype(self, vm: &mut Vm, prototype: Option<Gc<Object>>) {
+    pub fn replace_prototype(self, vm: &mut Vm, prototype: Option<Gc<Object>>) {
         self.materialize(vm);
         if let Some(prototype) = prototype {
             prototype.make_unique(vm);

@@ -5,8 +5,8 @@
 use std::ops::ControlFlow;
 
 use super::{Attributes, Exotic, IntoKey, Object, Property, PropertyDescriptor, PropertyKey};
-use crate::builtins::Intrinsic;
 use crate::heap::{Gc, List};
+use crate::library::Intrinsic;
 use crate::string::Name;
 use crate::{JsResult, Value, Vm};
 

@@ -107,6 +107,12 @@ pub struct PropertyDescriptor {
     pub configurable: Option<bool>,
 }
 
+trace_fields!(PropertyDescriptor {
+    value,
+    getter,
+    setter
+});
+
 impl PropertyDescriptor {
     pub fn data(value: Value, attributes: Attributes) -> PropertyDescriptor {
         Property::data(value, attributes).into()

@@ -15,8 +15,8 @@ use super::transitions::{Children, Path, Transition};
 use super::watch::Watches;
 use super::{Array, Attributes, ElementType, Object, PropertyKey, ShapeId};
 use crate::Vm;
-use crate::builtins::Intrinsic;
 use crate::heap::{Gc, Managed, Trace, Tracer};
+use crate::library::Intrinsic;
 
 /// Instances start with this many inline slots, until it is known how many they use.
 const GENEROUS_CAPACITY: u8 = 48;

@@ -6,9 +6,8 @@ use tiderace_frontend::tree::{CompareOp, ValueTest};
 
 use super::{PreferredType, string_to_bigint};
 use crate::bigint::compare_with_number;
-use crate::builtins::{self, Intrinsic};
-use crate::function::NativeFunction;
-use crate::heap::Gc;
+use crate::function::bound_target;
+use crate::library::Original;
 use crate::string::{Name, WellKnown};
 use crate::value::Unpacked;
 use crate::{JsResult, Value, Vm};
@@ -129,14 +128,8 @@ pub fn instance_of(vm: &mut Vm, value: Value, constructor: Value) -> JsResult<bo
     if !constructor.is_object() {
         return Err(vm.type_error("Right-hand side of 'instanceof' is not an object"));
     }
-    let is_original = |native: Gc<NativeFunction>| {
-        matches!(
-            native.origin,
-            Some((Intrinsic::FunctionPrototype, "@@hasInstance"))
-        )
-    };
     match constructor.get_method(vm, WellKnown::HasInstance)? {
-        Some(method) if !method.cast().is_some_and(is_original) => {
+        Some(method) if Original::of(method) != Some(Original::FunctionHasInstance) => {
             Ok(vm.call(method, constructor, &[value])?.is_truthy())
         }
         None if !constructor.is_callable() => {
@@ -148,7 +141,7 @@ pub fn instance_of(vm: &mut Vm, value: Value, constructor: Value) -> JsResult<bo
 
 /// [OrdinaryHasInstance](https://tc39.es/ecma262/#sec-ordinaryhasinstance)
 pub fn ordinary_has_instance(vm: &mut Vm, constructor: Value, value: Value) -> JsResult<bool> {
-    if let Some(target) = builtins::bound_target(constructor) {
+    if let Some(target) = bound_target(constructor) {
         vm.check_stack()?;
         return instance_of(vm, value, target);
     }

@@ -5,10 +5,11 @@ use num_bigint::BigInt;
 use super::{string_to_bigint, string_to_number, to_int32};
 use crate::bigint::JsBigInt;
 use crate::heap::Gc;
+use crate::object::wrap_primitive;
 use crate::object::{IntoKey, Object, PropertyKey};
 use crate::string::{Chars, JsString, Name, WellKnown};
 use crate::value::Unpacked;
-use crate::{JsResult, Value, Vm, builtins};
+use crate::{JsResult, Value, Vm};
 
 pub const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
@@ -199,7 +200,7 @@ impl Value {
             None if self.is_nullish() => {
                 Err(vm.type_error(format!("Cannot convert {self:?} to an object")))
             }
-            None => Ok(builtins::wrap_primitive(vm, self, None)),
+            None => Ok(wrap_primitive(vm, self, None)),
         }
     }
 
@@ -208,7 +209,7 @@ impl Value {
         match self.as_object() {
             Some(_) => self,
             None if self.is_nullish() => vm.global().into(),
-            None => builtins::wrap_primitive(vm, self, None).into(),
+            None => wrap_primitive(vm, self, None).into(),
         }
     }
 }
@@ -262,4 +263,12 @@ impl Vm {
             digits => JsString::from_chars(self, Chars::Latin1(digits)),
         }
     }
+}
+
+/// `value`, which `role` names in the error if it is no object.
+#[inline]
+pub fn require_object(vm: &mut Vm, value: Value, role: &str) -> JsResult<Gc<Object>> {
+    value
+        .as_object()
+        .ok_or_else(|| vm.type_error(format!("{role} must be an object, not {value:?}")))
 }

@@ -1,8 +1,8 @@
 //! [Operations on iterator objects](https://tc39.es/ecma262/#sec-operations-on-iterator-objects),
 //! for built-ins.
 
-use crate::builtins::NativeIterator;
 use crate::heap::{Gc, List};
+use crate::iterator::NativeIterator;
 use crate::object::{Array, Object};
 use crate::realm::CommonShape;
 use crate::string::{Name, WellKnown};
@@ -112,17 +112,6 @@ impl Vm {
     pub fn iterator_result(&mut self, value: Value, is_done: bool) -> Value {
         let shape = self.common_shape(CommonShape::IteratorResult);
         Object::with_values(self, shape, &[value, is_done.into()]).into()
-    }
-
-    /// What `next` returns, for an iterator whose `step` gives a value until it is done.
-    #[inline]
-    pub(crate) fn step_result(
-        &mut self,
-        iterator: Value,
-        step: impl Fn(&mut Vm, Value) -> JsResult<Option<Value>>,
-    ) -> JsResult<Value> {
-        step(self, iterator)
-            .map(|value| self.iterator_result(value.unwrap_or_default(), value.is_none()))
     }
 
     /// All that `iterable` yields.

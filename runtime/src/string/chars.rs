@@ -43,6 +43,20 @@ impl<'a> Chars<'a> {
         (index < self.len()).then(|| self.at(index))
     }
 
+    /// The code point that starts at `index`, which may be a lone surrogate, and the index after
+    /// it.
+    #[inline]
+    pub fn code_point_at(self, index: usize) -> Option<(u32, usize)> {
+        let unit = self.get(index)?;
+        if let 0xD800..=0xDBFF = unit
+            && let Some(trail @ 0xDC00..=0xDFFF) = self.get(index + 1)
+        {
+            let offset = (u32::from(unit - 0xD800) << 10) + u32::from(trail - 0xDC00);
+            return Some((0x10000 + offset, index + 2));
+        }
+        Some((unit.into(), index + 1))
+    }
+
     #[inline]
     pub fn slice(self, range: Range<usize>) -> Chars<'a> {
         match self {

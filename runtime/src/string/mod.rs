@@ -4,7 +4,6 @@
 mod atoms;
 mod chars;
 mod names;
-mod search;
 mod short;
 mod symbol;
 mod utf8;
@@ -15,7 +14,6 @@ use std::ops::Range;
 pub(crate) use atoms::Atoms;
 pub use chars::{Chars, StringBuilder};
 pub use names::{Name, WellKnown};
-pub use search::{find, find_last};
 use smallvec::SmallVec;
 pub use symbol::{Symbol, SymbolKind};
 

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 use grammar::{Role, Scope, Symbol};
-use tiderace_runtime::function::Builtin;
+use tiderace_runtime::library::Builtin;
 pub use tree::Tree;
 
 /// The chance of a branch at each depth, in percent. A small program hides fewer faults, and

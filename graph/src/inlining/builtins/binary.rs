@@ -1,9 +1,9 @@
 //! Typed arrays and data views, while no buffer has been detached.
 
 use tiderace_runtime::Value;
-use tiderace_runtime::builtins::DataView;
 use tiderace_runtime::heap::CellKind;
 use tiderace_runtime::native::Helper;
+use tiderace_runtime::object::DataView;
 use tiderace_runtime::object::ElementType;
 
 use crate::build::Assembler;

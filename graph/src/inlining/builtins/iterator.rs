@@ -2,7 +2,7 @@
 //! it.
 
 use tiderace_runtime::Value;
-use tiderace_runtime::builtins::NativeIterator;
+use tiderace_runtime::iterator::NativeIterator;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::realm::CommonShape;
 

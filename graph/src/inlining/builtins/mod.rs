@@ -9,8 +9,8 @@ mod recognize;
 mod string;
 
 use tiderace_runtime::Value;
-use tiderace_runtime::builtins::NativeIterator;
 use tiderace_runtime::heap::ElementKind;
+use tiderace_runtime::iterator::NativeIterator;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{ElementType, ShapeId};
 

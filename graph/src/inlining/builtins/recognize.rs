@@ -1,12 +1,12 @@
 //! Decides whether a call of a native function can become graph nodes, and which.
 
 use tiderace_runtime::Value;
-use tiderace_runtime::builtins::function::BoundFunction;
-use tiderace_runtime::builtins::keyed::{Map, Set, WeakMap};
-use tiderace_runtime::builtins::{NativeIterator, math};
-use tiderace_runtime::function::Builtin;
+use tiderace_runtime::function::BoundFunction;
+use tiderace_runtime::iterator::NativeIterator;
+use tiderace_runtime::library::Builtin;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::ElementType;
+use tiderace_runtime::object::keyed::{Map, Set, WeakMap};
 use tiderace_runtime::tuning::building::{MAX_FORWARDED_ARGUMENTS, MAX_NEW_ARRAY_LENGTH};
 use tiderace_runtime::tuning::speculation::MAX_BUILTIN_FAILURES;
 
@@ -109,9 +109,10 @@ impl Assembler<'_> {
             MathTrunc => taking(1, Expansion::Unary(FloatUnaryOp::Trunc))?,
             MathAcos | MathAcosh | MathAsin | MathAsinh | MathAtan | MathAtanh | MathCbrt
             | MathCos | MathCosh | MathExp | MathExpm1 | MathF16round | MathLog | MathLog10
-            | MathLog1p | MathLog2 | MathSign | MathSin | MathSinh | MathTan | MathTanh => {
-                taking(1, Expansion::Function(math::unary_function(builtin.key())?))?
-            }
+            | MathLog1p | MathLog2 | MathSign | MathSin | MathSinh | MathTan | MathTanh => taking(
+                1,
+                Expansion::Function((self.vm.library.math_function)(builtin)?),
+            )?,
 
             StringCharAt => taking(1, Expansion::ReadString(Reading::Char))?,
             StringCharCodeAt => taking(1, Expansion::ReadString(Reading::CharCode))?,

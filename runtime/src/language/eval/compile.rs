@@ -4,26 +4,11 @@ use std::sync::Arc;
 
 use tiderace_frontend::{Cause, ParseOptions, SyntaxError};
 
-use crate::regexp::{Flags, Regex};
 use crate::{JsResult, Limit, Vm};
 
 /// A small source compiles even if the heap is full, since it may be the one that lets go of the
 /// data.
 const MIN_COMPILING_BYTES: usize = 1 << 20;
-
-/// The options for a source that is compiled without an engine, and so without limits.
-pub fn parse_options(allow_natives: bool) -> ParseOptions {
-    ParseOptions {
-        allow_natives,
-        check_regexp: Some(check_regexp),
-        ..ParseOptions::default()
-    }
-}
-
-fn check_regexp(pattern: &[u16], letters: &str) -> Result<(), String> {
-    let flags = Flags::parse(letters.encode_utf16()).ok_or("Invalid regular expression flags")?;
-    Regex::check(pattern, flags).map_err(|error| error.describe(pattern, flags))
-}
 
 impl Vm {
     /// Calls `compile` with options under which it stops at the heap limit, the time limit and an
@@ -41,7 +26,7 @@ impl Vm {
                 max_bytes: Some(room),
                 is_interrupted: Some(Arc::new(move || interrupt.is_requested())),
                 ledger: self.parse_options.ledger.clone(),
-                ..parse_options(self.parse_options.allow_natives)
+                ..self.library.parse_options(self.parse_options.allow_natives)
             });
             self.heap.note_external_bytes(
                 self.parse_options

@@ -8,20 +8,19 @@ use tiderace_frontend::source::Source;
 use tiderace_frontend::tree::{Descriptor, Flavor};
 use tiderace_frontend::{OuterScope, compile_eval, compile_function};
 
-pub use compile::parse_options;
-
 use super::descriptor;
-use crate::builtins::{Intrinsic, Spec};
 use crate::error::STACK_TRACE_LIMIT;
 use crate::function::{Args, Closure, FunctionData};
 use crate::heap::{Gc, List};
+use crate::library::Intrinsic;
 use crate::string::{Chars, JsString};
 use crate::{JsResult, Value, Vm};
 
-pub(crate) static EVAL: Spec = Spec::function("eval", 1, |vm, args| {
+/// A call of `eval` by any other name, which sees only the global scope.
+pub fn indirect(vm: &mut Vm, source: Value) -> JsResult<Value> {
     let global = vm.global().into();
-    perform_eval(vm, args.get(0), None, Value::UNDEFINED, global)
-});
+    perform_eval(vm, source, None, Value::UNDEFINED, global)
+}
 
 pub(super) fn direct(vm: &mut Vm, source: Value, context: Value, scope: Value) -> JsResult<Value> {
     let Descriptor::Scope(scope) = descriptor(scope) else {

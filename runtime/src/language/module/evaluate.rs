@@ -7,10 +7,10 @@ use std::cell::{Cell, RefCell};
 use tiderace_frontend::tree::Flavor;
 
 use super::Module;
-use crate::builtins::promise::Promise;
 use crate::function::Args;
 use crate::heap::List;
 use crate::language::expect;
+use crate::promise::Promise;
 use crate::{JsResult, Value, Vm, trace_fields};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -245,7 +245,7 @@ impl Module {
 
 fn stopped_error(vm: &mut Vm) -> Value {
     vm.new_error(
-        crate::builtins::Intrinsic::ErrorPrototype,
+        crate::library::Intrinsic::ErrorPrototype,
         "The evaluation of the module was stopped",
     )
     .into()

@@ -10,7 +10,7 @@ use tiderace_frontend::{Charge, compile_module};
 use super::Module;
 use crate::heap::{List, Trace, Tracer};
 use crate::string::JsString;
-use crate::{JsResult, Vm, builtins};
+use crate::{JsResult, Vm};
 
 /// Where modules come from. An error is the reason, and becomes part of a `TypeError`'s message.
 pub trait ModuleLoader {
@@ -100,7 +100,7 @@ pub(super) fn load(vm: &mut Vm, request: &ModuleRequest, referrer: &str) -> JsRe
         // The string may need two bytes for each of these.
         vm.check_allocation(3 * text.len())?;
         let text = JsString::new(vm, &text);
-        let value = builtins::parse_json(vm, text)?;
+        let value = (vm.library.parse_json)(vm, text)?;
         Module::of_value(vm, name, value)
     } else {
         let source = Arc::new(Source::new(name, text));

@@ -13,11 +13,11 @@ pub use load::ModuleLoader;
 use tiderace_frontend::module::{Export, ModuleLinks, ModuleRequest, ModuleTree};
 use tiderace_frontend::text::Text;
 
-use crate::builtins::promise::{Promise, Reaction};
 use crate::function::{Args, Closure, FunctionData, NativeFn, NativeFunction};
 use crate::heap::{Boxed, Charge, Gc, Managed, Values};
 use crate::jobs::Job;
 use crate::object::{Attributes, Object};
+use crate::promise::{Promise, Reaction};
 use crate::string::JsString;
 use crate::{JsResult, Value, Vm, context, trace_fields};
 

@@ -16,7 +16,7 @@ const ALWAYS_DENSE: usize = 1 << 16;
 const MAX_SPREAD: usize = 32;
 /// The most holes that one store may add to dense elements, besides doubling them.
 const MAX_GAP: usize = 1024;
-pub(crate) const MAX_DENSE_CAPACITY: usize = 1 << 28;
+pub const MAX_DENSE_CAPACITY: usize = 1 << 28;
 
 impl ElementKind {
     /// The narrowest kind that holds `value`.
@@ -76,7 +76,7 @@ impl Gc<Values> {
         self.set(vm, index, self.kind().encode(value));
     }
 
-    pub(crate) fn widen(self, kind: ElementKind) {
+    pub fn widen(self, kind: ElementKind) {
         let old = self.kind();
         if old == ElementKind::Double || kind == ElementKind::Double {
             self.cells()
@@ -108,7 +108,7 @@ impl Gc<Object> {
             && self.sparse().is_none()
     }
 
-    pub(crate) fn own_element(self, index: u32) -> Option<Property> {
+    pub fn own_element(self, index: u32) -> Option<Property> {
         let dense = self
             .dense_element(index)
             .map(|value| Property::data(value, Attributes::ALL));
@@ -181,7 +181,7 @@ impl Gc<Object> {
     }
 
     /// In ascending order.
-    pub(crate) fn element_indices(self) -> impl Iterator<Item = u32> {
+    pub fn element_indices(self) -> impl Iterator<Item = u32> {
         let first_from = move |start: u32| match self.sparse() {
             Some(sparse) => sparse.next_index(start),
             None => self.elements.get().present_indices(start..u32::MAX).next(),

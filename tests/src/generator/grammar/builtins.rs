@@ -3,13 +3,13 @@
 //! The match has no wildcard, so a new built-in does not compile until it says here how it is
 //! called.
 
-use tiderace_runtime::function::Builtin;
+use tiderace_runtime::library::Builtin;
 
 /// Expressions that call `builtin`, in the vocabulary of [`super::kernels`]. In the first, it is
 /// always inlined.
 pub fn calls_of(builtin: Builtin) -> Vec<String> {
     use Builtin::*;
-    let key = builtin.key();
+    let key = tiderace_builtins::name_of(builtin);
     match builtin {
         FunctionApply => method(
             "Function",

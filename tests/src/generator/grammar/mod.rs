@@ -15,7 +15,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub use builtins::calls_of;
-use tiderace_runtime::function::Builtin;
+use tiderace_runtime::library::Builtin;
 
 pub struct Symbol {
     name: &'static str,

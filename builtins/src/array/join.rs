@@ -1,0 +1,94 @@
+//! Arrays as text.
+
+use tiderace_runtime::function::Args;
+use tiderace_runtime::heap::Gc;
+use tiderace_runtime::object::Object;
+use tiderace_runtime::string::{Chars, JsString, Name, StringBuilder};
+use tiderace_runtime::{JsResult, Value, Vm, trace_fields};
+
+use super::array_like;
+use crate::object;
+
+/// The arrays that are being joined. One that contains itself gives `""` there, as in other
+/// engines.
+#[derive(Default)]
+struct InProgress(Vec<Gc<Object>>);
+
+trace_fields!(InProgress { 0 });
+
+pub(super) fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let this = Value::from(args.this.to_object(vm)?);
+    let join = this.get(vm, "join")?;
+    if join.is_callable() {
+        vm.call(join, this, &[])
+    } else {
+        object::to_string(vm, &Args { this, ..*args })
+    }
+}
+
+pub(super) fn join(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let (object, length) = array_like(vm, args)?;
+    join_elements(vm, object, length, args.get(0))
+}
+
+pub(super) fn to_locale_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let (object, length) = array_like(vm, args)?;
+    join_locale_strings(vm, object, length)
+}
+
+/// The steps of `join` after the length has been read.
+pub fn join_elements(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    length: u64,
+    separator: Value,
+) -> JsResult<Value> {
+    join_with(vm, object, length, separator, true)
+}
+
+/// The steps of `toLocaleString` after the length has been read.
+pub fn join_locale_strings(vm: &mut Vm, object: Gc<Object>, length: u64) -> JsResult<Value> {
+    join_with(vm, object, length, Value::UNDEFINED, false)
+}
+
+/// Elements are converted by `toLocaleString`, unless `is_plain`.
+fn join_with(
+    vm: &mut Vm,
+    object: Gc<Object>,
+    length: u64,
+    separator: Value,
+    is_plain: bool,
+) -> JsResult<Value> {
+    let separator = if separator.is_undefined() {
+        JsString::from_unit(vm, b','.into())
+    } else {
+        separator.to_js_string(vm)?
+    };
+    if length == 0 || vm.state::<InProgress>().borrow().0.contains(&object) {
+        return Ok(vm.string(Name::empty).into());
+    }
+    let mut text = StringBuilder::with_capacity(length.min(1 << 12) as usize * 8);
+    vm.state_mut::<InProgress>().0.push(object);
+    let outcome = (0..length).try_for_each(|index| {
+        if index > 0 {
+            text.push_string(vm, separator)?;
+        }
+        let element = object.get(vm, index)?;
+        if element.is_nullish() {
+            return Ok(());
+        }
+        if let (Some(int), true) = (element.as_int(), is_plain) {
+            text.push_chars(Chars::Latin1(itoa::Buffer::new().format(int).as_bytes()));
+            return text.check_limits(vm);
+        }
+        let element = if is_plain {
+            element
+        } else {
+            element.invoke(vm, "toLocaleString", &[])?
+        }
+        .to_js_string(vm)?;
+        text.push_string(vm, element)
+    });
+    vm.state_mut::<InProgress>().0.pop();
+    outcome.and_then(|()| text.finish(vm)).map(Value::from)
+}

@@ -1,0 +1,141 @@
+//! [Symbol objects](https://tc39.es/ecma262/#sec-symbol-objects)
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use tiderace_runtime::function::Args;
+use tiderace_runtime::heap::{Gc, Survivors, Trace, Tracer};
+use tiderace_runtime::library::Intrinsic;
+use tiderace_runtime::object::{Attributes, unwrap_primitive};
+use tiderace_runtime::string::{JsString, StringBuilder, Symbol, SymbolKind, WellKnown};
+use tiderace_runtime::{JsResult, Value, Vm};
+
+use super::{Member, Spec};
+
+macro_rules! well_known {
+    ($key:literal, $which:ident) => {
+        Member::computed($key, Attributes::NONE, |vm| {
+            vm.symbol(WellKnown::$which).into()
+        })
+    };
+}
+
+pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
+    "Symbol",
+    0,
+    create,
+    Intrinsic::SymbolPrototype,
+    &[
+        Member::method("for", 1, registered),
+        Member::method("keyFor", 1, key_for),
+        well_known!("asyncDispose", AsyncDispose),
+        well_known!("asyncIterator", AsyncIterator),
+        well_known!("dispose", Dispose),
+        well_known!("hasInstance", HasInstance),
+        well_known!("isConcatSpreadable", IsConcatSpreadable),
+        well_known!("iterator", Iterator),
+        well_known!("match", Match),
+        well_known!("matchAll", MatchAll),
+        well_known!("replace", Replace),
+        well_known!("search", Search),
+        well_known!("species", Species),
+        well_known!("split", Split),
+        well_known!("toPrimitive", ToPrimitive),
+        well_known!("toStringTag", ToStringTag),
+        well_known!("unscopables", Unscopables),
+    ],
+);
+
+pub(super) static PROTOTYPE: Spec = Spec::object(&[
+    Member::intrinsic("constructor", Intrinsic::Symbol),
+    Member::getter("description", |vm, args| {
+        Ok(description(this_symbol(vm, args)?))
+    }),
+    Member::method("toString", 0, to_string),
+    Member::method("valueOf", 0, value_of),
+    Member::method("@@toPrimitive", 1, value_of).with(Attributes::CONFIGURABLE),
+    Member::tag("Symbol"),
+]);
+
+/// The symbols of `Symbol.for`, by their interned descriptions. It holds them weakly, which no
+/// program can notice, since a registered symbol cannot be the target of a weak reference.
+#[derive(Default)]
+struct Registry(RefCell<FxHashMap<Gc<JsString>, Gc<Symbol>>>);
+
+impl Trace for Registry {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        tracer.external_bytes(self.0.borrow().capacity() * size_of::<(Gc<JsString>, Gc<Symbol>)>());
+        tracer.request_sweep();
+    }
+
+    fn sweep_weak(&self, survivors: &Survivors) {
+        let mut symbols = self.0.borrow_mut();
+        symbols.retain(|_, symbol| survivors.contains(*symbol));
+        if symbols.len() * 8 < symbols.capacity() {
+            symbols.shrink_to_fit();
+        }
+    }
+}
+
+fn create(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    if !args.new_target.is_undefined() {
+        return Err(vm.type_error("Symbol is not a constructor"));
+    }
+    let description = (!args.get(0).is_undefined())
+        .then(|| args.get(0).to_js_string(vm))
+        .transpose()?;
+    Ok(Symbol::new(vm, description, SymbolKind::Unique).into())
+}
+
+fn registered(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let key = args.get(0).to_js_string(vm)?.intern(vm);
+    if let Some(&symbol) = vm.state::<Registry>().borrow().0.borrow().get(&key) {
+        return Ok(symbol.into());
+    }
+    let symbol = Symbol::new(vm, Some(key), SymbolKind::Registered);
+    vm.state_mut::<Registry>().0.get_mut().insert(key, symbol);
+    Ok(symbol.into())
+}
+
+fn key_for(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let symbol = require_symbol(vm, args.get(0))?;
+    Ok(if symbol.kind == SymbolKind::Registered {
+        description(symbol)
+    } else {
+        Value::UNDEFINED
+    })
+}
+
+fn require_symbol(vm: &mut Vm, value: Value) -> JsResult<Gc<Symbol>> {
+    value
+        .as_symbol()
+        .ok_or_else(|| vm.type_error(format!("{value:?} is not a symbol")))
+}
+
+fn this_symbol(vm: &mut Vm, args: &Args<'_>) -> JsResult<Gc<Symbol>> {
+    require_symbol(vm, unwrap_primitive(args.this))
+}
+
+fn description(symbol: Gc<Symbol>) -> Value {
+    symbol.description.map_or(Value::UNDEFINED, Value::from)
+}
+
+fn value_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    this_symbol(vm, args).map(Value::from)
+}
+
+fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    let symbol = this_symbol(vm, args)?;
+    descriptive_string(vm, symbol).map(Value::from)
+}
+
+/// [SymbolDescriptiveString](https://tc39.es/ecma262/#sec-symboldescriptivestring)
+pub fn descriptive_string(vm: &mut Vm, symbol: Gc<Symbol>) -> JsResult<Gc<JsString>> {
+    let mut text = StringBuilder::new();
+    text.push_str("Symbol(");
+    symbol
+        .description
+        .map_or(Ok(()), |description| text.push_string(vm, description))?;
+    text.push_str(")");
+    text.finish(vm)
+}

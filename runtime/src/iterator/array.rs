@@ -1,0 +1,112 @@
+//! [Array iterator objects](https://tc39.es/ecma262/#sec-array-iterator-objects), which serve typed
+//! arrays too.
+
+use super::IterationKind;
+use crate::heap::Gc;
+use crate::library::Intrinsic;
+use crate::object::{Array, Instance, Object, Payload, TypedArray};
+use crate::{JsResult, Value, Vm, trace_fields};
+
+#[derive(Clone, Copy)]
+struct ArrayIterator {
+    /// `None` once it is done.
+    array: Option<Gc<Object>>,
+    next_index: u64,
+    kind: IterationKind,
+}
+
+trace_fields!(ArrayIterator { array });
+
+impl Payload for ArrayIterator {}
+
+impl ArrayIterator {
+    fn create(self, vm: &mut Vm) -> Gc<Object> {
+        let prototype = vm.intrinsic(Intrinsic::ArrayIteratorPrototype);
+        Instance::new(vm, Some(prototype), self).object()
+    }
+}
+
+/// [CreateArrayIterator](https://tc39.es/ecma262/#sec-createarrayiterator)
+pub fn create_array_iterator(vm: &mut Vm, array: Gc<Object>, kind: IterationKind) -> Gc<Object> {
+    ArrayIterator {
+        array: Some(array),
+        next_index: 0,
+        kind,
+    }
+    .create(vm)
+}
+
+/// An iterator over the values of `array` that has got as far as `next_index`.
+pub(crate) fn array_iterator_at(vm: &mut Vm, array: Gc<Object>, next_index: u64) -> Gc<Object> {
+    ArrayIterator {
+        array: Some(array),
+        next_index,
+        kind: IterationKind::Values,
+    }
+    .create(vm)
+}
+
+pub(crate) fn steps_plainly(iterator: Value) -> bool {
+    let Some(ArrayIterator {
+        array,
+        next_index,
+        kind,
+    }) = iterator.as_instance().map(|it| *it.data())
+    else {
+        return false;
+    };
+    array.is_none_or(|object| match object.as_array() {
+        Some(array) => {
+            let reads_nothing =
+                kind == IterationKind::Keys || next_index >= array.length.get().into();
+            reads_nothing || object.dense_element(next_index as u32).is_some()
+        }
+        None => object
+            .cast::<TypedArray>()
+            .is_some_and(|typed| typed.length().is_some()),
+    })
+}
+
+#[inline]
+fn element(vm: &mut Vm, array: Gc<Object>, index: u64) -> JsResult<Value> {
+    let plain = match array.cast::<TypedArray>() {
+        Some(typed) => typed.element(vm, index as usize),
+        None => array
+            .as_array()
+            .and_then(|_| array.dense_element(index as u32)),
+    };
+    plain.map_or_else(|| array.get(vm, index), Ok)
+}
+
+pub(crate) fn step(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
+    let Some(iterator) = iterator.as_instance::<ArrayIterator>() else {
+        return Err(vm.type_error(format!("{iterator:?} is not an array iterator")));
+    };
+    let ArrayIterator {
+        array,
+        next_index: index,
+        kind,
+    } = *iterator.data();
+    let Some(array) = array else { return Ok(None) };
+    let length = match array.cast::<TypedArray>() {
+        Some(typed) => typed
+            .length()
+            .ok_or_else(|| vm.type_error("The typed array is detached or out of bounds"))?
+            as u64,
+        None => array.length_of_array_like(vm)?,
+    };
+    if index >= length {
+        iterator.data_mut(vm).array = None;
+        return Ok(None);
+    }
+    iterator.data_mut(vm).next_index = index + 1;
+    let value = match kind {
+        IterationKind::Keys => index.into(),
+        IterationKind::Values => element(vm, array, index)?,
+        IterationKind::Entries => {
+            let element = element(vm, array, index)?;
+            Array::from_values(vm, &[index.into(), element]).into()
+        }
+    };
+    Ok(Some(value))
+}

@@ -1,0 +1,85 @@
+//! [Map iterators](https://tc39.es/ecma262/#sec-map-iterator-objects) and set iterators.
+
+use super::IterationKind;
+use crate::heap::{Trace, Tracer};
+use crate::library::Intrinsic;
+use crate::object::keyed::{Collection, Cursor};
+use crate::object::{Array, Instance, Payload};
+use crate::{JsResult, Value, Vm};
+
+struct KeyedIterator<const IS_MAP: bool> {
+    /// `None` once it is done.
+    collection: Option<Collection<IS_MAP, false>>,
+    cursor: Cursor,
+    kind: IterationKind,
+}
+
+impl<const IS_MAP: bool> Trace for KeyedIterator<IS_MAP> {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        self.collection.trace(tracer);
+    }
+}
+
+impl<const IS_MAP: bool> Payload for KeyedIterator<IS_MAP> {}
+
+pub fn create_keyed_iterator<const IS_MAP: bool>(
+    vm: &mut Vm,
+    collection: Collection<IS_MAP, false>,
+    kind: IterationKind,
+) -> Value {
+    let prototype = vm.intrinsic(if IS_MAP {
+        Intrinsic::MapIteratorPrototype
+    } else {
+        Intrinsic::SetIteratorPrototype
+    });
+    let iterator = KeyedIterator {
+        collection: Some(collection),
+        cursor: Cursor::default(),
+        kind,
+    };
+    Instance::new(vm, Some(prototype), iterator).into()
+}
+
+pub(crate) fn is_iterator<const IS_MAP: bool>(value: Value) -> bool {
+    value.as_instance::<KeyedIterator<IS_MAP>>().is_some()
+}
+
+#[inline]
+pub(crate) fn step<const IS_MAP: bool>(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
+    let Some(iterator) = iterator.as_instance::<KeyedIterator<IS_MAP>>() else {
+        return Err(vm.type_error(format!(
+            "{iterator:?} is not a {} iterator",
+            if IS_MAP { "map" } else { "set" }
+        )));
+    };
+    let KeyedIterator {
+        collection,
+        cursor,
+        kind,
+    } = &mut *iterator.data_mut(vm);
+    let Some((key, value)) = collection.and_then(|collection| collection.advance(cursor)) else {
+        *collection = None;
+        return Ok(None);
+    };
+    let item = match kind {
+        IterationKind::Keys => key,
+        IterationKind::Values => value,
+        IterationKind::Entries => Array::from_values(vm, &[key, value]).into(),
+    };
+    Ok(Some(item))
+}
+
+/// What `value` has still to visit, if it is an iterator over a map or a set. It does not move.
+pub fn remaining_entries<const IS_MAP: bool>(
+    value: Value,
+) -> Option<(IterationKind, impl Iterator<Item = (Value, Value)>)> {
+    let KeyedIterator {
+        collection,
+        mut cursor,
+        kind,
+    } = *value.as_instance::<KeyedIterator<IS_MAP>>()?.data();
+    Some((
+        kind,
+        std::iter::from_fn(move || collection?.advance(&mut cursor)),
+    ))
+}

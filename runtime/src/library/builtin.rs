@@ -1,0 +1,142 @@
+//! The built-in functions that the engine recognizes, wherever a program may have put them.
+//!
+//! A row of the library's tables names its function with one of these enums, and the
+//! [`NativeFunction`] that is made from the row keeps that name.
+
+use crate::Value;
+use crate::function::NativeFunction;
+
+/// A function that a fast path stands in for, as long as no program has replaced it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Original {
+    Inlined(Builtin),
+
+    ArraySpecies,
+    ArrayValues,
+    FunctionHasInstance,
+
+    RegExpExec,
+    RegExpMatch,
+    RegExpReplace,
+    RegExpSearch,
+    RegExpSplit,
+    RegExpFlags,
+    /// The getter of the flag that is written with this letter.
+    RegExpFlag(u8),
+}
+
+impl Original {
+    #[inline]
+    pub fn of(function: Value) -> Option<Original> {
+        function.cast::<NativeFunction>()?.original
+    }
+}
+
+macro_rules! builtins {
+    ($($name:ident,)*) => {
+        /// A function that the compiler turns into graph nodes.
+        ///
+        /// The compiler and the differential tester both match on it without a wildcard. So a new
+        /// variant does not compile until it has its nodes, and programs that test them.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Builtin { $($name),* }
+
+        impl Builtin {
+            pub const ALL: &[Builtin] = &[$(Builtin::$name),*];
+
+            #[inline]
+            pub fn of(function: Value) -> Option<Builtin> {
+                match Original::of(function)? {
+                    Original::Inlined(builtin) => Some(builtin),
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+builtins! {
+    FunctionApply,
+    FunctionCall,
+
+    IsFinite,
+    IsNan,
+    NumberIsFinite,
+    NumberIsInteger,
+    NumberIsNan,
+
+    MathAbs,
+    MathAcos,
+    MathAcosh,
+    MathAsin,
+    MathAsinh,
+    MathAtan,
+    MathAtanh,
+    MathCbrt,
+    MathCeil,
+    MathClz32,
+    MathCos,
+    MathCosh,
+    MathExp,
+    MathExpm1,
+    MathF16round,
+    MathFloor,
+    MathFround,
+    MathImul,
+    MathLog,
+    MathLog10,
+    MathLog1p,
+    MathLog2,
+    MathMax,
+    MathMin,
+    MathPow,
+    MathRound,
+    MathSign,
+    MathSin,
+    MathSinh,
+    MathSqrt,
+    MathTan,
+    MathTanh,
+    MathTrunc,
+
+    StringCharAt,
+    StringCharCodeAt,
+    StringCodePointAt,
+    StringFromCharCode,
+
+    Array,
+    ArrayAt,
+    ArrayIsArray,
+    ArrayPop,
+    ArrayPush,
+
+    TypedArrayLength,
+    ViewGetInt8,
+    ViewGetUint8,
+    ViewGetInt16,
+    ViewGetUint16,
+    ViewGetInt32,
+    ViewGetUint32,
+    ViewGetFloat32,
+    ViewGetFloat64,
+    ViewSetInt8,
+    ViewSetUint8,
+    ViewSetInt16,
+    ViewSetUint16,
+    ViewSetInt32,
+    ViewSetUint32,
+    ViewSetFloat32,
+    ViewSetFloat64,
+
+    MapGet,
+    MapHas,
+    MapSize,
+    SetHas,
+    SetSize,
+    WeakMapGet,
+
+    ArrayIteratorNext,
+    MapIteratorNext,
+    SetIteratorNext,
+    StringIteratorNext,
+}
