@@ -40,14 +40,25 @@ pub(super) static PROTOTYPE: Spec = Spec::object(&[
 ]);
 
 macro_rules! error_type {
-    ($name:literal, $constructor:ident => $intrinsic:ident, $prototype:ident => $instances:ident) => {
+    (
+        $name:literal,
+        $constructor:ident => $intrinsic:ident,
+        $prototype:ident => $instances:ident
+    ) => {
         error_type!($name, $constructor => $intrinsic, $prototype => $instances, 1, |vm, args| {
             construct(vm, args, Intrinsic::$instances, args.values).map(Value::from)
         });
     };
-    ($name:literal, $constructor:ident => $intrinsic:ident, $prototype:ident => $instances:ident, $length:literal, $function:expr) => {
+    (
+        $name:literal,
+        $constructor:ident => $intrinsic:ident,
+        $prototype:ident => $instances:ident,
+        $length:literal,
+        $function:expr
+    ) => {
         pub(super) static $constructor: Spec =
-            Spec::constructor($name, $length, $function, Intrinsic::$instances, &[]).inherits(Some(Intrinsic::Error));
+            Spec::constructor($name, $length, $function, Intrinsic::$instances, &[])
+                .inherits(Some(Intrinsic::Error));
 
         pub(super) static $prototype: Spec = Spec::object(&[
             Member::intrinsic("constructor", Intrinsic::$intrinsic),
@@ -60,12 +71,28 @@ macro_rules! error_type {
 
 error_type!("EvalError", EVAL => EvalError, EVAL_PROTOTYPE => EvalErrorPrototype);
 error_type!("RangeError", RANGE => RangeError, RANGE_PROTOTYPE => RangeErrorPrototype);
-error_type!("ReferenceError", REFERENCE => ReferenceError, REFERENCE_PROTOTYPE => ReferenceErrorPrototype);
+error_type!(
+    "ReferenceError",
+    REFERENCE => ReferenceError,
+    REFERENCE_PROTOTYPE => ReferenceErrorPrototype
+);
 error_type!("SyntaxError", SYNTAX => SyntaxError, SYNTAX_PROTOTYPE => SyntaxErrorPrototype);
 error_type!("TypeError", TYPE => TypeError, TYPE_PROTOTYPE => TypeErrorPrototype);
 error_type!("URIError", URI => UriError, URI_PROTOTYPE => UriErrorPrototype);
-error_type!("AggregateError", AGGREGATE => AggregateError, AGGREGATE_PROTOTYPE => AggregateErrorPrototype, 2, aggregate);
-error_type!("SuppressedError", SUPPRESSED => SuppressedError, SUPPRESSED_PROTOTYPE => SuppressedErrorPrototype, 3, suppressed);
+error_type!(
+    "AggregateError",
+    AGGREGATE => AggregateError,
+    AGGREGATE_PROTOTYPE => AggregateErrorPrototype,
+    2,
+    aggregate
+);
+error_type!(
+    "SuppressedError",
+    SUPPRESSED => SuppressedError,
+    SUPPRESSED_PROTOTYPE => SuppressedErrorPrototype,
+    3,
+    suppressed
+);
 
 /// `details` are the message and the options, as far as they were passed.
 fn construct(

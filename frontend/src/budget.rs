@@ -123,8 +123,8 @@ impl Ledger {
     }
 
     /// Counts `bytes` until the result is dropped.
-    pub fn charge(&self, bytes: usize) -> Charge {
-        let charge = Charge {
+    pub fn charge(&self, bytes: usize) -> LedgerEntry {
+        let charge = LedgerEntry {
             ledger: self.clone(),
             bytes: AtomicUsize::new(0),
         };
@@ -135,19 +135,19 @@ impl Ledger {
 
 /// A share of a [`Ledger`], which is kept beside the memory that it stands for.
 #[derive(Debug)]
-pub struct Charge {
+pub struct LedgerEntry {
     ledger: Ledger,
     bytes: AtomicUsize,
 }
 
-impl Charge {
+impl LedgerEntry {
     pub(crate) fn add(&self, bytes: usize) {
         self.bytes.fetch_add(bytes, Ordering::Relaxed);
         self.ledger.0.fetch_add(bytes, Ordering::Relaxed);
     }
 }
 
-impl Drop for Charge {
+impl Drop for LedgerEntry {
     fn drop(&mut self) {
         self.ledger
             .0

@@ -23,7 +23,7 @@ mod syntax;
 pub mod text;
 pub mod tree;
 
-pub use budget::{Charge, Ledger};
+pub use budget::{Ledger, LedgerEntry};
 pub use comments::line_comments;
 pub use compile::{
     compile_builtin, compile_eval, compile_function, compile_module, compile_script,

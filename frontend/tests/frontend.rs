@@ -41,7 +41,11 @@ fn golden_bytecode() {
     for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "js")) {
         let snippet = fs::read_to_string(&path).unwrap();
         let text = format!("{snippet}\n{}", listing(&compile(&snippet).unwrap()));
-        insta::with_settings!({ snapshot_path => &folder, prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::with_settings!({
+            snapshot_path => &folder,
+            prepend_module_to_snapshot => false,
+            omit_expression => true
+        }, {
             insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), text);
         });
     }

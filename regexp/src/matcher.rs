@@ -9,9 +9,9 @@ use crate::program::{Appetite, Guide, Instruction, Program, Run};
 use crate::{Regex, case};
 
 const UNSET: u32 = u32::MAX;
-const MAX_FRAMES: usize = 1 << 23;
+const MAX_BACKTRACKS: usize = 1 << 23;
 /// A stack that has grown beyond this is given back before the next match.
-const RETAINED_FRAMES: usize = 1 << 14;
+const RETAINED_BACKTRACKS: usize = 1 << 14;
 /// How many backtracks and characters read again lie between two polls for an interrupt.
 const WORK_PER_POLL: usize = 1 << 14;
 
@@ -35,7 +35,7 @@ impl fmt::Display for Abort {
 #[derive(Default)]
 pub struct Scratch {
     registers: Vec<u32>,
-    stack: Vec<Frame>,
+    stack: Vec<Backtrack>,
     group_count: usize,
     work: usize,
 }
@@ -71,8 +71,9 @@ impl Captures<'_> {
     }
 }
 
+/// What to do when the path that is being tried fails.
 #[derive(Clone, Copy)]
-enum Frame {
+enum Backtrack {
     Retry {
         pc: u32,
         position: u32,
@@ -105,7 +106,7 @@ pub(crate) struct Matcher<'a, U> {
     program: &'a Program,
     input: &'a [U],
     registers: &'a mut [u32],
-    stack: &'a mut Vec<Frame>,
+    stack: &'a mut Vec<Backtrack>,
     work: &'a mut usize,
     /// A register was assigned while there was nothing to backtrack to, and so without a note of
     /// its old value.
@@ -131,7 +132,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
         registers.clear();
         registers.resize(regex.program.registers as usize, UNSET);
         stack.clear();
-        stack.shrink_to(RETAINED_FRAMES);
+        stack.shrink_to(RETAINED_BACKTRACKS);
         Matcher {
             program: &regex.program,
             input,
@@ -193,7 +194,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
                 } => {
                     let ways = program.guides[guide as usize].ways(input, position);
                     if ways == Guide::PREFERRED | Guide::OTHER {
-                        self.push(Frame::Retry {
+                        self.push(Backtrack::Retry {
                             pc: other,
                             position: position as u32,
                         })?;
@@ -243,7 +244,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
                     (moved || self.registers[counter as usize] < min).then_some(position)
                 }
                 Instruction::Look { negated, next } => {
-                    self.push(Frame::Look {
+                    self.push(Backtrack::Look {
                         next,
                         position: position as u32,
                         negated,
@@ -277,18 +278,18 @@ impl<'a, U: Unit> Matcher<'a, U> {
     #[inline(always)]
     fn backtrack(&mut self) -> Option<(u32, usize)> {
         loop {
-            // A frame that is pushed here takes the place of the one just popped.
+            // An entry that is pushed here takes the place of the one just popped.
             match self.stack.pop()? {
-                Frame::Retry { pc, position }
-                | Frame::Look {
+                Backtrack::Retry { pc, position }
+                | Backtrack::Look {
                     next: pc,
                     position,
                     negated: true,
                 } => {
                     return Some((pc, position as usize));
                 }
-                Frame::Restore { register, value } => self.registers[register as usize] = value,
-                Frame::Shrink {
+                Backtrack::Restore { register, value } => self.registers[register as usize] = value,
+                Backtrack::Shrink {
                     pc,
                     position,
                     floor,
@@ -299,7 +300,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
                         return Some((pc + 1, end));
                     }
                 }
-                Frame::Extend {
+                Backtrack::Extend {
                     pc,
                     position,
                     allowance,
@@ -314,7 +315,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
                         return Some((pc + 1, end));
                     }
                 }
-                Frame::Look { negated: false, .. } => {}
+                Backtrack::Look { negated: false, .. } => {}
             }
         }
     }
@@ -322,7 +323,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
     fn run_at(&self, pc: u32) -> &'a Run {
         match &self.program.code[pc as usize] {
             Instruction::Run(run) => run,
-            _ => unreachable!("only a run leaves this frame"),
+            _ => unreachable!("only a run leaves this entry"),
         }
     }
 
@@ -367,7 +368,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
             end -= 1;
         }
         if end > floor {
-            self.stack.push(Frame::Shrink {
+            self.stack.push(Backtrack::Shrink {
                 pc,
                 position: end as u32,
                 floor: floor as u32,
@@ -389,7 +390,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
             *self.work += 1;
         }
         if allowance > 0 {
-            self.stack.push(Frame::Extend {
+            self.stack.push(Backtrack::Extend {
                 pc,
                 position: end as u32,
                 allowance,
@@ -406,16 +407,16 @@ impl<'a, U: Unit> Matcher<'a, U> {
             .iter()
             .enumerate()
             .rev()
-            .find_map(|(index, frame)| match *frame {
-                Frame::Look {
+            .find_map(|(index, entry)| match *entry {
+                Backtrack::Look {
                     position, negated, ..
                 } => Some((index, position as usize, negated)),
                 _ => None,
             });
-        let (base, start, negated) = opening.expect("a lookaround's frame outlives its body");
+        let (base, start, negated) = opening.expect("a lookaround's entry outlives its body");
         self.charge(self.stack.len() - base + start.abs_diff(end))?;
         self.stack
-            .extract_if(base.., |frame| !matches!(frame, Frame::Restore { .. }))
+            .extract_if(base.., |entry| !matches!(entry, Backtrack::Restore { .. }))
             .for_each(drop);
         Ok((!negated).then_some(start))
     }
@@ -466,19 +467,19 @@ impl<'a, U: Unit> Matcher<'a, U> {
             self.is_dirty = true;
             return Ok(());
         }
-        self.push(Frame::Restore { register, value })
+        self.push(Backtrack::Restore { register, value })
     }
 
     #[inline(always)]
-    fn push(&mut self, frame: Frame) -> Result<(), Abort> {
+    fn push(&mut self, entry: Backtrack) -> Result<(), Abort> {
         self.check_room()?;
-        self.stack.push(frame);
+        self.stack.push(entry);
         Ok(())
     }
 
     #[inline(always)]
     fn check_room(&self) -> Result<(), Abort> {
-        if self.stack.len() < MAX_FRAMES {
+        if self.stack.len() < MAX_BACKTRACKS {
             Ok(())
         } else {
             Err(Abort::StackExhausted)

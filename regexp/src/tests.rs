@@ -59,7 +59,8 @@ fn pattern() -> impl Strategy<Value = String> {
             2 => prop::collection::vec(inner.clone(), 2..4).prop_map(|terms| terms.join("|")),
             3 => (select(&["(", "(?:"][..]), inner.clone(), select(QUANTIFIERS))
                 .prop_map(|(open, body, count)| format!("{open}{body}){count}")),
-            1 => (select(&["(?=", "(?!", "(?<=", "(?<!"][..]), inner).prop_map(|(open, body)| format!("{open}{body})")),
+            1 => (select(&["(?=", "(?!", "(?<=", "(?<!"][..]), inner)
+                .prop_map(|(open, body)| format!("{open}{body})")),
         ]
     })
 }
@@ -74,7 +75,12 @@ fn input() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 3000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
     fn agrees_with_regress(
@@ -86,17 +92,23 @@ proptest! {
         let ours = compile(&units(&pattern), flags).unwrap();
         // The default executor of `regress` can loop for ever on nested loops. The other takes no
         // optimized pattern.
-        let oracle = regress::Regex::with_flags(&pattern, regress::Flags { no_opt: true, ..flags.into() }).unwrap();
+        let unoptimized = regress::Flags { no_opt: true, ..flags.into() };
+        let oracle = regress::Regex::with_flags(&pattern, unoptimized).unwrap();
         for input in inputs {
             // `regress` reads a `str` by code points whatever the flags.
             let input = if flags.contains('u') { input } else { input.replace('😀', "") };
             let index = |offset| units(&input[..offset]).len();
-            let expected: Option<Groups> = find::<PikeVMExecutor>(&oracle, &input, 0).next().map(|found| {
-                found.groups().map(|group| group.map(|range| index(range.start)..index(range.end))).collect()
+            let found = find::<PikeVMExecutor>(&oracle, &input, 0).next();
+            let expected: Option<Groups> = found.map(|found| {
+                found
+                    .groups()
+                    .map(|group| group.map(|range| index(range.start)..index(range.end)))
+                    .collect()
             });
-            prop_assert_eq!(&search(&ours, &units(&input), 0), &expected, "/{}/{} on {:?}", pattern, flags, input);
+            let case = format!("/{pattern}/{flags} on {input:?}");
+            prop_assert_eq!(&search(&ours, &units(&input), 0), &expected, "{}", case);
             if let Ok(bytes) = input.chars().map(u8::try_from).collect::<Result<Vec<_>, _>>() {
-                prop_assert_eq!(&search(&ours, &bytes, 0), &expected, "/{}/{} on Latin-1 {:?}", pattern, flags, input);
+                prop_assert_eq!(&search(&ours, &bytes, 0), &expected, "{} in Latin-1", case);
             }
         }
     }

@@ -43,7 +43,8 @@ pub(crate) fn callee_saved_registers() -> SavedRegisters {
         #[cfg(target_arch = "x86_64")]
         if cfg!(windows) {
             asm!(
-                "movups [rax + 64], xmm6; movups [rax + 80], xmm7; movups [rax + 96], xmm8; movups [rax + 112], xmm9",
+                "movups [rax + 64], xmm6; movups [rax + 80], xmm7",
+                "movups [rax + 96], xmm8; movups [rax + 112], xmm9",
                 "movups [rax + 128], xmm10; movups [rax + 144], xmm11; movups [rax + 160], xmm12",
                 "movups [rax + 176], xmm13; movups [rax + 192], xmm14; movups [rax + 208], xmm15",
                 in("rax") saved.as_mut_ptr(),
@@ -53,8 +54,10 @@ pub(crate) fn callee_saved_registers() -> SavedRegisters {
         // Only the low halves of v8 to v15 are callee-saved.
         #[cfg(target_arch = "aarch64")]
         asm!(
-            "stp x19, x20, [x0]", "stp x21, x22, [x0, 16]", "stp x23, x24, [x0, 32]", "stp x25, x26, [x0, 48]",
-            "stp x27, x28, [x0, 64]", "stp x29, x30, [x0, 80]", "stp d8, d9, [x0, 96]", "stp d10, d11, [x0, 112]",
+            "stp x19, x20, [x0]", "stp x21, x22, [x0, 16]",
+            "stp x23, x24, [x0, 32]", "stp x25, x26, [x0, 48]",
+            "stp x27, x28, [x0, 64]", "stp x29, x30, [x0, 80]",
+            "stp d8, d9, [x0, 96]", "stp d10, d11, [x0, 112]",
             "stp d12, d13, [x0, 128]", "stp d14, d15, [x0, 144]",
             in("x0") saved.as_mut_ptr(),
             options(nostack, preserves_flags),

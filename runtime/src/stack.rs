@@ -34,8 +34,8 @@ pub enum FrameKind {
 
 /// An interpreted call. Its registers follow it.
 #[repr(C)]
-pub(crate) struct Frame {
-    pub caller: *mut Frame,
+pub(crate) struct InterpreterFrame {
+    pub caller: *mut InterpreterFrame,
     /// The running instruction. It is up to date whenever anything else runs.
     pub pc: *const Instruction,
     pub function: Managed<FunctionData>,
@@ -51,8 +51,8 @@ pub(crate) struct Frame {
     pub is_replaced: bool,
 }
 
-impl Frame {
-    pub const WORDS: usize = size_of::<Frame>() / size_of::<Value>();
+impl InterpreterFrame {
+    pub const WORDS: usize = size_of::<InterpreterFrame>() / size_of::<Value>();
 
     #[inline(always)]
     pub fn linked<'a>(&self) -> &'a Linked {
@@ -83,7 +83,7 @@ impl NativeFrame {
 #[repr(C)]
 pub struct Stack {
     pub native: *const NativeFrame,
-    pub(crate) frame: *mut Frame,
+    pub(crate) frame: *mut InterpreterFrame,
     pub(crate) limit: *mut Value,
     memory: Box<[MaybeUninit<Value>]>,
 }
@@ -108,7 +108,7 @@ impl Stack {
             Some(frame) => self
                 .frame
                 .cast::<Value>()
-                .wrapping_add(Frame::WORDS + frame.function.frame_size),
+                .wrapping_add(InterpreterFrame::WORDS + frame.function.frame_size),
             None => self.memory.as_ptr().cast_mut().cast(),
         }
     }

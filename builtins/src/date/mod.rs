@@ -68,9 +68,11 @@ macro_rules! prototype {
         })
     };
     (set $prefix:literal $field:ident $zone:ident) => {
-        Member::method(concat!($prefix, stringify!($field)), Field::$field.setter_length() as u32, |vm, args| {
-            set(vm, args, Zone::$zone, Field::$field)
-        })
+        Member::method(
+            concat!($prefix, stringify!($field)),
+            Field::$field.setter_length() as u32,
+            |vm, args| set(vm, args, Zone::$zone, Field::$field),
+        )
     };
 }
 
@@ -81,7 +83,9 @@ pub(super) static PROTOTYPE: Spec = prototype! {
     Member::method("getUTCDay", 0, |vm, args| get(vm, args, Zone::Utc, Fields::weekday)),
     Member::method("getTime", 0, value_of),
     Member::method("getTimezoneOffset", 0, timezone_offset),
-    Member::method("getYear", 0, |vm, args| get(vm, args, Zone::Local, |fields| fields[Field::FullYear] - 1900.0)),
+    Member::method("getYear", 0, |vm, args| {
+        get(vm, args, Zone::Local, |fields| fields[Field::FullYear] - 1900.0)
+    }),
     Member::method("setTime", 1, set_time),
     Member::method("setYear", 1, set_year),
     Member::method("toDateString", 0, |vm, args| to_text(vm, args, Format::Date)),

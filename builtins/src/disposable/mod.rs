@@ -31,7 +31,10 @@ pub(super) static ASYNC_CONSTRUCTOR: Spec = Spec::constructor(
 );
 
 macro_rules! prototype {
-    ($is_async:literal, $constructor:ident, $dispose:ident as $name:literal and $symbol:literal) => {
+    (
+        $is_async:literal, $constructor:ident,
+        $dispose:ident as $name:literal and $symbol:literal
+    ) => {
         Spec::object(&[
             Member::intrinsic("constructor", Intrinsic::$constructor),
             Member::method("adopt", 2, adopt::<$is_async>),

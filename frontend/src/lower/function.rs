@@ -203,7 +203,9 @@ impl<'a> Lowerer<'a> {
     fn body(&mut self, callable: Callable<'a>) {
         for statement in callable.statements {
             self.statement(statement);
-            self.is_this_bound |= matches!(statement, Statement::ExpressionStatement(it) if it.expression.is_super_call_expression());
+            if let Statement::ExpressionStatement(it) = statement {
+                self.is_this_bound |= it.expression.is_super_call_expression();
+            }
         }
         if let Some(result) = callable.result {
             let value = self.operand(result);

@@ -40,7 +40,7 @@ use self::control::Control;
 use self::coroutine::Coroutine;
 use self::disposal::Resource;
 use self::function::Name;
-use crate::budget::{Budget, Charge};
+use crate::budget::{Budget, LedgerEntry};
 use crate::parse::SyntaxError;
 use crate::scope::{OuterScope, ScopeId, ScopeKind, Scopes, VariableId};
 use crate::source::Source;
@@ -51,7 +51,7 @@ pub(crate) struct Unit<'a> {
     source: &'a Arc<Source>,
     scopes: &'a Scopes<'a>,
     budget: &'a Rc<Budget>,
-    shared_charge: Arc<Charge>,
+    shared_charge: Arc<LedgerEntry>,
     /// Whether `%Name(…)` may name any runtime function.
     has_intrinsics: bool,
     saved_scopes: RefCell<FxHashMap<ScopeId, Arc<OuterScope>>>,
@@ -158,7 +158,8 @@ impl<'a> Lowerer<'a> {
         self.code.seal();
         if self.code.frame_size > MAX_REGISTERS {
             let message = format!(
-                "A function needs more than {MAX_REGISTERS} registers for its variables and arguments"
+                "A function needs more than {MAX_REGISTERS} registers for its variables \
+                 and arguments"
             );
             self.unit.fail(message, Span::empty(span.start));
         }

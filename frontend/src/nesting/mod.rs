@@ -8,14 +8,14 @@
 //! There the reading parts in two. One of them soon runs into an error or falls in step with the
 //! other, and the bound covers both.
 
-mod frame;
+mod enclosure;
 mod reading;
 mod token;
 mod word;
 
 use oxc_span::Span;
 
-use self::frame::Frames;
+use self::enclosure::Enclosures;
 use self::reading::{Progress, Reading};
 pub(crate) use self::token::{Lexer, unicode_escape};
 use crate::parse::SyntaxError;
@@ -29,7 +29,7 @@ const MAX_BRACKETS: u32 = 50_000;
 const MAX_READS: usize = 32;
 const FREE_BYTES: usize = 2 << 20;
 const MAX_READINGS: usize = 32;
-const MAX_FRAMES: usize = 1 << 19;
+const MAX_ENCLOSURES: usize = 1 << 19;
 
 /// What oxc's parser needs for a source at the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +65,7 @@ pub fn parser_needs(text: &str, is_module: bool) -> Result<ParserNeeds, SyntaxEr
 /// The most that any reading has needed.
 #[derive(Default)]
 struct Gauge {
-    frames: Frames,
+    enclosures: Enclosures,
     weight: u32,
     tree_bytes: usize,
     /// The furthest position at which a reading has stopped.
@@ -90,10 +90,10 @@ impl Gauge {
             .min()
             .unwrap_or(usize::MAX);
         if others.is_empty() {
-            self.frames.stop_sharing();
+            self.enclosures.stop_sharing();
         }
         let progress = loop {
-            let progress = reading.advance(&mut self.frames);
+            let progress = reading.advance(&mut self.enclosures);
             self.note(&reading)?;
             if !matches!(progress, Progress::Continued) || reading.lexer.position >= goal {
                 break progress;
@@ -105,7 +105,7 @@ impl Gauge {
         match progress {
             Progress::Continued => add(reading, others),
             Progress::Parted { other, is_possible } => {
-                self.frames.share();
+                self.enclosures.share();
                 self.bytes_scanned += other.lexer.position.saturating_sub(position);
                 self.note(&other)?;
                 add(reading, others);
@@ -118,7 +118,7 @@ impl Gauge {
         }
         if others.len() > MAX_READINGS
             || self.bytes_scanned > self.max_bytes_read
-            || self.frames.len() > MAX_FRAMES
+            || self.enclosures.len() > MAX_ENCLOSURES
         {
             return Err(SyntaxError::new(
                 "Too many slashes here could either divide or begin a RegExp",
@@ -130,10 +130,10 @@ impl Gauge {
 
     #[inline]
     fn note(&mut self, reading: &Reading) -> Result<(), SyntaxError> {
-        self.weight = self.weight.max(reading.frame.weight());
+        self.weight = self.weight.max(reading.enclosure.weight());
         self.tree_bytes = self.tree_bytes.max(reading.tree_bytes);
         let is_too_deep =
-            self.weight > MAX_WEIGHT || reading.frame.shape.brackets_around > MAX_BRACKETS;
+            self.weight > MAX_WEIGHT || reading.enclosure.shape.brackets_around > MAX_BRACKETS;
         if is_too_deep || reading.bytes_read > self.max_bytes_read {
             return Err(SyntaxError::too_deep(Span::empty(
                 reading.lexer.character_start(),

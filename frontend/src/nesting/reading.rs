@@ -5,7 +5,7 @@
 //! of a statement. So a doubt always makes the bound higher. A reading stops only at an error that
 //! stops oxc too.
 
-use super::frame::{Bracket, Frame, Frames, Parameters, Shape};
+use super::enclosure::{Bracket, Enclosure, Enclosures, Parameters, Shape};
 use super::token::{Lexer, Token};
 use super::word::Word;
 
@@ -69,7 +69,7 @@ pub enum Progress<'a> {
 #[derive(Clone)]
 pub struct Reading<'a> {
     pub lexer: Lexer<'a>,
-    pub frame: Frame,
+    pub enclosure: Enclosure,
     after: After,
     previous: Token,
     /// Whether a statement has just ended. Those around it end too, unless `else` or the like
@@ -85,10 +85,10 @@ impl<'a> Reading<'a> {
     pub fn new(lexer: Lexer<'a>) -> Self {
         Reading {
             lexer,
-            frame: Frame {
+            enclosure: Enclosure {
                 reads: 1,
                 outer_reads: 1,
-                ..Frame::default()
+                ..Enclosure::default()
             },
             after: After::Boundary,
             previous: Token::Semicolon,
@@ -100,19 +100,19 @@ impl<'a> Reading<'a> {
 
     /// Reads one token.
     #[inline]
-    pub fn advance(&mut self, frames: &mut Frames) -> Progress<'a> {
+    pub fn advance(&mut self, enclosures: &mut Enclosures) -> Progress<'a> {
         let start = self.lexer.position;
         let token = match self.lexer.next() {
             Token::Slash => match self.is_slash_a_division() {
                 Some(true) => self.lexer.division(),
                 Some(false) => self.lexer.regexp(),
-                None => return self.part(start, frames),
+                None => return self.part(start, enclosures),
             },
             Token::At if self.previous == Token::Word(Word::Export) => return Progress::Lost,
             Token::Word(_) if self.after == After::Dot => Token::Word(Word::Name),
             token => token,
         };
-        if self.take(token, start, frames) {
+        if self.take(token, start, enclosures) {
             Progress::Continued
         } else {
             Progress::Stopped
@@ -127,13 +127,13 @@ impl<'a> Reading<'a> {
                 it.after,
                 it.previous,
                 it.has_statement_ended,
-                it.frame.shape,
+                it.enclosure.shape,
             )
         };
         if state(self) != state(other) {
             return false;
         }
-        self.frame.cover(&other.frame);
+        self.enclosure.cover(&other.enclosure);
         self.tree_bytes = self.tree_bytes.max(other.tree_bytes);
         self.bytes_read = self.bytes_read.max(other.bytes_read);
         true
@@ -143,11 +143,11 @@ impl<'a> Reading<'a> {
     fn is_slash_a_division(&self) -> Option<bool> {
         match self.after {
             // A type may end with a keyword or with `>`.
-            _ if self.frame.shape.is_foreign => None,
+            _ if self.enclosure.shape.is_foreign => None,
             After::Yield | After::Doubt | After::Brace => None,
             // In `var a`, `break a` and `import "a"`, no operator can follow the operand.
             After::Operand | After::Async
-                if self.lexer.is_on_new_line && self.frame.holds_statements() =>
+                if self.lexer.is_on_new_line && self.enclosure.holds_statements() =>
             {
                 None
             }
@@ -158,12 +158,12 @@ impl<'a> Reading<'a> {
 
     /// Reads a slash both ways.
     #[cold]
-    fn part(&mut self, start: usize, frames: &mut Frames) -> Progress<'a> {
+    fn part(&mut self, start: usize, enclosures: &mut Enclosures) -> Progress<'a> {
         let mut other = self.clone();
         let regexp = other.lexer.regexp();
-        let is_possible = other.take(regexp, start, frames);
+        let is_possible = other.take(regexp, start, enclosures);
         let division = self.lexer.division();
-        self.take(division, start, frames);
+        self.take(division, start, enclosures);
         Progress::Parted {
             other: Box::new(other),
             is_possible,
@@ -173,12 +173,12 @@ impl<'a> Reading<'a> {
     /// Accounts for a token that began at `start`, with the comments before it. Returns whether oxc
     /// can go on.
     #[inline]
-    fn take(&mut self, token: Token, start: usize, frames: &mut Frames) -> bool {
-        let reads = self.frame.reads as usize;
-        self.frame.note_parameter_token(token);
+    fn take(&mut self, token: Token, start: usize, enclosures: &mut Enclosures) -> bool {
+        let reads = self.enclosure.reads as usize;
+        self.enclosure.note_parameter_token(token);
         if self.is_semicolon_inserted_before(token) {
             if matches!(
-                self.frame.shape.bracket,
+                self.enclosure.shape.bracket,
                 Bracket::Square | Bracket::Substitution
             ) {
                 return false;
@@ -191,14 +191,14 @@ impl<'a> Reading<'a> {
             token,
             Token::Word(Word::Continuation | Word::Catch) | Token::Semicolon
         );
-        if follows_statement && !goes_on && self.frame.shape.do_statements == 0 {
-            self.frame.statements = 0;
+        if follows_statement && !goes_on && self.enclosure.shape.do_statements == 0 {
+            self.enclosure.statements = 0;
         }
-        if self.frame.shape.is_foreign {
-            self.frame.expression += LEVEL;
+        if self.enclosure.shape.is_foreign {
+            self.enclosure.expression += LEVEL;
         }
         let node_bytes = self.node_bytes(token);
-        let after = self.apply(token, follows_statement, frames);
+        let after = self.apply(token, follows_statement, enclosures);
         self.tree_bytes += reads * (node_bytes + self.lexer.extra_bytes);
         self.bytes_read += reads * (self.lexer.position - start);
         let Some(after) = after else { return false };
@@ -216,8 +216,8 @@ impl<'a> Reading<'a> {
             _ => false,
         };
         may_end
-            && self.frame.can_end_expression()
-            && self.frame.shape.bracket != Bracket::Header
+            && self.enclosure.can_end_expression()
+            && self.enclosure.shape.bracket != Bracket::Header
             && match token {
                 Token::Word(Word::Infix) => false,
                 Token::Word(Word::Cast) | Token::Update => self.lexer.is_on_new_line,
@@ -227,8 +227,8 @@ impl<'a> Reading<'a> {
     }
 
     fn end_statement(&mut self) {
-        self.frame.end_expression();
-        self.frame.shape.is_after_comma = false;
+        self.enclosure.end_expression();
+        self.enclosure.shape.is_after_comma = false;
         self.has_statement_ended = true;
         self.after = After::Boundary;
     }
@@ -238,7 +238,7 @@ impl<'a> Reading<'a> {
         match token {
             Token::Word(_) | Token::Literal if self.after != After::Dot => OPERAND_BYTES,
             Token::Template { .. } => TEMPLATE_BYTES,
-            Token::CloseBrace if self.frame.shape.bracket == Bracket::Substitution => {
+            Token::CloseBrace if self.enclosure.shape.bracket == Bracket::Substitution => {
                 TEMPLATE_BYTES
             }
             Token::OpenParenthesis | Token::OpenSquare | Token::OpenBrace => BRACKET_BYTES,
@@ -249,40 +249,42 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// Changes the frames for a token. Gives `None` if the token stops oxc.
+    /// Changes the enclosures for a token. Gives `None` if the token stops oxc.
     #[inline]
     fn apply(
         &mut self,
         token: Token,
         follows_statement: bool,
-        frames: &mut Frames,
+        enclosures: &mut Enclosures,
     ) -> Option<After> {
         let follows_operand = matches!(self.after, After::Operand | After::Async);
         Some(match token {
             Token::Word(word) => self.word(word, follows_statement),
             Token::Literal => After::Operand,
             Token::Template { is_complete: true } => self.weigh(LINK, After::Operand),
-            Token::Template { is_complete: false } => self.open(Bracket::Substitution, frames),
-            Token::OpenSquare => self.open(Bracket::Square, frames),
-            Token::OpenParenthesis => self.open_parenthesis(frames),
-            Token::OpenBrace => self.open_brace(frames),
+            Token::Template { is_complete: false } => self.open(Bracket::Substitution, enclosures),
+            Token::OpenSquare => self.open(Bracket::Square, enclosures),
+            Token::OpenParenthesis => self.open_parenthesis(enclosures),
+            Token::OpenBrace => self.open_brace(enclosures),
             Token::CloseParenthesis | Token::CloseSquare | Token::CloseBrace => {
-                self.close(token, frames)?
+                self.close(token, enclosures)?
             }
             Token::Semicolon => self.semicolon()?,
             Token::Comma => {
-                if self.frame.can_end_expression() {
-                    self.frame.end_expression();
-                    self.frame.shape.is_after_comma = true;
+                if self.enclosure.can_end_expression() {
+                    self.enclosure.end_expression();
+                    self.enclosure.shape.is_after_comma = true;
                 }
                 After::Operator
             }
             Token::Colon => self.colon(),
             Token::Question => {
-                self.frame.shape.questions += 1;
+                self.enclosure.shape.questions += 1;
                 self.weigh(LEVEL, After::Operator)
             }
-            Token::Dot if self.previous == Token::LeftOperator && !self.frame.shape.is_foreign => {
+            Token::Dot
+                if self.previous == Token::LeftOperator && !self.enclosure.shape.is_foreign =>
+            {
                 return None;
             }
             Token::Dot => self.weigh(LINK, After::Dot),
@@ -291,8 +293,8 @@ impl<'a> Reading<'a> {
                 self.weigh(LEVEL, After::Operator)
             }
             Token::Less | Token::LeftOperator => {
-                self.frame.shape.is_foreign |=
-                    token == Token::Less && self.frame.shape.definitions > 0;
+                self.enclosure.shape.is_foreign |=
+                    token == Token::Less && self.enclosure.shape.definitions > 0;
                 self.weigh(if follows_operand { LINK } else { LEVEL }, After::Operator)
             }
             Token::Update if follows_operand && !self.lexer.is_on_new_line => {
@@ -305,7 +307,7 @@ impl<'a> Reading<'a> {
                 self.weigh(LEVEL, After::Operator)
             }
             Token::At => {
-                self.frame.shape.is_foreign = true;
+                self.enclosure.shape.is_foreign = true;
                 self.weigh(LEVEL, After::Operator)
             }
             Token::End => return None,
@@ -313,14 +315,14 @@ impl<'a> Reading<'a> {
     }
 
     fn weigh(&mut self, weight: u32, after: After) -> After {
-        self.frame.expression += weight;
+        self.enclosure.expression += weight;
         after
     }
 
     fn begin_statement(&mut self, after: After) -> After {
         // After a comma, the keyword is a property's name.
         if self.previous != Token::Comma {
-            self.frame.statements += LEVEL;
+            self.enclosure.statements += LEVEL;
         }
         after
     }
@@ -328,9 +330,9 @@ impl<'a> Reading<'a> {
     #[inline]
     fn word(&mut self, word: Word, follows_statement: bool) -> After {
         if self.may_be_foreign(word) {
-            self.frame.shape.is_foreign = true;
+            self.enclosure.shape.is_foreign = true;
         }
-        let shape = &mut self.frame.shape;
+        let shape = &mut self.enclosure.shape;
         match word {
             Word::Name | Word::Cast | Word::Implements | Word::Interface => After::Operand,
             Word::Async => After::Async,
@@ -355,8 +357,8 @@ impl<'a> Reading<'a> {
             Word::Catch => After::Headed,
             Word::Case | Word::Default => {
                 if !shape.is_foreign {
-                    self.frame.statements = 0;
-                    self.frame.end_expression();
+                    self.enclosure.statements = 0;
+                    self.enclosure.end_expression();
                 }
                 After::Operator
             }
@@ -375,12 +377,12 @@ impl<'a> Reading<'a> {
     fn may_be_foreign(&self, word: Word) -> bool {
         match word {
             Word::Cast => self.may_be_cast(),
-            Word::Implements => self.frame.shape.definitions > 0,
+            Word::Implements => self.enclosure.shape.definitions > 0,
             Word::Interface => self.previous == Token::Word(Word::Default),
             // A module's declaration as the body of a statement is an error, after which oxc goes
             // on.
-            Word::Export => self.frame.statements > 0 && self.previous != Token::Comma,
-            Word::Import if self.frame.statements > 0 => {
+            Word::Export => self.enclosure.statements > 0 && self.previous != Token::Comma,
+            Word::Import if self.enclosure.statements > 0 => {
                 let mut ahead = self.lexer;
                 !matches!(
                     ahead.next(),
@@ -412,13 +414,13 @@ impl<'a> Reading<'a> {
     }
 
     fn semicolon(&mut self) -> Option<After> {
-        if !self.frame.holds_statements() && self.frame.shape.bracket != Bracket::Header {
+        if !self.enclosure.holds_statements() && self.enclosure.shape.bracket != Bracket::Header {
             return None;
         }
         self.forget_definitions();
-        self.frame.shape.is_foreign = self.frame.shape.is_inside_foreign;
+        self.enclosure.shape.is_foreign = self.enclosure.shape.is_inside_foreign;
         self.end_statement();
-        Some(if self.frame.holds_statements() {
+        Some(if self.enclosure.holds_statements() {
             After::Boundary
         } else {
             After::Operator
@@ -427,45 +429,45 @@ impl<'a> Reading<'a> {
 
     fn colon(&mut self) -> After {
         self.forget_definitions();
-        let shape = &mut self.frame.shape;
+        let shape = &mut self.enclosure.shape;
         if shape.questions > 0 {
             shape.questions -= 1;
         } else if std::mem::take(&mut shape.is_after_comma) {
-            self.frame.expression += LEVEL;
+            self.enclosure.expression += LEVEL;
         } else {
-            self.frame.statements += LEVEL;
+            self.enclosure.statements += LEVEL;
         }
         After::Operator
     }
 
     /// A `function` or `class` that has had no body by now was the name of a property.
     fn forget_definitions(&mut self) {
-        self.frame.shape.definitions = 0;
-        self.frame.shape.is_declaration = false;
+        self.enclosure.shape.definitions = 0;
+        self.enclosure.shape.is_declaration = false;
     }
 
-    fn open_parenthesis(&mut self, frames: &mut Frames) -> After {
-        let is_foreign = self.frame.shape.is_foreign;
+    fn open_parenthesis(&mut self, enclosures: &mut Enclosures) -> After {
+        let is_foreign = self.enclosure.shape.is_foreign;
         let may_be_parameters = match self.after {
-            After::Headed => return self.open(Bracket::Header, frames),
-            After::DoWhile => return self.open(Bracket::DoCondition, frames),
+            After::Headed => return self.open(Bracket::Header, enclosures),
+            After::DoWhile => return self.open(Bracket::DoCondition, enclosures),
             After::Operand => self.lexer.is_on_new_line || is_foreign,
             After::Definition | After::Dot => is_foreign,
             _ => true,
         };
-        let after = self.open(Bracket::Parenthesis, frames);
+        let after = self.open(Bracket::Parenthesis, enclosures);
         if may_be_parameters {
-            self.frame.shape.parameters = Parameters::AtStart;
+            self.enclosure.shape.parameters = Parameters::AtStart;
             // oxc remembers where it has found no arrow, but not where it has found no function
             // type.
-            let reads = self.frame.reads;
-            self.frame.reads = reads.saturating_add(if is_foreign { reads } else { 1 });
+            let reads = self.enclosure.reads;
+            self.enclosure.reads = reads.saturating_add(if is_foreign { reads } else { 1 });
         }
         after
     }
 
-    fn open_brace(&mut self, frames: &mut Frames) -> After {
-        let shape = &mut self.frame.shape;
+    fn open_brace(&mut self, enclosures: &mut Enclosures) -> After {
+        let shape = &mut self.enclosure.shape;
         let is_block = match self.after {
             After::Operator | After::Dot | After::Jump => false,
             _ if shape.definitions > 0 => {
@@ -480,27 +482,27 @@ impl<'a> Reading<'a> {
         } else {
             Bracket::Brace
         };
-        self.open(bracket, frames)
+        self.open(bracket, enclosures)
     }
 
     #[inline]
-    fn open(&mut self, bracket: Bracket, frames: &mut Frames) -> After {
-        let outer = self.frame;
+    fn open(&mut self, bracket: Bracket, enclosures: &mut Enclosures) -> After {
+        let outer = self.enclosure;
         let shape = Shape {
             bracket,
-            parent: frames.push(outer),
+            parent: enclosures.push(outer),
             brackets_around: outer.shape.brackets_around + 1,
             is_foreign: outer.shape.is_foreign,
             is_inside_foreign: outer.shape.is_foreign,
             ..Shape::default()
         };
         let outside = outer.weight() + BRACKETS;
-        self.frame = Frame {
+        self.enclosure = Enclosure {
             shape,
             outside,
             reads: outer.reads,
             outer_reads: outer.reads,
-            ..Frame::default()
+            ..Enclosure::default()
         };
         if bracket == Bracket::Block {
             After::Boundary
@@ -510,8 +512,8 @@ impl<'a> Reading<'a> {
     }
 
     #[inline]
-    fn close(&mut self, token: Token, frames: &mut Frames) -> Option<After> {
-        let bracket = self.frame.shape.bracket;
+    fn close(&mut self, token: Token, enclosures: &mut Enclosures) -> Option<After> {
+        let bracket = self.enclosure.shape.bracket;
         let closer = match bracket {
             Bracket::None => return None,
             Bracket::Block | Bracket::Brace | Bracket::Substitution => Token::CloseBrace,
@@ -528,13 +530,13 @@ impl<'a> Reading<'a> {
                 return None;
             };
             if !is_complete {
-                self.frame.end_expression();
+                self.enclosure.end_expression();
                 return Some(After::Operator);
             }
         }
-        self.frame = frames.pop(self.frame.shape.parent);
+        self.enclosure = enclosures.pop(self.enclosure.shape.parent);
         Some(match bracket {
-            Bracket::Block | Bracket::DoCondition if !self.frame.shape.is_foreign => {
+            Bracket::Block | Bracket::DoCondition if !self.enclosure.shape.is_foreign => {
                 self.end_statement();
                 After::Boundary
             }

@@ -717,7 +717,8 @@ impl<'a> Visit<'a> for Collector<'a> {
 
     fn visit_module_declaration(&mut self, it: &ModuleDeclaration<'a>) {
         syntax::local_exports(it, &mut |local, _| self.pending.exported.push(local));
-        if matches!(it, ModuleDeclaration::ExportDefaultDeclaration(export) if export.declaration.is_expression())
+        if let ModuleDeclaration::ExportDefaultDeclaration(export) = it
+            && export.declaration.is_expression()
         {
             self.declare(
                 hidden::DEFAULT_EXPORT,

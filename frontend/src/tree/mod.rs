@@ -22,7 +22,7 @@ pub use op::{BinaryOp, CompareOp, Instruction, Op, UnaryOp};
 pub use operand::*;
 pub use runtime_function::{ResumeMode, RuntimeFunction};
 
-use crate::budget::Charge;
+use crate::budget::LedgerEntry;
 use crate::source::{Position, Source};
 use crate::text::Text;
 
@@ -57,9 +57,9 @@ pub struct FunctionTree {
     /// The size for inlining: operations and returns, without constants and moves, and at least 1.
     pub size: u32,
     /// Counts the function's own memory.
-    pub(crate) charge: Charge,
+    pub(crate) charge: LedgerEntry,
     /// Counts what the functions of one source share: its text, its saved scopes and its links.
-    pub(crate) _shared_charge: Arc<Charge>,
+    pub(crate) _shared_charge: Arc<LedgerEntry>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

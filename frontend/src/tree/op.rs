@@ -88,11 +88,15 @@ macro_rules! encoder {
         impl From<Op> for Instruction {
             fn from(op: Op) -> Instruction {
                 match op {
-                    $(Op::Binary { op: BinaryOp::$binary, dst, lhs, rhs, slot } => Self::$binary { dst, lhs, rhs, slot },)*
+                    $(Op::Binary { op: BinaryOp::$binary, dst, lhs, rhs, slot } => {
+                        Self::$binary { dst, lhs, rhs, slot }
+                    })*
                     $(Op::Compare { op: CompareOp::$compare, dst, lhs, rhs, slot } => {
                         Self::$compare { dst, lhs, rhs, slot }
                     })*
-                    $(Op::Unary { op: UnaryOp::$unary, dst, src, slot } => Self::$unary { dst, src, slot },)*
+                    $(Op::Unary { op: UnaryOp::$unary, dst, src, slot } => {
+                        Self::$unary { dst, src, slot }
+                    })*
                     $(Op::$name { $($field),* } => Self::$name { $($field),* },)*
                 }
             }
@@ -103,7 +107,10 @@ macro_rules! encoder {
 plain_operands!(BinaryOp, CompareOp, UnaryOp);
 
 operations! {
-    binary { Add Subtract Multiply Divide Remainder Power BitAnd BitOr BitXor ShiftLeft ShiftRight ShiftRightUnsigned }
+    binary {
+        Add Subtract Multiply Divide Remainder Power
+        BitAnd BitOr BitXor ShiftLeft ShiftRight ShiftRightUnsigned
+    }
     compare { Less LessEqual Greater GreaterEqual Equal StrictEqual }
     unary { Negate BitNot Increment Decrement ToNumber ToNumeric ToString ToPropertyKey }
     others {
@@ -131,7 +138,9 @@ operations! {
 
         GetProperty { dst: Dst, object: Reg, name: ConstantId, slot: PropertySlot }
         /// Looks in `object`, and gives a getter `receiver`.
-        GetSuperProperty { dst: Dst, object: Reg, receiver: Reg, name: ConstantId, slot: PropertySlot }
+        GetSuperProperty {
+            dst: Dst, object: Reg, receiver: Reg, name: ConstantId, slot: PropertySlot
+        }
         SetProperty { object: Reg, name: ConstantId, src: Reg, slot: PropertySlot }
         /// CreateDataPropertyOrThrow, for class fields and object literals.
         DefineProperty { object: Reg, name: ConstantId, src: Reg, slot: PropertySlot }

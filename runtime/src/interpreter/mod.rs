@@ -12,7 +12,7 @@ use tiderace_frontend::tree::{Node, NodeId, Reg};
 use crate::feedback::{CallSlot, FeedbackVector};
 use crate::function::{Closure, FunctionData};
 use crate::heap::{Gc, Managed};
-use crate::stack::{Frame, FrameKind};
+use crate::stack::{FrameKind, InterpreterFrame};
 use crate::{JsResult, Value, Vm};
 
 /// The registers of a live frame.
@@ -21,14 +21,14 @@ struct Registers(*mut Value);
 
 impl Registers {
     #[inline(always)]
-    fn of(frame: *mut Frame) -> Registers {
-        Registers(frame.cast::<Value>().wrapping_add(Frame::WORDS))
+    fn of(frame: *mut InterpreterFrame) -> Registers {
+        Registers(frame.cast::<Value>().wrapping_add(InterpreterFrame::WORDS))
     }
 
     #[inline(always)]
-    fn frame<'a>(self) -> &'a mut Frame {
+    fn frame<'a>(self) -> &'a mut InterpreterFrame {
         // SAFETY: the frame is live, and no caller keeps the reference while other code runs.
-        unsafe { &mut *self.0.sub(Frame::WORDS).cast() }
+        unsafe { &mut *self.0.sub(InterpreterFrame::WORDS).cast() }
     }
 
     #[inline(always)]
@@ -145,7 +145,7 @@ fn push_call(
     result: Reg,
 ) -> JsResult<Registers> {
     let (function, size) = (callee.data, callee.data.frame_size);
-    if vm.stack.top().wrapping_add(Frame::WORDS + size) > vm.stack.limit {
+    if vm.stack.top().wrapping_add(InterpreterFrame::WORDS + size) > vm.stack.limit {
         return Err(vm.stack_overflow());
     }
     // SAFETY: there is room, and every register is written below.
@@ -187,8 +187,8 @@ unsafe fn push_frame(
     kind: FrameKind,
     result: Reg,
 ) -> Registers {
-    let (frame, linked) = (vm.stack.top().cast::<Frame>(), function.linked());
-    let header = Frame {
+    let (frame, linked) = (vm.stack.top().cast::<InterpreterFrame>(), function.linked());
+    let header = InterpreterFrame {
         caller: vm.stack.frame,
         pc: linked.bytecode.instructions.as_ptr(),
         function,
@@ -231,7 +231,7 @@ pub fn resume(
 ) -> Value {
     let needed: usize = frames
         .iter()
-        .map(|frame| Frame::WORDS + frame.function.frame_size)
+        .map(|frame| InterpreterFrame::WORDS + frame.function.frame_size)
         .sum();
     if vm.stack.top().wrapping_add(needed).cast_const() > vm.stack.end() {
         vm.stack_overflow();

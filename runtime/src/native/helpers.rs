@@ -41,7 +41,9 @@ macro_rules! helpers {
             }
 
             pub fn operator(self) -> Option<u8> {
-                match self { $(Helper::$name $(($operator))? => None $(.or(Some($operator as u8)))?),* }
+                match self {
+                    $(Helper::$name $(($operator))? => None $(.or(Some($operator as u8)))?),*
+                }
             }
 
             /// How many arguments come before the list, if it takes one.
@@ -77,7 +79,8 @@ macro_rules! helpers {
 
 helpers! { vm;
     Binary<op: BinaryOp> Anything (left: Value, right: Value) => ops::binary(vm, op, left, right);
-    Compare<op: CompareOp> Anything (left: Value, right: Value) => ops::compare(vm, op, left, right).map(Value::from);
+    Compare<op: CompareOp> Anything (left: Value, right: Value)
+        => ops::compare(vm, op, left, right).map(Value::from);
     Unary<op: UnaryOp> Anything (value: Value) => ops::unary(vm, op, value);
     Concatenate Throws (left: Value, right: Value) => concatenate(vm, left, right);
     CompareStrings<op: CompareOp> Allocates (left: Value, right: Value)
@@ -88,17 +91,23 @@ helpers! { vm;
     CheckInitialized Throws (value: Value, name: Value)
         => if value.is_hole() { Err(vm.uninitialized(name)) } else { Ok(value) };
 
-    LoadGlobal Anything (slot: &PropertySlot, for_typeof: Value) => slot.load_global(vm, for_typeof.is_truthy());
-    StoreGlobal Anything (slot: &PropertySlot, value: Value) => slot.store_global(vm, value).map(|()| value);
-    GetProperty Anything (slot: &PropertySlot, target: Value, receiver: Value) => slot.get(vm, target, receiver);
+    LoadGlobal Anything (slot: &PropertySlot, for_typeof: Value)
+        => slot.load_global(vm, for_typeof.is_truthy());
+    StoreGlobal Anything (slot: &PropertySlot, value: Value)
+        => slot.store_global(vm, value).map(|()| value);
+    GetProperty Anything (slot: &PropertySlot, target: Value, receiver: Value)
+        => slot.get(vm, target, receiver);
     PutProperty Anything (slot: &PropertySlot, target: Value, value: Value)
         => slot.put(vm, target, value).map(|()| value);
-    GetElement Anything (slot: &ElementSlot, target: Value, key: Value) => slot.get(vm, target, key);
+    GetElement Anything (slot: &ElementSlot, target: Value, key: Value)
+        => slot.get(vm, target, key);
     PutElement Anything (slot: &ElementSlot, target: Value, key: Value, value: Value)
         => slot.put(vm, target, key, value).map(|()| value);
     In Anything (key: Value, target: Value) => vm.has_in(key, target).map(Value::from);
-    InstanceOf Anything (value: Value, constructor: Value) => ops::instance_of(vm, value, constructor).map(Value::from);
-    GetPrototype Allocates (object: Gc<Object>) => Ok(object.shape(vm).prototype.map_or(Value::NULL, Value::from));
+    InstanceOf Anything (value: Value, constructor: Value)
+        => ops::instance_of(vm, value, constructor).map(Value::from);
+    GetPrototype Allocates (object: Gc<Object>)
+        => Ok(object.shape(vm).prototype.map_or(Value::NULL, Value::from));
     IteratesAsArray Allocates (value: Value) => Ok(vm.iterates_as_array(value).into());
     MapGet Allocates (map: Map, key: Value) => Ok(map.lookup(vm, key).unwrap_or_default());
     MapHas Allocates (map: Map, key: Value) => Ok(map.contains(vm, key).into());
@@ -106,30 +115,39 @@ helpers! { vm;
     SetHas Allocates (set: Set, key: Value) => Ok(set.contains(vm, key).into());
     SetSize Allocates (set: Set) => Ok(set.size().into());
     WeakMapGet Allocates (map: WeakMap, key: Value) => Ok(map.lookup(vm, key).unwrap_or_default());
-    StepsPlainly<kind: NativeIterator> Allocates (iterator: Value) => Ok(kind.steps_plainly(iterator).into());
+    StepsPlainly<kind: NativeIterator> Allocates (iterator: Value)
+        => Ok(kind.steps_plainly(iterator).into());
     // The hole stands for the end.
     StepPlainly<kind: NativeIterator> Advances (iterator: Value)
         => kind.step(vm, iterator).map(|value| value.unwrap_or(Value::HOLE));
     ViewWindow Allocates (view: Gc<Instance<DataView>>) => Ok(view.data().window.into());
 
-    Call Anything (callee: Value, this: Value; arguments) => vm.call_at_site(callee, this, arguments);
+    Call Anything (callee: Value, this: Value; arguments)
+        => vm.call_at_site(callee, this, arguments);
     Construct Anything (callee: Value, new_target: Value; arguments)
         => vm.construct_at_site(callee, new_target, arguments);
     CallSpread Anything (callee: Value, this: Value, list: Value)
-        => vm.spread_arguments(list).and_then(|arguments| vm.call_at_site(callee, this, &arguments));
+        => vm.spread_arguments(list)
+            .and_then(|arguments| vm.call_at_site(callee, this, &arguments));
     ConstructSpread Anything (callee: Value, new_target: Value, list: Value)
-        => vm.spread_arguments(list).and_then(|arguments| vm.construct_at_site(callee, new_target, &arguments));
-    Runtime<function: RuntimeFunction> Anything (; arguments) => language::call_runtime(vm, function, arguments);
+        => vm.spread_arguments(list)
+            .and_then(|arguments| vm.construct_at_site(callee, new_target, &arguments));
+    Runtime<function: RuntimeFunction> Anything (; arguments)
+        => language::call_runtime(vm, function, arguments);
 
     // A second closure ends the assumption that its literal has only one.
-    CreateClosure Anything (data: Managed<FunctionData>, context: Value) => Ok(Closure::new(vm, data, context).into());
-    CreateContext Allocates (parent: Value, size: u32) => Ok(context::create(vm, parent, size).into());
-    CloneContext Allocates (context: Gc<Values>) => Ok(context.resized(vm, context.capacity()).into());
+    CreateClosure Anything (data: Managed<FunctionData>, context: Value)
+        => Ok(Closure::new(vm, data, context).into());
+    CreateContext Allocates (parent: Value, size: u32)
+        => Ok(context::create(vm, parent, size).into());
+    CloneContext Allocates (context: Gc<Values>)
+        => Ok(context.resized(vm, context.capacity()).into());
     CreateReceiver Allocates (shape: ShapeId) => Ok(create_receiver(vm, shape));
     CreateArray Allocates (; values) => Ok(Array::from_values(vm, values).into());
     CreateArguments Allocates (callee: Value; values)
         => Ok(vm.create_arguments(Some(callee).filter(|callee| !callee.is_hole()), values).into());
-    CreateRest Allocates (parameter_count: u32; values) => Ok(vm.create_rest(parameter_count as usize, values).into());
+    CreateRest Allocates (parameter_count: u32; values)
+        => Ok(vm.create_rest(parameter_count as usize, values).into());
 }
 
 /// The operands are strings or numbers.

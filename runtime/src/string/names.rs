@@ -20,8 +20,8 @@ macro_rules! names {
 names! {
     length name prototype constructor callee message stack cause
     value writable enumerable configurable get set
-    apply construct defineProperty deleteProperty getOwnPropertyDescriptor getPrototypeOf has isExtensible ownKeys
-    preventExtensions setPrototypeOf
+    apply construct defineProperty deleteProperty getOwnPropertyDescriptor getPrototypeOf has
+    isExtensible ownKeys preventExtensions setPrototypeOf
     toString valueOf toJSON default
     undefined object function number string boolean symbol bigint null r#true r#false
     next done r#return throw then resolve add
@@ -45,8 +45,9 @@ macro_rules! well_known {
 }
 
 well_known! {
-    AsyncIterator "asyncIterator" HasInstance "hasInstance" IsConcatSpreadable "isConcatSpreadable" Iterator "iterator"
-    Match "match" MatchAll "matchAll" Replace "replace" Search "search" Species "species" Split "split"
+    AsyncIterator "asyncIterator" HasInstance "hasInstance" IsConcatSpreadable "isConcatSpreadable"
+    Iterator "iterator" Match "match" MatchAll "matchAll" Replace "replace" Search "search"
+    Species "species" Split "split"
     ToPrimitive "toPrimitive" ToStringTag "toStringTag" Unscopables "unscopables"
     AsyncDispose "asyncDispose" Dispose "dispose"
 }

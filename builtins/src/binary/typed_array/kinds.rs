@@ -14,19 +14,25 @@ pub(super) struct Kind {
 }
 
 macro_rules! kinds {
-    ($($module:ident: $type:ident $name:ident $prototype:ident $([$($static:expr),*] [$($method:expr),*])?;)*) => {
+    ($(
+        $module:ident: $type:ident $name:ident $prototype:ident
+        $([$($static:expr),*] [$($method:expr),*])?;
+    )*) => {
         pub(super) fn of(element_type: ElementType) -> Kind {
             match element_type {$(
-                ElementType::$type => {
-                    Kind { name: stringify!($name), constructor: Intrinsic::$name, prototype: Intrinsic::$prototype }
-                }
+                ElementType::$type => Kind {
+                    name: stringify!($name),
+                    constructor: Intrinsic::$name,
+                    prototype: Intrinsic::$prototype,
+                },
             )*}
         }
 
         $(pub mod $module {
             use super::*;
 
-            const SIZE: Member = Member::number("BYTES_PER_ELEMENT", ElementType::$type.size() as f64);
+            const SIZE: Member =
+                Member::number("BYTES_PER_ELEMENT", ElementType::$type.size() as f64);
 
             pub static CONSTRUCTOR: Spec = Spec::constructor(
                 stringify!($name),
@@ -37,9 +43,11 @@ macro_rules! kinds {
             )
             .inherits(Some(Intrinsic::TypedArray));
 
-            pub static PROTOTYPE: Spec =
-                Spec::object(&[Member::intrinsic("constructor", Intrinsic::$name), SIZE $($(, $method)*)?])
-                    .inherits(Some(Intrinsic::TypedArrayPrototype));
+            pub static PROTOTYPE: Spec = Spec::object(&[
+                Member::intrinsic("constructor", Intrinsic::$name),
+                SIZE $($(, $method)*)?
+            ])
+            .inherits(Some(Intrinsic::TypedArrayPrototype));
         })*
     };
 }
@@ -47,7 +55,10 @@ macro_rules! kinds {
 kinds! {
     int8: Int8 Int8Array Int8ArrayPrototype;
     uint8: Uint8 Uint8Array Uint8ArrayPrototype
-        [Member::method("fromBase64", 1, encoding::from_base64), Member::method("fromHex", 1, encoding::from_hex)]
+        [
+            Member::method("fromBase64", 1, encoding::from_base64),
+            Member::method("fromHex", 1, encoding::from_hex)
+        ]
         [
             Member::method("setFromBase64", 1, encoding::set_from_base64),
             Member::method("setFromHex", 1, encoding::set_from_hex),

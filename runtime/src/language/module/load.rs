@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tiderace_frontend::module::ModuleRequest;
 use tiderace_frontend::source::{Position, Source};
-use tiderace_frontend::{Charge, compile_module};
+use tiderace_frontend::{LedgerEntry, compile_module};
 
 use super::Module;
 use crate::heap::{List, Trace, Tracer};
@@ -24,7 +24,7 @@ pub trait ModuleLoader {
 /// The modules by their names and whether they are JSON. A script may choose the names, so they are
 /// charged for.
 #[derive(Default)]
-struct Registry(FxHashMap<(String, bool), (Module, Charge)>);
+struct Registry(FxHashMap<(String, bool), (Module, LedgerEntry)>);
 
 impl Trace for Registry {
     fn trace(&self, tracer: &mut Tracer<'_>) {

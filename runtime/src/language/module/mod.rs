@@ -269,7 +269,8 @@ const MAX_REQUEST_LENGTH: usize = 1 << 20;
 fn request_text(vm: &mut Vm, string: Gc<JsString>, charge: &mut Charge) -> JsResult<Text> {
     if string.len() > MAX_REQUEST_LENGTH {
         let message = format!(
-            "The specifier or an attribute of import() has more than {MAX_REQUEST_LENGTH} characters"
+            "The specifier or an attribute of import() has more than \
+             {MAX_REQUEST_LENGTH} characters"
         );
         return Err(vm.type_error(message));
     }

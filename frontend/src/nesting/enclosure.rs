@@ -22,7 +22,7 @@ pub enum Bracket {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Frame {
+pub struct Enclosure {
     pub shape: Shape,
     /// The weight of all that is open outside these brackets, and of the brackets themselves.
     pub outside: u32,
@@ -37,11 +37,11 @@ pub struct Frame {
     pub outer_reads: u32,
 }
 
-/// The part of a frame that decides how later tokens are taken.
+/// The part of an enclosure that decides how later tokens are taken.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Shape {
     pub bracket: Bracket,
-    /// Where in [`Frames`] the frame around this one is.
+    /// Where in [`Enclosures`] the enclosure around this one is.
     pub parent: u32,
     pub brackets_around: u32,
     /// How many `?` await their `:`.
@@ -73,7 +73,7 @@ pub enum Parameters {
     Inside,
 }
 
-impl Frame {
+impl Enclosure {
     pub fn weight(&self) -> u32 {
         self.outside + self.statements + self.expression
     }
@@ -117,8 +117,8 @@ impl Frame {
         };
     }
 
-    /// Makes this frame at least as heavy as another one of the same shape.
-    pub fn cover(&mut self, other: &Frame) {
+    /// Makes this enclosure at least as heavy as another one of the same shape.
+    pub fn cover(&mut self, other: &Enclosure) {
         self.outside = self.outside.max(other.outside);
         self.statements = self.statements.max(other.statements);
         self.expression = self.expression.max(other.expression);
@@ -127,40 +127,40 @@ impl Frame {
     }
 }
 
-/// The frames around the innermost one of each reading. Readings share those that were open when
-/// they parted.
+/// The enclosures around the innermost one of each reading. Readings share those that were open
+/// when they parted.
 #[derive(Default)]
-pub struct Frames {
-    frames: Vec<Frame>,
+pub struct Enclosures {
+    enclosures: Vec<Enclosure>,
     /// So many may belong to more than one reading. It is `None` while there is only one.
     shared: Option<usize>,
 }
 
-impl Frames {
+impl Enclosures {
     pub fn len(&self) -> usize {
-        self.frames.len()
+        self.enclosures.len()
     }
 
-    pub fn push(&mut self, frame: Frame) -> u32 {
-        self.frames.push(frame);
-        self.frames.len() as u32 - 1
+    pub fn push(&mut self, enclosure: Enclosure) -> u32 {
+        self.enclosures.push(enclosure);
+        self.enclosures.len() as u32 - 1
     }
 
-    /// Gives a frame back to the reading that returns to it.
-    pub fn pop(&mut self, index: u32) -> Frame {
+    /// Gives an enclosure back to the reading that returns to it.
+    pub fn pop(&mut self, index: u32) -> Enclosure {
         let index = index as usize;
-        let frame = self.frames[index];
+        let enclosure = self.enclosures[index];
         if self
             .shared
-            .is_none_or(|shared| index >= shared && index + 1 == self.frames.len())
+            .is_none_or(|shared| index >= shared && index + 1 == self.enclosures.len())
         {
-            self.frames.truncate(index);
+            self.enclosures.truncate(index);
         }
-        frame
+        enclosure
     }
 
     pub fn share(&mut self) {
-        self.shared = Some(self.frames.len());
+        self.shared = Some(self.enclosures.len());
     }
 
     pub fn stop_sharing(&mut self) {
