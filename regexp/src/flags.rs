@@ -19,6 +19,7 @@ impl Flags {
     const LETTERS: [u8; 8] = *b"dgimsuvy";
 
     /// `None` for an unknown or repeated letter, and for `u` together with `v`.
+    #[inline]
     pub fn parse(letters: impl IntoIterator<Item = u16>) -> Option<Flags> {
         let mut flags = Flags::default();
         for letter in letters {
@@ -40,6 +41,7 @@ impl Flags {
         self.0 & flag.0 != 0
     }
 
+    #[inline]
     pub fn with(self, flag: Flags, enabled: bool) -> Flags {
         Flags(if enabled {
             self.0 | flag.0

@@ -90,16 +90,19 @@ impl Regex {
         with_lowered(pattern, flags, drop)
     }
 
+    #[inline]
     pub fn flags(&self) -> Flags {
         self.flags
     }
 
     /// The number of capturing groups, counting the whole match as group 0.
+    #[inline]
     pub fn group_count(&self) -> usize {
         self.group_count
     }
 
     /// The names of groups, in the order of their first appearance.
+    #[inline]
     pub fn names(&self) -> &[GroupName] {
         &self.names
     }

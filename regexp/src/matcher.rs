@@ -54,15 +54,18 @@ impl Scratch {
 pub struct Captures<'a>(pub &'a [u32]);
 
 impl Captures<'_> {
+    #[inline]
     pub fn count(self) -> usize {
         self.0.len() / 2
     }
 
+    #[inline]
     pub fn whole(self) -> Range<usize> {
         self.0[0] as usize..self.0[1] as usize
     }
 
     /// `None` if there is no such group or it took no part in the match.
+    #[inline]
     pub fn get(self, group: usize) -> Option<Range<usize>> {
         match *self.0.get(2 * group..2 * group + 2)? {
             [start, end] if start != UNSET && end != UNSET => Some(start as usize..end as usize),

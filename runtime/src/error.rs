@@ -57,6 +57,7 @@ impl Vm {
     }
 
     /// The exception, unless the program is being stopped, which nothing may catch.
+    #[inline]
     pub fn catch(&mut self, throw: Throw) -> JsResult<Value> {
         if self.exception.is_hole() {
             Err(throw)

@@ -68,6 +68,7 @@ impl Value {
     /// bits. No other value lies between them, and only the hole lies below.
     pub const ODDBALLS: [Value; 2] = [Value::NULL, Value::UNDEFINED];
 
+    #[inline]
     pub const fn bits(self) -> u64 {
         self.0
     }
@@ -183,10 +184,12 @@ impl Value {
         self.cast()
     }
 
+    #[inline]
     pub fn as_symbol(self) -> Option<Gc<Symbol>> {
         self.cast()
     }
 
+    #[inline]
     pub fn as_bigint(self) -> Option<Gc<JsBigInt>> {
         self.cast()
     }
@@ -232,6 +235,7 @@ impl Value {
 }
 
 impl Default for Value {
+    #[inline]
     fn default() -> Value {
         Value::UNDEFINED
     }

@@ -57,6 +57,7 @@ impl Coroutine {
 
 impl Gc<Coroutine> {
     /// Runs the function from where it was suspended, and gives what it returns.
+    #[inline]
     pub fn resume(self, vm: &mut Vm) -> JsResult<Value> {
         vm.call_closure(self.closure, Value::UNDEFINED, self.into(), &[])
     }

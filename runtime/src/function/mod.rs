@@ -34,6 +34,7 @@ pub fn display_name(function: Value) -> Option<String> {
 }
 
 /// Whether a function whose properties are not made yet may have `key`.
+#[inline]
 pub(crate) fn is_own_key(vm: &Vm, key: PropertyKey) -> bool {
     key.is(vm, Name::prototype) || key.is(vm, Name::length) || key.is(vm, Name::name)
 }

@@ -31,6 +31,7 @@ impl Args<'_> {
     }
 
     /// What [`NativeFunction::closure`] was given.
+    #[inline]
     pub fn captured(&self, vm: &Vm) -> Gc<Values> {
         self.callee
             .cast::<NativeFunction>()
@@ -45,6 +46,7 @@ impl Args<'_> {
             .ok_or_else(|| vm.type_error(format!("{:?} is not a {kind}", self.this)))
     }
 
+    #[inline]
     pub fn require_new(&self, vm: &mut Vm, constructor: &str) -> JsResult<()> {
         if self.new_target.is_undefined() {
             return Err(vm.type_error(format!("Constructor {constructor} requires 'new'")));
@@ -54,6 +56,7 @@ impl Args<'_> {
 
     /// [GetPrototypeFromConstructor](https://tc39.es/ecma262/#sec-getprototypefromconstructor), or
     /// `default` in a call.
+    #[inline]
     pub fn new_prototype(&self, vm: &mut Vm, default: Intrinsic) -> JsResult<Gc<Object>> {
         let Some(subclass) = self
             .new_target
@@ -90,6 +93,7 @@ impl NativeFunction {
     }
 
     /// A function that finds `captured` in [`Args::captured`].
+    #[inline]
     pub fn closure(
         vm: &mut Vm,
         name: &str,

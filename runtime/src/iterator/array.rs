@@ -20,6 +20,7 @@ trace_fields!(ArrayIterator { array });
 impl Payload for ArrayIterator {}
 
 impl ArrayIterator {
+    #[inline]
     fn create(self, vm: &mut Vm) -> Gc<Object> {
         let prototype = vm.intrinsic(Intrinsic::ArrayIteratorPrototype);
         Instance::new(vm, Some(prototype), self).object()
@@ -27,6 +28,7 @@ impl ArrayIterator {
 }
 
 /// [CreateArrayIterator](https://tc39.es/ecma262/#sec-createarrayiterator)
+#[inline]
 pub fn create_array_iterator(vm: &mut Vm, array: Gc<Object>, kind: IterationKind) -> Gc<Object> {
     ArrayIterator {
         array: Some(array),

@@ -15,6 +15,7 @@ trace_fields!(StringIterator { string });
 
 impl Payload for StringIterator {}
 
+#[inline]
 pub fn create_string_iterator(vm: &mut Vm, string: Gc<JsString>) -> Value {
     let prototype = vm.intrinsic(Intrinsic::StringIteratorPrototype);
     let iterator = StringIterator {

@@ -28,6 +28,7 @@ impl Array {
         Array::with_shape(vm, shape.id)
     }
 
+    #[inline]
     pub fn with_prototype(vm: &mut Vm, prototype: Gc<Object>) -> Gc<Array> {
         let shape = vm.root_shape(Some(prototype), Class::Array, 0);
         Array::with_shape(vm, shape.id)

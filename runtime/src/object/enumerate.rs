@@ -138,6 +138,7 @@ impl Gc<Object> {
         Some(keys)
     }
 
+    #[inline]
     fn lists_only_its_shape(self, vm: &Vm) -> bool {
         !self.may_have_elements() && self.exotic(vm).is_none()
     }
@@ -193,6 +194,7 @@ pub fn for_each_enumerable(
     Ok(())
 }
 
+#[inline]
 pub fn is_enumerable(vm: &mut Vm, object: Gc<Object>, key: PropertyKey) -> JsResult<bool> {
     Ok(object
         .get_own_property(vm, key)?

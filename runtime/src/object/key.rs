@@ -66,6 +66,7 @@ impl PropertyKey {
     }
 
     /// The key as a program sees it: a string or a symbol.
+    #[inline]
     pub fn to_value(self, vm: &mut Vm) -> Value {
         self.as_index()
             .map_or(self.0, |index| vm.number_to_string(index.into()).into())

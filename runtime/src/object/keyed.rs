@@ -163,6 +163,7 @@ impl<'a> View<'a> {
     }
 }
 
+#[inline]
 fn unlink(entry: &Entry, link: &Cell<Value>) {
     link.set(entry[LINK].get());
     entry[KEY].set(Value::HOLE);

@@ -90,12 +90,14 @@ impl Object {
     pub const DEFAULT_INLINE_CAPACITY: u8 = 4;
 
     /// `{}`
+    #[inline]
     pub fn new(vm: &mut Vm) -> Gc<Object> {
         let shape = vm.common_shape(crate::realm::CommonShape::Object);
         Object::with_shape(vm, shape)
     }
 
     /// [OrdinaryObjectCreate](https://tc39.es/ecma262/#sec-ordinaryobjectcreate)
+    #[inline]
     pub fn with_prototype(vm: &mut Vm, prototype: Option<Gc<Object>>) -> Gc<Object> {
         let shape = vm.root_shape(prototype, Class::Plain, Object::DEFAULT_INLINE_CAPACITY);
         Object::with_shape(vm, shape)
@@ -148,6 +150,7 @@ impl Object {
         )
     }
 
+    #[inline]
     pub fn is_constructor(&self) -> bool {
         self.header.kind >= CellKind::Closure && self.header.has_flag(Object::CONSTRUCTOR)
     }

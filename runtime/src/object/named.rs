@@ -57,6 +57,7 @@ impl Shape {
 
     /// The shared shape of a function stands for the properties that it will get when one of them
     /// is wanted.
+    #[inline]
     pub fn is_lazy_function(&self) -> bool {
         matches!(self.class, Class::Closure | Class::NativeFunction) && !self.is_unique()
     }

@@ -51,6 +51,7 @@ pub struct Property {
 trace_fields!(Property { value });
 
 impl Property {
+    #[inline]
     pub fn data(value: Value, attributes: Attributes) -> Property {
         Property { value, attributes }
     }
@@ -74,6 +75,7 @@ impl Property {
         self.attributes.contains(Attributes::WRITABLE)
     }
 
+    #[inline]
     pub fn is_enumerable(self) -> bool {
         self.attributes.contains(Attributes::ENUMERABLE)
     }
@@ -114,6 +116,7 @@ trace_fields!(PropertyDescriptor {
 });
 
 impl PropertyDescriptor {
+    #[inline]
     pub fn data(value: Value, attributes: Attributes) -> PropertyDescriptor {
         Property::data(value, attributes).into()
     }

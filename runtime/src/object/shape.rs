@@ -189,6 +189,7 @@ impl Shape {
     }
 
     /// The key, attributes and location of a shared shape's property.
+    #[inline]
     pub fn property_at(&self, index: usize) -> (PropertyKey, Attributes, Location) {
         debug_assert!(
             !self.is_unique(),

@@ -59,6 +59,7 @@ impl ElementType {
         }
     }
 
+    #[inline]
     pub fn is_bigint(self) -> bool {
         matches!(self, Self::BigInt64 | Self::BigUint64)
     }

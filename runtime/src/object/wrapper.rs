@@ -38,6 +38,7 @@ pub fn wrap_primitive(vm: &mut Vm, primitive: Value, prototype: Option<Gc<Object
 }
 
 /// The primitive inside a wrapper. Any other value is its own result.
+#[inline]
 pub fn unwrap_primitive(value: Value) -> Value {
     let string = || {
         value

@@ -17,6 +17,7 @@ impl Value {
     }
 
     /// [GetMethod](https://tc39.es/ecma262/#sec-getmethod)
+    #[inline]
     pub fn get_method(self, vm: &mut Vm, key: impl IntoKey) -> JsResult<Option<Value>> {
         match self.get(vm, key)? {
             method if method.is_nullish() => Ok(None),

@@ -68,6 +68,7 @@ impl Value {
             .map_or_else(|| self.to_number(vm).map(to_int32), Ok)
     }
 
+    #[inline]
     pub fn to_uint32(self, vm: &mut Vm) -> JsResult<u32> {
         self.to_int32(vm).map(|int| int as u32)
     }

@@ -46,6 +46,7 @@ impl IteratorRecord {
     }
 
     /// [IteratorStepValue](https://tc39.es/ecma262/#sec-iteratorstepvalue)
+    #[inline]
     pub fn step_value(self, vm: &mut Vm) -> JsResult<Option<Value>> {
         let Some(native) = NativeIterator::with_next(self.next) else {
             return self
@@ -109,6 +110,7 @@ pub fn close_iterator_throwing(vm: &mut Vm, iterator: Gc<Object>, throw: Throw) 
 
 impl Vm {
     /// [CreateIteratorResultObject](https://tc39.es/ecma262/#sec-createiterresultobject)
+    #[inline]
     pub fn iterator_result(&mut self, value: Value, is_done: bool) -> Value {
         let shape = self.common_shape(CommonShape::IteratorResult);
         Object::with_values(self, shape, &[value, is_done.into()]).into()

@@ -30,6 +30,7 @@ pub fn remainder(dividend: f64, divisor: f64) -> f64 {
 }
 
 /// WhiteSpace or LineTerminator.
+#[inline]
 pub fn is_whitespace(unit: u16) -> bool {
     unit == 0xfeff || (unit != 0x85 && char::from_u32(unit.into()).is_some_and(char::is_whitespace))
 }

@@ -37,6 +37,7 @@ impl Capability {
         Ok(Capability::Foreign { promise, functions })
     }
 
+    #[inline]
     pub fn promise(self) -> Value {
         match self {
             Capability::Original(promise) => promise.into(),
@@ -75,6 +76,7 @@ impl Capability {
 
     /// As one value: the promise if it is an original, and otherwise a cell that no program may
     /// see.
+    #[inline]
     pub fn pack(self, vm: &mut Vm) -> Value {
         match self {
             Capability::Original(promise) => promise.into(),

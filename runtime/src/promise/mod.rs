@@ -53,11 +53,13 @@ impl Trace for PromiseSlots {
 impl Payload for PromiseSlots {}
 
 impl Promise {
+    #[inline]
     pub fn pending(vm: &mut Vm) -> Promise {
         let prototype = vm.intrinsic(Intrinsic::PromisePrototype);
         Promise::with_prototype(vm, prototype)
     }
 
+    #[inline]
     pub fn with_prototype(vm: &mut Vm, prototype: Gc<Object>) -> Promise {
         let other_reactions = List::new();
         let slots = PromiseSlots {
@@ -90,7 +92,7 @@ impl Promise {
         }
     }
 
-    pub fn is_handled(self) -> bool {
+    pub(crate) fn is_handled(self) -> bool {
         self.data().is_handled
     }
 
@@ -251,6 +253,7 @@ trace_fields!(Reaction {
 });
 
 impl Reaction {
+    #[inline]
     pub fn without_handlers(target: Value) -> Reaction {
         Reaction {
             on_fulfilled: Value::UNDEFINED,

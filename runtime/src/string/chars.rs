@@ -160,12 +160,14 @@ pub struct StringBuilder {
 }
 
 impl StringBuilder {
+    #[inline]
     pub fn new() -> StringBuilder {
         StringBuilder::default()
     }
 
     /// With room for `length` Latin-1 code units, unless they are many: room is not counted toward
     /// the heap limit.
+    #[inline]
     pub fn with_capacity(length: usize) -> StringBuilder {
         const MAX_CAPACITY: usize = 32 << 10;
         StringBuilder {
@@ -192,6 +194,7 @@ impl StringBuilder {
     }
 
     /// `code_point` may be a lone surrogate.
+    #[inline]
     pub fn push_code_point(&mut self, code_point: u32) {
         match char::from_u32(code_point) {
             Some(character) => character
@@ -202,6 +205,7 @@ impl StringBuilder {
         }
     }
 
+    #[inline]
     pub fn push_str(&mut self, text: &str) {
         match text.is_ascii() {
             true => self.push_chars(Chars::Latin1(text.as_bytes())),

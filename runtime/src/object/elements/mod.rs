@@ -197,6 +197,7 @@ impl Gc<Object> {
     }
 
     /// False only if the object stores no element at all.
+    #[inline]
     pub fn may_have_elements(self) -> bool {
         self.elements.get().capacity() > 0 || self.sparse().is_some()
     }
