@@ -52,21 +52,23 @@ pub fn build_and_inline(
     request: &Request<'_>,
     observe: Observer<'_>,
 ) -> Result<Inlined, String> {
-    let operations = request.closure.data.tree.nodes.len();
+    let function = request.closure.data;
+    let operations = function.tree.nodes.len();
     if operations > MAX_OPERATIONS {
         return Err(format!(
             "it has {operations} operations, and the limit is {MAX_OPERATIONS}"
         ));
     }
-    request.closure.data.link(vm);
+    function.link(vm);
+    let mut cost = request.cost;
+    cost.add(cost::of_tree(&function.tree));
+    cost.check()?;
+
     let mut asm = build::Assembler::new(vm, request.speculation);
-    asm.graph.cost = request.cost;
-    asm.graph
-        .cost
-        .add(cost::of_tree(&request.closure.data.tree));
-    asm.graph.cost.check()?;
+    asm.graph.cost = cost;
     asm.build_root(request.closure, request.loop_header);
     passes::conclude("built", &mut asm.graph, observe)?;
+
     let decisions = inlining::inline(&mut asm, request.closure, request.inlining)?;
     passes::conclude("inlined", &mut asm.graph, observe)?;
     Ok(Inlined {

@@ -1,10 +1,13 @@
 //! Nodes as text. They keep their numbers from phase to phase, and no address is shown.
 
 use tiderace_runtime::Vm;
-use tiderace_runtime::object::ShapeId;
+use tiderace_runtime::object::{self, ShapeId};
 
 use crate::cfg::{BlockId, Cfg};
-use crate::ir::*;
+use crate::ir::{Bias, Class, Edge, Field, Graph, KeyId, Node, Op, StateId};
+
+/// A shape is shown by at most so many of its keys.
+const MAX_KEYS: usize = 8;
 
 /// It looks into the cells that the graph names, so they must still be alive.
 pub struct Printer<'a> {
@@ -15,13 +18,15 @@ pub struct Printer<'a> {
 impl Printer<'_> {
     /// The nodes of a block that get a line.
     pub fn rows<'a>(&self, cfg: &'a Cfg, id: BlockId) -> impl Iterator<Item = Node> + use<'a> {
-        let exception = Some(cfg[id].head).filter(|&head| self.graph[head].op == Op::IfException);
-        exception
+        let head = cfg[id].head;
+        let has_value = self.graph[head].op == Op::IfException;
+        has_value
+            .then_some(head)
             .into_iter()
-            .chain(cfg[id].parameters.iter().copied())
-            .chain(cfg.nodes(id))
+            .chain(cfg.parameters_and_nodes(id))
     }
 
+    /// A node's line, such as `n9 = CheckedInt32[Add](n7, 1i) @n4`.
     pub fn row(&self, node: Node) -> String {
         let data = &self.graph[node];
         let mut operands: Vec<String> = data
@@ -30,23 +35,21 @@ impl Printer<'_> {
             .map(|&value| self.operand(value))
             .collect();
         if let Op::FrameState(layout) = data.op {
-            let registers = self.graph.tables[layout].registers.iter();
-            operands
-                .iter_mut()
-                .zip(registers)
-                .for_each(|(operand, register)| *operand = format!("{register}: {operand}"));
+            let registers = &self.graph.tables[layout].registers;
+            for (operand, register) in operands.iter_mut().zip(registers) {
+                *operand = format!("{register}: {operand}");
+            }
         }
-        let states = data
-            .inputs(Edge::State)
-            .iter()
-            .map(|state| format!(" @n{}", state.index()));
-        format!(
-            "n{} = {}({}){}",
+        let mut row = format!(
+            "n{} = {}({})",
             node.index(),
             self.label(node),
-            operands.join(", "),
-            states.collect::<String>()
-        )
+            operands.join(", ")
+        );
+        for state in data.inputs(Edge::State) {
+            row += &format!(" @n{}", state.index());
+        }
+        row
     }
 
     /// A constant is written out.
@@ -64,78 +67,86 @@ impl Printer<'_> {
 
     /// The operator with its parameters, such as `JSCall[4, 30]`.
     pub fn label(&self, node: Node) -> String {
-        let (op, tables) = (self.graph[node].op, &self.graph.tables);
-        let parameters = match op {
+        let name = self.graph[node].op.name();
+        match self.parameters(node) {
+            Some(parameters) => format!("{name}[{parameters}]"),
+            None => name.to_owned(),
+        }
+    }
+
+    fn parameters(&self, node: Node) -> Option<String> {
+        let op = self.graph[node].op;
+        let tables = &self.graph.tables;
+        let text = match op {
             _ if op.class() == Class::Constant => self.operand(node),
             Op::JSCall(call) | Op::JSConstruct(call) => {
                 format!("{}, {}", call.arity, call.frequency)
             }
             Op::Check(reason) | Op::Exit(reason) => reason.name().to_owned(),
             Op::Load(field) | Op::Store(field) => self.field(field),
-            Op::Allocate(layout) | Op::VirtualCell(layout, _) => tables[layout]
-                .fields
-                .iter()
-                .map(|&field| self.field(field))
-                .collect::<Vec<_>>()
-                .join(", "),
-            Op::IsShape(shapes) => tables[shapes]
-                .ids
-                .iter()
-                .map(|&id| self.shape(id))
-                .collect::<Vec<_>>()
-                .join(" "),
-            Op::FrameState(layout) => {
-                let StateLayout {
-                    place, is_in_call, ..
-                } = tables[layout];
-                let point = if is_in_call { "in" } else { "before" };
-                format!(
-                    "{} {point} #{}",
-                    tables[place.frame].tree.display_name, place.operation.0
-                )
+            Op::Allocate(layout) | Op::VirtualCell(layout, _) => {
+                let fields = tables[layout].fields.iter().map(|&field| self.field(field));
+                Vec::from_iter(fields).join(", ")
             }
+            Op::IsShape(shapes) => {
+                let shapes = tables[shapes].ids.iter().map(|&id| self.shape(id));
+                Vec::from_iter(shapes).join(" ")
+            }
+            Op::FrameState(layout) => self.state(layout),
             Op::Switch(table) => format!("{:?}", tables[table].cases),
-            Op::Branch(Bias::Even) => return op.name().to_owned(),
-            _ => match format!("{op:?}")
-                .split_once('(')
-                .and_then(|(_, rest)| rest.strip_suffix(')'))
-            {
-                Some(parameters) => parameters.to_owned(),
-                None => return op.name().to_owned(),
-            },
+            Op::Branch(Bias::Even) => return None,
+            // What `Debug` puts between the parentheses.
+            _ => {
+                let debug = format!("{op:?}");
+                let (_name, rest) = debug.split_once('(')?;
+                rest.strip_suffix(')')?.to_owned()
+            }
         };
-        format!("{}[{parameters}]", op.name())
+        Some(text)
+    }
+
+    fn state(&self, layout: StateId) -> String {
+        let tables = &self.graph.tables;
+        let layout = &tables[layout];
+        let function = &tables[layout.place.frame].tree.display_name;
+        let point = if layout.is_in_call { "in" } else { "before" };
+        format!("{function} {point} #{}", layout.place.operation.0)
     }
 
     fn field(&self, field: Field) -> String {
-        let name = |key: KeyId| {
-            let key = self.graph.tables[key];
-            key.as_string()
-                .map_or_else(|| format!("{key:?}"), |name| name.to_string())
-        };
         match field {
-            Field::Inline(index, key) => format!(".{} at {index}", name(key)),
-            Field::Overflow(index, key) => format!(".{} at overflow {index}", name(key)),
+            Field::Inline(index, key) => format!(".{} at {index}", self.key(key)),
+            Field::Overflow(index, key) => format!(".{} at overflow {index}", self.key(key)),
             _ => format!("{field:?}"),
         }
     }
 
+    fn key(&self, key: KeyId) -> String {
+        let key = self.graph.tables[key];
+        match key.as_string() {
+            Some(name) => name.to_string(),
+            None => format!("{key:?}"),
+        }
+    }
+
     fn shape(&self, id: ShapeId) -> String {
-        const MAX_KEYS: usize = 8;
         let shape = self.vm.shape(id);
         if shape.is_unique() {
             return "{unique}".to_owned();
         }
-        let keys = (0..shape.slot_count().min(MAX_KEYS))
-            .map(|index| shape.property_at(index).0.to_string());
-        let keys: Vec<String> = keys
-            .chain((shape.slot_count() > MAX_KEYS).then(|| "…".to_owned()))
-            .collect();
-        let class = if shape.class == tiderace_runtime::object::Class::Array {
+        let mut keys = Vec::new();
+        for index in 0..shape.slot_count().min(MAX_KEYS) {
+            let (key, ..) = shape.property_at(index);
+            keys.push(key.to_string());
+        }
+        if shape.slot_count() > MAX_KEYS {
+            keys.push("…".to_owned());
+        }
+        let prefix = if shape.class == object::Class::Array {
             "array"
         } else {
             ""
         };
-        format!("{class}{{{}}}", keys.join(","))
+        format!("{prefix}{{{}}}", keys.join(","))
     }
 }

@@ -6,65 +6,82 @@
 //! - A merge's phis and its effect phi have one input for each of its controls, and a loop has two
 //!   controls.
 //! - Every pinned node is on the effect chain of the block that its control is in.
-//! - Every value is there before each of its uses, on every path.
+//! - Every value exists before each of its uses, on every path.
 
-use crate::cfg::Cfg;
+use crate::cfg::{BlockId, Cfg};
 use crate::ir::{Class, Edge, Graph, Node, Op, Rep};
-use crate::schedule::{operands, schedule};
+use crate::schedule::{schedule, values_and_states};
 
+/// Describes the first node that breaks an invariant.
 pub(crate) fn verify(graph: &Graph) -> Result<(), String> {
     let describe = |node: Node, fault: &str| format!("{node:?} {:?} {fault}", graph[node].op);
-    graph
-        .live_nodes()
-        .try_for_each(|node| check_inputs(graph, node).map_err(|fault| describe(node, fault)))?;
-    let cfg = Cfg::new(graph);
-    let needs_home =
-        |&node: &Node| !matches!(graph[node].op.class(), Class::Constant | Class::Pure);
-    let is_lost = |&node: &Node| graph[node].op != Op::EffectPhi && cfg.home_of(node).is_none();
-    if let Some(node) = graph.live_nodes().filter(needs_home).find(is_lost) {
+    for node in graph.live_nodes() {
+        check_inputs(graph, node).map_err(|fault| describe(node, fault))?;
+    }
+    if let Some(node) = find_homeless(graph) {
         return Err(describe(node, "is not on the effect chain of its block"));
     }
-    find_early_use(graph, &schedule(graph)).map_or(Ok(()), |node| {
-        Err(describe(node, "comes before one of its inputs"))
-    })
+    if let Some(node) = find_early_use(graph, &schedule(graph)) {
+        return Err(describe(node, "comes before one of its inputs"));
+    }
+    Ok(())
 }
 
-fn check_inputs(graph: &Graph, node: Node) -> Result<(), &'static str> {
-    let data = &graph[node];
-    let require = |holds: bool, fault| holds.then_some(()).ok_or(fault);
-    let count = |edge| data.inputs(edge).len();
-    require(
-        data.all_inputs().all(|input| !graph[input].is_dead()),
-        "has a dead input",
-    )?;
+type Verdict = Result<(), &'static str>;
 
-    let (mut reps, is_variadic) = data.op.value_reps();
-    match data.op {
-        Op::Phi(rep) => reps.resize(count(Edge::Value), rep),
-        Op::JSCall(_) | Op::JSConstruct(_) => reps.resize(count(Edge::Value), Rep::Tagged),
+fn require(holds: bool, fault: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(fault) }
+}
+
+fn check_inputs(graph: &Graph, node: Node) -> Verdict {
+    let has_dead_input = graph[node].all_inputs().any(|input| graph[input].is_dead());
+    require(!has_dead_input, "has a dead input")?;
+    check_values(graph, node)?;
+    let states = graph[node].inputs(Edge::State);
+    require(
+        states.len() == state_count(graph[node].op),
+        "has the wrong number of states",
+    )?;
+    check_merge(graph, node)
+}
+
+fn check_values(graph: &Graph, node: Node) -> Verdict {
+    let values = graph[node].values();
+    let (mut reps, is_variadic) = graph[node].op.value_reps();
+    match graph[node].op {
+        Op::Phi(rep) => reps.resize(values.len(), rep),
+        Op::JSCall(_) | Op::JSConstruct(_) => reps.resize(values.len(), Rep::Tagged),
         Op::Allocate(layout) => {
-            reps.extend(graph.tables[layout].fields.iter().map(|field| field.rep()))
+            reps.extend(graph.tables[layout].fields.iter().map(|field| field.rep()));
         }
         _ => {}
     }
+    require(values.len() >= reps.len(), "has too few values")?;
     require(
-        count(Edge::Value) == reps.len() || (is_variadic && count(Edge::Value) > reps.len()),
-        "has too few values",
+        values.len() == reps.len() || is_variadic,
+        "has too many values",
     )?;
-    let has_rep = |(&value, &rep): (&Node, &Rep)| graph[value].rep() == rep;
-    require(
-        data.values().iter().zip(&reps).all(has_rep),
-        "has a value of the wrong representation",
-    )?;
+    for (&value, &rep) in values.iter().zip(&reps) {
+        require(
+            graph[value].rep() == rep,
+            "has a value of the wrong representation",
+        )?;
+    }
+    Ok(())
+}
 
-    let is_before = data.op.exit_reason().is_some() || matches!(data.op, Op::LoopEntry(_));
-    let states = usize::from(is_before || data.op.call_parameters().is_some())
-        + usize::from(data.op.class() == Class::Call);
-    require(
-        count(Edge::State) == states,
-        "has the wrong number of states",
-    )?;
+fn state_count(op: Op) -> usize {
+    // The inliner puts guards in front of a call, and `hoist` in front of a `LoopEntry`.
+    let has_state_before = op.exit_reason().is_some()
+        || op.call_parameters().is_some()
+        || matches!(op, Op::LoopEntry(_));
+    let has_state_in_call = op.class() == Class::Call;
+    usize::from(has_state_before) + usize::from(has_state_in_call)
+}
 
+fn check_merge(graph: &Graph, node: Node) -> Verdict {
+    let data = &graph[node];
+    let count = |edge| data.inputs(edge).len();
     let ways = || graph[data.control()].inputs(Edge::Control).len();
     match data.op {
         Op::Phi(_) => require(count(Edge::Value) == ways(), "does not match its merge"),
@@ -74,34 +91,42 @@ fn check_inputs(graph: &Graph, node: Node) -> Result<(), &'static str> {
     }
 }
 
-fn find_early_use(graph: &Graph, cfg: &Cfg) -> Option<Node> {
-    let mut has_run = vec![false; graph.node_limit()];
-    let is_there = |value: Node, block| {
-        cfg.home_of(value)
-            .is_none_or(|home| cfg.dominates(home, block))
+/// A pinned node that is in no block.
+fn find_homeless(graph: &Graph) -> Option<Node> {
+    let cfg = Cfg::new(graph);
+    graph.live_nodes().find(|&node| {
+        let op = graph[node].op;
+        let needs_home =
+            !matches!(op.class(), Class::Constant | Class::Pure) && op != Op::EffectPhi;
+        needs_home && cfg.home_of(node).is_none()
+    })
+}
+
+/// A node that runs before one of its inputs does.
+fn find_early_use(graph: &Graph, schedule: &Cfg) -> Option<Node> {
+    // A constant has no home, and exists everywhere.
+    let exists_in = |value: Node, block: BlockId| {
+        schedule
+            .home_of(value)
+            .is_none_or(|home| schedule.dominates(home, block))
     };
-    for id in cfg.ids() {
-        for &phi in &cfg[id].parameters {
-            if !graph[phi]
-                .values()
-                .iter()
-                .zip(&cfg[id].predecessors)
-                .all(|(&value, &from)| is_there(value, from))
-            {
+    let mut has_run = vec![false; graph.node_limit()];
+    for id in schedule.ids() {
+        let block = &schedule[id];
+        has_run[block.head.index()] = true;
+        for &phi in &block.parameters {
+            let mut ways = graph[phi].values().iter().zip(&block.predecessors);
+            if !ways.all(|(&value, &from)| exists_in(value, from)) {
                 return Some(phi);
             }
+            has_run[phi.index()] = true;
         }
-        cfg[id]
-            .parameters
-            .iter()
-            .chain([&cfg[id].head])
-            .for_each(|node| has_run[node.index()] = true);
-        for node in cfg.nodes(id) {
-            let is_ready = |input: Node| {
-                is_there(input, id) && (has_run[input.index()] || cfg.home_of(input).is_none())
-            };
-            if !operands(graph, node).all(is_ready) {
-                return Some(node);
+        for node in schedule.nodes(id) {
+            for input in values_and_states(graph, node) {
+                let is_computed = has_run[input.index()] || schedule.home_of(input).is_none();
+                if !is_computed || !exists_in(input, id) {
+                    return Some(node);
+                }
             }
             has_run[node.index()] = true;
         }

@@ -1,142 +1,137 @@
-//! Constant folding and algebra for pure operators. It never looks inside a cell, so any thread may
-//! run it.
+//! Constant folding and algebra for pure operators.
+//!
+//! Each rule looks at an operator and at the operators and types of its values, and gives a
+//! simpler node: `UntagInt32(Tag[Int32](x))` is `x`, and `Is[string](x)` is false if `x` is a
+//! number. The rules run when a node is made, and again whenever `eliminate` finds that its inputs
+//! have changed. An operator without a rule simply stays.
+//!
+//! No rule looks inside a cell, so any thread may fold.
 
-use tiderace_runtime::tuning::passes::MAX_WRAPPED_DEPTH;
 use tiderace_runtime::{Value, ops};
 
 use super::{Comparison, Field, FloatOp, FloatUnaryOp, Graph, IntOp, Node, Op, Rep, Type};
-
-/// A double holds every integer with this many bits of magnitude.
-pub(crate) const EXACT_BITS: u8 = 53;
-/// The bits of magnitude of an int32 or a uint32.
-pub(crate) const WORD_BITS: u8 = 32;
 
 impl Graph {
     /// A simpler node with the same value.
     pub(super) fn fold(&mut self, op: Op, values: &[Node]) -> Option<Node> {
         match (op, values) {
             (Op::FrameState(_) | Op::VirtualCell(..), _) => None,
-            (Op::Select(_), &[condition, yes, no]) => match self.as_bool(condition) {
-                Some(holds) => Some(if holds { yes } else { no }),
-                None => (yes == no).then_some(yes),
-            },
-            (_, &[value]) => self
-                .fold_conversion(op, value)
-                .or_else(|| self.fold_test(op, value)),
+            (Op::Select(_), &[condition, yes, no]) => self.fold_select(condition, yes, no),
+            (Op::Tag(_), &[value]) => self.fold_tag(value),
+            (Op::Truncate, &[float]) => self.fold_truncation(float),
+            (Op::Float64Unary(op), &[float]) => self.fold_float64_unary(op, float),
+            (Op::Truthy, &[value]) => self.fold_truthy(value),
+            (Op::Not | Op::Is(_) | Op::IsShape(_) | Op::IsTypedArray(_), &[value]) => {
+                self.fold_test(op, value)
+            }
+            (_, &[value]) => self.fold_conversion(op, value),
             (Op::Int32(op), &[left, right]) => self.fold_int32(op, left, right),
             (Op::Float64(op), &[left, right]) => self.fold_float64(op, left, right),
+            (Op::StrictEqual, &[left, right]) => self.fold_strict_equality(left, right),
             (_, &[left, right]) => self.fold_comparison(op, left, right),
             _ => None,
         }
     }
 
+    fn fold_select(&self, condition: Node, yes: Node, no: Node) -> Option<Node> {
+        match self.as_bool(condition) {
+            Some(true) => Some(yes),
+            Some(false) => Some(no),
+            None => (yes == no).then_some(yes),
+        }
+    }
+
+    fn fold_tag(&mut self, value: Node) -> Option<Node> {
+        match self[value].op {
+            Op::Int32Constant(int) => Some(self.constant(int.into())),
+            Op::Float64Constant(bits) => Some(self.constant(f64::from_bits(bits).into())),
+            Op::BoolConstant(boolean) => Some(self.constant(boolean.into())),
+            Op::Int32ToFloat64 => Some(self.tag(self[value].operand())),
+            Op::Truthy => {
+                let tested = self[value].operand();
+                self[tested].ty.is(Type::BOOLEAN).then_some(tested)
+            }
+            _ => None,
+        }
+    }
+
+    fn fold_truncation(&mut self, float: Node) -> Option<Node> {
+        match self[float].op {
+            Op::Float64Constant(bits) => Some(self.int32(ops::to_int32(f64::from_bits(bits)))),
+            Op::Float64Unary(FloatUnaryOp::Trunc) => {
+                Some(self.pure(Op::Truncate, &[self[float].operand()]))
+            }
+            _ => self.truncate_on_integers(float),
+        }
+    }
+
+    fn fold_float64_unary(&mut self, op: FloatUnaryOp, float: Node) -> Option<Node> {
+        if let Some(number) = self.as_float64(float) {
+            return Some(self.float64(op.apply(number)));
+        }
+        let rounds = matches!(
+            op,
+            FloatUnaryOp::Floor | FloatUnaryOp::Ceil | FloatUnaryOp::Trunc
+        );
+        let is_integer = self[float].op == Op::Int32ToFloat64;
+        (rounds && is_integer).then_some(float)
+    }
+
     fn fold_conversion(&mut self, op: Op, value: Node) -> Option<Node> {
-        let inner = self[value].values().first().copied();
-        Some(match (op, self[value].op) {
-            (Op::Tag(_), Op::Int32Constant(int)) => self.constant(int.into()),
-            (Op::Tag(_), Op::Float64Constant(bits)) => self.constant(f64::from_bits(bits).into()),
-            (Op::Tag(_), Op::BoolConstant(boolean)) => self.constant(boolean.into()),
-            (Op::Tag(_), Op::Int32ToFloat64) => self.tag(inner?),
-            (Op::Tag(_), Op::Truthy) if self[inner?].ty.is(Type::BOOLEAN) => inner?,
-            (Op::UntagInt32, Op::Tag(Rep::Int32)) => inner?,
+        let folded = match (op, self[value].op) {
+            (Op::UntagInt32, Op::Tag(Rep::Int32)) => self[value].operand(),
             (Op::UntagInt32, Op::Constant(constant, _)) => self.int32(constant.as_int()?),
             (Op::Int32ToFloat64, Op::Int32Constant(int)) => self.float64(int.into()),
             (Op::Uint32ToFloat64, Op::Int32Constant(int)) => self.float64((int as u32).into()),
-            (Op::Truncate, Op::Float64Constant(bits)) => {
-                self.int32(ops::to_int32(f64::from_bits(bits)))
-            }
-            (Op::Truncate, Op::Float64Unary(FloatUnaryOp::Trunc)) => self.pure(op, &[inner?]),
-            (Op::Truncate, _) => {
-                let spare_bits = EXACT_BITS - self.integer_bits(value, MAX_WRAPPED_DEPTH)?;
-                self.wrap(value, spare_bits)
-            }
             // These have no check that could be dropped.
-            (
-                Op::LowBits(_),
-                Op::Int32Constant(_) | Op::Int32(_) | Op::LowBits(_) | Op::LoadTyped(_),
-            ) => value,
-            (Op::DecodeElement, Op::EncodeDouble) => self.tag(inner?),
+            (Op::LowBits(_), Op::Int32Constant(_) | Op::Int32(_)) => value,
+            (Op::LowBits(_), Op::LowBits(_) | Op::LoadTyped(_)) => value,
+            (Op::DecodeElement, Op::EncodeDouble) => self.tag(self[value].operand()),
             (Op::DecodeElement, Op::Tag(_) | Op::Constant(..) | Op::Allocate(_)) => value,
-            (Op::Float64Unary(op), Op::Float64Constant(bits)) => {
-                self.float64(op.apply(f64::from_bits(bits)))
-            }
-            (
-                Op::Float64Unary(FloatUnaryOp::Floor | FloatUnaryOp::Ceil | FloatUnaryOp::Trunc),
-                Op::Int32ToFloat64,
-            ) => value,
-            _ => return None,
-        })
-    }
-
-    /// The bits of magnitude of a float that is made from integers alone, by arithmetic that is
-    /// exact.
-    fn integer_bits(&self, node: Node, depth: u32) -> Option<u8> {
-        let operand =
-            |index: usize| self.integer_bits(self[node].values()[index], depth.checked_sub(1)?);
-        let bits = match self[node].op {
-            Op::Int32ToFloat64 | Op::Uint32ToFloat64 => WORD_BITS,
-            Op::Float64Constant(bits) => {
-                let number = f64::from_bits(bits);
-                if number.fract() != 0.0 {
-                    return None;
-                }
-                (u64::BITS - (number.abs() as u64).leading_zeros()) as u8
-            }
-            Op::Float64(FloatOp::Add | FloatOp::Subtract) => operand(0)?.max(operand(1)?) + 1,
-            Op::Float64(FloatOp::Multiply) => operand(0)? + operand(1)?,
             _ => return None,
         };
-        (bits <= EXACT_BITS).then_some(bits)
-    }
-
-    /// The low 32 bits of such a float, computed on integers.
-    ///
-    /// Each integer that it starts from may be `spare_bits` larger than an int32. The whole then
-    /// grows by no more than that, because a product of two such integers has too many bits to get
-    /// here.
-    fn wrap(&mut self, node: Node, spare_bits: u8) -> Node {
-        let op = match self[node].op {
-            Op::Float64(FloatOp::Add) => IntOp::Add,
-            Op::Float64(FloatOp::Subtract) => IntOp::Subtract,
-            Op::Float64(_) => IntOp::Multiply,
-            Op::Float64Constant(bits) => return self.int32(ops::to_int32(f64::from_bits(bits))),
-            _ => return self.pure(Op::LowBits(WORD_BITS + spare_bits), &[self[node].operand()]),
-        };
-        let operands = self[node]
-            .operands::<2>()
-            .map(|operand| self.wrap(operand, spare_bits));
-        self.pure(Op::Int32(op), &operands)
+        Some(folded)
     }
 
     fn fold_test(&mut self, op: Op, value: Node) -> Option<Node> {
-        let (ty, inner) = (self[value].ty, self[value].values().first().copied());
+        let ty = self[value].ty;
         let answer = match (op, self[value].op) {
+            (Op::Not, Op::Not) => return Some(self[value].operand()),
             (Op::Not, Op::BoolConstant(boolean)) => !boolean,
-            (Op::Not, Op::Not) | (Op::Truthy, Op::Tag(Rep::Bool)) => return inner,
             (Op::Is(asked), _) => ty.decides(asked)?,
             (Op::IsShape(shapes), Op::ShapeConstant(shape)) => {
                 self.tables[shapes].ids.contains(&shape)
             }
             (Op::IsTypedArray(_), _) if !ty.may_be(Type::OTHER_OBJECT) => false,
-            (Op::Truthy, Op::Constant(constant, _)) if !ty.may_be(Type::CELL) => {
-                constant.is_truthy()
-            }
-            (Op::Truthy, Op::Tag(Rep::Int32)) => {
-                let zero = self.int32(0);
-                let is_zero = self.pure(Op::CompareInt32(Comparison::Equal), &[inner?, zero]);
-                return Some(self.pure(Op::Not, &[is_zero]));
-            }
-            (Op::Truthy, Op::Tag(Rep::Float64)) => {
-                let operands = [
-                    self.float64(0.0),
-                    self.pure(Op::Float64Unary(FloatUnaryOp::Abs), &[inner?]),
-                ];
-                return Some(self.pure(Op::CompareFloat64(Comparison::Less), &operands));
-            }
-            (Op::Truthy, _) if ty.is(Type::OBJECT | Type::NULLISH) => ty.decides(Type::OBJECT)?,
             _ => return None,
         };
         Some(self.boolean(answer))
+    }
+
+    fn fold_truthy(&mut self, value: Node) -> Option<Node> {
+        let ty = self[value].ty;
+        let folded = match self[value].op {
+            Op::Tag(Rep::Bool) => self[value].operand(),
+            Op::Tag(Rep::Int32) => {
+                let int = self[value].operand();
+                let zero = self.int32(0);
+                let is_zero = self.pure(Op::CompareInt32(Comparison::Equal), &[int, zero]);
+                self.pure(Op::Not, &[is_zero])
+            }
+            // `0 < |x|` is false for both zeros and for NaN.
+            Op::Tag(Rep::Float64) => {
+                let float = self[value].operand();
+                let zero = self.float64(0.0);
+                let magnitude = self.pure(Op::Float64Unary(FloatUnaryOp::Abs), &[float]);
+                self.pure(Op::CompareFloat64(Comparison::Less), &[zero, magnitude])
+            }
+            Op::Constant(constant, _) if !ty.may_be(Type::CELL) => {
+                self.boolean(constant.is_truthy())
+            }
+            _ if ty.is(Type::OBJECT | Type::NULLISH) => self.boolean(ty.decides(Type::OBJECT)?),
+            _ => return None,
+        };
+        Some(folded)
     }
 
     fn fold_int32(&mut self, op: IntOp, left: Node, right: Node) -> Option<Node> {
@@ -144,76 +139,73 @@ impl Graph {
         if let Some(left) = self.as_int32(left) {
             return Some(self.int32(op.apply(left, right)));
         }
-        let keeps_bits = matches!(
+        let zero_is_neutral = matches!(
             op,
             IntOp::Or | IntOp::ShiftRight | IntOp::ShiftRightUnsigned
-        ) && right == 0;
-        keeps_bits.then_some(left)
+        );
+        (zero_is_neutral && right == 0).then_some(left)
     }
 
     fn fold_float64(&mut self, op: FloatOp, left: Node, right: Node) -> Option<Node> {
-        if let (FloatOp::Min | FloatOp::Max, Some(operands)) =
-            (op, self.as_converted_ints([left, right]))
-        {
-            let extreme = self.pure(
-                Op::Int32(if op == FloatOp::Min {
-                    IntOp::Min
-                } else {
-                    IntOp::Max
-                }),
-                &operands,
-            );
-            return Some(self.pure(Op::Int32ToFloat64, &[extreme]));
-        }
-        let (left, right) = self.as_float64(left).zip(self.as_float64(right))?;
-        Some(self.float64(match op {
-            FloatOp::Add => left + right,
-            FloatOp::Subtract => left - right,
-            FloatOp::Multiply => left * right,
-            FloatOp::Divide => left / right,
-            FloatOp::Remainder => ops::remainder(left, right),
-            FloatOp::Power => ops::power(left, right),
-            FloatOp::Min | FloatOp::Max => return None,
-        }))
+        let integers = self.as_converted_ints(left, right);
+        let numbers = self.as_float64(left).zip(self.as_float64(right));
+        let apply: fn(f64, f64) -> f64 = match op {
+            FloatOp::Min => return Some(self.float_of_int32(IntOp::Min, integers?)),
+            FloatOp::Max => return Some(self.float_of_int32(IntOp::Max, integers?)),
+            FloatOp::Add => |left, right| left + right,
+            FloatOp::Subtract => |left, right| left - right,
+            FloatOp::Multiply => |left, right| left * right,
+            FloatOp::Divide => |left, right| left / right,
+            FloatOp::Remainder => |left, right| ops::remainder(left, right),
+            FloatOp::Power => |left, right| ops::power(left, right),
+        };
+        let (left, right) = numbers?;
+        Some(self.float64(apply(left, right)))
     }
 
-    /// The int32 that a float holds exactly, if that is plain to see.
+    fn float_of_int32(&mut self, op: IntOp, operands: [Node; 2]) -> Node {
+        let result = self.pure(Op::Int32(op), &operands);
+        self.pure(Op::Int32ToFloat64, &[result])
+    }
+
+    /// The int32 that a float holds exactly, if it is a conversion or a constant.
     pub(super) fn as_converted_int(&mut self, float: Node) -> Option<Node> {
-        match self[float].op {
-            Op::Int32ToFloat64 => Some(self[float].operand()),
-            _ => Value::number(self.as_float64(float)?)
-                .as_int()
-                .map(|int| self.int32(int)),
+        if self[float].op == Op::Int32ToFloat64 {
+            return Some(self[float].operand());
         }
+        let int = Value::number(self.as_float64(float)?).as_int()?;
+        Some(self.int32(int))
     }
 
-    fn as_converted_ints(&mut self, [left, right]: [Node; 2]) -> Option<[Node; 2]> {
+    fn as_converted_ints(&mut self, left: Node, right: Node) -> Option<[Node; 2]> {
         Some([self.as_converted_int(left)?, self.as_converted_int(right)?])
     }
 
     fn fold_comparison(&mut self, op: Op, left: Node, right: Node) -> Option<Node> {
-        let types = [self[left].ty, self[right].ty];
-        let ints = self.as_int32(left).zip(self.as_int32(right));
+        let left_type = self[left].ty;
+        let right_type = self[right].ty;
         let answer = match op {
             Op::CompareInt32(comparison) if left == right => comparison.holds(0, 0),
             Op::CompareInt32(comparison) => {
-                ints.map(|(left, right)| comparison.holds(left, right))?
+                comparison.holds(self.as_int32(left)?, self.as_int32(right)?)
             }
-            Op::CompareFloat64(comparison) => match self.as_converted_ints([left, right]) {
-                Some(operands) => return Some(self.pure(Op::CompareInt32(comparison), &operands)),
-                None => comparison.holds(self.as_float64(left)?, self.as_float64(right)?),
-            },
-            Op::InBounds(_) => ints.map(|(index, length)| (index as u32) < length as u32)?,
+            Op::CompareFloat64(comparison) => {
+                if let Some(operands) = self.as_converted_ints(left, right) {
+                    return Some(self.pure(Op::CompareInt32(comparison), &operands));
+                }
+                comparison.holds(self.as_float64(left)?, self.as_float64(right)?)
+            }
+            Op::InBounds(_) => (self.as_int32(left)? as u32) < self.as_int32(right)? as u32,
             Op::SameBits if left == right => true,
-            Op::SameBits if !types[0].may_be(types[1]) || self.are_distinct(left, right) => false,
-            Op::LooselySame if types.iter().any(|ty| !ty.may_be(Type::NULLISH)) => {
+            Op::SameBits if !left_type.may_be(right_type) => false,
+            Op::SameBits if self.are_distinct(left, right) => false,
+            // Only `null == undefined` holds between different bits.
+            Op::LooselySame
+                if !left_type.may_be(Type::NULLISH) || !right_type.may_be(Type::NULLISH) =>
+            {
                 return Some(self.pure(Op::SameBits, &[left, right]));
             }
-            Op::StrictEqual if types.iter().any(|ty| ty.is(Type::IDENTITY)) => {
-                return Some(self.pure(Op::SameBits, &[left, right]));
-            }
-            Op::StrictEqual => return self.fold_strict_equality(left, right),
-            Op::IsClosureOf if !types[0].may_be(Type::CLOSURE) => false,
+            Op::IsClosureOf if !left_type.may_be(Type::CLOSURE) => false,
             Op::IsClosureOf => self.initial_value(left, Field::ClosureData)? == right,
             _ => return None,
         };
@@ -221,22 +213,27 @@ impl Graph {
     }
 
     fn fold_strict_equality(&mut self, left: Node, right: Node) -> Option<Node> {
+        let left_type = self[left].ty;
+        let right_type = self[right].ty;
+        if left_type.is(Type::IDENTITY) || right_type.is(Type::IDENTITY) {
+            return Some(self.pure(Op::SameBits, &[left, right]));
+        }
+
         let equal = Op::CompareInt32(Comparison::Equal);
-        if self[left].ty.is(Type::INT32) && self[right].ty.is(Type::INT32) {
+        if left_type.is(Type::INT32) && right_type.is(Type::INT32) {
             let operands = [left, right].map(|operand| self.pure(Op::UntagInt32, &[operand]));
             return Some(self.pure(equal, &operands));
         }
         if self[left].op == Op::StringOfUnit && self[right].op == Op::StringOfUnit {
             return Some(self.pure(equal, &[self[left].operand(), self[right].operand()]));
         }
-        let widened = |ty: Type| {
-            if ty.may_be(Type::NUMBER) {
-                ty | Type::NUMBER
-            } else {
-                ty
-            }
-        };
-        (!widened(self[left].ty).may_be(self[right].ty)).then(|| self.boolean(false))
+
+        // An int32 can equal a double: 0 and -0.
+        let are_numbers = left_type.may_be(Type::NUMBER) && right_type.may_be(Type::NUMBER);
+        if are_numbers || left_type.may_be(right_type) {
+            return None;
+        }
+        Some(self.boolean(false))
     }
 
     /// Whether two different nodes can never have the same bits.

@@ -1,55 +1,42 @@
-//! Every operator, declared once: its class, the representations of its values, and that of its
-//! result.
+//! Every operator, declared once: its values, its result and its [effects](super::effects).
+//!
+//! `docs/extending.md` says how to add one.
 
-use smallvec::{SmallVec, smallvec};
 use tiderace_runtime::Value;
-use tiderace_runtime::native::{Helper, HelperEffects};
+use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{ElementType, ShapeId};
 
+use super::ExitReason::{NotInt32, NotNumber, OutOfBounds, Overflow, WrongElementKind, WrongType};
+use super::Motion::{Fixed, Merge, MergeAndHoist};
 use super::Rep::{Bool, Float64, Int32, Nothing, State, Tagged, Word};
-use super::{ExitReason, Field, LayoutId, Rep, ShapesId, SiteId, StateId, SwitchId, Type};
-use crate::CallFrequency;
+use super::{
+    Accepts, Bias, CallParameters, CheckedOp, Class, Comparison, Effects, ExitReason, Field,
+    FloatOp, FloatUnaryOp, IntOp, LayoutId, Parameter, Reads, Rep, ShapesId, StateId, SwitchId,
+    Type, Writes,
+};
 
-/// What ties a node down, and what it does besides giving a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    /// Made wherever it is needed.
-    Constant,
-    /// Depends on its values alone, and is harmless wherever it runs.
-    Pure,
-    /// Belongs to a control node, and has its value when that is reached.
-    BlockParameter,
-    /// Begins a block.
-    Head,
-    /// Ends a block.
-    End,
-    /// Leaves for the interpreter unless its values are as expected.
-    Guard,
-    /// Reads memory that the guards before it have made safe to read.
-    Read,
-    /// Changes nothing that the program can see.
-    Unobservable,
-    Write,
-    /// May throw, and so is on the control chain too.
-    Call,
-}
-
-impl Class {
-    fn of_helper(helper: Helper) -> Class {
-        match helper.effects() {
-            HelperEffects::Allocates => Class::Unobservable,
-            HelperEffects::Advances => Class::Write,
-            HelperEffects::Throws | HelperEffects::Anything => Class::Call,
-        }
-    }
-}
-
-/// A row is `Name(parameters): class, [values], result`. Values that end in `; any` go on with any
-/// number of any kind.
+/// Declares the enum `Op`. A row is `Name(parameters): [values] -> result, effects;`. Values that
+/// end in `; any` go on with any number of any representation.
+///
+/// ```
+/// use tiderace_graph::ir::{Class, Effects, Rep::Int32};
+/// tiderace_graph::operators! { Negate: [Int32] -> Int32, Effects::PURE; }
+/// assert_eq!(Op::Negate.class(), Class::Pure);
+/// ```
+///
+/// A row without effects does not compile:
+///
+/// ```compile_fail
+/// use tiderace_graph::ir::Rep::Int32;
+/// tiderace_graph::operators! { Negate: [Int32] -> Int32; }
+/// ```
+#[macro_export]
 macro_rules! operators {
     ($(
         $(#[$doc:meta])*
-        $name:ident $(($($parameter:ident: $type:ty),*))?: $class:expr, [$($value:expr),* $(; $any:ident)?], $result:expr;
+        $name:ident $(($($parameter:ident: $type:ty),*))?:
+        [$($value:expr),* $(; $any:ident)?] -> $result:expr,
+        $effects:expr;
     )*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Op { $($(#[$doc])* $name $(($($type),*))?),* }
@@ -60,19 +47,26 @@ macro_rules! operators {
                 match self { $(Op::$name { .. } => stringify!($name)),* }
             }
 
-            pub fn class(self) -> Class {
-                use Class::*;
-                match self { $(Op::$name $(($($parameter),*))? => $class),* }
+            pub fn effects(self) -> $crate::ir::Effects {
+                match self { $(Op::$name $(($($parameter),*))? => $effects),* }
+            }
+
+            /// The same as `effects().class`, in a form that compiles to a table.
+            pub fn class(self) -> $crate::ir::Class {
+                match self { $(Op::$name $(($($parameter),*))? => $effects.class),* }
             }
 
             /// The representations of the first values, and whether more may follow.
-            pub fn value_reps(self) -> (SmallVec<[Rep; 4]>, bool) {
+            pub fn value_reps(self) -> ($crate::ir::Reps, bool) {
                 match self {
-                    $(Op::$name $(($($parameter),*))? => (smallvec![$($value),*], !stringify!($($any)?).is_empty())),*
+                    $(Op::$name $(($($parameter),*))? => {
+                        let is_variadic = !stringify!($($any)?).is_empty();
+                        ($crate::ir::Reps::from_slice(&[$($value),*]), is_variadic)
+                    })*
                 }
             }
 
-            pub fn result(self) -> Rep {
+            pub fn result(self) -> $crate::ir::Rep {
                 match self { $(Op::$name $(($($parameter),*))? => $result),* }
             }
         }
@@ -80,263 +74,187 @@ macro_rules! operators {
 }
 
 operators! {
-    Dead: Constant, [], Nothing;
-    Start: Head, [], Nothing;
-    Merge: Head, [], Nothing;
-    /// Its controls are the entry and the back edge.
-    Loop: Head, [], Nothing;
-    IfTrue: Head, [], Nothing;
-    IfFalse: Head, [], Nothing;
-    /// An arm of a `Switch`. Arm 0 is the default.
-    IfCase(arm: u32): Head, [], Nothing;
-    IfSuccess: Head, [], Nothing;
-    /// Its value is the exception.
-    IfException: Head, [], Tagged;
-    Branch(bias: Bias): End, [Bool], Nothing;
-    Switch(table: SwitchId): End, [Int32], Nothing;
-    Return: End, [Tagged], Nothing;
-    Throw: End, [Tagged], Nothing;
-    /// Leaves for the interpreter.
-    Exit(reason: ExitReason): End, [], Nothing;
-    Phi(rep: Rep): BlockParameter, [; any], rep;
-    /// Each `Merge` and `Loop` has one.
-    EffectPhi: BlockParameter, [], Nothing;
-    Parameter(which: Parameter): BlockParameter, [], which.rep();
+    // Control
 
-    Constant(value: Value, ty: Type): Constant, [], Tagged;
-    Int32Constant(value: i32): Constant, [], Int32;
-    Float64Constant(bits: u64): Constant, [], Float64;
-    BoolConstant(value: bool): Constant, [], Bool;
-    ShapeConstant(shape: ShapeId): Constant, [], Int32;
-    Address(address: usize): Constant, [], Word;
+    /// Stands for what is never reached.
+    Dead: [] -> Nothing, Effects::CONSTANT;
+    Start: [] -> Nothing, Effects::HEAD;
+    Merge: [] -> Nothing, Effects::HEAD;
+    /// Its controls are the entry and the back edge.
+    Loop: [] -> Nothing, Effects::HEAD;
+    IfTrue: [] -> Nothing, Effects::HEAD;
+    IfFalse: [] -> Nothing, Effects::HEAD;
+    /// An arm of a `Switch`. Arm 0 is the default.
+    IfCase(arm: u32): [] -> Nothing, Effects::HEAD;
+    IfSuccess: [] -> Nothing, Effects::HEAD;
+    /// Its value is the exception.
+    IfException: [] -> Tagged, Effects::HEAD;
+    Branch(bias: Bias): [Bool] -> Nothing, Effects::END;
+    Switch(table: SwitchId): [Int32] -> Nothing, Effects::END;
+    Return: [Tagged] -> Nothing, Effects::END;
+    Throw: [Tagged] -> Nothing, Effects::END;
+    /// Leaves for the interpreter.
+    Exit(reason: ExitReason): [] -> Nothing,
+        Effects::exit(reason);
+    Phi(rep: Rep): [; any] -> rep, Effects::BLOCK_PARAMETER;
+    /// Each `Merge` and `Loop` has one.
+    EffectPhi: [] -> Nothing, Effects::BLOCK_PARAMETER;
+    Parameter(which: Parameter): [] -> which.rep(), Effects::BLOCK_PARAMETER;
+
+    // Constants
+
+    Constant(value: Value, ty: Type): [] -> Tagged, Effects::CONSTANT;
+    Int32Constant(value: i32): [] -> Int32, Effects::CONSTANT;
+    Float64Constant(bits: u64): [] -> Float64, Effects::CONSTANT;
+    BoolConstant(value: bool): [] -> Bool, Effects::CONSTANT;
+    ShapeConstant(shape: ShapeId): [] -> Int32, Effects::CONSTANT;
+    Address(address: usize): [] -> Word, Effects::CONSTANT;
+
+    // States
 
     /// The live registers of a frame, in any representation, and then the state of its caller if it
     /// was inlined.
-    FrameState(state: StateId): Pure, [; any], State;
+    FrameState(state: StateId): [; any] -> State, Effects::PURE;
     /// A cell that exists only if the interpreter takes over. The number is its identity.
-    VirtualCell(layout: LayoutId, identity: u32): Pure, [; any], State;
+    VirtualCell(layout: LayoutId, identity: u32): [; any] -> State, Effects::PURE;
 
-    Tag(rep: Rep): Pure, [rep], Tagged;
-    UntagInt32: Pure, [Tagged], Int32;
-    Int32ToFloat64: Pure, [Int32], Float64;
-    Uint32ToFloat64: Pure, [Int32], Float64;
+    // Conversions and arithmetic
+
+    Tag(rep: Rep): [rep] -> Tagged, Effects::PURE;
+    UntagInt32: [Tagged] -> Int32, Effects::PURE;
+    Int32ToFloat64: [Int32] -> Float64, Effects::PURE;
+    Uint32ToFloat64: [Int32] -> Float64, Effects::PURE;
     /// ToInt32.
-    Truncate: Pure, [Float64], Int32;
+    Truncate: [Float64] -> Int32, Effects::PURE;
     /// The low 32 bits of an integer. It is the only use of an int32 that does not read the whole
     /// number, and it is right as long as that number has at most `exact_bits` bits of magnitude.
     /// See `passes::wrap`.
-    LowBits(exact_bits: u8): Pure, [Int32], Int32;
+    LowBits(exact_bits: u8): [Int32] -> Int32, Effects::PURE;
     /// The form in which double elements hold a number.
-    EncodeDouble: Pure, [Float64], Tagged;
+    EncodeDouble: [Float64] -> Tagged, Effects::PURE;
     /// The value that an element of any kind stands for.
-    DecodeElement: Pure, [Tagged], Tagged;
-    Select(rep: Rep): Pure, [Bool, rep, rep], rep;
+    DecodeElement: [Tagged] -> Tagged, Effects::PURE;
+    /// The second value if the first is true, and otherwise the third.
+    Select(rep: Rep): [Bool, rep, rep] -> rep, Effects::PURE;
     /// Its result wraps around. It reads its operands whole, like every operator but `LowBits`.
-    Int32(op: IntOp): Pure, [Int32, Int32], Int32;
-    CountLeadingZeros: Pure, [Int32], Int32;
-    Float64(op: FloatOp): Pure, [Float64, Float64], Float64;
-    Float64Unary(op: FloatUnaryOp): Pure, [Float64], Float64;
+    Int32(op: IntOp): [Int32, Int32] -> Int32, Effects::PURE;
+    CountLeadingZeros: [Int32] -> Int32, Effects::PURE;
+    Float64(op: FloatOp): [Float64, Float64] -> Float64, Effects::PURE;
+    Float64Unary(op: FloatUnaryOp): [Float64] -> Float64, Effects::PURE;
     /// Takes the address of a function of `Math`.
-    Float64Function: Pure, [Word, Float64], Float64;
+    Float64Function: [Word, Float64] -> Float64, Effects::PURE;
 
-    Not: Pure, [Bool], Bool;
-    CompareInt32(comparison: Comparison): Pure, [Int32, Int32], Bool;
-    CompareFloat64(comparison: Comparison): Pure, [Float64, Float64], Bool;
+    // Tests
+
+    Not: [Bool] -> Bool, Effects::PURE;
+    CompareInt32(comparison: Comparison): [Int32, Int32] -> Bool, Effects::PURE;
+    CompareFloat64(comparison: Comparison): [Float64, Float64] -> Bool, Effects::PURE;
     /// Whether an index is neither negative nor at or past a length.
-    InBounds(length: Rep): Pure, [Int32, length], Bool;
-    Is(ty: Type): Pure, [Tagged], Bool;
-    IsShape(shapes: ShapesId): Pure, [Int32], Bool;
-    IsTypedArray(element: ElementType): Pure, [Tagged], Bool;
+    InBounds(length: Rep): [Int32, length] -> Bool, Effects::PURE;
+    Is(ty: Type): [Tagged] -> Bool, Effects::PURE;
+    /// Takes the id of a shape.
+    IsShape(shapes: ShapesId): [Int32] -> Bool, Effects::PURE;
+    IsTypedArray(element: ElementType): [Tagged] -> Bool, Effects::PURE;
     /// Takes a value and a function literal.
-    IsClosureOf: Pure, [Tagged, Tagged], Bool;
-    Truthy: Pure, [Tagged], Bool;
-    SameBits: Pure, [Tagged, Tagged], Bool;
+    IsClosureOf: [Tagged, Tagged] -> Bool, Effects::PURE;
+    /// ToBoolean.
+    Truthy: [Tagged] -> Bool, Effects::PURE;
+    SameBits: [Tagged, Tagged] -> Bool, Effects::PURE;
     /// `==` among objects, `null` and `undefined`.
-    LooselySame: Pure, [Tagged, Tagged], Bool;
-    StrictEqual: Pure, [Tagged, Tagged], Bool;
-    StringOfUnit: Pure, [Int32], Tagged;
+    LooselySame: [Tagged, Tagged] -> Bool, Effects::PURE;
+    StrictEqual: [Tagged, Tagged] -> Bool, Effects::PURE;
+    /// The string of one code unit.
+    StringOfUnit: [Int32] -> Tagged, Effects::PURE;
 
-    Check(reason: ExitReason): Guard, [Bool], Nothing;
-    CheckedToInt32: Guard, [Tagged], Int32;
-    CheckedToFloat64(accepts: Accepts): Guard, [Tagged], Float64;
-    CheckedTruncate(accepts: Accepts): Guard, [Tagged], Int32;
-    CheckedFloat64ToInt32: Guard, [Float64], Int32;
+    // Guards
+
+    Check(reason: ExitReason): [Bool] -> Nothing,
+        Effects::guard(reason, MergeAndHoist);
+    CheckedToInt32: [Tagged] -> Int32,
+        Effects::guard(NotInt32, MergeAndHoist);
+    CheckedToFloat64(accepts: Accepts): [Tagged] -> Float64,
+        Effects::guard(NotNumber, MergeAndHoist);
+    /// ToInt32 of a number.
+    CheckedTruncate(accepts: Accepts): [Tagged] -> Int32,
+        Effects::guard(NotNumber, MergeAndHoist);
+    CheckedFloat64ToInt32: [Float64] -> Int32,
+        Effects::guard(NotInt32, MergeAndHoist);
     /// Takes an element, which must be in the encoding of a double.
-    CheckedDecodeDouble: Guard, [Tagged], Float64;
+    CheckedDecodeDouble: [Tagged] -> Float64,
+        Effects::guard(WrongElementKind, MergeAndHoist);
     /// Fails past 2^31, and at 0, which also stands for a view of a resizable buffer.
-    CheckedTypedLength: Guard, [Word], Int32;
+    CheckedTypedLength: [Word] -> Int32,
+        Effects::guard(Overflow, MergeAndHoist);
     /// Fails unless an int32 holds the exact result.
-    CheckedInt32(op: CheckedOp): Guard, [Int32, Int32], Int32;
+    CheckedInt32(op: CheckedOp): [Int32, Int32] -> Int32,
+        Effects::guard(Overflow, MergeAndHoist);
     /// Takes a value and a prototype, and fails at a proxy.
-    HasInChain: Guard, [Tagged, Tagged], Bool;
+    HasInChain: [Tagged, Tagged] -> Bool,
+        Effects::memory_guard(WrongType, Reads::Anything, Writes::Nothing);
     /// Gives the elements of an array, grown to have a place for an index. It fails if they would
     /// be sparse.
-    ReserveElement: Guard, [Tagged, Int32], Tagged;
+    ReserveElement: [Tagged, Int32] -> Tagged,
+        Effects::memory_guard(OutOfBounds, Reads::Anything, Writes::LargerStorage(Field::Elements));
 
-    Load(field: Field): Read, [Tagged], field.rep();
+    // Memory
+
+    Load(field: Field): [Tagged] -> field.rep(),
+        Effects::read(Reads::Field(field), MergeAndHoist);
     /// An element as it is stored: perhaps the hole, or an encoded double.
-    LoadElement: Read, [Tagged, Int32], Tagged;
-    LoadTyped(element: ElementType): Read, [Word, Int32], Rep::of_element(element);
+    LoadElement: [Tagged, Int32] -> Tagged,
+        Effects::read(Reads::Element, MergeAndHoist);
+    /// Takes the address of the first element, and an index.
+    LoadTyped(element: ElementType): [Word, Int32] -> Rep::of_element(element),
+        Effects::read(Reads::Buffer, Fixed);
     /// Takes an address, an offset in bytes, and whether the order is little-endian.
-    LoadBytes(element: ElementType): Read, [Word, Int32, Bool], Rep::of_element(element);
-    CodeUnitAt: Read, [Tagged, Int32], Int32;
-    Store(field: Field): Write, [Tagged, field.rep()], Nothing;
+    LoadBytes(element: ElementType): [Word, Int32, Bool] -> Rep::of_element(element),
+        Effects::read(Reads::Buffer, Fixed);
+    CodeUnitAt: [Tagged, Int32] -> Int32,
+        Effects::read(Reads::CodeUnits, Merge);
+    Store(field: Field): [Tagged, field.rep()] -> Nothing,
+        Effects::write(Reads::Nothing, Writes::Field(field));
     /// The value is already as the kind of the elements wants it.
-    StoreElement: Write, [Tagged, Int32, Tagged], Nothing;
+    StoreElement: [Tagged, Int32, Tagged] -> Nothing,
+        Effects::write(Reads::Nothing, Writes::Element);
     /// Widens the kind of the elements if need be.
-    StoreAnyElement: Write, [Tagged, Int32, Tagged], Nothing;
-    StoreTyped(element: ElementType): Write, [Word, Int32, Rep::of_element(element)], Nothing;
-    StoreBytes(element: ElementType): Write, [Word, Int32, Bool, Rep::of_element(element)], Nothing;
+    StoreAnyElement: [Tagged, Int32, Tagged] -> Nothing,
+        Effects::write(Reads::Anything, Writes::ElementsAndKind);
+    StoreTyped(element: ElementType): [Word, Int32, Rep::of_element(element)] -> Nothing,
+        Effects::write(Reads::Nothing, Writes::Buffer);
+    StoreBytes(element: ElementType): [Word, Int32, Bool, Rep::of_element(element)] -> Nothing,
+        Effects::write(Reads::Nothing, Writes::Buffer);
     /// Takes a value for each field of its layout.
-    Allocate(layout: LayoutId): Unobservable, [; any], Tagged;
+    Allocate(layout: LayoutId): [; any] -> Tagged,
+        Effects::unobservable(Reads::Nothing, Writes::Nothing);
     /// Gives the overflow slots of an object, grown to have this one.
-    ReserveSlot(index: u32): Unobservable, [Tagged], Tagged;
+    ReserveSlot(index: u32): [Tagged] -> Tagged,
+        Effects::unobservable(Reads::Anything, Writes::LargerStorage(Field::Slots));
     /// Comes just before a loop, with the state that guards get when they are moved out of it.
-    LoopEntry(may_speculate: bool): Unobservable, [], Nothing;
+    LoopEntry(may_speculate: bool): [] -> Nothing,
+        Effects::unobservable(Reads::Nothing, Writes::Nothing);
     /// Unwinds if the program has been asked to stop.
-    Poll: Unobservable, [], Nothing;
+    Poll: [] -> Nothing,
+        Effects::unobservable(Reads::Nothing, Writes::Nothing);
+
+    // Calls
 
     /// Takes the target, the receiver and the arguments.
-    JSCall(call: CallParameters): Call, [Tagged, Tagged; any], Tagged;
+    JSCall(call: CallParameters): [Tagged, Tagged; any] -> Tagged,
+        Effects::call(Writes::Anything);
     /// Takes the target, `new.target` and the arguments.
-    JSConstruct(call: CallParameters): Call, [Tagged, Tagged; any], Tagged;
+    JSConstruct(call: CallParameters): [Tagged, Tagged; any] -> Tagged,
+        Effects::call(Writes::Anything);
     /// The interpreter's own definition of an operation.
-    Generic(helper: Helper): Class::of_helper(helper), [; any], Tagged;
+    Generic(helper: Helper): [; any] -> Tagged,
+        Effects::of_helper(helper);
 }
 
 const _: () = assert!(size_of::<Op>() == 16);
 
-/// The operands of `JSCall` and `JSConstruct`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CallParameters {
-    /// The arguments, the target, and the receiver or `new.target`.
-    pub arity: u16,
-    pub form: CallForm,
-    pub frequency: CallFrequency,
-    /// Names the operation and its feedback slot.
-    pub site: SiteId,
-}
-
-const _: () = assert!(size_of::<CallParameters>() == 12);
-
-/// What is known of a call's receiver and arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum CallForm {
-    Plain,
-    /// The one argument is an array of the real ones.
-    Spread,
-    /// The target of a `JSConstruct` is a closure, and its receiver follows the arguments.
-    WithReceiver,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Parameter {
-    Callee,
-    This,
-    NewTarget,
-    /// `undefined` if it was not passed. In code that is entered at a loop, a register of the
-    /// frame.
-    Argument(u16),
-    /// Stands for all the arguments that were passed, in the list of a `Generic`.
-    AllArguments,
-}
-
-impl Parameter {
-    fn rep(self) -> Rep {
-        if self == Parameter::AllArguments {
-            Word
-        } else {
-            Tagged
-        }
-    }
-}
-
-/// The way that a branch is expected to go. The other arm is laid out as cold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Bias {
-    Even,
-    Toward(bool),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum IntOp {
-    Add,
-    Subtract,
-    Multiply,
-    And,
-    Or,
-    Xor,
-    ShiftLeft,
-    ShiftRight,
-    ShiftRightUnsigned,
-    Min,
-    Max,
-    MaxUnsigned,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum CheckedOp {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FloatOp {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    Power,
-    Min,
-    Max,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FloatUnaryOp {
-    Negate,
-    Abs,
-    Sqrt,
-    Floor,
-    Ceil,
-    Trunc,
-    RoundToEven,
-    RoundToFloat32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Comparison {
-    Equal,
-    Less,
-    LessEqual,
-}
-
-impl Comparison {
-    pub fn holds<T: PartialOrd>(self, left: T, right: T) -> bool {
-        match self {
-            Comparison::Equal => left == right,
-            Comparison::Less => left < right,
-            Comparison::LessEqual => left <= right,
-        }
-    }
-}
-
-/// What a conversion to a number takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Accepts {
-    Numbers,
-    /// Booleans, `null` and `undefined` too.
-    Oddballs,
-}
-
 impl Op {
     /// Whether any memory may have changed after it, and the code may have been invalidated.
     pub fn runs_javascript(self) -> bool {
-        self.class() == Class::Call
-            && !matches!(self, Op::Generic(helper) if helper.effects() == HelperEffects::Throws)
+        self.effects().writes == Writes::Anything
     }
 
     pub fn is_on_control_chain(self) -> bool {
@@ -344,24 +262,14 @@ impl Op {
     }
 
     pub fn call_parameters(self) -> Option<CallParameters> {
-        if let Op::JSCall(call) | Op::JSConstruct(call) = self {
-            Some(call)
-        } else {
-            None
+        match self {
+            Op::JSCall(call) | Op::JSConstruct(call) => Some(call),
+            _ => None,
         }
     }
 
     /// Why a guard or an exit leaves.
     pub fn exit_reason(self) -> Option<ExitReason> {
-        Some(match self {
-            Op::Check(reason) | Op::Exit(reason) => reason,
-            Op::CheckedToInt32 | Op::CheckedFloat64ToInt32 => ExitReason::NotInt32,
-            Op::CheckedToFloat64(_) | Op::CheckedTruncate(_) => ExitReason::NotNumber,
-            Op::CheckedDecodeDouble => ExitReason::WrongElementKind,
-            Op::CheckedInt32(_) | Op::CheckedTypedLength => ExitReason::Overflow,
-            Op::HasInChain => ExitReason::WrongType,
-            Op::ReserveElement => ExitReason::OutOfBounds,
-            _ => return None,
-        })
+        self.effects().exit
     }
 }

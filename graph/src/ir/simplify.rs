@@ -1,4 +1,8 @@
 //! Folding for pinned operators: guards that cannot fail, and loads whose value is known.
+//!
+//! `CheckedToInt32(Tag[Int32](x))` is `x`, with no guard. `CheckedToInt32(Tag[Float64](x))` is the
+//! cheaper guard `CheckedFloat64ToInt32(x)`. The builder asks before it makes a node, and
+//! `eliminate` asks again when the node's values have changed.
 
 use tiderace_frontend::tree::BinaryOp;
 use tiderace_runtime::ops;
@@ -14,74 +18,88 @@ pub(crate) enum Simplified {
 
 impl Graph {
     pub(crate) fn simplify(&mut self, op: Op, values: &[Node]) -> Option<Simplified> {
-        let &value = values.first()?;
-        let inner = self[value].values().first().copied();
-        let result = match (op, self[value].op) {
-            (Op::Check(_), Op::BoolConstant(true)) => return Some(Simplified::Gone(None)),
+        let &first = values.first()?;
+        match (op, self[first].op) {
+            (Op::Check(_), Op::BoolConstant(true)) => Some(Simplified::Gone(None)),
             (Op::CheckedToInt32, Op::Tag(Rep::Float64)) => {
-                let weaker = Op::CheckedFloat64ToInt32;
-                return self
-                    .simplify(weaker, &[inner?])
-                    .or(Some(Simplified::Guard(weaker, inner?)));
+                let float = self[first].operand();
+                let simplified = match self.as_converted_int(float) {
+                    Some(int) => Simplified::Gone(Some(int)),
+                    None => Simplified::Guard(Op::CheckedFloat64ToInt32, float),
+                };
+                Some(simplified)
             }
-            (Op::CheckedToInt32, _) if self[value].ty.is(Type::INT32) => {
-                self.pure(Op::UntagInt32, &[value])
+            _ => {
+                let result = self.known_result(op, values)?;
+                Some(Simplified::Gone(Some(result)))
             }
-            (Op::CheckedFloat64ToInt32, _) => self.as_converted_int(value)?,
-            (Op::CheckedDecodeDouble | Op::CheckedToFloat64(_), Op::EncodeDouble) => inner?,
-            (Op::CheckedToFloat64(accepts), _) => self.known_number(value, accepts)?,
+        }
+    }
+
+    /// The result of a guard or a load, if it can be had from pure nodes.
+    fn known_result(&mut self, op: Op, values: &[Node]) -> Option<Node> {
+        let &value = values.first()?;
+        let ty = self[value].ty;
+        match (op, self[value].op) {
+            (Op::CheckedToInt32, _) if ty.is(Type::INT32) => {
+                Some(self.pure(Op::UntagInt32, &[value]))
+            }
+            (Op::CheckedFloat64ToInt32, _) => self.as_converted_int(value),
+            (Op::CheckedDecodeDouble | Op::CheckedToFloat64(_), Op::EncodeDouble) => {
+                Some(self[value].operand())
+            }
+            (Op::CheckedToFloat64(accepts), _) => self.known_number(value, accepts),
             (Op::CheckedTruncate(accepts), _) => {
                 let number = self.known_number(value, accepts)?;
-                self.pure(Op::Truncate, &[number])
+                Some(self.pure(Op::Truncate, &[number]))
             }
-            (Op::CheckedInt32(op), _) => self.exact_result(op, value, values[1])?,
-            (Op::HasInChain, _) if !self[value].ty.may_be(Type::OBJECT) => self.boolean(false),
-            (Op::Load(Field::StringLength), Op::StringOfUnit) => self.int32(1),
-            (Op::CodeUnitAt, Op::StringOfUnit) => inner?,
-            (Op::Load(field), _) if field.is_immutable() => self.initial_value(value, field)?,
-            _ => return None,
-        };
-        Some(Simplified::Gone(Some(result)))
+            (Op::CheckedInt32(op), _) => {
+                let &[left, right] = values else { return None };
+                self.exact_result(op, left, right)
+            }
+            (Op::HasInChain, _) if !ty.may_be(Type::OBJECT) => Some(self.boolean(false)),
+            (Op::Load(Field::StringLength), Op::StringOfUnit) => Some(self.int32(1)),
+            (Op::CodeUnitAt, Op::StringOfUnit) => Some(self[value].operand()),
+            (Op::Load(field), _) if field.is_immutable() => self.initial_value(value, field),
+            _ => None,
+        }
     }
 
     /// A tagged value as a float, if that takes no test.
     pub(crate) fn known_number(&mut self, value: Node, accepts: Accepts) -> Option<Node> {
+        let ty = self[value].ty;
         let int = match self[value].op {
             Op::Tag(Rep::Float64) => return Some(self[value].operand()),
             Op::Constant(constant, Type::DOUBLE) => {
                 return Some(self.float64(constant.as_number()?));
             }
-            _ if self[value].ty.is(Type::INT32) => self.pure(Op::UntagInt32, &[value]),
-            _ if self[value].ty.is(Type::BOOLEAN) && accepts == Accepts::Oddballs => {
-                let operands = [
-                    self.pure(Op::Truthy, &[value]),
-                    self.int32(1),
-                    self.int32(0),
-                ];
-                self.pure(Op::Select(Rep::Int32), &operands)
+            _ if ty.is(Type::INT32) => self.pure(Op::UntagInt32, &[value]),
+            _ if ty.is(Type::BOOLEAN) && accepts == Accepts::Oddballs => {
+                let is_true = self.pure(Op::Truthy, &[value]);
+                let one = self.int32(1);
+                let zero = self.int32(0);
+                self.pure(Op::Select(Rep::Int32), &[is_true, one, zero])
             }
             _ => return None,
         };
         Some(self.pure(Op::Int32ToFloat64, &[int]))
     }
 
+    /// The result of checked arithmetic with a neutral operand, or of two constants.
     fn exact_result(&mut self, op: CheckedOp, left: Node, right: Node) -> Option<Node> {
-        let op = match (op, self.as_int32(right)?) {
-            (CheckedOp::Add | CheckedOp::Subtract, 0)
-            | (CheckedOp::Multiply | CheckedOp::Divide, 1) => {
-                return Some(left);
-            }
-            (CheckedOp::Add, _) => BinaryOp::Add,
-            (CheckedOp::Subtract, _) => BinaryOp::Subtract,
-            (CheckedOp::Multiply, _) => BinaryOp::Multiply,
-            (CheckedOp::Divide, _) => BinaryOp::Divide,
-            (CheckedOp::Remainder, _) => BinaryOp::Remainder,
+        let right = self.as_int32(right)?;
+        let (op, neutral) = match op {
+            CheckedOp::Add => (BinaryOp::Add, Some(0)),
+            CheckedOp::Subtract => (BinaryOp::Subtract, Some(0)),
+            CheckedOp::Multiply => (BinaryOp::Multiply, Some(1)),
+            CheckedOp::Divide => (BinaryOp::Divide, Some(1)),
+            CheckedOp::Remainder => (BinaryOp::Remainder, None),
         };
-        let result = ops::number_binary(
-            op,
-            self.as_int32(left)?.into(),
-            self.as_int32(right)?.into(),
-        );
-        result.as_int().map(|int| self.int32(int))
+        if neutral == Some(right) {
+            return Some(left);
+        }
+        let left = self.as_int32(left)?;
+        let result = ops::number_binary(op, left.into(), right.into());
+        Some(self.int32(result.as_int()?))
     }
 }

@@ -1,4 +1,4 @@
-//! What is too large to fit in an operator.
+//! What is too large to fit in an operator. The operator holds an id, which indexes a table here.
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -80,6 +80,7 @@ pub struct InlineFrame {
     pub(crate) feedback: Value,
     pub tree: Arc<FunctionTree>,
     pub kind: FrameKind,
+    /// The call that it was inlined at.
     pub caller: Option<Origin>,
 }
 
@@ -134,7 +135,7 @@ pub struct Layout {
 #[derive(Clone, PartialEq)]
 pub struct Shapes {
     pub ids: SmallVec<[ShapeId; 4]>,
-    /// That of a value with one of these shapes.
+    /// The type of a value with one of these shapes.
     pub ty: Type,
 }
 
@@ -145,10 +146,11 @@ pub struct SwitchTable {
 }
 
 impl SwitchTable {
+    /// Arm 0 is the default.
     pub fn arm_of(&self, value: i32) -> u32 {
-        self.cases
-            .iter()
-            .find(|&&(case, _)| case == value)
-            .map_or(0, |&(_, arm)| arm)
+        match self.cases.iter().find(|&&(case, _)| case == value) {
+            Some(&(_, arm)) => arm,
+            None => 0,
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::{BitAnd, BitOr, Sub};
 
+use smallvec::SmallVec;
 use tiderace_frontend::tree::{BinaryOp, UnaryOp};
 use tiderace_runtime::Value;
 use tiderace_runtime::heap::CellKind;
@@ -11,6 +12,7 @@ use tiderace_runtime::object::ElementType;
 
 use super::{Graph, Node, Op};
 
+/// How a value is held in a register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rep {
     Nothing,
@@ -24,6 +26,8 @@ pub enum Rep {
     /// Only the deoptimizer reads it.
     State,
 }
+
+pub type Reps = SmallVec<[Rep; 4]>;
 
 impl Rep {
     /// Whether an element of this type is a number that the processor can load and store.
@@ -94,9 +98,10 @@ impl Type {
             Value::NULL => Type::NULL,
             _ if value.as_int().is_some() => Type::INT32,
             _ if value.is_number() => Type::DOUBLE,
-            _ => value
-                .as_cell()
-                .map_or(Type::BOOLEAN, |cell| Type::of_cell(cell.kind)),
+            _ => match value.as_cell() {
+                Some(cell) => Type::of_cell(cell.kind),
+                None => Type::BOOLEAN,
+            },
         }
     }
 
@@ -125,7 +130,10 @@ impl Type {
 
     /// Whether a value of this type is in `other`, if that is certain.
     pub fn decides(self, other: Type) -> Option<bool> {
-        (self.is(other) || !self.may_be(other)).then(|| self.may_be(other))
+        if !self.may_be(other) {
+            return Some(false);
+        }
+        self.is(other).then_some(true)
     }
 }
 
@@ -155,7 +163,8 @@ impl Sub for Type {
 
 impl fmt::Debug for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (mut rest, mut names) = (*self, Vec::new());
+        let mut rest = *self;
+        let mut names = Vec::new();
         for &(name, ty) in Type::NAMED.iter().rev() {
             if ty.is(rest) {
                 names.push(name.to_lowercase());
@@ -167,20 +176,26 @@ impl fmt::Debug for Type {
 }
 
 impl Graph {
+    /// All that one of `values` may be.
+    pub(crate) fn union_of_types(&self, values: &[Node]) -> Type {
+        values
+            .iter()
+            .fold(Type::NONE, |union, &value| union | self[value].ty)
+    }
+
+    /// A tagged result that has no rule here may be anything but the hole.
     pub(super) fn infer_type(&self, op: Op, values: &[Node]) -> Type {
-        let union = |values: &[Node]| {
-            values
-                .iter()
-                .fold(Type::NONE, |union, &value| union | self[value].ty)
-        };
         match (op, op.result()) {
             (_, Rep::Int32) => Type::INT32,
             (_, Rep::Float64) => Type::NUMBER,
             (_, Rep::Bool) => Type::BOOLEAN,
             (_, Rep::Nothing | Rep::Word | Rep::State) => Type::NONE,
             (Op::Constant(_, ty), _) => ty,
-            (Op::Tag(_) | Op::Phi(_), _) => union(values),
-            (Op::Select(_), _) => union(&values[1..]),
+            (Op::Tag(_) | Op::Phi(_), _) => self.union_of_types(values),
+            (Op::Select(_), _) => {
+                let (_condition, choices) = values.split_at(1);
+                self.union_of_types(choices)
+            }
             (Op::Load(field), _) => field.ty(),
             (Op::LoadElement | Op::DecodeElement | Op::EncodeDouble, _) => Type::ANY,
             (Op::Allocate(layout), _) => self.tables[layout].ty,

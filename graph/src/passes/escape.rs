@@ -1,8 +1,25 @@
 //! Escape analysis. A cell that is only loaded from, stored to and named in frame states is never
-//! made: its fields become values, and the deoptimizer rebuilds it.
+//! made: its fields become values, and the deoptimizer rebuilds it if it is needed after all.
 //!
-//! A cell that another one holds counts as escaping. When the holder is gone, the next round finds
-//! that it does not.
+//! ```text
+//! const p = { x: a }; if (c) p.x = b; return p.x + 1
+//!
+//! n1 = Allocate[.x](a)
+//! Branch(c)                                Branch(c)
+//!   n2 = Store[.x](n1, b)           =>
+//! Merge                                    Merge
+//! n3 = Load[.x](n1)                        n3 = Phi(b, a)
+//! n4 = CheckedToInt32(n3) @(p: n1)         n4 = CheckedToInt32(n3) @(p: VirtualCell[.x](n3))
+//! ```
+//!
+//! A round finds the cells that do not escape, by looking at their users. One sweep forward then
+//! turns their fields into values, as one builds SSA form for variables.
+//!
+//! A cell that another one holds counts as escaping, and so does one that reaches a phi. When the
+//! holder is gone, the next round finds that it does not.
+//!
+//! It relies on `eliminate` having removed the shape checks of fresh objects. Any use that it does
+//! not know makes a cell escape.
 
 use std::collections::BTreeMap;
 
@@ -10,31 +27,29 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tiderace_runtime::Value;
 use tiderace_runtime::tuning::passes::MAX_ESCAPE_ROUNDS;
 
-use super::{eliminate, prune};
+use super::{eliminate, only_value, prune};
 use crate::cfg::{BlockId, Cfg};
-use crate::ir::*;
+use crate::ir::{Class, Edge, Field, Graph, Layout, LayoutId, Node, Nodes, Op, Rep};
 
-/// Each block keeps its own copy of what has been stored.
+/// For the cost limit: each block keeps its own copy of what has been stored.
 const BYTES_PER_STORED_FIELD: usize = 32;
+
+/// The cells that do not escape, each with a layout that lists all the fields that it ever has.
+type VirtualCells = BTreeMap<Node, LayoutId>;
 
 pub(super) fn run(graph: &mut Graph) {
     for _ in 0..MAX_ESCAPE_ROUNDS {
-        let cells: BTreeMap<_, _> = graph
-            .live_nodes()
-            .filter_map(|node| Some((node, captive_layout(graph, node)?)))
-            .collect();
+        let cells = find_virtual_cells(graph);
         if cells.is_empty() {
             return;
         }
-        let cells = cells
-            .into_iter()
-            .map(|(cell, layout)| (cell, graph.tables.add(layout)))
-            .collect();
+        let cfg = Cfg::new(graph);
+        let states = states_naming(graph, &cells);
         Replacement {
-            cfg: &Cfg::new(graph),
-            in_states: states_with(graph, &cells),
             graph,
+            cfg: &cfg,
             cells,
+            states,
         }
         .run();
         if graph.cost.is_over() {
@@ -46,93 +61,134 @@ pub(super) fn run(graph: &mut Graph) {
     }
 }
 
-/// The field of its first value that `node` reads or writes, if that is fixed.
-fn field_of(graph: &Graph, node: Node) -> Option<Field> {
-    match graph[node].op {
-        Op::Load(field) | Op::Store(field) => Some(field),
-        Op::LoadElement | Op::StoreElement => {
-            let [elements, index] = graph[node].operands();
-            let capacity = graph.as_int32(graph.initial_value(elements, Field::Capacity)?)?;
-            graph
-                .as_int32(index)
-                .filter(|index| (0..capacity).contains(index))
-                .map(|index| Field::Element(index as u32))
+fn find_virtual_cells(graph: &mut Graph) -> VirtualCells {
+    let mut cells = VirtualCells::new();
+    for cell in graph.nodes_where(|op| matches!(op, Op::Allocate(_))) {
+        if let Some(layout) = layout_unless_escaping(graph, cell) {
+            cells.insert(cell, graph.tables.add(layout));
         }
-        _ => None,
     }
+    cells
 }
 
-/// Objects that take different paths may use one place for different keys.
-fn overlaps(left: Field, right: Field) -> bool {
-    left.offset() == right.offset() && left.rep() == right.rep()
-}
-
-/// For an allocation that does not escape, its layout with all the fields that are ever written.
-fn captive_layout(graph: &Graph, cell: Node) -> Option<Layout> {
+/// The layout of an allocation, extended by the fields that are stored later.
+fn layout_unless_escaping(graph: &Graph, cell: Node) -> Option<Layout> {
     let Op::Allocate(layout) = graph[cell].op else {
         return None;
     };
     let mut layout = graph.tables[layout].clone();
-    for user in graph
-        .users(cell, Edge::Value)
-        .filter(|&user| graph[user].rep() != Rep::State)
-    {
-        let field = field_of(graph, user).filter(|_| !graph[user].values()[1..].contains(&cell))?;
-        if graph[user].op.class() == Class::Write
-            && !layout.fields.iter().any(|&other| overlaps(field, other))
-        {
+    for user in graph.users(cell, Edge::Value) {
+        let data = &graph[user];
+        if data.rep() == Rep::State {
+            continue;
+        }
+        let field = accessed_field(graph, user)?;
+        let (_accessed, other_values) = data.values().split_first()?;
+        if other_values.contains(&cell) {
+            return None;
+        }
+        if data.op.class() == Class::Write && position_of(field, &layout).is_none() {
             // Only code behind a guard that is bound to fail writes outside the cell.
-            layout
-                .fields
-                .push(Some(field).filter(|field| field.offset() + field.size() <= layout.size)?);
+            if field.offset() + field.size() > layout.size {
+                return None;
+            }
+            layout.fields.push(field);
         }
     }
     Some(layout)
 }
 
-/// The states that name one of `cells`, directly or not.
-fn states_with(graph: &Graph, cells: &BTreeMap<Node, LayoutId>) -> FxHashSet<Node> {
-    let (mut found, mut pending) = (
-        FxHashSet::default(),
-        cells.keys().copied().collect::<Vec<_>>(),
-    );
-    while let Some(node) = pending.pop() {
-        pending.extend(
-            graph
-                .users(node, Edge::Value)
-                .filter(|&user| graph[user].rep() == Rep::State && found.insert(user)),
-        );
+/// The field of its first value that `node` loads or stores, if that is fixed.
+fn accessed_field(graph: &Graph, node: Node) -> Option<Field> {
+    match graph[node].op {
+        Op::Load(field) | Op::Store(field) => Some(field),
+        Op::LoadElement | Op::StoreElement => {
+            let [elements, index] = graph[node].operands();
+            let capacity = graph.as_int32(graph.initial_value(elements, Field::Capacity)?)?;
+            let index = graph.as_int32(index)?;
+            (0..capacity)
+                .contains(&index)
+                .then_some(Field::Element(index as u32))
+        }
+        _ => None,
     }
-    found
 }
 
-/// The fields that have been stored to, by cell and index in its layout.
-type Stored = BTreeMap<(Node, usize), Node>;
+/// It goes by offset, since different paths may use one place in an object for different keys.
+fn position_of(field: Field, layout: &Layout) -> Option<usize> {
+    let is_same_place =
+        |other: &Field| other.offset() == field.offset() && other.rep() == field.rep();
+    layout.fields.iter().position(is_same_place)
+}
+
+/// The states that name one of `cells`, directly or through another state.
+fn states_naming(graph: &Graph, cells: &VirtualCells) -> FxHashSet<Node> {
+    let mut states = FxHashSet::default();
+    let mut pending: Vec<Node> = cells.keys().copied().collect();
+    while let Some(node) = pending.pop() {
+        for user in graph.users(node, Edge::Value) {
+            if graph[user].rep() == Rep::State && states.insert(user) {
+                pending.push(user);
+            }
+        }
+    }
+    states
+}
+
+/// One field of a virtual cell.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Variable {
+    cell: Node,
+    /// Among the fields of the cell's layout.
+    position: usize,
+}
+
+/// The variables that have been stored to, at one place. The others have their initial values.
+type Stored = BTreeMap<Variable, Node>;
+
+/// What a node does to a virtual cell.
+enum Access {
+    Store(Variable),
+    Load(Variable),
+    /// It loads a field that nothing ever stores, which is zero.
+    LoadOfZero,
+}
+
+/// A phi whose value on the back edge is not known yet.
+struct OpenPhi {
+    phi: Node,
+    variable: Variable,
+    back_edge: BlockId,
+}
 
 struct Replacement<'a> {
     graph: &'a mut Graph,
     cfg: &'a Cfg,
-    cells: BTreeMap<Node, LayoutId>,
-    in_states: FxHashSet<Node>,
+    cells: VirtualCells,
+    /// The states that name one of the cells.
+    states: FxHashSet<Node>,
 }
 
 impl Replacement<'_> {
     fn run(mut self) {
-        let (cfg, mut at_ends, mut loop_phis) = (self.cfg, Vec::<Stored>::new(), Vec::new());
+        let cfg = self.cfg;
         let mut stored_in_loops = self.stored_in_loops();
-        for id in cfg.ids() {
-            let forward = cfg[id]
-                .predecessors
-                .iter()
-                .filter_map(|from| at_ends.get(from.index()));
-            let mut stored = self.merge(id, &forward.collect::<Vec<_>>());
-            for key in stored_in_loops.remove(&id).unwrap_or_default() {
-                let entry = self.value(&stored, key);
-                let phi = self.graph.add_phi(cfg[id].head, &[entry]);
-                stored.insert(key, phi);
-                loop_phis.push((phi, key, cfg[id].predecessors[1]));
+        let mut at_ends: Vec<Stored> = Vec::new();
+        let mut open_phis = Vec::new();
+
+        for block in cfg.ids() {
+            let mut stored = self.merge(block, &at_ends);
+            for variable in stored_in_loops.remove(&block).unwrap_or_default() {
+                let on_entry = self.value(&stored, variable);
+                let phi = self.graph.add_phi(cfg[block].head, &[on_entry]);
+                stored.insert(variable, phi);
+                open_phis.push(OpenPhi {
+                    phi,
+                    variable,
+                    back_edge: cfg[block].back_edge(),
+                });
             }
-            for node in cfg.nodes(id) {
+            for node in cfg.nodes(block) {
                 if self.graph.cost.is_over() {
                     return;
                 }
@@ -143,75 +199,102 @@ impl Replacement<'_> {
                 .add_bytes(stored.len() * BYTES_PER_STORED_FIELD);
             at_ends.push(stored);
         }
-        for (phi, key, from) in loop_phis {
-            let value = self.value(&at_ends[from.index()], key);
+
+        for OpenPhi {
+            phi,
+            variable,
+            back_edge,
+        } in open_phis
+        {
+            let value = self.value(&at_ends[back_edge.index()], variable);
             self.graph.push_input(phi, Edge::Value, value);
         }
-        self.cells.keys().for_each(|&cell| self.graph.unlink(cell));
+        for &cell in self.cells.keys() {
+            self.graph.unlink(cell);
+        }
     }
 
-    /// The cell and the index of the field that `node` accesses. There is no index for one that is
-    /// never written.
-    fn accessed_by(&self, node: Node) -> Option<(Node, Option<usize>)> {
-        let (field, cell) = (field_of(self.graph, node)?, self.graph[node].operand());
-        let fields = &self.graph.tables[*self.cells.get(&cell)?].fields;
-        Some((
-            cell,
-            fields.iter().position(|&other| overlaps(field, other)),
-        ))
+    fn access(&self, node: Node) -> Option<Access> {
+        let field = accessed_field(self.graph, node)?;
+        let cell = self.graph[node].operand();
+        let layout = &self.graph.tables[*self.cells.get(&cell)?];
+        let Some(position) = position_of(field, layout) else {
+            return Some(Access::LoadOfZero);
+        };
+        let variable = Variable { cell, position };
+        match self.graph[node].op.class() {
+            Class::Write => Some(Access::Store(variable)),
+            _ => Some(Access::Load(variable)),
+        }
     }
 
-    fn stored_in_loops(&self) -> FxHashMap<BlockId, Vec<(Node, usize)>> {
-        let (cfg, mut loops) = (self.cfg, FxHashMap::<BlockId, Vec<_>>::default());
+    /// The variables that need a phi at each loop header: those that the loop stores to, of cells
+    /// that are made before it.
+    fn stored_in_loops(&self) -> FxHashMap<BlockId, Vec<Variable>> {
+        let cfg = self.cfg;
+        let mut loops: FxHashMap<BlockId, Vec<Variable>> = FxHashMap::default();
         let users = self
             .cells
             .keys()
             .flat_map(|&cell| self.graph.users(cell, Edge::Value));
-        for store in users.filter(|&user| self.graph[user].op.class() == Class::Write) {
-            let Some((cell, Some(index))) = self.accessed_by(store) else {
+        for user in users {
+            let Some(Access::Store(variable)) = self.access(user) else {
                 continue;
             };
-            for header in cfg
-                .loops_around(cfg.home(store))
-                .filter(|&header| !cfg.is_in_loop(cfg.home(cell), header))
-            {
-                let keys = loops.entry(header).or_default();
-                keys.extend((!keys.contains(&(cell, index))).then_some((cell, index)));
+            for header in cfg.loops_around(cfg.home(user)) {
+                if cfg.is_in_loop(cfg.home(variable.cell), header) {
+                    continue;
+                }
+                let variables = loops.entry(header).or_default();
+                if !variables.contains(&variable) {
+                    variables.push(variable);
+                }
             }
         }
         loops
     }
 
-    fn merge(&mut self, block: BlockId, ways: &[&Stored]) -> Stored {
-        if let [only] = ways {
-            return (*only).clone();
+    /// What is stored at the start of `block`, with a phi wherever its predecessors disagree.
+    fn merge(&mut self, block: BlockId, at_ends: &[Stored]) -> Stored {
+        // A back edge has no entry yet.
+        let predecessors = self.cfg[block].predecessors.iter();
+        let ways: Vec<&Stored> = predecessors
+            .filter_map(|from| at_ends.get(from.index()))
+            .collect();
+        if let [only] = ways[..] {
+            return only.clone();
         }
+
         let mut merged = Stored::new();
-        for &key in ways.iter().flat_map(|stored| stored.keys()) {
-            if self.cfg.dominates(self.cfg.home(key.0), block) && !merged.contains_key(&key) {
-                let values: Nodes = ways.iter().map(|stored| self.value(stored, key)).collect();
-                let is_same = values.iter().all(|&value| value == values[0]);
-                merged.insert(
-                    key,
-                    if is_same {
-                        values[0]
-                    } else {
-                        self.graph.add_phi(self.cfg[block].head, &values)
-                    },
-                );
+        for &variable in ways.iter().flat_map(|stored| stored.keys()) {
+            let exists_here = self.cfg.dominates(self.cfg.home(variable.cell), block);
+            if !exists_here || merged.contains_key(&variable) {
+                continue;
             }
+            let values: Nodes = ways
+                .iter()
+                .map(|stored| self.value(stored, variable))
+                .collect();
+            let value = match only_value(values.iter().copied()) {
+                Some(only) => only,
+                None => self.graph.add_phi(self.cfg[block].head, &values),
+            };
+            merged.insert(variable, value);
         }
         merged
     }
 
-    fn value(&mut self, stored: &Stored, (cell, index): (Node, usize)) -> Node {
-        let known = stored
-            .get(&(cell, index))
-            .or(self.graph[cell].values().get(index))
-            .copied();
-        known.unwrap_or_else(|| self.zero(self.graph.tables[self.cells[&cell]].fields[index].rep()))
+    fn value(&mut self, stored: &Stored, variable: Variable) -> Node {
+        let Variable { cell, position } = variable;
+        let initial = self.graph[cell].values().get(position);
+        if let Some(&value) = stored.get(&variable).or(initial) {
+            return value;
+        }
+        let field = self.graph.tables[self.cells[&cell]].fields[position];
+        self.zero(field.rep())
     }
 
+    /// What zeroed memory holds.
     fn zero(&mut self, rep: Rep) -> Node {
         match rep {
             Rep::Tagged => self.graph.constant(Value::HOLE),
@@ -222,61 +305,58 @@ impl Replacement<'_> {
 
     fn visit(&mut self, node: Node, stored: &mut Stored) {
         for index in 0..self.graph[node].inputs(Edge::State).len() {
-            let state = self.virtualize(
-                self.graph[node].inputs(Edge::State)[index],
-                stored,
-                &mut FxHashMap::default(),
-            );
+            let state = self.graph[node].inputs(Edge::State)[index];
+            let state = self.virtualize(state, stored, &mut FxHashMap::default());
             self.graph.set_input(node, Edge::State, index, state);
         }
-        let result = match (self.accessed_by(node), self.graph[node].op.class()) {
-            (None, _) => return,
-            (Some((cell, Some(index))), Class::Write) => {
-                stored.insert(
-                    (cell, index),
-                    self.graph[node].values()[self.graph[node].values().len() - 1],
-                );
+
+        let Some(access) = self.access(node) else {
+            return;
+        };
+        let result = match access {
+            Access::Store(variable) => {
+                stored.insert(variable, self.graph[node].stored_value());
                 None
             }
-            (Some((cell, Some(index))), _) => Some(self.value(stored, (cell, index))),
-            (Some((_, None)), _) => Some(self.zero(self.graph[node].rep())),
+            Access::Load(variable) => Some(self.value(stored, variable)),
+            Access::LoadOfZero => Some(self.zero(self.graph[node].rep())),
         };
         self.graph.remove(node, result);
     }
 
-    /// A state in which each cell stands as its fields are now. Value numbering keeps equal states
-    /// shared.
+    /// Copies a state, with a `VirtualCell` of the current fields in place of each cell. Value
+    /// numbering keeps equal copies shared.
     fn virtualize(
         &mut self,
         node: Node,
         stored: &Stored,
-        done: &mut FxHashMap<Node, Node>,
+        copies: &mut FxHashMap<Node, Node>,
     ) -> Node {
-        let (op, values): (Op, Vec<Node>) = match (done.get(&node), self.cells.get(&node).copied())
-        {
-            (Some(&known), _) => return known,
-            (_, Some(layout)) => {
-                let values = (0..self.graph.tables[layout].fields.len())
-                    .map(|index| self.value(stored, (node, index)));
-                (
-                    Op::VirtualCell(layout, node.index() as u32),
-                    values.collect(),
-                )
+        if let Some(&copy) = copies.get(&node) {
+            return copy;
+        }
+        let copy = if let Some(&layout) = self.cells.get(&node) {
+            self.virtual_cell(node, layout, stored)
+        } else if self.states.contains(&node) {
+            let mut values = self.graph[node].values().to_vec();
+            for value in &mut values {
+                *value = self.virtualize(*value, stored, copies);
             }
-            _ if self.in_states.contains(&node) => {
-                let values = Vec::from(self.graph[node].values());
-                (
-                    self.graph[node].op,
-                    values
-                        .into_iter()
-                        .map(|value| self.virtualize(value, stored, done))
-                        .collect(),
-                )
-            }
-            _ => return node,
+            self.graph.pure(self.graph[node].op, &values)
+        } else {
+            return node;
         };
-        let state = self.graph.pure(op, &values);
-        done.insert(node, state);
-        state
+        copies.insert(node, copy);
+        copy
+    }
+
+    fn virtual_cell(&mut self, cell: Node, layout: LayoutId, stored: &Stored) -> Node {
+        let positions = 0..self.graph.tables[layout].fields.len();
+        let variables = positions.map(|position| Variable { cell, position });
+        let values: Vec<Node> = variables
+            .map(|variable| self.value(stored, variable))
+            .collect();
+        let identity = cell.index() as u32;
+        self.graph.pure(Op::VirtualCell(layout, identity), &values)
     }
 }

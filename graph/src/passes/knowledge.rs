@@ -1,5 +1,10 @@
-//! What stays true once a guard or a branch has shown it: it holds in every block that the place
-//! dominates.
+//! What stays true once a guard or a branch has shown it.
+//!
+//! A value never changes, so a fact about one holds in every block that its test dominates. After
+//! `Check(Is[string](x))`, a later `Is[number](x)` is false. A fact about a shape belongs to the
+//! node that loaded the shape, and not to the object, whose shape can change.
+//!
+//! `eliminate` uses this to decide tests, and the lowering to shorten them.
 
 use std::hash::Hash;
 
@@ -27,10 +32,10 @@ impl<K: Hash + Eq, V: Copy> Dominated<K, V> {
 
     /// The latest entry that holds in `block`.
     pub fn get(&self, cfg: &Cfg, block: BlockId, key: &K) -> Option<V> {
-        let mut recent = self.0.get(key)?.iter().rev().take(MAX_FACTS_SEARCHED);
-        recent
-            .find(|&&(from, _)| cfg.dominates(from, block))
-            .map(|&(_, value)| value)
+        let entries = self.0.get(key)?;
+        let mut recent = entries.iter().rev().take(MAX_FACTS_SEARCHED);
+        let &(_, value) = recent.find(|&&(from, _)| cfg.dominates(from, block))?;
+        Some(value)
     }
 }
 
@@ -52,26 +57,25 @@ pub struct Here<'a> {
 
 impl Knowledge {
     pub fn type_of(&self, here: Here<'_>, value: Node) -> Type {
-        self.types
-            .get(here.cfg, here.block, &value)
-            .unwrap_or(here.graph[value].ty)
+        let narrowed = self.types.get(here.cfg, here.block, &value);
+        narrowed.unwrap_or(here.graph[value].ty)
     }
 
+    /// Records that `value` is in `ty` from here on.
     pub fn narrow(&mut self, here: Here<'_>, value: Node, ty: Type) {
-        self.types
-            .insert(here.block, value, self.type_of(here, value) & ty);
+        let narrowed = self.type_of(here, value) & ty;
+        self.types.insert(here.block, value, narrowed);
     }
 
+    /// Records the outcome of `condition`, and what follows from it.
     pub fn learn(&mut self, here: Here<'_>, condition: Node, holds: bool) {
-        let (graph, data) = (here.graph, &here.graph[condition]);
+        let graph = here.graph;
+        let data = &graph[condition];
         self.conditions.insert(here.block, condition, holds);
         match (data.op, holds) {
             (Op::Not, _) => self.learn(here, data.operand(), !holds),
-            (Op::Is(ty), _) => self.narrow(
-                here,
-                data.operand(),
-                if holds { ty } else { Type::ANY - ty },
-            ),
+            (Op::Is(ty), true) => self.narrow(here, data.operand(), ty),
+            (Op::Is(ty), false) => self.narrow(here, data.operand(), Type::ANY - ty),
             (Op::Truthy, true) => self.narrow(here, data.operand(), Type::VALUE - Type::NULLISH),
             (Op::IsShape(shapes), true) => {
                 let shape = data.operand();
@@ -84,28 +88,30 @@ impl Knowledge {
         }
     }
 
+    /// The outcome of `condition`, if it is certain here.
     pub fn decide(&self, here: Here<'_>, condition: Node) -> Option<bool> {
-        let (graph, data) = (here.graph, &here.graph[condition]);
-        self.conditions
-            .get(here.cfg, here.block, &condition)
-            .or_else(|| match data.op {
-                Op::BoolConstant(holds) => Some(holds),
-                Op::Not => self.decide(here, data.operand()).map(|holds| !holds),
-                Op::Is(ty) => self.type_of(here, data.operand()).decides(ty),
-                Op::Truthy => self
-                    .type_of(here, data.operand())
-                    .is(Type::OBJECT)
-                    .then_some(true),
-                Op::IsShape(asked) => {
-                    let possible =
-                        &graph.tables[self.shapes.get(here.cfg, here.block, &data.operand())?].ids;
-                    let matching = possible
-                        .iter()
-                        .filter(|shape| graph.tables[asked].ids.contains(shape))
-                        .count();
-                    (matching == 0 || matching == possible.len()).then_some(matching > 0)
-                }
-                _ => None,
-            })
+        if let Some(holds) = self.conditions.get(here.cfg, here.block, &condition) {
+            return Some(holds);
+        }
+        let data = &here.graph[condition];
+        match data.op {
+            Op::BoolConstant(holds) => Some(holds),
+            Op::Not => self.decide(here, data.operand()).map(|holds| !holds),
+            Op::Is(ty) => self.type_of(here, data.operand()).decides(ty),
+            Op::Truthy if self.type_of(here, data.operand()).is(Type::OBJECT) => Some(true),
+            Op::IsShape(asked) => self.decide_shape(here, data.operand(), asked),
+            _ => None,
+        }
+    }
+
+    fn decide_shape(&self, here: Here<'_>, shape: Node, asked: ShapesId) -> Option<bool> {
+        let tables = &here.graph.tables;
+        let possible = self.shapes.get(here.cfg, here.block, &shape)?;
+        let possible = &tables[possible].ids;
+        let is_asked = |id| tables[asked].ids.contains(id);
+        if !possible.iter().any(is_asked) {
+            return Some(false);
+        }
+        possible.iter().all(is_asked).then_some(true)
     }
 }

@@ -1,4 +1,8 @@
 //! The optimizations, as one list.
+//!
+//! The list drives the pipeline, `--disable-pass`, `dump --phase` and the timings. Each pass gets a
+//! pruned graph, and reads nothing but the graph. The programs in `tests/graphs/` show what each
+//! must do, and what it must not.
 
 mod eliminate;
 mod escape;
@@ -14,7 +18,7 @@ mod wrap;
 pub(crate) use prune::prune;
 
 use crate::Observer;
-use crate::ir::{Graph, Op};
+use crate::ir::{Graph, Node, Op};
 use crate::verify::verify;
 
 pub struct Pass {
@@ -22,6 +26,12 @@ pub struct Pass {
     run: fn(&mut Graph),
     /// It has nothing to do in a graph without such a node.
     needs: fn(Op) -> bool,
+}
+
+impl Pass {
+    fn has_work_in(&self, graph: &Graph) -> bool {
+        graph.live_nodes().any(|node| (self.needs)(graph[node].op))
+    }
 }
 
 pub const PASSES: [Pass; 7] = [
@@ -79,19 +89,18 @@ pub fn optimize(
     observe: Observer<'_>,
 ) -> Result<(), String> {
     for pass in &PASSES {
-        if disabled.iter().any(|name| name == pass.name)
-            || !graph.live_nodes().any(|it| (pass.needs)(graph[it].op))
-        {
+        let is_disabled = disabled.iter().any(|name| name == pass.name);
+        if is_disabled || !pass.has_work_in(graph) {
             observe(pass.name, graph);
-        } else {
-            (pass.run)(graph);
-            conclude(pass.name, graph, observe)?;
+            continue;
         }
+        (pass.run)(graph);
+        conclude(pass.name, graph, observe)?;
     }
     Ok(())
 }
 
-/// Every phase leaves the graph pruned, unless it has gone over the cost limit.
+/// Ends a phase: checks its cost, prunes the graph, and in a debug build verifies it.
 pub(crate) fn conclude(
     phase: &'static str,
     graph: &mut Graph,
@@ -102,11 +111,16 @@ pub(crate) fn conclude(
     if cfg!(debug_assertions)
         && let Err(fault) = verify(graph)
     {
-        panic!(
-            "after the phase {phase} of {}: {fault}",
-            graph.tables.frames[0].tree.display_name
-        );
+        let function = &graph.tables.frames[0].tree.display_name;
+        panic!("after the phase {phase} of {function}: {fault}");
     }
     observe(phase, graph);
     Ok(())
+}
+
+/// The one node that all of `values` are, if there is one.
+fn only_value(values: impl IntoIterator<Item = Node>) -> Option<Node> {
+    let mut values = values.into_iter();
+    let first = values.next()?;
+    values.all(|other| other == first).then_some(first)
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use tiderace_runtime::object::ElementType;
 use tiderace_runtime::string::MAX_STRING_LENGTH;
 
-use crate::ir::*;
+use crate::ir::{CheckedOp, Field, Graph, IntOp, Node, Op};
 use crate::recurse;
 
 #[derive(Clone, Copy)]

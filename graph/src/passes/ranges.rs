@@ -21,7 +21,7 @@ use super::knowledge::Dominated;
 use super::range::{Ranges, unchecked};
 use super::wrap;
 use crate::cfg::{BlockId, Cfg};
-use crate::ir::*;
+use crate::ir::{Comparison, Graph, IntOp, Node, Op, Rep};
 
 pub(super) fn run(graph: &mut Graph) {
     let cfg = Cfg::new(graph);

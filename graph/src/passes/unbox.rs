@@ -1,86 +1,122 @@
 //! Gives each phi the narrowest representation that holds all that reaches it, and the narrowest
 //! type.
 //!
-//! A loop that keeps a number in a variable, and checks that variable, checks it once on entry
-//! instead.
+//! ```text
+//! for (let i = start; …; i++)
+//!
+//!                                          n0 = CheckedToInt32(start) @before
+//! Loop                                     Loop
+//!   n1 = Phi[Tagged](start, n4)     =>       n1 = Phi[Int32](n0, n3)
+//!   n2 = CheckedToInt32(n1)                  n2 = CheckedToInt32(Tag[Int32](n1))
+//!   n3 = CheckedInt32[Add](n2, 1)            n3 = CheckedInt32[Add](n2, 1)
+//!   n4 = Tag[Int32](n3)
+//! ```
+//!
+//! The builder makes every phi tagged. This pass finds the least fixed point of their
+//! representations, and replaces each phi that can be raw by a `Tag` of a raw one. `propagate` then
+//! folds the checks of those tags, such as `n2`.
+//!
+//! Nothing is known of `start` above. But the loop checks the variable anyway, so the pass checks
+//! it once on entry instead. That needs the `LoopEntry`, so it must run before `hoist`.
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::*;
+use crate::ir::{Accepts, Edge, Graph, Node, Nodes, Op, Rep, Simplified, Type};
+
+/// The index of a loop phi's value that comes from before the loop.
+const ENTRY: usize = 0;
 
 pub(super) fn run(graph: &mut Graph) {
-    let phis: Vec<Node> = graph
-        .live_nodes()
-        .filter(|&node| graph[node].op == Op::Phi(Rep::Tagged))
-        .collect();
-    let guesses: FxHashMap<Node, Rep> = phis
-        .iter()
-        .filter_map(|&phi| Some((phi, guess_at_entry(graph, phi)?)))
-        .collect();
-    let reps = solve(graph, &phis, Rep::Nothing, |so_far, phi, way, known| {
-        let rep = known.unwrap_or_else(|| natural_rep(graph, graph[phi].values()[way]));
-        join(
-            so_far,
-            guesses
-                .get(&phi)
-                .copied()
-                .filter(|_| way == 0 && rep == Rep::Tagged)
-                .unwrap_or(rep),
-        )
-    });
-    let mut unboxed = Vec::new();
+    let mut phis = graph.nodes_where(|op| op == Op::Phi(Rep::Tagged));
+    let reps = choose_reps(graph, &phis);
+
+    // Phis feed each other, so all are replaced before any input is unboxed.
+    let mut raw_phis = Vec::new();
     for &phi in &phis {
         if let rep @ (Rep::Int32 | Rep::Float64 | Rep::Bool) = reps[&phi] {
-            graph.origin = graph[phi].origin;
-            let raw = graph.add(Op::Phi(rep), &Nodes::from_slice(graph[phi].values()));
-            graph.set_inputs(raw, Edge::Control, &[graph[phi].control()]);
-            let tagged = graph.tag(raw);
-            graph.replace(phi, Edge::Value, tagged);
-            unboxed.push(raw);
+            raw_phis.push(replace_by_raw_phi(graph, phi, rep));
         }
     }
-    for phi in unboxed {
-        let values: Nodes = (0..graph[phi].values().len())
-            .map(|way| unbox_input(graph, phi, way))
-            .collect();
+    for phi in raw_phis {
+        let ways = 0..graph[phi].values().len();
+        let values: Nodes = ways.map(|way| unbox_input(graph, phi, way)).collect();
         graph.set_inputs(phi, Edge::Value, &values);
     }
-    let phis: Vec<Node> = phis
-        .into_iter()
-        .filter(|&phi| !graph[phi].is_dead())
-        .collect();
-    let types = solve(graph, &phis, Type::NONE, |so_far, phi, way, known| {
-        so_far | known.unwrap_or(graph[graph[phi].values()[way]].ty)
-    });
-    phis.into_iter().for_each(|phi| graph[phi].ty = types[&phi]);
+
+    phis.retain(|&phi| !graph[phi].is_dead());
+    narrow_types(graph, &phis);
 }
 
-/// The least fixed point of a property of phis. `widen` adds one input, and is given its property
-/// if it is such a phi.
+fn choose_reps(graph: &Graph, phis: &[Node]) -> FxHashMap<Node, Rep> {
+    let mut guesses = FxHashMap::default();
+    for &phi in phis {
+        if let Some(guess) = guess_at_entry(graph, phi) {
+            guesses.insert(phi, guess);
+        }
+    }
+    solve(graph, phis, Rep::Nothing, |so_far, input| {
+        let rep = input
+            .solution
+            .unwrap_or_else(|| natural_rep(graph, input.value));
+        match guesses.get(&input.phi) {
+            Some(&guess) if input.way == ENTRY && rep == Rep::Tagged => common_rep(so_far, guess),
+            _ => common_rep(so_far, rep),
+        }
+    })
+}
+
+fn narrow_types(graph: &mut Graph, phis: &[Node]) {
+    let types = solve(graph, phis, Type::NONE, |so_far, input| {
+        so_far | input.solution.unwrap_or(graph[input.value].ty)
+    });
+    for &phi in phis {
+        graph[phi].ty = types[&phi];
+    }
+}
+
+/// One value of a phi.
+struct Input<T> {
+    phi: Node,
+    way: usize,
+    value: Node,
+    /// What has been found so far for the value, if it is one of the phis too.
+    solution: Option<T>,
+}
+
+/// The least fixed point of a property of `phis`. `widen` adds one input to a phi's property.
 fn solve<T: Copy + PartialEq>(
     graph: &Graph,
     phis: &[Node],
     least: T,
-    widen: impl Fn(T, Node, usize, Option<T>) -> T,
+    widen: impl Fn(T, Input<T>) -> T,
 ) -> FxHashMap<Node, T> {
-    let mut solution: FxHashMap<Node, T> = phis.iter().map(|&phi| (phi, least)).collect();
+    let mut solutions: FxHashMap<Node, T> = phis.iter().map(|&phi| (phi, least)).collect();
     let mut pending: Vec<Node> = phis.iter().rev().copied().collect();
     while let Some(phi) = pending.pop() {
-        let inputs = graph[phi].values().iter().enumerate();
-        let wider = inputs.fold(solution[&phi], |so_far, (way, input)| {
-            widen(so_far, phi, way, solution.get(input).copied())
-        });
-        if solution.insert(phi, wider) != Some(wider) {
-            pending.extend(
-                graph
-                    .users(phi, Edge::Value)
-                    .filter(|user| solution.contains_key(user)),
+        let before = solutions[&phi];
+        let mut wider = before;
+        for (way, &value) in graph[phi].values().iter().enumerate() {
+            let solution = solutions.get(&value).copied();
+            wider = widen(
+                wider,
+                Input {
+                    phi,
+                    way,
+                    value,
+                    solution,
+                },
             );
         }
+        if wider != before {
+            solutions.insert(phi, wider);
+            let users = graph.users(phi, Edge::Value);
+            pending.extend(users.filter(|user| solutions.contains_key(user)));
+        }
     }
-    solution
+    solutions
 }
 
+/// The representation that a tagged value can take without a check.
 fn natural_rep(graph: &Graph, value: Node) -> Rep {
     match (graph[value].op, graph[value].ty) {
         (Op::Tag(rep), _) => rep,
@@ -91,7 +127,8 @@ fn natural_rep(graph: &Graph, value: Node) -> Rep {
     }
 }
 
-fn join(left: Rep, right: Rep) -> Rep {
+/// The narrowest representation that holds both.
+fn common_rep(left: Rep, right: Rep) -> Rep {
     match (left, right) {
         (Rep::Nothing, other) | (other, Rep::Nothing) => other,
         (Rep::Int32, Rep::Float64) | (Rep::Float64, Rep::Int32) => Rep::Float64,
@@ -100,29 +137,51 @@ fn join(left: Rep, right: Rep) -> Rep {
     }
 }
 
-fn loop_entry(graph: &Graph, phi: Node) -> Option<Node> {
-    let header = Some(graph[phi].control()).filter(|&header| graph[header].op == Op::Loop)?;
-    Some(graph[graph.effect_phi(header)].effect())
-        .filter(|&entry| graph[entry].op == Op::LoopEntry(true))
+/// The `LoopEntry` of a loop's phi, if guards may be put there.
+fn entry_of(graph: &Graph, phi: Node) -> Option<Node> {
+    let header = graph[phi].control();
+    if graph[header].op != Op::Loop {
+        return None;
+    }
+    graph.speculative_entry(header)
 }
 
-/// What the checks on a loop's phi say that it holds.
+/// The representation that the checks on a loop's phi expect of it.
 fn guess_at_entry(graph: &Graph, phi: Node) -> Option<Rep> {
-    loop_entry(graph, phi).filter(|_| graph[graph[phi].operand()].ty.may_be(Type::NUMBER))?;
-    let checks = graph
-        .users(phi, Edge::Value)
-        .map(|user| match graph[user].op {
+    entry_of(graph, phi)?;
+    let on_entry = graph[phi].values()[ENTRY];
+    if !graph[on_entry].ty.may_be(Type::NUMBER) {
+        return None;
+    }
+    let mut guess = Rep::Nothing;
+    for user in graph.users(phi, Edge::Value) {
+        let expected = match graph[user].op {
             Op::CheckedToInt32 => Rep::Int32,
             Op::CheckedToFloat64(Accepts::Numbers) => Rep::Float64,
+            // These expect more than numbers.
             Op::CheckedToFloat64(Accepts::Oddballs) | Op::Is(_) => Rep::Tagged,
-            _ => Rep::Nothing,
-        });
-    Some(checks.fold(Rep::Nothing, join)).filter(|&rep| rep != Rep::Nothing)
+            _ => continue,
+        };
+        guess = common_rep(guess, expected);
+    }
+    (guess != Rep::Nothing).then_some(guess)
 }
 
+/// The new phi still has the tagged values of the old one.
+fn replace_by_raw_phi(graph: &mut Graph, phi: Node, rep: Rep) -> Node {
+    graph.origin = graph[phi].origin;
+    let values = Nodes::from_slice(graph[phi].values());
+    let raw = graph.add(Op::Phi(rep), &values);
+    graph.set_inputs(raw, Edge::Control, &[graph[phi].control()]);
+    let tagged = graph.tag(raw);
+    graph.replace(phi, Edge::Value, tagged);
+    raw
+}
+
+/// One value of a raw phi, in the phi's representation.
 fn unbox_input(graph: &mut Graph, phi: Node, way: usize) -> Node {
-    let (value, rep) = (graph[phi].values()[way], graph[phi].rep());
-    let check = match rep {
+    let value = graph[phi].values()[way];
+    let check = match graph[phi].rep() {
         Rep::Bool => return graph.pure(Op::Truthy, &[value]),
         Rep::Int32 => Op::CheckedToInt32,
         _ => Op::CheckedToFloat64(Accepts::Numbers),
@@ -130,9 +189,12 @@ fn unbox_input(graph: &mut Graph, phi: Node, way: usize) -> Node {
     if let Some(Simplified::Gone(Some(known))) = graph.simplify(check, &[value]) {
         return known;
     }
-    let entry = loop_entry(graph, phi)
-        .filter(|_| way == 0)
-        .expect("only the entry of a loop is guessed at");
+
+    assert_eq!(
+        way, ENTRY,
+        "only the value from before a loop is guessed at"
+    );
+    let entry = entry_of(graph, phi).expect("a guess needs a place for its guard");
     graph.origin = graph[entry].origin;
     let guard = graph.add(check, &[value]);
     graph.set_inputs(guard, Edge::State, &[graph[entry].state_before()]);

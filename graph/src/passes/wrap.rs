@@ -22,7 +22,7 @@
 
 use super::range::{Ranges, unchecked};
 use crate::cfg::Cfg;
-use crate::ir::*;
+use crate::ir::{EXACT_BITS, Edge, Graph, IntOp, Node, Op, WORD_BITS};
 
 pub(super) fn run(graph: &mut Graph, cfg: &Cfg) {
     let mut ranges = Ranges::default();
@@ -32,11 +32,7 @@ pub(super) fn run(graph: &mut Graph, cfg: &Cfg) {
         }
     }
     // They have served their purpose, and would hide their operands' ranges.
-    let truncations: Vec<Node> = graph
-        .live_nodes()
-        .filter(|&node| matches!(graph[node].op, Op::LowBits(_)))
-        .collect();
-    for truncation in truncations {
+    for truncation in graph.nodes_where(|op| matches!(op, Op::LowBits(_))) {
         graph.replace(truncation, Edge::Value, graph[truncation].operand());
     }
 }
