@@ -1,4 +1,8 @@
 //! Blocks: aligned memory that holds cells of one size, and the bitmap of those that survived.
+//!
+//! A collection only sets bits. A block is swept later, when its size class runs out of room: the
+//! gaps between the marked cells are zeroed, and become the runs that cells are allocated from.
+#![allow(unsafe_code)]
 
 use std::alloc::{self, Layout};
 use std::cell::Cell;
@@ -9,6 +13,7 @@ use super::cell::{CellKind, Gc, Header};
 pub const BLOCK_SIZE: usize = 16 * 1024;
 /// The size of a huge page.
 const CHUNK_SIZE: usize = 2 << 20;
+/// The bitmap has one bit for so many bytes. Only the bit of a cell's first granule is used.
 const GRANULE: usize = 8;
 const FIRST_CELL: usize = size_of::<BlockHeader>().next_multiple_of(64);
 
@@ -48,18 +53,19 @@ impl Block {
     }
 
     pub fn clear_marks(self) {
-        self.marks.iter().for_each(|word| word.set(0));
+        for word in &self.marks {
+            word.set(0);
+        }
         self.marked_cells.set(0);
     }
 
+    /// How many cells fit.
     pub fn capacity(self) -> usize {
         (BLOCK_SIZE - FIRST_CELL) / self.cell_size.get()
     }
 
     /// Zeroes the dead cells and appends their runs to `runs`, the lowest address last.
     pub fn sweep(self, runs: &mut Vec<Range<usize>>) {
-        let size = self.cell_size.get();
-        let mut end = self.0 + FIRST_CELL + self.capacity() * size;
         let mut free = |run: Range<usize>| {
             if !run.is_empty() {
                 // SAFETY: the run lies within the block, between live cells.
@@ -67,33 +73,52 @@ impl Block {
                 runs.push(run);
             }
         };
+
+        // Walks the marked cells downward, and frees the gap above each.
+        let size = self.cell_size.get();
+        let mut gap_end = self.0 + FIRST_CELL + self.capacity() * size;
         for (index, word) in self.marks.iter().enumerate().rev() {
             let mut word = word.get();
             while let Some(bit) = word.checked_ilog2() {
                 word ^= 1 << bit;
                 let cell = self.0 + (index * 64 + bit as usize) * GRANULE;
-                free(cell + size..end);
-                end = cell;
+                free(cell + size..gap_end);
+                gap_end = cell;
             }
         }
-        free(self.0 + FIRST_CELL..end);
+        free(self.0 + FIRST_CELL..gap_end);
         self.is_swept.set(true);
     }
 
-    /// The cell around `address`, if it is allocated and not known to be dead.
+    /// The cells that are allocated and not known to be dead.
+    pub fn live_cells(self) -> impl Iterator<Item = Gc<Header>> {
+        (0..self.capacity()).filter_map(move |index| self.live_cell(index))
+    }
+
+    /// The one among [`Block::live_cells`] that lies around `address`.
     fn live_cell_at(self, address: usize) -> Option<Gc<Header>> {
-        let index = (address - self.0)
-            .checked_sub(FIRST_CELL)?
-            .checked_div(self.cell_size.get())?;
+        let offset = (address - self.0).checked_sub(FIRST_CELL)?;
+        let index = offset.checked_div(self.cell_size.get())?;
+        if index >= self.capacity() {
+            return None;
+        }
+        self.live_cell(index)
+    }
+
+    /// `index` is below the capacity.
+    fn live_cell(self, index: usize) -> Option<Gc<Header>> {
         let offset = FIRST_CELL + index * self.cell_size.get();
-        let is_marked =
-            || self.marks[offset / GRANULE / 64].get() >> (offset / GRANULE % 64) & 1 == 1;
-        if index >= self.capacity() || !(self.is_swept.get() || is_marked()) {
+        if !self.is_swept.get() && !self.is_marked(offset) {
             return None;
         }
         // SAFETY: a marked cell, and any cell of a swept block, has a valid header.
         let cell: Gc<Header> = unsafe { Gc::from_address(self.0 + offset) };
         (cell.kind != CellKind::Free).then_some(cell)
+    }
+
+    fn is_marked(self, offset: usize) -> bool {
+        let granule = offset / GRANULE;
+        self.marks[granule / 64].get() & 1 << (granule % 64) != 0
     }
 }
 
@@ -126,18 +151,7 @@ impl Chunks {
 
     fn cut(&mut self) -> Block {
         if self.untouched.is_empty() {
-            // SAFETY: the layout is not empty.
-            let start = unsafe { alloc::alloc(Chunks::LAYOUT) } as usize;
-            if start == 0 {
-                alloc::handle_alloc_error(Chunks::LAYOUT);
-            }
-            // A small program should touch only the few pages that it needs.
-            if !self.starts.is_empty() {
-                prefer_huge_pages(start..start + CHUNK_SIZE);
-            }
-            self.starts
-                .insert(self.starts.partition_point(|&other| other < start), start);
-            self.untouched = start..start + CHUNK_SIZE;
+            self.add_chunk();
         }
         let block = Block(self.untouched.start);
         self.untouched.start += BLOCK_SIZE;
@@ -146,11 +160,26 @@ impl Chunks {
         block
     }
 
+    fn add_chunk(&mut self) {
+        // SAFETY: the layout is not empty.
+        let start = unsafe { alloc::alloc(Chunks::LAYOUT) } as usize;
+        if start == 0 {
+            alloc::handle_alloc_error(Chunks::LAYOUT);
+        }
+        // A small program should touch only the few pages that it needs.
+        if !self.starts.is_empty() {
+            prefer_huge_pages(start..start + CHUNK_SIZE);
+        }
+
+        let position = self.starts.partition_point(|&other| other < start);
+        self.starts.insert(position, start);
+        self.untouched = start..start + CHUNK_SIZE;
+    }
+
+    /// `address` may be any number.
     pub fn live_cell_at(&self, address: usize) -> Option<Gc<Header>> {
-        let start = self.starts[self
-            .starts
-            .partition_point(|&start| start <= address)
-            .checked_sub(1)?];
+        let chunks_below = self.starts.partition_point(|&start| start <= address);
+        let start = self.starts[chunks_below.checked_sub(1)?];
         if address - start >= CHUNK_SIZE || self.untouched.contains(&address) {
             return None;
         }
@@ -177,49 +206,4 @@ fn prefer_huge_pages(memory: Range<usize>) {
     };
     #[cfg(not(target_os = "linux"))]
     drop(memory);
-}
-
-/// A cell too large for a block.
-pub struct LargeCell {
-    /// Moves forward when the cell gives up its front.
-    pub address: usize,
-    memory: usize,
-    layout: Layout,
-}
-
-impl LargeCell {
-    pub fn new(size: usize) -> LargeCell {
-        let layout = Layout::array::<u64>(size.div_ceil(8))
-            .expect("sizes are checked against the heap limit");
-        // SAFETY: the layout is not empty.
-        let address = unsafe { alloc::alloc_zeroed(layout) } as usize;
-        if address == 0 {
-            alloc::handle_alloc_error(layout);
-        }
-        LargeCell {
-            address,
-            memory: address,
-            layout,
-        }
-    }
-
-    pub fn size(&self) -> usize {
-        self.layout.size()
-    }
-
-    pub fn end(&self) -> usize {
-        self.memory + self.size()
-    }
-
-    pub fn cell(&self) -> Gc<Header> {
-        // SAFETY: the cell lives as long as this owner.
-        unsafe { Gc::from_address(self.address) }
-    }
-}
-
-impl Drop for LargeCell {
-    fn drop(&mut self) {
-        // SAFETY: the memory came from `alloc_zeroed` with this layout.
-        unsafe { alloc::dealloc(self.memory as *mut u8, self.layout) };
-    }
 }

@@ -1,13 +1,13 @@
 //! Cells: the header that each begins with, and the pointer to one.
+#![allow(unsafe_code)]
 
-use std::any::TypeId;
 use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::ptr::NonNull;
 
-use super::trace::{Survivors, Trace, Tracer};
-use crate::Vm;
+/// The bit of [`Header::mark`] that says that the cell lies in no block.
+pub(super) const LARGE: u8 = 0x80;
 
 macro_rules! cell_kinds {
     ($($(#[$doc:meta])* $kind:ident,)*) => {
@@ -59,13 +59,12 @@ pub struct Header {
 impl Header {
     #[inline]
     pub const fn new(kind: CellKind, word: u32, flags: u8) -> Header {
-        let (mark, needs_barrier) = (Cell::new(0), Cell::new(false));
         Header {
             word: Cell::new(word),
             kind,
             flags: Cell::new(flags),
-            mark,
-            needs_barrier,
+            mark: Cell::new(0),
+            needs_barrier: Cell::new(false),
         }
     }
 
@@ -81,11 +80,21 @@ impl Header {
 
     #[inline]
     pub fn set_flag(&self, flag: u8, on: bool) {
-        self.flags.set(if on {
-            self.flags.get() | flag
-        } else {
-            self.flags.get() & !flag
-        });
+        let flags = self.flags.get();
+        let flags = if on { flags | flag } else { flags & !flag };
+        self.flags.set(flags);
+    }
+
+    /// The color of the last collection that reached the cell, or 0.
+    #[inline]
+    pub(super) fn color(&self) -> u8 {
+        self.mark.get() & !LARGE
+    }
+
+    /// Whether it has been allocated since the last collection.
+    #[inline]
+    pub(super) fn is_young(&self) -> bool {
+        self.color() == 0
     }
 }
 
@@ -101,6 +110,7 @@ pub unsafe trait CellType: Sized {
 /// Implements [`CellType`] for a type that its kind identifies.
 macro_rules! cell_type {
     ($type:ty, $kind:pat) => {
+        #[allow(unsafe_code)]
         // SAFETY: the type starts with a header, and only it is allocated with these kinds.
         unsafe impl $crate::heap::CellType for $type {
             #[inline]
@@ -177,76 +187,5 @@ impl<T> Eq for Gc<T> {}
 impl<T> Hash for Gc<T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.0.hash(state);
-    }
-}
-
-/// How the collector handles Rust data of a type that it does not know.
-pub struct TraceTable {
-    pub(crate) type_id: TypeId,
-    pub(super) trace: unsafe fn(Gc<Header>, &mut Tracer<'_>),
-    pub(super) sweep_weak: unsafe fn(Gc<Header>, &Survivors),
-}
-
-impl TraceTable {
-    pub(crate) const fn of<C: Trace + 'static>() -> TraceTable {
-        TraceTable {
-            type_id: TypeId::of::<C>(),
-            // SAFETY: a table is stored only in cells of type `C`.
-            trace: |cell, tracer| unsafe { cell.0.cast::<C>().as_ref() }.trace(tracer),
-            // SAFETY: as above.
-            sweep_weak: |cell, survivors| {
-                unsafe { cell.0.cast::<C>().as_ref() }.sweep_weak(survivors)
-            },
-        }
-    }
-}
-
-/// Rust data in a cell that no program sees, dropped when the cell dies.
-#[repr(C)]
-pub struct Boxed<T> {
-    header: Header,
-    pub(super) table: &'static TraceTable,
-    pub data: T,
-}
-
-pub type Managed<T> = Gc<Boxed<T>>;
-
-impl<T> Deref for Boxed<T> {
-    type Target = T;
-
-    #[inline]
-    fn deref(&self) -> &T {
-        &self.data
-    }
-}
-
-impl<T: Trace> Trace for Boxed<T> {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.data.trace(tracer);
-    }
-
-    fn sweep_weak(&self, survivors: &Survivors) {
-        self.data.sweep_weak(survivors);
-    }
-}
-
-// SAFETY: the table of a boxed cell names its type, and its place does not depend on `T`.
-unsafe impl<T: 'static> CellType for Boxed<T> {
-    fn matches(cell: Gc<Header>) -> bool {
-        cell.kind == CellKind::Boxed
-            && Gc::<Boxed<()>>(cell.0.cast()).table.type_id == TypeId::of::<Boxed<T>>()
-    }
-}
-
-impl Vm {
-    /// Moves `data` into the heap. After a change to it that adds a reference, call
-    /// `heap.write_barrier`.
-    pub fn manage<T: Trace + 'static>(&mut self, data: T) -> Managed<T> {
-        let table = &const { TraceTable::of::<Boxed<T>>() };
-        self.allocate_without_collecting(Boxed {
-            header: Header::new(CellKind::Boxed, 0, 0),
-            table,
-            data,
-        })
     }
 }

@@ -7,7 +7,6 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::Heap;
 use crate::{JsResult, Vm};
 
 /// Charges go in steps of this many bytes. Less is free, since the stack bounds how many such
@@ -78,13 +77,5 @@ impl Charge {
         }
         self.0 = Some(vm.heap.charges.add(bytes));
         Ok(())
-    }
-}
-
-impl Heap {
-    /// How much more fits under the heap limit without a collection.
-    pub(crate) fn room(&self) -> usize {
-        self.max_bytes
-            .saturating_sub(self.used_bytes() + self.charges.total())
     }
 }

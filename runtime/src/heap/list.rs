@@ -1,4 +1,5 @@
 //! The `Vec` for values.
+#![allow(unsafe_code)]
 
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -38,10 +39,11 @@ impl<T: Item> List<T> {
     }
 
     pub fn with_capacity(vm: &mut Vm, capacity: usize) -> List<T> {
-        List {
-            storage: (capacity > 0).then(|| Values::new(vm, Values::round_up(capacity))),
-            ..List::new()
+        let mut list = List::new();
+        if capacity > 0 {
+            list.storage = Some(Values::new(vm, Values::round_up(capacity)));
         }
+        list
     }
 
     /// `items` may be in Rust's heap.
@@ -53,13 +55,16 @@ impl<T: Item> List<T> {
 
     #[inline]
     pub fn push(&mut self, vm: &mut Vm, item: T) {
-        self.reserve(vm, 1).set(vm, self.length, item.into());
+        let storage = self.reserve(vm, 1);
+        storage.set(vm, self.length, item.into());
         self.length += 1;
     }
 
     pub fn extend_from_slice(&mut self, vm: &mut Vm, items: &[T]) {
         self.reserve(vm, items.len());
-        items.iter().for_each(|&item| self.push(vm, item));
+        for &item in items {
+            self.push(vm, item);
+        }
     }
 
     pub fn pop(&mut self) -> Option<T> {
@@ -92,7 +97,8 @@ impl<T: Item> List<T> {
             Some(storage) => storage.resized(vm, Values::round_up(needed.max(self.length * 2))),
             None => Values::new(vm, Values::round_up(needed.max(7))),
         };
-        *self.storage.insert(storage)
+        self.storage = Some(storage);
+        storage
     }
 }
 
@@ -107,10 +113,11 @@ impl<T: Item> Deref for List<T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
+        let Some(storage) = self.storage else {
+            return &[];
+        };
         // SAFETY: the first `length` values are `T`s, and only this list refers to them.
-        self.storage.map_or(&[], |storage| unsafe {
-            std::slice::from_raw_parts(storage.cells().as_ptr().cast(), self.length)
-        })
+        unsafe { std::slice::from_raw_parts(storage.cells().as_ptr().cast(), self.length) }
     }
 }
 

@@ -19,7 +19,7 @@ pub(super) struct Reprieve {
 impl Heap {
     #[cold]
     pub(super) fn is_reprieved(&self, bytes: usize) -> bool {
-        let wanted = (self.used_bytes() + self.charges.total()).saturating_add(bytes);
+        let wanted = self.charged_bytes().saturating_add(bytes);
         self.reprieve.granted_at == self.collections && wanted <= self.reprieve.bytes
     }
 }
@@ -58,12 +58,7 @@ impl Vm {
             tiering.abandon_compilations();
         }
         // Every function has a finalizer, since it owns its tree.
-        let cells: Vec<Gc<Header>> = self
-            .heap
-            .finalizers
-            .iter()
-            .map(|finalizer| finalizer.cell)
-            .collect();
+        let cells: Vec<Gc<Header>> = self.heap.finalizers.cells().collect();
         for cell in cells {
             let Some(function) = cell.cast::<Boxed<FunctionData>>() else {
                 continue;

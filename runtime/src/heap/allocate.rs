@@ -1,0 +1,132 @@
+//! Making cells.
+//!
+//! The fast path moves the cursor of a size class, and compiled code has a copy of it. Only the
+//! slow path, which fetches the next free run or makes a large cell, may collect.
+#![allow(unsafe_code)]
+
+use super::cell::LARGE;
+use super::{Bump, CellKind, CellType, Gc, Header, Heap, MAX_SMALL_CELL, size_class};
+use crate::Vm;
+use crate::object::ShapeId;
+
+impl Vm {
+    /// Makes a cell of `contents` followed by `extra` zeroed bytes. It may collect first.
+    #[inline]
+    pub(crate) fn allocate<T: CellType>(&mut self, contents: T, extra: usize) -> Gc<T> {
+        const { assert!(align_of::<T>() <= 8) };
+        let size = size_of::<T>() + extra;
+        let address = match self.heap.bump(size) {
+            Some(address) => address,
+            None => self.allocate_keeping(shape_of_object(&contents), size),
+        };
+        // SAFETY: the memory was just allocated.
+        unsafe { self.heap.initialize(address, size, contents) }
+    }
+
+    /// For contents that hold values in Rust's heap, where a collection would not find them.
+    pub(crate) fn allocate_without_collecting<T: CellType>(&mut self, contents: T) -> Gc<T> {
+        let cell = self.without_collecting(|vm| vm.allocate(contents, 0));
+        self.collect_if_due();
+        cell
+    }
+
+    /// The address of `size` zeroed bytes, which must get a header before the next allocation.
+    #[inline]
+    pub(crate) fn allocate_raw(&mut self, size: usize) -> usize {
+        match self.heap.bump(size) {
+            Some(address) => address,
+            None => self.allocate_slowly(size),
+        }
+    }
+
+    /// Keeps `shape` alive while it allocates. An object that is not in the heap yet has only the
+    /// id of its shape, which a collection would not find.
+    #[cold]
+    fn allocate_keeping(&mut self, shape: ShapeId, size: usize) -> usize {
+        let shape = (shape != ShapeId::NONE).then(|| self.shape(shape));
+        let address = self.allocate_slowly(size);
+        std::hint::black_box(shape);
+        address
+    }
+
+    #[cold]
+    fn allocate_slowly(&mut self, size: usize) -> usize {
+        self.heap.allocations += 1;
+        self.collect_if_due();
+
+        if let Some((class, cell_size)) = size_class(size) {
+            return self.heap.allocate_from_next_run(class, cell_size);
+        }
+        self.prepare_for_large_cell(size);
+        self.heap.young_bytes += size;
+        self.heap.large.allocate(size)
+    }
+}
+
+impl Heap {
+    #[inline]
+    fn bump(&mut self, size: usize) -> Option<usize> {
+        let (class, cell_size) = size_class(size)?;
+        let bump = &mut self.bumps[class];
+        let address = bump.cursor;
+        if address == bump.limit {
+            return None;
+        }
+        bump.cursor += cell_size;
+        Some(address)
+    }
+
+    /// The whole run counts as allocated at once, so that the fast path need not count.
+    fn allocate_from_next_run(&mut self, class: usize, cell_size: usize) -> usize {
+        let mut run = self.classes[class].take_run(&mut self.chunks, cell_size);
+        let second_cell = run.start + cell_size;
+        if self.stress_interval.is_some() && second_cell < run.end {
+            // One cell at a time, so that every allocation is counted.
+            self.classes[class].runs.push(second_cell..run.end);
+            run.end = second_cell;
+        }
+
+        self.young_bytes += run.len();
+        self.bumps[class] = Bump {
+            cursor: second_cell,
+            limit: run.end,
+        };
+        run.start
+    }
+
+    /// # Safety
+    /// `address` must be that of `size` fresh bytes from this heap.
+    #[inline]
+    unsafe fn initialize<T: CellType>(
+        &mut self,
+        address: usize,
+        size: usize,
+        contents: T,
+    ) -> Gc<T> {
+        // SAFETY: the memory is ours, and aligned for any cell.
+        let cell: Gc<T> = unsafe {
+            (address as *mut T).write(contents);
+            Gc::from_address(address)
+        };
+        if size > MAX_SMALL_CELL {
+            cell.erase().mark.set(LARGE);
+        }
+        if std::mem::needs_drop::<T>() {
+            // SAFETY: the cell was just made of a `T`.
+            unsafe { self.finalizers.add(cell) };
+        }
+        cell
+    }
+}
+
+/// [`ShapeId::NONE`] unless `contents` are those of an object.
+#[inline]
+fn shape_of_object<T: CellType>(contents: &T) -> ShapeId {
+    // SAFETY: every cell starts with a header.
+    let header = unsafe { &*std::ptr::from_ref(contents).cast::<Header>() };
+    if header.kind >= CellKind::Object {
+        ShapeId(header.word.get())
+    } else {
+        ShapeId::NONE
+    }
+}

@@ -1,0 +1,109 @@
+//! Rust data of any type in a cell of its own.
+#![allow(unsafe_code)]
+
+use std::any::{TypeId, type_name};
+use std::ops::Deref;
+
+use super::{CellKind, CellType, Gc, Header, Survivors, Trace, Tracer};
+use crate::Vm;
+use crate::object::Instance;
+
+pub type Managed<T> = Gc<Boxed<T>>;
+
+/// Rust data in a cell that no program sees, dropped when the cell dies.
+#[repr(C)]
+pub struct Boxed<T> {
+    header: Header,
+    table: &'static TraceTable,
+    pub data: T,
+}
+
+impl Vm {
+    /// Moves `data` into the heap. It may hold cells in a `Vec` or the like, since nothing is
+    /// collected before it is there.
+    pub fn manage<T: Trace + 'static>(&mut self, data: T) -> Managed<T> {
+        self.allocate_without_collecting(Boxed {
+            header: Header::new(CellKind::Boxed, 0, 0),
+            table: &const { TraceTable::of::<Boxed<T>>() },
+            data,
+        })
+    }
+}
+
+impl<T> Deref for Boxed<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.data
+    }
+}
+
+impl<T: Trace> Trace for Boxed<T> {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        self.data.trace(tracer);
+    }
+
+    fn sweep_weak(&self, survivors: &Survivors) {
+        self.data.sweep_weak(survivors);
+    }
+}
+
+// SAFETY: the table of a boxed cell names its type.
+unsafe impl<T: 'static> CellType for Boxed<T> {
+    fn matches(cell: Gc<Header>) -> bool {
+        if cell.kind != CellKind::Boxed {
+            return false;
+        }
+        // SAFETY: the place of the table does not depend on `T`.
+        let boxed = unsafe { Gc::<Boxed<()>>::from_address(cell.address()) };
+        boxed.table.type_id == TypeId::of::<Boxed<T>>()
+    }
+}
+
+/// How the collector handles a cell whose type its kind does not tell.
+pub struct TraceTable {
+    pub(crate) type_id: TypeId,
+    pub(super) type_name: fn() -> &'static str,
+    pub(super) trace: unsafe fn(Gc<Header>, &mut Tracer<'_>),
+    pub(super) sweep_weak: unsafe fn(Gc<Header>, &Survivors),
+}
+
+impl TraceTable {
+    /// The table for cells of type `C`.
+    pub(crate) const fn of<C: Trace + 'static>() -> TraceTable {
+        TraceTable {
+            type_id: TypeId::of::<C>(),
+            type_name: type_name::<C>,
+            trace: |cell, tracer| {
+                // SAFETY: a table is stored only in cells of type `C`.
+                let cell = unsafe { Gc::<C>::from_address(cell.address()) };
+                C::trace(&cell, tracer);
+            },
+            sweep_weak: |cell, survivors| {
+                // SAFETY: as above.
+                let cell = unsafe { Gc::<C>::from_address(cell.address()) };
+                C::sweep_weak(&cell, survivors);
+            },
+        }
+    }
+}
+
+impl Gc<Header> {
+    /// The table of a [`Boxed`] or an [`Instance`].
+    #[inline]
+    pub(super) fn trace_table(self) -> Option<&'static TraceTable> {
+        // SAFETY: the kind tells the type but for its parameter, which the place of the table does
+        // not depend on.
+        unsafe {
+            match self.kind {
+                CellKind::Boxed => Some(Gc::<Boxed<()>>::from_address(self.address()).table),
+                CellKind::Instance | CellKind::CallableInstance => {
+                    let class = Gc::<Instance<()>>::from_address(self.address()).class;
+                    Some(&class.table)
+                }
+                _ => None,
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! When to collect, and when to stop a program because the heap is full.
+//!
+//! A collection is due when the *nursery*, the bytes that may be allocated between two collections,
+//! is used up. It is a full one if the old cells have grown enough since the last full one.
+
+use super::Heap;
+use crate::{JsResult, Limit, Vm};
+
+pub(super) const MIN_NURSERY: usize = 2 << 20;
+const MAX_NURSERY: usize = 32 << 20;
+/// The nursery aims at this many times the bytes that survive it.
+const NURSERY_PER_SURVIVOR: usize = 32;
+pub(super) const MIN_FULL_THRESHOLD: usize = 24 << 20;
+/// The old cells may double between full collections up to this size, and beyond it grow by half.
+const MAX_DOUBLING: usize = 48 << 20;
+/// Under stress, one in so many collections is a full one.
+const STRESS_FULL_PERIOD: u64 = 8;
+
+impl Vm {
+    pub(crate) fn collect_if_due(&mut self) {
+        let heap = &self.heap;
+        let is_stressed = heap
+            .stress_interval
+            .is_some_and(|interval| heap.allocations >= interval);
+        if heap.young_bytes < heap.nursery_size && !is_stressed {
+            return;
+        }
+
+        let has_grown = heap.old_bytes >= heap.full_threshold;
+        // Large cells can take the heap far past its limit while they are still young.
+        let is_overfull = heap.used_bytes() > heap.max_bytes.saturating_add(heap.nursery_size * 2);
+        let is_last_of_period = (heap.collections + 1).is_multiple_of(STRESS_FULL_PERIOD);
+        self.collect(has_grown || is_overfull || (is_stressed && is_last_of_period));
+    }
+
+    /// Call this before an allocation whose size a program controls, in either heap.
+    #[inline]
+    pub fn check_allocation(&mut self, bytes: usize) -> JsResult<()> {
+        if self.heap.has_room_for(bytes) || self.heap.is_reprieved(bytes) {
+            return Ok(());
+        }
+        self.collect(true);
+        if self.heap.has_room_for(bytes) {
+            Ok(())
+        } else {
+            Err(self.terminate(Limit::Heap))
+        }
+    }
+
+    /// Growing a list or flattening a rope cannot fail, so this asks for the program to be stopped
+    /// at its next poll. A copy may exceed the limit for as long as its original lives.
+    pub(super) fn prepare_for_large_cell(&mut self, size: usize) {
+        let max_bytes = self.heap.max_bytes;
+        if self.heap.used_bytes() + size <= max_bytes.saturating_add(max_bytes / 2) {
+            return;
+        }
+        self.collect(true);
+        if size > max_bytes {
+            self.interrupt.request(Limit::Heap);
+        }
+    }
+}
+
+impl Heap {
+    /// How much more fits under the heap limit without a collection.
+    pub fn room(&self) -> usize {
+        self.max_bytes.saturating_sub(self.charged_bytes())
+    }
+
+    #[inline]
+    fn has_room_for(&self, bytes: usize) -> bool {
+        self.charged_bytes().saturating_add(bytes) <= self.max_bytes
+    }
+
+    /// All that counts toward the heap limit.
+    #[inline]
+    pub(super) fn charged_bytes(&self) -> usize {
+        self.used_bytes() + self.charges.total()
+    }
+
+    /// Ends a collection that has left `live_bytes`.
+    pub(super) fn schedule_next_collection(&mut self, live_bytes: usize, was_full: bool) {
+        if was_full {
+            let growth = live_bytes.min(MAX_DOUBLING).max(live_bytes / 2);
+            let threshold = (live_bytes + growth).max(MIN_FULL_THRESHOLD);
+            self.full_threshold = threshold.min(self.max_bytes);
+        } else {
+            self.resize_nursery(live_bytes);
+        }
+        self.old_bytes = live_bytes;
+        self.young_bytes = 0;
+        self.allocations = 0;
+    }
+
+    /// A larger nursery gives cells longer to die, and a smaller one stays in the cache. It shrinks
+    /// by at most an eighth at a time, and at most doubles.
+    fn resize_nursery(&mut self, live_bytes: usize) {
+        let survived = live_bytes.saturating_sub(self.old_bytes);
+        let wanted = (survived * NURSERY_PER_SURVIVOR).max(live_bytes / 8);
+        let smallest = self.nursery_size - self.nursery_size / 8;
+        let largest = (self.nursery_size * 2).min(self.max_bytes / 4);
+        let size = wanted.max(smallest).min(largest);
+        self.nursery_size = size.clamp(MIN_NURSERY, MAX_NURSERY);
+    }
+}
