@@ -1,8 +1,12 @@
 //! The count and the targets of a call or a `new`.
+//!
+//! A site keeps one tally for each of its first few targets, and is *megamorphic* once it has seen
+//! more. All the closures of one function literal are one target: a tally holds the first closure
+//! that it sees, and from the second one on only their [`FunctionData`].
 
 use std::cell::{Cell, OnceCell};
 
-use super::FeedbackVector;
+use super::{FeedbackVector, increment};
 use crate::function::{Closure, FunctionData, display_name};
 use crate::heap::{Gc, Header, Managed, Trace, Tracer};
 use crate::tuning::feedback::MAX_CALL_TARGETS;
@@ -29,10 +33,41 @@ struct Tally {
 impl Tally {
     fn callee(&self) -> Option<Callee> {
         let cell = self.callee.get()?;
-        Some(
-            cell.cast()
-                .map_or(Callee::Exactly(cell.into()), Callee::AnyClosureOf),
-        )
+        match cell.cast() {
+            Some(function) => Some(Callee::AnyClosureOf(function)),
+            None => Some(Callee::Exactly(cell.into())),
+        }
+    }
+
+    /// Counts a call of `callee`, unless this tally belongs to another target. `function` is that
+    /// of `callee`, if it is a closure.
+    #[inline(always)]
+    fn try_count(
+        &self,
+        vm: &mut Vm,
+        callee: Value,
+        function: Option<Managed<FunctionData>>,
+    ) -> bool {
+        let Some(known) = self.callee.get().map(Value::from) else {
+            self.callee.set(callee.as_cell());
+            vm.heap.promote(callee);
+            if let Some(function) = function {
+                function.callers.update(|count| count.saturating_add(1));
+            }
+            increment(&self.count);
+            return true;
+        };
+
+        if known != callee && Some(known) != function.map(Value::from) {
+            // Only a second closure of the same function is left to belong here.
+            if function.is_none() || Callee::Exactly(known).function() != function {
+                return false;
+            }
+            self.callee.set(function.map(Gc::erase));
+            vm.heap.promote(function.map_or(Value::HOLE, Value::from));
+        }
+        increment(&self.count);
+        true
     }
 }
 
@@ -66,18 +101,18 @@ impl Callee {
     }
 
     pub fn as_value(self) -> Option<Value> {
-        if let Callee::Exactly(value) = self {
-            Some(value)
-        } else {
-            None
+        match self {
+            Callee::Exactly(value) => Some(value),
+            Callee::AnyClosureOf(_) => None,
         }
     }
 
     pub fn name(self) -> Option<String> {
         match self {
-            Callee::Exactly(value) => {
-                display_name(value).or_else(|| value.is_callable().then(|| "<anonymous>".into()))
-            }
+            Callee::Exactly(value) => match display_name(value) {
+                None if value.is_callable() => Some("<anonymous>".into()),
+                name => name,
+            },
             Callee::AnyClosureOf(function) => Some(function.tree.display_name.clone()),
         }
     }
@@ -112,27 +147,28 @@ impl CallSlot {
         }
     }
 
+    /// The function of the one target, if there is just one and it is written in JavaScript.
     pub(super) fn only_function(&self) -> Option<Managed<FunctionData>> {
-        self.first
-            .callee()
-            .filter(|_| self.others.get().is_none())?
-            .function()
+        if self.others.get().is_some() {
+            return None;
+        }
+        self.first.callee()?.function()
     }
 
     fn tallies(&self) -> impl Iterator<Item = &Tally> {
-        std::iter::once(&self.first).chain(
-            self.others
-                .get()
-                .into_iter()
-                .flat_map(|others| others.iter()),
-        )
+        let others: &[Tally] = match self.others.get() {
+            Some(others) => &others[..],
+            None => &[],
+        };
+        std::iter::once(&self.first).chain(others)
     }
 
     #[inline(always)]
     pub(crate) fn record(&self, vm: &mut Vm, callee: Value) {
-        self.count.update(|count| count.saturating_add(1));
-        if self.first.callee.get().map_or(Value::HOLE, Value::from) == callee {
-            self.first.count.update(|count| count.saturating_add(1));
+        increment(&self.count);
+        let first = self.first.callee.get().map_or(Value::HOLE, Value::from);
+        if first == callee {
+            increment(&self.first.count);
         } else {
             self.record_other(vm, callee);
         }
@@ -143,33 +179,17 @@ impl CallSlot {
 
     #[inline(never)]
     fn record_other(&self, vm: &mut Vm, callee: Value) {
-        let function = Callee::Exactly(callee).function();
-        let mut count_in = |tally: &Tally| {
-            match tally.callee.get().map(Value::from) {
-                None => {
-                    tally.callee.set(callee.as_cell());
-                    vm.heap.promote(callee);
-                    function
-                        .into_iter()
-                        .for_each(|it| it.callers.update(|count| count.saturating_add(1)));
-                }
-                Some(known) if known == callee || Some(known) == function.map(Value::from) => {}
-                Some(known)
-                    if function.is_some() && Callee::Exactly(known).function() == function =>
-                {
-                    tally.callee.set(function.map(Gc::erase));
-                    function.into_iter().for_each(|it| vm.heap.promote(it));
-                }
-                Some(_) => return false,
+        if callee.is_callable() {
+            let function = Callee::Exactly(callee).function();
+            if self.first.try_count(vm, callee, function) {
+                return;
             }
-            tally.count.update(|count| count.saturating_add(1));
-            true
-        };
-        if !(callee.is_callable()
-            && (count_in(&self.first)
-                || self.others.get_or_init(Box::default).iter().any(count_in)))
-        {
-            self.is_megamorphic.set(true);
+            for tally in self.others.get_or_init(Box::default).iter() {
+                if tally.try_count(vm, callee, function) {
+                    return;
+                }
+            }
         }
+        self.is_megamorphic.set(true);
     }
 }

@@ -1,4 +1,8 @@
-//! Accesses with computed keys.
+//! Accesses with computed keys, such as `a[i]`.
+//!
+//! The slot performs the access, and adds a bit to its [`Seen`] for the way that it went. The graph
+//! builder compiles just the ways whose bits are set. A site that always has the same name for its
+//! key is really a property access, and keeps a [`PropertySlot`] for that name.
 
 use std::cell::{Cell, OnceCell};
 use std::ops::BitOr;
@@ -93,13 +97,14 @@ impl ElementSlot {
 
     #[inline(never)]
     pub fn get(&self, vm: &mut Vm, target: Value, key: Value) -> JsResult<Value> {
-        let typed = || {
-            let array = target.cast::<TypedArray>()?;
-            array
-                .fixed_number(vm, key.as_int()? as usize)
-                .inspect(|_| self.note(Seen::typed(array.element_type)))
-        };
-        if let Some(element) = typed().or_else(|| self.get_dense(target, key)) {
+        if let Some(array) = target.cast::<TypedArray>()
+            && let Some(index) = key.as_int()
+            && let Some(element) = array.fixed_number(vm, index as usize)
+        {
+            self.note(Seen::typed(array.element_type));
+            return Ok(element);
+        }
+        if let Some(element) = self.get_dense(target, key) {
             return Ok(element);
         }
         match self.field_by_any_key(vm, target, key) {
@@ -108,7 +113,7 @@ impl ElementSlot {
         }
     }
 
-    /// A site whose keys vary has nothing more to learn.
+    /// The shortcut for a site whose keys vary, which has nothing more to learn.
     #[inline(always)]
     fn field_by_any_key(
         &self,
@@ -125,55 +130,65 @@ impl ElementSlot {
 
     #[inline(never)]
     fn get_other(&self, vm: &mut Vm, target: Value, key: Value) -> JsResult<Value> {
-        if let Some(index) = key.as_int().and_then(|index| usize::try_from(index).ok()) {
-            if let Some(array) = self.fixed_typed_array(target, index) {
-                return Ok(array.element(vm, index).unwrap_or_default());
-            }
-            if let Some(string) = target.as_string().filter(|string| index < string.len()) {
-                self.note(Seen::STRING);
-                let unit = string.chars(vm).at(index);
-                return Ok(JsString::from_unit(vm, unit).into());
-            }
-            if let Some(object) = target
-                .as_object()
-                .filter(|object| object.has_plain_elements(vm))
-            {
-                self.note_missing(vm, object);
-                return Ok(Value::UNDEFINED);
-            }
-            // A frozen array has sparse elements.
-            let own = target
-                .cast::<Array>()
-                .and_then(|array| array.object().own_element(index as u32));
-            if let Some(own) = own.filter(|own| !own.is_accessor()) {
-                self.note(Seen::OTHER);
-                return Ok(own.value);
-            }
+        if let Some(index @ 0..) = key.as_int()
+            && let Some(element) = self.get_by_index(vm, target, index as usize)
+        {
+            return Ok(element);
         }
+
         let (key, slot) = self.convert_key(vm, target, key)?;
-        match slot {
-            Some(slot) => slot.get(vm, target, target),
-            None if let Some((object, location)) = vm.own_field(target, key.into(), self.mode) => {
-                Ok(object.load(location))
-            }
+        if let Some(slot) = slot {
+            return slot.get(vm, target, target);
+        }
+        match vm.own_field(target, key.into(), self.mode) {
+            Some((object, location)) => Ok(object.load(location)),
             None => vm.get_value(target, key, target),
         }
+    }
+
+    /// An element that is not dense, if it can be read without running JavaScript.
+    #[inline(always)]
+    fn get_by_index(&self, vm: &mut Vm, target: Value, index: usize) -> Option<Value> {
+        if let Some(array) = self.fixed_typed_array(target, index) {
+            return Some(array.element(vm, index).unwrap_or_default());
+        }
+        if let Some(string) = target.as_string()
+            && index < string.len()
+        {
+            self.note(Seen::STRING);
+            let unit = string.chars(vm).at(index);
+            return Some(JsString::from_unit(vm, unit).into());
+        }
+        if let Some(object) = target.as_object()
+            && object.has_plain_elements(vm)
+        {
+            self.note_missing(vm, object);
+            return Some(Value::UNDEFINED);
+        }
+
+        // A frozen array has sparse elements.
+        let own = target.cast::<Array>()?.object().own_element(index as u32)?;
+        if own.is_accessor() {
+            return None;
+        }
+        self.note(Seen::OTHER);
+        Some(own.value)
     }
 
     /// Overwrites a dense element, if there is one and its kind holds `value`.
     #[inline(always)]
     pub(crate) fn put_dense(&self, vm: &mut Vm, target: Value, key: Value, value: Value) -> bool {
-        let Some((object, index)) = target.as_object().zip(key.as_int()) else {
+        let (Some(object), Some(index)) = (target.as_object(), key.as_int()) else {
             return false;
         };
         let elements = object.elements.get();
-        let Some(cell) = elements
-            .cells()
-            .get(index as u32 as usize)
-            .filter(|old| !old.get().is_hole())
-        else {
+        let Some(cell) = elements.cells().get(index as u32 as usize) else {
             return false;
         };
+        if cell.get().is_hole() {
+            return false;
+        }
+
         match (elements.kind(), value.as_number()) {
             (ElementKind::Int32, _) if value.as_int().is_some() => cell.set(value),
             (ElementKind::Double, Some(number)) => cell.set(Value::raw_double(number)),
@@ -211,11 +226,9 @@ impl ElementSlot {
             if self.mode != AccessMode::Define
                 && let Some(array) = self.fixed_typed_array(target, index as usize)
             {
-                self.note(if value.is_number() {
-                    Seen::NOTHING
-                } else {
-                    Seen::OTHER
-                });
+                if !value.is_number() {
+                    self.note(Seen::OTHER);
+                }
                 return array.set_element(vm, index as usize, value);
             }
             let kind = object.elements.get().kind();
@@ -228,43 +241,42 @@ impl ElementSlot {
                 return Ok(());
             }
         }
+
         let (key, slot) = self.convert_key(vm, target, key)?;
-        match slot {
-            Some(slot) => slot.put(vm, target, value),
-            None => {
-                let field = vm
-                    .own_field(target, key.into(), self.mode)
-                    .map(|(_, location)| Handler::Field(location));
-                vm.put_by_handler(field, target, key, value, self.mode)
-            }
+        if let Some(slot) = slot {
+            return slot.put(vm, target, value);
         }
+        let field = vm.own_field(target, key.into(), self.mode);
+        let handler = field.map(|(_, location)| Handler::Field(location));
+        vm.put_by_handler(handler, target, key, value, self.mode)
     }
 
+    /// `kind` is the one that the elements had before the store.
     #[inline(always)]
     fn note_store(&self, kind: ElementKind, value: Value) {
         let needed = ElementKind::of(value);
-        self.note(if needed > kind {
-            Seen::dense(needed) | Seen::WIDENING
+        if needed > kind {
+            self.note(Seen::dense(needed) | Seen::WIDENING);
         } else {
-            Seen::dense(kind)
-        });
+            self.note(Seen::dense(kind));
+        }
     }
 
     fn note_missing(&self, vm: &mut Vm, object: Gc<Object>) {
-        self.note(
-            if object.shape_id() == vm.common_shape(CommonShape::Array).id {
-                Seen::MISSING
-            } else {
-                Seen::OTHER
-            },
-        );
+        if object.shape_id() == vm.common_shape(CommonShape::Array).id {
+            self.note(Seen::MISSING);
+        } else {
+            self.note(Seen::OTHER);
+        }
     }
 
+    /// Notes and returns `target`, if it is a typed array of fixed length that has `index`.
     #[inline]
     fn fixed_typed_array(&self, target: Value, index: usize) -> Option<Gc<TypedArray>> {
-        let array = target
-            .cast::<TypedArray>()
-            .filter(|array| index < array.fixed_length)?;
+        let array = target.cast::<TypedArray>()?;
+        if index >= array.fixed_length {
+            return None;
+        }
         self.note(Seen::typed(array.element_type));
         Some(array)
     }
@@ -280,28 +292,35 @@ impl ElementSlot {
             self.note(Seen::OTHER);
             return Err(vm.no_properties(target, format_args!("{key:?}"), self.mode));
         }
-        // A conversion that throws has run too.
-        self.note(if key.is_object() {
-            Seen::OTHER
-        } else {
-            Seen::NOTHING
-        });
+        // This is noted first, because the conversion may throw.
+        if key.is_object() {
+            self.note(Seen::OTHER);
+        }
+
         let converted = key.to_property_key(vm)?;
-        let slot = converted.as_index().is_none().then(|| {
-            self.named.get_or_init(|| {
-                vm.heap.promote(converted);
-                Box::new(PropertySlot::new(converted, self.mode))
-            })
-        });
-        slot.iter()
-            .filter(|slot| slot.key != converted)
-            .for_each(|slot| slot.give_up());
-        let slot = slot.map(Box::as_ref).filter(|slot| slot.key == converted);
-        self.note(if slot.is_some() && Value::from(converted) == key {
-            Seen::NAMED
+        let slot = self.cache_for(vm, converted);
+        if slot.is_some() && Value::from(converted) == key {
+            self.note(Seen::NAMED);
         } else {
-            Seen::OTHER
-        });
+            self.note(Seen::OTHER);
+        }
         Ok((converted, slot))
+    }
+
+    /// The first name that the site sees gets a cache, and a second one makes that megamorphic.
+    #[inline]
+    fn cache_for(&self, vm: &mut Vm, key: PropertyKey) -> Option<&PropertySlot> {
+        if key.as_index().is_some() {
+            return None;
+        }
+        let slot = self.named.get_or_init(|| {
+            vm.heap.promote(key);
+            Box::new(PropertySlot::new(key, self.mode))
+        });
+        if slot.key != key {
+            slot.give_up();
+            return None;
+        }
+        Some(slot)
     }
 }

@@ -25,14 +25,13 @@ impl Failures {
     /// How often compiled code has failed at an operation, although it knew of all earlier failures
     /// there.
     pub fn at(&self, feedback: &FeedbackVector, node: NodeId) -> u32 {
-        self.speculations
-            .borrow()
-            .get(&(feedback.number(), node))
-            .map_or(0, |tally| tally.count)
+        let speculations = self.speculations.borrow();
+        let tally = speculations.get(&(feedback.number(), node));
+        tally.map_or(0, |tally| tally.count)
     }
 
-    /// Compilations are numbered in order. One change fails every caller that inlined the function,
-    /// and counts once.
+    /// Counts a failure, unless the code was compiled before the last one. One change fails every
+    /// caller that inlined the function, and should count once. Compilations are numbered in order.
     pub fn note(
         &self,
         feedback: &FeedbackVector,
@@ -43,10 +42,8 @@ impl Failures {
         let mut speculations = self.speculations.borrow_mut();
         let tally = speculations.entry((feedback.number(), node)).or_default();
         if failed_compilation >= tally.known_from {
-            *tally = Tally {
-                count: tally.count + 1,
-                known_from: next_compilation,
-            };
+            tally.count += 1;
+            tally.known_from = next_compilation;
         }
     }
 

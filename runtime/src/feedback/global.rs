@@ -1,4 +1,8 @@
 //! Global variables: lexical bindings first, then the properties of the global object.
+//!
+//! The top-level `let`, `const` and `class` bindings are the properties of a hidden object, and one
+//! that is not initialized yet holds the hole. An access has no receiver, so its [`PropertySlot`]
+//! keeps one entry, under [`ShapeId::NONE`].
 
 use super::resolve::{find_watched, is_writable_unseen, reader};
 use super::{AccessMode, Handler, PropertySlot, Resolution};
@@ -11,19 +15,17 @@ use crate::{JsResult, Value, Vm};
 pub fn resolve_global(vm: &mut Vm, key: PropertyKey, mode: AccessMode) -> Option<Resolution> {
     let scope = scope_of(vm, key);
     let found = scope.find_named(vm, key)?;
-    let is_plain =
-        !found.attributes.contains(Attributes::ACCESSOR) && !scope.load(found.location).is_hole();
-    if !is_plain
-        || (mode != AccessMode::Get && !is_writable_unseen(vm, scope.shape(vm), key, found))
-    {
+    if found.attributes.contains(Attributes::ACCESSOR) || scope.load(found.location).is_hole() {
         return None;
     }
-    find_watched(vm, scope, key).map(|(holder, watch)| Resolution {
-        handler: reader(holder),
-        watch: Some(watch),
-    })
+    if mode != AccessMode::Get && !is_writable_unseen(vm, scope.shape(vm), key, found) {
+        return None;
+    }
+    let (holder, watch) = find_watched(vm, scope, key)?;
+    Some(Resolution::watched(reader(holder), watch))
 }
 
+/// The object in which to look for the global `key`.
 fn scope_of(vm: &mut Vm, key: PropertyKey) -> Gc<Object> {
     let lexicals = vm.global_lexicals();
     if lexicals.find_named(vm, key).is_some() {
@@ -57,11 +59,8 @@ impl PropertySlot {
             return Ok(());
         }
         self.learn_global(vm);
-        vm.store_global(
-            self.key,
-            value,
-            self.mode == AccessMode::Set { is_strict: true },
-        )
+        let is_strict = self.mode == AccessMode::Set { is_strict: true };
+        vm.store_global(self.key, value, is_strict)
     }
 
     fn learn_global(&self, vm: &mut Vm) {
@@ -74,8 +73,8 @@ impl Vm {
     /// Adds an uninitialized binding that hides any property of the global object.
     pub fn declare_global_lexical(&mut self, key: PropertyKey, is_const: bool) {
         let attributes = Attributes::NONE.with(Attributes::WRITABLE, !is_const);
-        self.global_lexicals()
-            .add_property(self, key, Value::HOLE, attributes);
+        let lexicals = self.global_lexicals();
+        lexicals.add_property(self, key, Value::HOLE, attributes);
         self.global().shape(self).fire(key);
     }
 

@@ -1,12 +1,26 @@
 //! Feedback: what the interpreter has seen at each operation, for its own caches and for the JIT.
 //!
-//! Slots hold what they have seen strongly, so that no decision depends on a collection.
+//! A function gets a [`FeedbackVector`] at its first call. The tree gives each operation that can
+//! learn something an index into one of the vector's arrays:
+//!
+//! | operation | its slot | what it records |
+//! |---|---|---|
+//! | `a + b`, `a < b` | [`Hints`] | the types of the operands, and whether a result overflowed |
+//! | `f(x)`, `new F` | [`CallSlot`] | how often it ran, and what it called |
+//! | `a.b`, a global | [`PropertySlot`] | the receivers' shapes, and what the access does for each |
+//! | `a[i]` | [`ElementSlot`] | the kinds of storage and of key |
+//! | `{ … }`, `[ … ]` | [`LiteralSlot`] | the shape or the element kind that it made |
+//!
+//! Slots hold what they have seen strongly, so that no decision depends on a collection. A slot
+//! does not know the vector that it lies in, so in place of a write barrier it *promotes* each cell
+//! that it stores.
 
 mod call;
 mod element;
 mod failures;
 mod global;
 mod hints;
+mod literal;
 mod private;
 mod property;
 mod resolve;
@@ -19,14 +33,15 @@ pub use element::{ElementSlot, Seen};
 pub use failures::Failures;
 pub use global::resolve_global;
 pub use hints::Hints;
+pub use literal::LiteralSlot;
 pub use private::{Privacy, PrivateProfiles, Profile};
 pub use property::{PropertySlot, shape_of};
 pub use resolve::{AccessMode, Handler, Resolution, resolve, resolve_inherited};
 pub(crate) use shared::SharedCache;
 use tiderace_frontend::tree::{self, ConstantId, FunctionTree, Node, Op, SlotCounts};
 
-use crate::heap::{ElementKind, Gc, Managed, Values};
-use crate::object::{Array, Object, PropertyKey, Shape};
+use crate::heap::Managed;
+use crate::object::PropertyKey;
 use crate::{Value, Vm, trace_fields};
 
 #[derive(Default)]
@@ -64,14 +79,22 @@ impl FeedbackVector {
         constants: &[Value],
     ) -> Managed<FeedbackVector> {
         if tree.slots == SlotCounts::default() {
-            let mut canonical = vm.state_mut::<CanonicalEmptyVector>();
-            return *canonical
-                .0
-                .get_or_insert_with(|| vm.manage(FeedbackVector::default()));
+            return FeedbackVector::canonical_empty(vm);
         }
         vm.manage(FeedbackVector::blank(tree, constants))
     }
 
+    /// The one vector of all the functions that have no slots.
+    fn canonical_empty(vm: &mut Vm) -> Managed<FeedbackVector> {
+        if let Some(vector) = vm.state::<CanonicalEmptyVector>().borrow().0 {
+            return vector;
+        }
+        let vector = vm.manage(FeedbackVector::default());
+        vm.state_mut::<CanonicalEmptyVector>().0 = Some(vector);
+        vector
+    }
+
+    /// A vector that has seen nothing. Its slots know only their keys and modes.
     fn blank(tree: &FunctionTree, constants: &[Value]) -> FeedbackVector {
         fn defaults<T: Default>(count: u32) -> Box<[T]> {
             (0..count).map(|_| T::default()).collect()
@@ -84,14 +107,13 @@ impl FeedbackVector {
             literals: defaults(tree.slots.literals),
             ..FeedbackVector::default()
         };
-        let set = AccessMode::Set {
-            is_strict: tree.is_strict,
-        };
+
+        let is_strict = tree.is_strict;
+        let set = AccessMode::Set { is_strict };
         let mut name_slot = |slot: tree::PropertySlot, name: ConstantId, mode| {
-            let name = constants[name.index()]
-                .as_string()
-                .expect("a name is a string constant");
-            vector.properties[slot.index()] = PropertySlot::new(PropertyKey::from_atom(name), mode);
+            let name = constants[name.index()].as_string();
+            let key = PropertyKey::from_atom(name.expect("a name is a string constant"));
+            vector.properties[slot.index()] = PropertySlot::new(key, mode);
         };
         for &node in &tree.nodes {
             let Node::Op(op) = node else { continue };
@@ -115,50 +137,12 @@ impl FeedbackVector {
 
     #[inline]
     pub(crate) fn count_invocation(&self) {
-        self.invocation_count
-            .update(|count| count.saturating_add(1));
+        increment(&self.invocation_count);
     }
 }
 
-/// What an object or array literal has made.
-#[derive(Default)]
-pub struct LiteralSlot {
-    pub shape: Cell<Option<Managed<Shape>>>,
-    /// The widest kind that an array has started with.
-    pub kind: Cell<Option<ElementKind>>,
-}
-
-trace_fields!(LiteralSlot { shape });
-
-impl LiteralSlot {
-    /// `keys` is the value of a `Constant::Keys`.
-    #[inline]
-    pub fn object_shape(&self, vm: &mut Vm, keys: Value) -> Managed<Shape> {
-        self.shape.get().unwrap_or_else(|| {
-            let keys = keys.cast::<Values>().map_or(&[][..], |keys| keys.cells());
-            let keys: Vec<_> = keys
-                .iter()
-                .filter_map(|key| key.get().as_string())
-                .map(PropertyKey::from_atom)
-                .collect();
-            let shape = vm.literal_shape(&keys);
-            self.shape.set(Some(shape));
-            vm.heap.promote(shape);
-            shape
-        })
-    }
-
-    #[inline]
-    pub(crate) fn create_object(&self, vm: &mut Vm, keys: Value, values: &[Value]) -> Gc<Object> {
-        let shape = self.object_shape(vm, keys);
-        Object::with_values(vm, shape, values)
-    }
-
-    #[inline]
-    pub(crate) fn create_array(&self, vm: &mut Vm, values: &[Value]) -> Gc<Array> {
-        let array = Array::from_values(vm, values);
-        self.kind
-            .update(|kind| kind.max(Some(array.base.elements.get().kind())));
-        array
-    }
+/// Counts stand still at their maximum.
+#[inline(always)]
+fn increment(count: &Cell<u32>) {
+    count.set(count.get().saturating_add(1));
 }

@@ -3,8 +3,13 @@
 //! graph builder reads it when it inlines there.
 //!
 //! A private vector has seen less than the shared one, so code that trusts its types leaves more
-//! often. It is therefore put on trial. Unless it turns out narrower than the shared one, it is
-//! filled no further, and gives only its counts.
+//! often. That pays only if the vector is *narrower*: some site in it has seen fewer shapes or
+//! targets than in the shared vector. So a new vector is on trial:
+//!
+//! 1. The site's next [`CALLS_ON_TRIAL`] calls are interpreted with it.
+//! 2. If it is narrower by then, it is filled for [`CALLS_TO_FILL`] more, and again after each exit
+//!    from code that was built from it. The builder uses its types and its counts.
+//! 3. Otherwise it is filled no further. The builder uses its counts, and the shared types.
 
 use std::cell::Cell;
 use std::iter::zip;
@@ -47,21 +52,25 @@ impl Profile {
 
     /// What `callee` does when the site in `slot` calls it.
     pub fn of_callee(self, slot: usize, callee: Managed<FunctionData>) -> Profile {
-        let private = |vector: Managed<FeedbackVector>| {
-            vector.calls[slot]
-                .private_vector(callee)
-                .filter(|it| it.is_filled())
+        let filled_private = |vector: Managed<FeedbackVector>| {
+            let private = vector.calls[slot].private_vector(callee)?;
+            private.is_filled().then_some(private)
         };
+        let from_types = filled_private(self.types);
+        if let Some(private) = from_types
+            && private.has_own_types()
+        {
+            return Profile {
+                types: private,
+                counts: private,
+            };
+        }
+
         let shared = Profile::shared(&callee);
-        let types = private(self.types)
-            .filter(|vector| vector.has_own_types())
-            .unwrap_or(shared.types);
-        let counts = private(self.counts)
-            .or(private(self.types))
-            .filter(|_| types == shared.types);
+        let counts = filled_private(self.counts).or(from_types);
         Profile {
-            types,
-            counts: counts.unwrap_or(types),
+            types: shared.types,
+            counts: counts.unwrap_or(shared.counts),
         }
     }
 }
@@ -71,6 +80,7 @@ pub struct Privacy {
     pub function: Managed<FunctionData>,
     /// From 1, in the order in which they were made.
     pub number: u32,
+    /// 1 if the site lies in a shared vector, and otherwise one more than in the site's vector.
     depth: u8,
     calls_to_fill: Cell<u32>,
     /// Set when the trial ends. Later the shared vector may widen for reasons that hold for this
@@ -79,6 +89,24 @@ pub struct Privacy {
 }
 
 impl FeedbackVector {
+    fn new_private(
+        vm: &mut Vm,
+        function: Managed<FunctionData>,
+        depth: u8,
+    ) -> Managed<FeedbackVector> {
+        let mut vector = FeedbackVector::blank(&function.tree, &function.linked().constants);
+        vm.private_profiles.bytes += vector.bytes();
+        vm.private_profiles.count += 1;
+        vector.privacy = Some(Privacy {
+            function,
+            number: vm.private_profiles.count,
+            depth,
+            calls_to_fill: Cell::new(CALLS_ON_TRIAL),
+            is_narrower: Cell::new(None),
+        });
+        vm.manage(vector)
+    }
+
     /// 0 for the function's shared vector.
     pub fn number(&self) -> u32 {
         self.privacy.as_ref().map_or(0, |privacy| privacy.number)
@@ -87,41 +115,37 @@ impl FeedbackVector {
     /// Lets calls fill a private vector again, since code that was built from it has met something
     /// new.
     pub fn reopen(&self) {
-        self.privacy
-            .iter()
-            .for_each(|privacy| privacy.fill_further());
+        if let Some(privacy) = &self.privacy {
+            privacy.fill_further();
+        }
     }
 
     fn is_filled(&self) -> bool {
         self.invocation_count.get() >= MIN_INVOCATIONS
     }
 
+    /// Whether it has passed its trial, or would if that ended now.
     fn has_own_types(&self) -> bool {
-        self.privacy.as_ref().is_some_and(|privacy| {
-            privacy
-                .is_narrower
-                .get()
-                .unwrap_or_else(|| self.is_narrower_than(&privacy.function.linked().feedback.get()))
-        })
+        let Some(privacy) = &self.privacy else {
+            return false;
+        };
+        match privacy.is_narrower.get() {
+            Some(verdict) => verdict,
+            None => self.is_narrower_than(&privacy.function.linked().feedback.get()),
+        }
     }
 
     /// Whether it would spare a dispatch, here or in a callee.
     fn is_narrower_than(&self, shared: &FeedbackVector) -> bool {
-        let is_busy = |site: &CallSlot| {
-            site.count().saturating_mul(RAREST_BUSY_SITE) >= self.invocation_count.get()
-        };
-        let spares_in_callee = |site: &CallSlot| {
-            site.private
-                .get()
-                .is_some_and(|it| it.is_filled() && it.has_own_types())
-        };
-        let (mut calls, mut properties) = (
-            zip(&self.calls, &shared.calls),
-            zip(&self.properties, &shared.properties),
-        );
-        calls.any(|(own, shared)| {
-            is_busy(own) && (own.variety() < shared.variety() || spares_in_callee(own))
-        }) || properties.any(|(own, shared)| own.has_run() && own.variety() < shared.variety())
+        let invocations = self.invocation_count.get();
+        for (own, shared) in zip(&self.calls, &shared.calls) {
+            let is_busy = own.count().saturating_mul(RAREST_BUSY_SITE) >= invocations;
+            if is_busy && (own.variety() < shared.variety() || own.has_narrower_callee()) {
+                return true;
+            }
+        }
+        let mut properties = zip(&self.properties, &shared.properties);
+        properties.any(|(own, shared)| own.has_run() && own.variety() < shared.variety())
     }
 
     /// Whether it has had to tell targets or shapes apart.
@@ -132,18 +156,17 @@ impl FeedbackVector {
 
     /// Whether it has a call that is not made just once in each invocation.
     fn has_frequencies(&self) -> bool {
-        self.calls
-            .iter()
-            .any(|slot| slot.count() > 0 && slot.count() != self.invocation_count.get())
+        let invocations = self.invocation_count.get();
+        let mut counts = self.calls.iter().map(CallSlot::count);
+        counts.any(|count| count > 0 && count != invocations)
     }
 
     fn bytes(&self) -> usize {
-        let slots = size_of_val(&*self.calls)
-            + size_of_val(&*self.properties)
-            + size_of_val(&*self.elements);
         size_of::<FeedbackVector>()
-            + slots
             + size_of_val(&*self.hints)
+            + size_of_val(&*self.calls)
+            + size_of_val(&*self.properties)
+            + size_of_val(&*self.elements)
             + size_of_val(&*self.literals)
     }
 
@@ -173,10 +196,9 @@ impl CallSlot {
     ) -> Option<Managed<FeedbackVector>> {
         let vector = self.private_vector(function)?;
         let privacy = vector.privacy.as_ref()?;
-        privacy
-            .calls_to_fill
-            .set(privacy.calls_to_fill.get().checked_sub(1)?);
-        if privacy.calls_to_fill.get() == 0 && privacy.is_narrower.get().is_none() {
+        let calls_left = privacy.calls_to_fill.get().checked_sub(1)?;
+        privacy.calls_to_fill.set(calls_left);
+        if calls_left == 0 && privacy.is_narrower.get().is_none() {
             vector.end_trial(privacy);
         }
         Some(vector)
@@ -184,12 +206,14 @@ impl CallSlot {
 
     #[inline(always)]
     fn private_vector(&self, function: Managed<FunctionData>) -> Option<Managed<FeedbackVector>> {
-        self.private.get().filter(|vector| {
-            vector
-                .privacy
-                .as_ref()
-                .is_some_and(|privacy| privacy.function == function)
-        })
+        let vector = self.private.get()?;
+        let privacy = vector.privacy.as_ref()?;
+        (privacy.function == function).then_some(vector)
+    }
+
+    fn has_narrower_callee(&self) -> bool {
+        let private = self.private.get();
+        private.is_some_and(|vector| vector.is_filled() && vector.has_own_types())
     }
 
     #[inline(always)]
@@ -198,46 +222,44 @@ impl CallSlot {
             || self.count() == CALLS_TO_FIRST_NESTED_LOOK
     }
 
+    /// Gives the callee a private vector if that may pay. This slot is in the running frame's
+    /// vector.
     #[cold]
     pub(super) fn consider_private_vector(&self, vm: &mut Vm) {
         let Some((caller, outer)) = vm.interpreted_profile() else {
             return;
         };
         let depth = outer.privacy.as_ref().map_or(0, |privacy| privacy.depth) + 1;
+        if self.private.get().is_some()
+            || depth > MAX_PRIVATE_DEPTH
+            || caller.is_never_optimized.get()
+        {
+            return;
+        }
+
+        // The early look is for a site in a private vector that calls in most invocations.
         let is_regular_look = self.count() >= CALLS_BETWEEN_LOOKS;
-        let is_busy =
-            is_regular_look || (depth > 1 && outer.invocation_count.get() <= 2 * self.count());
-        let is_wanted = is_busy
-            && self.private.get().is_none()
-            && depth <= MAX_PRIVATE_DEPTH
-            && !caller.is_never_optimized.get();
-        let Some(function) = self
-            .only_function()
-            .filter(|&it| is_wanted && it != caller && it.is_linked())
-        else {
+        let is_busy_and_nested = depth > 1 && outer.invocation_count.get() <= 2 * self.count();
+        if !is_regular_look && !is_busy_and_nested {
+            return;
+        }
+
+        let Some(function) = self.only_function() else {
             return;
         };
-        let (profiles, shared) = (&mut vm.private_profiles, function.linked().feedback.get());
+        let has_other_callers = function.callers.get() > 1;
+        let may_be_inlined = function.tree.size <= vm.private_profiles.max_size;
+        if function == caller || !function.is_linked() || !has_other_callers || !may_be_inlined {
+            return;
+        }
+
+        let shared = function.linked().feedback.get();
         let is_wrapper = function.tree.size <= MAX_WRAPPER_SIZE && !shared.calls.is_empty();
-        if function.callers.get() > 1
-            && function.tree.size <= profiles.max_size
-            && profiles.bytes + shared.bytes() <= MAX_PRIVATE_BYTES
-            && (shared.dispatches()
-                || (is_regular_look && (is_wrapper || shared.has_frequencies())))
-        {
-            (profiles.bytes, profiles.count) =
-                (profiles.bytes + shared.bytes(), profiles.count + 1);
-            let privacy = Some(Privacy {
-                function,
-                number: profiles.count,
-                depth,
-                calls_to_fill: Cell::new(CALLS_ON_TRIAL),
-                is_narrower: Cell::new(None),
-            });
-            let vector = vm.manage(FeedbackVector {
-                privacy,
-                ..FeedbackVector::blank(&function.tree, &function.linked().constants)
-            });
+        let callers_could_differ =
+            shared.dispatches() || (is_regular_look && (is_wrapper || shared.has_frequencies()));
+        let fits = vm.private_profiles.bytes + shared.bytes() <= MAX_PRIVATE_BYTES;
+        if callers_could_differ && fits {
+            let vector = FeedbackVector::new_private(vm, function, depth);
             self.private.set(Some(vector));
             vm.heap.write_barrier(outer);
         }

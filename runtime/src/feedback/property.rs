@@ -1,4 +1,13 @@
 //! Inline caches for named properties.
+//!
+//! A slot maps each shape that it has seen to the [`Handler`] that [`resolve`] gave for it. An
+//! access looks in three places, in this order:
+//!
+//! 1. `field`, the last shape for which the property was a field of the receiver;
+//! 2. `entries`, whose handlers are good until their watches fire;
+//! 3. `resolve`, whose answer becomes an entry.
+//!
+//! With too many shapes the slot is *megamorphic*: it forgets them, and uses the shared cache.
 
 use std::cell::{Cell, RefCell};
 
@@ -23,7 +32,18 @@ pub struct PropertySlot {
     entries: RefCell<SmallVec<[CacheEntry; 1]>>,
 }
 
-type CacheEntry = (ShapeId, Option<Resolution>);
+struct CacheEntry {
+    shape: ShapeId,
+    /// None if the shape does not decide the access.
+    resolution: Option<Resolution>,
+}
+
+impl CacheEntry {
+    #[inline(always)]
+    fn valid_handler(&self) -> Option<Handler> {
+        self.resolution.as_ref()?.valid_handler()
+    }
+}
 
 impl Default for PropertySlot {
     fn default() -> PropertySlot {
@@ -33,15 +53,14 @@ impl Default for PropertySlot {
 
 impl Trace for PropertySlot {
     fn trace(&self, tracer: &mut Tracer<'_>) {
-        (self.key, self.field.get().0).trace(tracer);
-        for (shape, resolution) in self.entries.borrow().iter() {
+        let (field_shape, _) = self.field.get();
+        self.key.trace(tracer);
+        field_shape.trace(tracer);
+        for entry in self.entries.borrow().iter() {
+            entry.shape.trace(tracer);
             // A handler whose watch has fired is never read again, and may hold a value that the
             // script has dropped.
-            (
-                *shape,
-                resolution.as_ref().and_then(Resolution::valid_handler),
-            )
-                .trace(tracer);
+            entry.valid_handler().trace(tracer);
         }
     }
 }
@@ -52,7 +71,8 @@ pub fn shape_of(value: Value) -> ShapeId {
     match value.as_cell() {
         Some(cell) => ShapeId(cell.word.get()),
         None if value.is_number() => ShapeId::NUMBER,
-        None => value.as_bool().map_or(ShapeId::NONE, |_| ShapeId::BOOLEAN),
+        None if value.as_bool().is_some() => ShapeId::BOOLEAN,
+        None => ShapeId::NONE,
     }
 }
 
@@ -73,41 +93,36 @@ impl PropertySlot {
 
     /// In the order in which they were first seen. None if there were too many.
     pub fn shapes(&self) -> Option<Vec<ShapeId>> {
-        (!self.is_megamorphic.get()).then(|| {
-            self.entries
-                .borrow()
-                .iter()
-                .map(|&(shape, _)| shape)
-                .collect()
-        })
+        if self.is_megamorphic.get() {
+            return None;
+        }
+        let entries = self.entries.borrow();
+        Some(entries.iter().map(|entry| entry.shape).collect())
     }
 
     /// How many ways an access would have to tell apart. Shapes that have the property in one place
     /// count once.
     pub(super) fn variety(&self) -> usize {
-        let entries = self.entries.borrow();
-        let handler = |index: usize| {
-            entries[index]
-                .1
-                .as_ref()
-                .and_then(Resolution::valid_handler)
-        };
-        let is_new = |&index: &usize| (0..index).all(|earlier| handler(earlier) != handler(index));
         if self.is_megamorphic.get() {
-            usize::MAX
-        } else {
-            (0..entries.len()).filter(is_new).count()
+            return usize::MAX;
         }
+        let entries = self.entries.borrow();
+        let mut count = 0;
+        for (index, entry) in entries.iter().enumerate() {
+            let is_alike = |earlier: &CacheEntry| earlier.valid_handler() == entry.valid_handler();
+            if !entries[..index].iter().any(is_alike) {
+                count += 1;
+            }
+        }
+        count
     }
 
     /// The object and the location, if `value` is of the commonest case.
     #[inline(always)]
     pub(crate) fn own_field(&self, value: Value) -> Option<(Gc<Object>, Location)> {
         let (shape, location) = self.field.get();
-        value
-            .as_object()
-            .filter(|object| object.shape_id() == shape)
-            .map(|object| (object, location))
+        let object = value.as_object()?;
+        (object.shape_id() == shape).then_some((object, location))
     }
 
     /// The value, if the cache knows a way to it that runs nothing.
@@ -116,7 +131,8 @@ impl PropertySlot {
         if let Some((object, location)) = self.own_field(target) {
             return Some(object.load(location));
         }
-        read_by_handler(self.cached(ShapeId(target.as_cell()?.word.get()))?, target)
+        let shape = ShapeId(target.as_cell()?.word.get());
+        read_by_handler(self.cached(shape)?, target)
     }
 
     /// Reads the property of `target`, with `receiver` for a getter.
@@ -135,13 +151,9 @@ impl PropertySlot {
 
     #[inline(always)]
     pub(super) fn cached(&self, shape: ShapeId) -> Option<Handler> {
-        self.entries
-            .borrow()
-            .iter()
-            .find(|entry| entry.0 == shape)?
-            .1
-            .as_ref()?
-            .valid_handler()
+        let entries = self.entries.borrow();
+        let entry = entries.iter().find(|entry| entry.shape == shape)?;
+        entry.valid_handler()
     }
 
     #[inline(always)]
@@ -164,32 +176,31 @@ impl PropertySlot {
         handler
     }
 
+    /// Adds or replaces the entry for `shape`.
     pub(super) fn remember(&self, vm: &mut Vm, shape: ShapeId, resolution: Option<Resolution>) {
-        match resolution.as_ref().map(|resolution| resolution.handler) {
-            Some(Handler::Constant(value) | Handler::Getter(value) | Handler::Setter(value)) => {
-                vm.heap.promote(value)
-            }
-            Some(Handler::HolderField(holder, _)) => vm.heap.promote(holder),
-            _ => {}
+        if let Some(resolution) = &resolution {
+            resolution.handler.promote(vm);
         }
         if shape != ShapeId::NONE {
             vm.heap.promote(vm.shapes.get(shape));
         }
+
         let mut entries = self.entries.borrow_mut();
-        if let Some(entry) = entries.iter_mut().find(|entry| entry.0 == shape) {
-            entry.1 = resolution;
+        if let Some(entry) = entries.iter_mut().find(|entry| entry.shape == shape) {
+            entry.resolution = resolution;
             return;
         }
-        entries.retain(|entry| entry.0 == ShapeId::NONE || !vm.shape(entry.0).is_obsolete());
-        entries.push((shape, resolution));
+        entries
+            .retain(|entry| entry.shape == ShapeId::NONE || !vm.shape(entry.shape).is_obsolete());
+        entries.push(CacheEntry { shape, resolution });
         if entries.len() > MAX_SHAPES {
             drop(entries);
             self.give_up();
         }
     }
 
-    /// Leaves all to the shared cache. The shape of a dictionary would keep it alive, and all that
-    /// it holds.
+    /// Makes the slot megamorphic. It forgets its shapes, because that of a dictionary would keep
+    /// the dictionary alive, with all that it holds.
     pub(super) fn give_up(&self) {
         self.is_megamorphic.set(true);
         self.field.set(NO_FIELD);
@@ -197,18 +208,15 @@ impl PropertySlot {
     }
 }
 
+/// None if the handler does not just read.
 #[inline(always)]
 fn read_by_handler(handler: Handler, target: Value) -> Option<Value> {
     match handler {
         Handler::Constant(value) => Some(value),
-        Handler::Field(location) => target.as_object().map(|object| object.load(location)),
+        Handler::Field(location) => Some(target.as_object()?.load(location)),
         Handler::HolderField(holder, location) => Some(holder.load(location)),
-        Handler::ArrayLength => target
-            .cast::<Array>()
-            .map(|array| array.length.get().into()),
-        Handler::StringLength => target
-            .as_string()
-            .map(|string| Value::int(string.length as i32)),
+        Handler::ArrayLength => Some(target.cast::<Array>()?.length.get().into()),
+        Handler::StringLength => Some(Value::int(target.as_string()?.length as i32)),
         Handler::Getter(_) | Handler::Setter(_) | Handler::Add(..) => None,
     }
 }
@@ -220,11 +228,11 @@ impl Vm {
         key: PropertyKey,
         mode: AccessMode,
     ) -> (ShapeId, Option<Resolution>) {
-        if let Some(function) = target
-            .as_object()
-            .filter(|_| mode != AccessMode::Get || function::is_own_key(self, key))
+        // A function keeps its shared shape for as long as only inherited keys are read.
+        if let Some(object) = target.as_object()
+            && (mode != AccessMode::Get || function::is_own_key(self, key))
         {
-            function.materialize(self);
+            object.materialize(self);
         }
         match shape_of(target) {
             ShapeId::NONE => (ShapeId::NONE, None),
@@ -243,8 +251,10 @@ impl Vm {
         if let Some(Handler::Getter(getter)) = handler {
             return self.call(getter, receiver, &[]);
         }
-        let value = handler.and_then(|handler| read_by_handler(handler, target));
-        value.map_or_else(|| self.get_value(target, key, receiver), Ok)
+        match handler.and_then(|handler| read_by_handler(handler, target)) {
+            Some(value) => Ok(value),
+            None => self.get_value(target, key, receiver),
+        }
     }
 
     #[inline(always)]
@@ -261,7 +271,9 @@ impl Vm {
             (Some(Handler::Add(location, shape)), Some(object)) => {
                 object.extend(self, shape, location, value)
             }
-            (Some(Handler::Setter(setter)), _) => _ = self.call(setter, target, &[value])?,
+            (Some(Handler::Setter(setter)), _) => {
+                self.call(setter, target, &[value])?;
+            }
             _ => self.put_value(target, key, value, mode)?,
         }
         Ok(())

@@ -1,7 +1,14 @@
 //! What an access to a named property does for every receiver of one shape. Inline caches and the
 //! JIT both ask here.
+//!
+//! The shape alone decides an access to an own data property. Any other answer depends on objects
+//! that have unique shapes, usually the prototypes, and comes with a [`Watch`] that fires when one
+//! of them changes for that key. For `point.norm`, where `Point.prototype` has a method `norm`, the
+//! answer is `Constant(norm)` with the watch on `"norm"` in `Point.prototype`.
 
 use std::rc::Rc;
+
+use smallvec::SmallVec;
 
 use crate::function;
 use crate::heap::{Gc, Managed, Trace, Tracer};
@@ -50,6 +57,20 @@ impl Trace for Handler {
     }
 }
 
+impl Handler {
+    /// Promotes the cell that it refers to.
+    pub(super) fn promote(self, vm: &mut Vm) {
+        match self {
+            Handler::HolderField(holder, _) => vm.heap.promote(holder),
+            Handler::Constant(value) | Handler::Getter(value) | Handler::Setter(value) => {
+                vm.heap.promote(value)
+            }
+            Handler::Add(_, shape) => vm.heap.promote(vm.shapes.get(shape)),
+            Handler::Field(_) | Handler::ArrayLength | Handler::StringLength => {}
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Resolution {
     pub handler: Handler,
@@ -58,12 +79,24 @@ pub struct Resolution {
 }
 
 impl Resolution {
+    pub(super) fn unwatched(handler: Handler) -> Resolution {
+        Resolution {
+            handler,
+            watch: None,
+        }
+    }
+
+    pub(super) fn watched(handler: Handler, watch: Rc<Watch>) -> Resolution {
+        Resolution {
+            handler,
+            watch: Some(watch),
+        }
+    }
+
     #[inline]
     pub(super) fn valid_handler(&self) -> Option<Handler> {
-        self.watch
-            .as_ref()
-            .is_none_or(|watch| watch.holds())
-            .then_some(self.handler)
+        let holds = self.watch.as_ref().is_none_or(|watch| watch.holds());
+        holds.then_some(self.handler)
     }
 }
 
@@ -74,71 +107,51 @@ pub fn resolve(
     key: PropertyKey,
     mode: AccessMode,
 ) -> Option<Resolution> {
-    let unwatched = |handler| {
-        Some(Resolution {
-            handler,
-            watch: None,
-        })
-    };
-    let (is_get, is_define) = (mode == AccessMode::Get, mode == AccessMode::Define);
-    match shape.class {
-        Class::Array if key.is(vm, Name::length) => {
-            return unwatched(Handler::ArrayLength).filter(|_| is_get);
-        }
-        _ if shape.id == ShapeId::STRING && key.is(vm, Name::length) => {
-            return unwatched(Handler::StringLength).filter(|_| is_get);
-        }
-        Class::Primitive(_) if !is_get => return None,
-        _ if shape.is_lazy_function() && (!is_get || function::is_own_key(vm, key)) => return None,
-        _ if shape.is_obsolete() => return None,
-        _ => {}
+    let is_get = mode == AccessMode::Get;
+    if let Some(handler) = length_handler(vm, shape, key) {
+        return is_get.then(|| Resolution::unwatched(handler));
     }
-    if is_intercepted(vm, shape, key) {
+    if !can_decide(vm, shape, key, mode) {
         return None;
     }
-    let owner = shape.unique.as_ref().map(|unique| {
+
+    // A unique shape knows the one object that has it.
+    let mut owner = None;
+    if let Some(unique) = &shape.unique {
         unique.is_observed.set(true);
-        unique.owner
-    });
-    let own = owner.map_or_else(|| shape.lookup(key), |owner| owner.find_named(vm, key));
-    if let Some(own) = own.filter(|own| !own.attributes.contains(Attributes::ACCESSOR)) {
-        let may_define = own.attributes == Attributes::ALL && !key.is_private();
-        let may_write = is_writable_unseen(vm, shape, key, own) && (!is_define || may_define);
-        return unwatched(Handler::Field(own.location)).filter(|_| is_get || may_write);
+        owner = Some(unique.owner);
     }
-    // Objects of one shared shape may have different accessors.
-    if (own.is_some() && (owner.is_none() || is_define)) || (key.is_private() && !is_define) {
+    let own = match owner {
+        Some(owner) => owner.find_named(vm, key),
+        None => shape.lookup(key),
+    };
+
+    let is_define = mode == AccessMode::Define;
+    if let Some(own) = own {
+        if !own.attributes.contains(Attributes::ACCESSOR) {
+            return resolve_own_data(vm, shape, key, own, mode);
+        }
+        // Objects of one shared shape may have different accessors.
+        if owner.is_none() || is_define {
+            return None;
+        }
+    }
+    if is_define {
+        return adder(vm, shape, key).map(Resolution::unwatched);
+    }
+    if key.is_private() {
         return None;
     }
-    let add = |vm: &mut Vm| {
-        let next =
-            Some(shape)
-                .filter(|shape| shape.is_extensible)?
-                .extended(vm, key, Attributes::ALL)?;
-        Some(Handler::Add(shape.location(shape.slot_count()), next.id))
-    };
+
     let first = match shape.class {
         Class::Primitive(prototype) => Some(vm.intrinsic(prototype)),
         _ => owner.or(shape.prototype),
     };
-    let Some(first) = first.filter(|_| !is_define) else {
-        return unwatched(if is_get {
-            Handler::Constant(Value::UNDEFINED)
-        } else {
-            add(vm)?
-        });
-    };
-    let (holder, watch) = find_watched(vm, first, key)?;
-    let handler = match holder.map(|(holder, found)| property_of(holder, found)) {
-        _ if is_get => reader(holder),
-        Some(property) if !property.setter().is_undefined() => Handler::Setter(property.setter()),
-        Some(property) if !property.is_writable() => return None,
-        _ => add(vm)?,
-    };
-    Some(Resolution {
-        handler,
-        watch: Some(watch),
-    })
+    match first {
+        Some(first) => resolve_along_chain(vm, shape, first, key, is_get),
+        None if is_get => Some(Resolution::unwatched(reader(None))),
+        None => adder(vm, shape, key).map(Resolution::unwatched),
+    }
 }
 
 /// How to read `key` from this very object, if it and its prototypes can be watched.
@@ -147,61 +160,145 @@ pub fn resolve_inherited(
     object: Gc<Object>,
     key: PropertyKey,
 ) -> Option<(Handler, Rc<Watch>)> {
-    find_watched(vm, object, key).map(|(holder, watch)| (reader(holder), watch))
+    let (holder, watch) = find_watched(vm, object, key)?;
+    Some((reader(holder), watch))
 }
 
-pub(super) type Holder = (Gc<Object>, Found);
+/// The lengths of arrays and strings lie in no slot.
+fn length_handler(vm: &Vm, shape: Managed<Shape>, key: PropertyKey) -> Option<Handler> {
+    if !key.is(vm, Name::length) {
+        None
+    } else if shape.class == Class::Array {
+        Some(Handler::ArrayLength)
+    } else if shape.id == ShapeId::STRING {
+        Some(Handler::StringLength)
+    } else {
+        None
+    }
+}
 
+/// Whether the properties that `shape` lists are the whole truth about this access.
+fn can_decide(vm: &mut Vm, shape: Managed<Shape>, key: PropertyKey, mode: AccessMode) -> bool {
+    let is_write = mode != AccessMode::Get;
+    if is_write && matches!(shape.class, Class::Primitive(_)) {
+        return false;
+    }
+    if shape.is_lazy_function() && (is_write || function::is_own_key(vm, key)) {
+        return false;
+    }
+    !shape.is_obsolete() && !is_intercepted(vm, shape, key)
+}
+
+fn is_intercepted(vm: &mut Vm, shape: Managed<Shape>, key: PropertyKey) -> bool {
+    let exotic = shape.class.exotic();
+    !key.is_private() && exotic.is_some_and(|exotic| exotic.intercepts(vm, key))
+}
+
+fn resolve_own_data(
+    vm: &Vm,
+    shape: Managed<Shape>,
+    key: PropertyKey,
+    own: Found,
+    mode: AccessMode,
+) -> Option<Resolution> {
+    let is_allowed = match mode {
+        AccessMode::Get => true,
+        AccessMode::Set { .. } => is_writable_unseen(vm, shape, key, own),
+        AccessMode::Define => {
+            let changes_only_value = own.attributes == Attributes::ALL && !key.is_private();
+            changes_only_value && is_writable_unseen(vm, shape, key, own)
+        }
+    };
+    is_allowed.then(|| Resolution::unwatched(Handler::Field(own.location)))
+}
+
+/// A read or an assignment that `first` and its prototypes decide.
+fn resolve_along_chain(
+    vm: &mut Vm,
+    shape: Managed<Shape>,
+    first: Gc<Object>,
+    key: PropertyKey,
+    is_get: bool,
+) -> Option<Resolution> {
+    let (holder, watch) = find_watched(vm, first, key)?;
+    if is_get {
+        return Some(Resolution::watched(reader(holder), watch));
+    }
+    let handler = match holder.map(Holder::property) {
+        Some(property) if !property.setter().is_undefined() => Handler::Setter(property.setter()),
+        Some(property) if !property.is_writable() => return None,
+        _ => adder(vm, shape, key)?,
+    };
+    Some(Resolution::watched(handler, watch))
+}
+
+/// Whether a cache may write the property without telling anyone: nothing takes its value for a
+/// constant, and nothing is derived from it.
 pub(super) fn is_writable_unseen(
     vm: &Vm,
     shape: Managed<Shape>,
     key: PropertyKey,
     found: Found,
 ) -> bool {
+    let may_be_watched = shape.is_unique() && !found.is_mutable;
     let decides_instance_shape = shape.class == Class::Closure && key.is(vm, Name::prototype);
-    found.attributes.contains(Attributes::WRITABLE)
-        && (found.is_mutable || !shape.is_unique())
-        && !decides_instance_shape
+    found.attributes.contains(Attributes::WRITABLE) && !may_be_watched && !decides_instance_shape
 }
 
+/// The handler that adds `key` to an object of `shape`, if that leads to a shared shape.
+fn adder(vm: &mut Vm, shape: Managed<Shape>, key: PropertyKey) -> Option<Handler> {
+    if !shape.is_extensible {
+        return None;
+    }
+    let next = shape.extended(vm, key, Attributes::ALL)?;
+    Some(Handler::Add(shape.location(shape.slot_count()), next.id))
+}
+
+/// The handler that reads a watched property, or one that is missing.
 pub(super) fn reader(holder: Option<Holder>) -> Handler {
-    let Some((holder, found)) = holder else {
+    let Some(holder) = holder else {
         return Handler::Constant(Value::UNDEFINED);
     };
-    match property_of(holder, found) {
-        property if !property.is_accessor() && found.is_mutable => {
-            Handler::HolderField(holder, found.location)
+    let property = holder.property();
+    if property.is_accessor() {
+        match property.getter() {
+            Value::UNDEFINED => Handler::Constant(Value::UNDEFINED),
+            getter => Handler::Getter(getter),
         }
-        property if !property.is_accessor() => Handler::Constant(property.value),
-        property if property.getter().is_undefined() => Handler::Constant(Value::UNDEFINED),
-        property => Handler::Getter(property.getter()),
+    } else if holder.found.is_mutable {
+        Handler::HolderField(holder.object, holder.found.location)
+    } else {
+        Handler::Constant(property.value)
     }
 }
 
-fn property_of(holder: Gc<Object>, found: Found) -> Property {
-    Property {
-        value: holder.load(found.location),
-        attributes: found.attributes,
+/// The object on which a lookup has found its key.
+#[derive(Clone, Copy)]
+pub(super) struct Holder {
+    object: Gc<Object>,
+    found: Found,
+}
+
+impl Holder {
+    fn property(self) -> Property {
+        Property {
+            value: self.object.load(self.found.location),
+            attributes: self.found.attributes,
+        }
     }
 }
 
-fn is_intercepted(vm: &mut Vm, shape: Managed<Shape>, key: PropertyKey) -> bool {
-    !key.is_private()
-        && shape
-            .class
-            .exotic()
-            .is_some_and(|exotic| exotic.intercepts(vm, key))
-}
-
-/// Looks `key` up from `first`, with a watch on each object on the way that passes its firing down
-/// to the one before.
+/// Looks `key` up in `first` and its prototypes. The watch fires when the answer may have changed.
+/// None if an object on the way cannot be watched.
 pub(super) fn find_watched(
     vm: &mut Vm,
     first: Gc<Object>,
     key: PropertyKey,
 ) -> Option<(Option<Holder>, Rc<Watch>)> {
-    let (mut chain, mut holder, mut next) =
-        (smallvec::SmallVec::<[_; 8]>::new(), None, Some(first));
+    // `first` keeps these shapes alive. The flag says that the object has the property.
+    let mut chain: SmallVec<[(Managed<Shape>, bool); 8]> = SmallVec::new();
+    let mut holder = None;
+    let mut next = Some(first);
     while let Some(object) = next {
         let found = object.find_named(vm, key);
         let shape = object.shape(vm);
@@ -210,16 +307,20 @@ pub(super) fn find_watched(
             return None;
         }
         chain.push((shape, found.is_some()));
-        holder = found.map(|found| (object, found));
-        next = shape.prototype.filter(|_| holder.is_none());
+        if let Some(found) = found {
+            holder = Some(Holder { object, found });
+            break;
+        }
+        next = shape.prototype;
     }
+
+    // Each object's watch depends on that of its prototype, so the first one stands for them all.
     let mut inherited: Option<Rc<Watch>> = None;
     for (shape, is_own) in chain.into_iter().rev() {
         let (watch, is_new) = shape.watch(vm, key, is_own)?;
-        inherited
-            .filter(|_| is_new)
-            .into_iter()
-            .for_each(|inherited| inherited.add_dependent(&watch));
+        if is_new && let Some(inherited) = &inherited {
+            inherited.add_dependent(&watch);
+        }
         inherited = Some(watch);
     }
     Some((holder, inherited?))

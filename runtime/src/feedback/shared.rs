@@ -1,67 +1,68 @@
 //! The one cache that all megamorphic sites, computed keys and built-ins share.
+//!
+//! It is direct-mapped: a shape, a key and a mode hash to one entry, which a newer access replaces.
+//! It holds nothing alive, so each collection empties it.
 
 use super::{AccessMode, Handler, Resolution, shape_of};
 use crate::heap::Gc;
-use crate::object::{Attributes, Found, Location, Object, PropertyKey, ShapeId};
+use crate::object::{Attributes, Location, Object, PropertyKey, ShapeId};
 use crate::tuning::feedback::SHARED_CACHE_ENTRIES;
 use crate::{JsResult, Value, Vm};
 
+#[derive(Default)]
+pub(crate) struct SharedCache {
+    /// Empty until the first insertion.
+    entries: Vec<Option<SharedEntry>>,
+    /// The indices of the entries in use, so that clearing takes no longer than filling did.
+    filled: Vec<usize>,
+}
+
 #[derive(Clone)]
 struct SharedEntry {
-    access: (ShapeId, PropertyKey, AccessMode),
+    access: Access,
     resolution: Resolution,
 }
 
-/// It holds nothing alive, and each collection empties it.
-#[derive(Default)]
-pub(crate) struct SharedCache {
-    entries: Vec<Option<SharedEntry>>,
-    filled: Vec<usize>,
+#[derive(Clone, Copy, PartialEq)]
+struct Access {
+    shape: ShapeId,
+    key: PropertyKey,
+    mode: AccessMode,
+}
+
+impl Access {
+    #[inline]
+    fn index(self) -> usize {
+        let key = (Value::from(self.key).bits() >> 3) as usize;
+        let is_write = usize::from(self.mode != AccessMode::Get);
+        let shape = (self.shape.0 as usize).wrapping_mul(0x9e5);
+        ((key + is_write) ^ shape) % SHARED_CACHE_ENTRIES
+    }
 }
 
 impl SharedCache {
     pub(crate) fn clear(&mut self) {
-        self.filled
-            .drain(..)
-            .for_each(|index| self.entries[index] = None);
-    }
-
-    #[inline(always)]
-    fn find(&self, shape: ShapeId, key: PropertyKey, mode: AccessMode) -> Option<Handler> {
-        let entry = self
-            .entries
-            .get(SharedCache::index(shape, key, mode))?
-            .as_ref();
-        entry
-            .filter(|entry| entry.access == (shape, key, mode))?
-            .resolution
-            .valid_handler()
-    }
-
-    fn insert(
-        &mut self,
-        shape: ShapeId,
-        key: PropertyKey,
-        mode: AccessMode,
-        resolution: Resolution,
-    ) {
-        let index = SharedCache::index(shape, key, mode);
-        self.entries.resize(SHARED_CACHE_ENTRIES, None);
-        if self.entries[index]
-            .replace(SharedEntry {
-                access: (shape, key, mode),
-                resolution,
-            })
-            .is_none()
-        {
-            self.filled.push(index);
+        for index in self.filled.drain(..) {
+            self.entries[index] = None;
         }
     }
 
-    #[inline]
-    fn index(shape: ShapeId, key: PropertyKey, mode: AccessMode) -> usize {
-        let key = (Value::from(key).bits() >> 3) as usize + usize::from(mode != AccessMode::Get);
-        (key ^ (shape.0 as usize).wrapping_mul(0x9e5)) % SHARED_CACHE_ENTRIES
+    #[inline(always)]
+    fn find(&self, access: Access) -> Option<Handler> {
+        let entry = self.entries.get(access.index())?.as_ref()?;
+        if entry.access != access {
+            return None;
+        }
+        entry.resolution.valid_handler()
+    }
+
+    fn insert(&mut self, access: Access, resolution: Resolution) {
+        self.entries.resize(SHARED_CACHE_ENTRIES, None);
+        let index = access.index();
+        if self.entries[index].is_none() {
+            self.filled.push(index);
+        }
+        self.entries[index] = Some(SharedEntry { access, resolution });
     }
 }
 
@@ -73,9 +74,9 @@ impl Vm {
         key: PropertyKey,
         mode: AccessMode,
     ) -> Option<Handler> {
-        self.shared_cache
-            .find(shape_of(target), key, mode)
-            .or_else(|| self.learn_shared(target, key, mode))
+        let shape = shape_of(target);
+        let cached = self.shared_cache.find(Access { shape, key, mode });
+        cached.or_else(|| self.learn_shared(target, key, mode))
     }
 
     /// The place of an own property that may simply be read or assigned, for a key that needs no
@@ -87,18 +88,19 @@ impl Vm {
         key: Value,
         mode: AccessMode,
     ) -> Option<(Gc<Object>, Location)> {
-        let (object, key) = (target.as_object()?, PropertyKey::for_lookup(key)?);
-        match self.shared_cache.find(object.shape_id(), key, mode) {
-            Some(Handler::Field(location)) => Some((object, location)),
-            Some(_) => None,
-            None => self
-                .find_own_field(object, key, mode)
-                .map(|location| (object, location)),
-        }
+        let object = target.as_object()?;
+        let key = PropertyKey::for_lookup(key)?;
+        let shape = object.shape_id();
+        let location = match self.shared_cache.find(Access { shape, key, mode }) {
+            Some(Handler::Field(location)) => location,
+            Some(_) => return None,
+            None => self.find_own_field(object, key, mode)?,
+        };
+        Some((object, location))
     }
 
-    /// Keys that vary seldom come back if they are missing, and a dictionary's would flood the
-    /// cache.
+    /// It caches only a field of a shared shape. A computed key that is missing seldom comes back,
+    /// and the keys of a dictionary would flood the cache.
     #[inline(never)]
     fn find_own_field(
         &mut self,
@@ -107,20 +109,19 @@ impl Vm {
         mode: AccessMode,
     ) -> Option<Location> {
         let shape = object.shape(self);
-        let is_plain =
-            |found: &Found| found.attributes == Attributes::ALL && shape.class.exotic().is_none();
-        let found = shape
-            .lookup(key)
-            .filter(is_plain)
-            .filter(|_| mode != AccessMode::Define)?;
+        let found = shape.lookup(key)?;
+        let is_plain = found.attributes == Attributes::ALL && shape.class.exotic().is_none();
+        if !is_plain || mode == AccessMode::Define {
+            return None;
+        }
         if shape.is_unique() {
             return (mode == AccessMode::Get || found.is_mutable).then_some(found.location);
         }
-        let resolution = Resolution {
-            handler: Handler::Field(found.location),
-            watch: None,
-        };
-        self.shared_cache.insert(shape.id, key, mode, resolution);
+
+        let shape = shape.id;
+        let resolution = Resolution::unwatched(Handler::Field(found.location));
+        self.shared_cache
+            .insert(Access { shape, key, mode }, resolution);
         Some(found.location)
     }
 
@@ -150,8 +151,10 @@ impl Vm {
         mode: AccessMode,
     ) -> Option<Handler> {
         let (shape, resolution) = self.resolve_for(target, key, mode);
-        let handler = resolution.as_ref()?.handler;
-        self.shared_cache.insert(shape, key, mode, resolution?);
+        let resolution = resolution?;
+        let handler = resolution.handler;
+        self.shared_cache
+            .insert(Access { shape, key, mode }, resolution);
         Some(handler)
     }
 }
