@@ -1,10 +1,22 @@
 //! How often a call site runs for each run of the function that is being compiled.
+//!
+//! The compiled function has frequency 1. A site's frequency is that of the body that contains it,
+//! times the site's call count over that body's invocation count. An inlined body has the frequency
+//! of its call, so frequencies multiply along the inline path:
+//!
+//! ```text
+//! f ran 20 times, and called g 200 times      1 * 200 / 20 = 10
+//! g ran 200 times, and called h 600 times     10 * 600 / 200 = 30, once g is inlined into f
+//! ```
+//!
+//! Nothing counts the calls of an accessor. Their frequency is unknown, and so is that of every
+//! site below them. Unknown is not 0: such a call may well be hot.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-/// Unknown, or a value of 0 or more. It is an `f32` because that fits beside a call's arity and is
-/// precise enough.
+/// Unknown, or a finite value of 0 or more. It is an `f32`, with NaN for unknown, because that fits
+/// beside a call's arity in an operator, and is precise enough.
 #[derive(Clone, Copy)]
 pub struct CallFrequency(f32);
 
@@ -17,16 +29,17 @@ impl CallFrequency {
 
     /// The frequency of a site in a function that is invoked with this frequency.
     pub fn at_site(self, call_count: u32, invocation_count: u32) -> CallFrequency {
-        match self.value() {
-            None => CallFrequency::UNKNOWN,
-            Some(_) if call_count == 0 || invocation_count == 0 => CallFrequency(0.0),
-            Some(invocations) => {
-                let ratio = (f64::from(call_count) / f64::from(invocation_count)) as f32;
-                CallFrequency((ratio * invocations).min(f32::MAX))
-            }
+        let Some(invocations) = self.value() else {
+            return CallFrequency::UNKNOWN;
+        };
+        if call_count == 0 || invocation_count == 0 {
+            return CallFrequency(0.0);
         }
+        let calls_per_invocation = (f64::from(call_count) / f64::from(invocation_count)) as f32;
+        CallFrequency((calls_per_invocation * invocations).min(f32::MAX))
     }
 
+    /// None if it is unknown.
     pub fn value(self) -> Option<f32> {
         (!self.0.is_nan()).then_some(self.0)
     }
@@ -38,6 +51,7 @@ impl Default for CallFrequency {
     }
 }
 
+/// Compares the bits, so that unknown equals itself and operators can be hashed.
 impl PartialEq for CallFrequency {
     fn eq(&self, other: &CallFrequency) -> bool {
         self.0.to_bits() == other.0.to_bits()
@@ -120,20 +134,10 @@ pub(crate) mod tests {
 
     #[test]
     fn frequencies_multiply() {
-        assert_eq!(
-            CallFrequency::ONCE
-                .at_site(200, 20)
-                .at_site(600, 200)
-                .to_string(),
-            "30"
-        );
-        assert_eq!(
-            CallFrequency::ONCE
-                .at_site(20, 80)
-                .at_site(10, 20)
-                .to_string(),
-            "0.125"
-        );
+        let in_loops = CallFrequency::ONCE.at_site(200, 20).at_site(600, 200);
+        assert_eq!(in_loops.to_string(), "30");
+        let in_branches = CallFrequency::ONCE.at_site(20, 80).at_site(10, 20);
+        assert_eq!(in_branches.to_string(), "0.125");
     }
 
     #[test]
@@ -147,7 +151,11 @@ pub(crate) mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn a_known_frequency_stays_known_finite_and_not_negative(outer in any_frequency(), calls: u32, runs: u32) {
+        fn a_known_frequency_stays_known_finite_and_not_negative(
+            outer in any_frequency(),
+            calls: u32,
+            runs: u32,
+        ) {
             let value = outer.at_site(calls, runs).value();
             prop_assert_eq!(value.is_some(), outer.value().is_some());
             prop_assert!(value.is_none_or(|value| value.is_finite() && value.is_sign_positive()));

@@ -71,6 +71,14 @@ pub mod speculation {
     pub const MAX_ELEMENT_FAILURES: u32 = 5;
     /// A property access fails once for each shape that it comes to see.
     pub const MAX_PROPERTY_FAILURES: u32 = 6;
+    /// After so many failures, a property access prefers its feedback to the shape that the graph
+    /// suggests. The interpreter does not widen that guess, so another try would fail again.
+    pub const MAX_SHAPE_HINT_FAILURES: u32 = 2;
+    /// After so many failures, the code stops expecting one particular object: the constructor of
+    /// an `instanceof`, or the accessor of a constant.
+    pub const MAX_IDENTITY_FAILURES: u32 = 2;
+    /// After so many failures, an array literal gets generic elements. There are three kinds.
+    pub const MAX_ARRAY_LITERAL_FAILURES: u32 = 3;
     /// A call fails once for each target that it comes to see.
     pub const MAX_TARGET_FAILURES: u32 = 5;
     /// After so many failed guards at a site, its built-ins stay calls. No feedback describes a
@@ -107,6 +115,9 @@ pub mod building {
     pub const MAX_FORWARDED_ARGUMENTS: usize = 64;
     /// A callee that is a choice among more known functions is not tested for each.
     pub const MAX_KNOWN_TARGETS: usize = 4;
+    /// If an inlined target is called so many times as often as the rest of its site's targets
+    /// together, the code for those is laid out as cold.
+    pub const COLD_TARGETS_RATIO: u32 = 32;
     /// How far back on the effect chain an object's shape is looked for, so that a lookup takes
     /// constant time.
     pub const MAX_HINT_DISTANCE: usize = 100;

@@ -1,110 +1,129 @@
-//! `JSCall` and `JSConstruct`, each with its frequency, and calls of runtime functions.
+//! Calls: of JavaScript functions, of accessors, and of the runtime's helpers.
+//!
+//! A call of a function is never specialized here. It becomes a `JSCall` or a `JSConstruct` with
+//! its arity and its frequency, and goes on the list that the inliner works through:
+//!
+//! ```text
+//! for (let i = 0; i < 10; i++) leaf(i);
+//!
+//! n26 = JSCall[3, 10](<function leaf>, undefined, n12) @n15 @n27
+//! ```
+//!
+//! Of its two frame states, the first is the checkpoint, for the guards that inlining may put in
+//! its place. The second is the frame during the call.
+//!
+//! An operation that cannot be specialized becomes a `Generic`, which calls the interpreter's own
+//! definition of it. That is always right, so it is the last resort of every file in this folder.
 
-use tiderace_frontend::tree::{CallSlot, RuntimeFunction};
+use tiderace_frontend::tree::{CallSlot, Reg, Regs, RuntimeFunction};
 use tiderace_runtime::Value;
 use tiderace_runtime::native::Helper;
 
-use super::Builder;
+use super::{Builder, Catcher};
 use crate::CallFrequency;
 use crate::inlining::SiteKind;
-use crate::ir::*;
+use crate::ir::{CallForm, CallParameters, Class, Edge, ExitReason, Node, Nodes, Op, Site, Type};
 
-/// `Op::JSCall` or `Op::JSConstruct`.
-type Operator = fn(CallParameters) -> Op;
+/// Where a call has its arguments.
+#[derive(Clone, Copy)]
+pub(super) enum Arguments {
+    Plain(Regs),
+    /// In the array that this register holds.
+    Spread(Reg),
+}
 
 impl Builder<'_, '_> {
-    /// `fixed` is the target, and the receiver or `new.target`.
     pub(super) fn call(
         &mut self,
-        operator: Operator,
         slot: CallSlot,
-        fixed: [Node; 2],
-        arguments: &[Node],
+        target: Node,
+        receiver: Node,
+        arguments: Arguments,
     ) -> Node {
-        self.call_at_slot(
-            operator,
-            slot,
-            CallForm::Plain,
-            &[&fixed, arguments].concat(),
-        )
+        let mut values = Nodes::from_slice(&[target, receiver]);
+        let form = self.push_arguments(&mut values, arguments);
+        self.emit_site(SiteKind::Call, Some(slot), form, &values)
     }
 
-    pub(super) fn call_spread(
+    pub(super) fn construct(
         &mut self,
-        operator: Operator,
         slot: CallSlot,
-        fixed: [Node; 2],
-        list: Node,
+        target: Node,
+        new_target: Node,
+        arguments: Arguments,
     ) -> Node {
-        self.call_at_slot(
-            operator,
-            slot,
-            CallForm::Spread,
-            &[fixed[0], fixed[1], list],
-        )
+        let mut values = Nodes::from_slice(&[target, new_target]);
+        let form = self.push_arguments(&mut values, arguments);
+        self.emit_site(SiteKind::Construct, Some(slot), form, &values)
     }
 
-    fn call_at_slot(
+    pub(super) fn call_getter(&mut self, getter: Value, receiver: Node) -> Node {
+        let target = self.asm.constant(getter);
+        self.emit_site(SiteKind::Getter, None, CallForm::Plain, &[target, receiver])
+    }
+
+    pub(super) fn call_setter(&mut self, setter: Value, receiver: Node, value: Node) {
+        let target = self.asm.constant(setter);
+        let values = [target, receiver, value];
+        self.emit_site(SiteKind::Setter, None, CallForm::Plain, &values);
+    }
+
+    fn push_arguments(&self, values: &mut Nodes, arguments: Arguments) -> CallForm {
+        match arguments {
+            Arguments::Plain(registers) => {
+                values.extend(self.get_all(registers));
+                CallForm::Plain
+            }
+            Arguments::Spread(list) => {
+                values.push(self.get(list));
+                CallForm::Spread
+            }
+        }
+    }
+
+    /// Appends a `JSCall` or a `JSConstruct`, and tells the inliner of it.
+    fn emit_site(
         &mut self,
-        operator: Operator,
-        slot: CallSlot,
+        kind: SiteKind,
+        slot: Option<CallSlot>,
         form: CallForm,
         values: &[Node],
     ) -> Node {
-        let counts = self.invocation.profile.counts;
-        let (calls, invocations) = (
-            counts.calls[slot.index()].count(),
-            counts.invocation_count.get(),
-        );
-        let frequency = self.invocation.frequency.at_site(calls, invocations);
-        let kind =
-            SiteKind::of(self.tree.node(self.operation)).map_or(SiteKind::Call, |(kind, _)| kind);
-        let site = self.site(kind, Some(slot));
-        self.emit_site(
-            operator(CallParameters {
-                arity: values.len() as u16,
-                form,
-                frequency,
-                site,
-            }),
-            values,
-        )
-    }
-
-    /// An accessor has no slot, so its frequency is unknown.
-    pub(super) fn call_accessor(
-        &mut self,
-        kind: SiteKind,
-        accessor: Value,
-        operands: &[Node],
-    ) -> Node {
-        let values = [&[self.asm.constant(accessor)], operands].concat();
-        let (arity, site) = (values.len() as u16, self.site(kind, None));
-        let call = CallParameters {
-            arity,
-            form: CallForm::Plain,
-            frequency: CallFrequency::UNKNOWN,
-            site,
-        };
-        self.emit_site(Op::JSCall(call), &values)
-    }
-
-    fn site(&mut self, kind: SiteKind, slot: Option<CallSlot>) -> SiteId {
-        self.asm.graph.tables.add(Site {
+        let site = self.asm.graph.tables.add(Site {
             place: self.place(),
             kind,
             slot,
             is_forwarded: false,
-        })
-    }
+        });
+        let parameters = CallParameters {
+            arity: values.len() as u16,
+            form,
+            frequency: self.frequency_at(slot),
+            site,
+        };
+        let op = match kind {
+            SiteKind::Construct => Op::JSConstruct(parameters),
+            SiteKind::Call | SiteKind::Getter | SiteKind::Setter => Op::JSCall(parameters),
+        };
 
-    fn emit_site(&mut self, op: Op, values: &[Node]) -> Node {
         let call = self.emit_call(op, values);
-        *self.asm.new_calls.push_mut(call)
+        self.asm.new_calls.push(call);
+        call
     }
 
-    /// The conversions with which the built-ins written in JavaScript begin seldom have anything to
-    /// do.
+    /// The call of an accessor has no slot that would count it, so its frequency is unknown.
+    fn frequency_at(&self, slot: Option<CallSlot>) -> CallFrequency {
+        let Some(slot) = slot else {
+            return CallFrequency::UNKNOWN;
+        };
+        let counts = self.invocation.profile.counts;
+        let calls = counts.calls[slot.index()].count();
+        let invocations = counts.invocation_count.get();
+        self.invocation.frequency.at_site(calls, invocations)
+    }
+
+    /// The built-ins that are written in JavaScript begin with `ToObject` and `ToLength`, which
+    /// seldom have anything to do. They are guards until one has failed.
     pub(super) fn call_runtime(&mut self, function: RuntimeFunction, arguments: &[Node]) -> Node {
         match (function, arguments) {
             (RuntimeFunction::ToObject, &[value]) if self.asm.failures() == 0 => {
@@ -118,5 +137,36 @@ impl Builder<'_, '_> {
             }
             _ => self.generic(Helper::Runtime(function), arguments),
         }
+    }
+
+    /// Leaves the rest of the operation to a helper of the runtime.
+    pub(super) fn generic(&mut self, helper: Helper, values: &[Node]) -> Node {
+        self.emit_call(Op::Generic(helper), values)
+    }
+
+    /// The address of a feedback slot, for a helper to use as its inline cache.
+    pub(super) fn address_of<T>(&mut self, slot: &T) -> Node {
+        let address = std::ptr::from_ref(slot) as usize;
+        self.asm.pure(Op::Address(address), &[])
+    }
+
+    /// Appends a call. If it may throw, it gets its frame state and an edge to the handler.
+    ///
+    /// The call must be the last thing that the operation does, and its value the result: if the
+    /// code is invalidated meanwhile, the interpreter takes that value and goes on with the next
+    /// operation.
+    fn emit_call(&mut self, op: Op, values: &[Node]) -> Node {
+        let call = self.asm.emit(op, values);
+        if op.class() != Class::Call {
+            return call;
+        }
+
+        let state = self.state_in_call();
+        self.asm.graph.push_input(call, Edge::State, state);
+        if self.catcher() == Catcher::Graph {
+            let thrown = self.asm.branch_on_exception();
+            self.jump_to_handler(thrown);
+        }
+        call
     }
 }

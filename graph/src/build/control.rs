@@ -1,82 +1,83 @@
-//! Branches, loops, exceptions and the ways out of a function.
+//! Forward control flow: branches, switches, the merges after them, and returns.
+//!
+//! A jump makes no node. It leaves a [`Path`], with the cursor and a copy of the registers, at its
+//! target. When the walk comes to that target it merges all the paths there, and makes a phi for
+//! each live register in which they differ.
+//!
+//! ```text
+//! function f(c, a) { let x = 0; if (c) x = a; return x; }
+//!
+//! b0: Start
+//!   n9 = Truthy(n5)
+//!   n10 = Branch(n9)
+//! b1: IfTrue <- b0
+//! b2: IfFalse <- b0
+//! b3: Merge <- b2, b1
+//!   n15 = Phi[Tagged](0, n6)
+//!   n16 = Return(n15)
+//! ```
+//!
+//! This relies on every jump going forward, so that all the paths to an operation are known before
+//! it is visited. The back edges of loops are left to `loops.rs`.
 
-use tiderace_frontend::analysis::assigned_in_loop;
-use tiderace_frontend::tree::{self, NodeId, Reg, TableId};
-use tiderace_runtime::Value;
-use tiderace_runtime::tuning::speculation::MAX_LOOP_ENTRY_FAILURES;
+use tiderace_frontend::tree::{self, NodeId, TableId};
 
-use super::{Arm, Builder, Catcher, Cursor, Speculation};
-use crate::ir::*;
+use super::{Builder, Cursor};
+use crate::ir::{Bias, ExitReason, Node, Nodes, Op, SwitchTable, Type};
 
-/// One way to reach a node.
+/// One way to reach an operation: the builder's state where it jumped.
 pub(super) struct Path {
     at: Cursor,
-    registers: Vec<Node>,
-    checkpoint: Option<Node>,
-}
-
-pub(super) struct OpenLoop {
-    header: NodeId,
-    join: Cursor,
-    phis: Vec<(Reg, Node)>,
-}
-
-pub(super) struct OpenTry {
-    pub handler: NodeId,
-    pub exception: Reg,
-    is_built: bool,
-}
-
-/// On-stack replacement. The first turn of each loop around `header` goes straight on to the next
-/// loop inside it, so every loop keeps its one entry, and nothing is built twice.
-pub(super) struct LoopEntry {
-    header: NodeId,
-    /// The loops from `header` outward, without those that have been built.
-    loops: Vec<NodeId>,
-    registers: Vec<Node>,
-    state: Node,
-    /// Whether control that arrives at the next of `loops` has come straight from the entry.
-    is_entering: Node,
+    pub registers: Vec<Node>,
+    pub checkpoint: Option<Node>,
 }
 
 impl Builder<'_, '_> {
+    /// Builds the node of the tree that `self.operation` names.
     pub(super) fn visit(&mut self, node: tree::Node) {
-        while self
-            .tries
-            .pop_if(|open| open.handler <= self.operation)
-            .is_some()
-        {}
-        self.join_jumps();
-        if let tree::Node::Try { exception, handler } = node {
-            let is_built = self.invocation.function.has_caught_at(handler)
-                || self.asm.speculation != Speculation::Full;
-            self.tries.push(OpenTry {
-                handler,
-                exception,
-                is_built,
-            });
-        }
-        if self.registers.is_empty() {
+        // A `try` counts even if its start is not reached, since on-stack replacement may jump into
+        // it.
+        self.update_tries(node);
+        self.merge_jumps();
+        if !self.is_reachable() {
             return;
         }
+
         match node {
-            tree::Node::Op(op) => self.visit_operation(op),
+            tree::Node::Op(operation) => self.visit_operation(operation),
             tree::Node::Block { .. } | tree::Node::Try { .. } => {}
             tree::Node::If {
                 condition,
                 expected,
                 end,
-            } => self.branch(self.get(condition), expected, end),
+            } => self.visit_if(self.get(condition), expected, end),
             tree::Node::Loop { .. } => self.open_loop(),
-            tree::Node::Break { block } => self.leave_for(self.tree.end_of(block)),
+            tree::Node::Break { block } => self.jump(self.tree.end_of(block)),
             tree::Node::Continue { header } => self.close_loop(header),
-            tree::Node::Switch { value, table } => self.switch(self.get(value), table),
-            tree::Node::Return { value } => self.leave_function(self.get(value)),
-            tree::Node::Throw { value } => self.throw(self.get(value)),
+            tree::Node::Switch { value, table } => self.visit_switch(self.get(value), table),
+            tree::Node::Return { value } => self.visit_return(self.get(value)),
+            tree::Node::Throw { value } => self.visit_throw(self.get(value)),
         }
     }
 
-    fn jump(&mut self, at: Cursor, target: NodeId) -> &mut Path {
+    /// Attributes the nodes that follow to the current operation, whose failures they then count
+    /// as.
+    pub(super) fn set_origin(&mut self) {
+        self.asm.graph.origin = self.asm.graph.tables.add(self.place());
+    }
+
+    fn is_reachable(&self) -> bool {
+        !self.registers.is_empty()
+    }
+
+    /// Ends the current path. Nothing is built until the target of some jump comes.
+    pub(super) fn mark_unreachable(&mut self) {
+        self.registers.clear();
+    }
+
+    /// Records that control goes from `at` to `target`, with the registers as they are now. The
+    /// current path goes on.
+    pub(super) fn add_jump(&mut self, at: Cursor, target: NodeId) -> &mut Path {
         let path = Path {
             at,
             registers: self.registers.clone(),
@@ -85,80 +86,77 @@ impl Builder<'_, '_> {
         self.jumps.entry(target).or_default().push_mut(path)
     }
 
-    fn leave_for(&mut self, target: NodeId) {
-        self.jump(self.asm.at, target);
-        self.registers.clear();
+    /// Ends the current path with a jump.
+    pub(super) fn jump(&mut self, target: NodeId) {
+        self.add_jump(self.asm.at, target);
+        self.mark_unreachable();
     }
 
-    fn join_jumps(&mut self) {
-        if !self.registers.is_empty() && self.jumps.contains_key(&self.operation) {
-            self.jump(self.asm.at, self.operation);
+    /// Merges the jumps to the current operation, and the path that falls through to it.
+    fn merge_jumps(&mut self) {
+        if self.is_reachable() && self.jumps.contains_key(&self.operation) {
+            self.add_jump(self.asm.at, self.operation);
         }
         let Some(mut paths) = self.jumps.remove(&self.operation) else {
             return;
         };
-        self.asm.merge(
-            Op::Merge,
-            &paths.iter().map(|path| path.at).collect::<Vec<_>>(),
-        );
-        self.asm.checkpoint = paths[0]
-            .checkpoint
-            .filter(|&state| paths.iter().all(|it| it.checkpoint == Some(state)));
-        if let Some(entry) = self
-            .loop_entry
-            .as_mut()
-            .filter(|entry| entry.loops.last() == Some(&self.operation))
-        {
-            // The path from the entry is made before any other.
-            let answers: Vec<Node> = (0..paths.len())
-                .map(|index| self.asm.graph.boolean(index == 0))
-                .collect();
-            entry.is_entering = self.asm.phi(&answers);
-        }
-        for register in self
-            .kept_registers(self.liveness.before(self.operation).clone())
-            .iter()
-        {
-            let values: Nodes = paths
-                .iter()
-                .map(|path| path.registers[register.index()])
-                .collect();
-            paths[0].registers[register.index()] = self.asm.phi(&values);
+
+        let cursors: Vec<Cursor> = paths.iter().map(|path| path.at).collect();
+        self.asm.merge(&cursors);
+
+        // A checkpoint outlives the merge only if no path has written anything since.
+        let checkpoint = paths[0].checkpoint;
+        let is_shared = paths.iter().all(|path| path.checkpoint == checkpoint);
+        self.asm.checkpoint = if is_shared { checkpoint } else { None };
+
+        self.merge_osr_flag(paths.len());
+
+        // A dead register keeps the node from the first path, which nothing will read.
+        for register in self.live_registers().iter() {
+            let index = register.index();
+            let values: Nodes = paths.iter().map(|path| path.registers[index]).collect();
+            paths[0].registers[index] = self.asm.phi(&values);
         }
         self.registers = paths.swap_remove(0).registers;
     }
 
-    fn branch(&mut self, value: Node, expected: bool, end: NodeId) {
-        self.begin_operation();
-        let is_truthy = self.asm.pure(Op::Truthy, &[value]);
-        match self.asm.graph.as_bool(is_truthy) {
-            Some(answer) if answer == expected => {}
-            Some(_) => self.leave_for(end),
-            None => {
-                let mut skipping = self.asm.split(is_truthy, Bias::Even);
-                if !expected {
-                    std::mem::swap(&mut skipping, &mut self.asm.at);
-                }
-                self.jump(skipping, end);
+    /// Goes on if the truthiness of `condition` is `expected`, and otherwise jumps to `end`.
+    fn visit_if(&mut self, condition: Node, expected: bool, end: NodeId) {
+        self.set_origin();
+        let is_truthy = self.asm.pure(Op::Truthy, &[condition]);
+        if let Some(known) = self.asm.graph.as_bool(is_truthy) {
+            if known != expected {
+                self.jump(end);
             }
+            return;
+        }
+
+        let if_false = self.asm.branch(is_truthy, Bias::Even);
+        if expected {
+            self.add_jump(if_false, end);
+        } else {
+            self.add_jump(self.asm.at, end);
+            self.asm.at = if_false;
         }
     }
 
-    fn switch(&mut self, value: Node, table: TableId) {
-        self.begin_operation();
+    /// Jumps if `value` is an int32 that the table lists, and otherwise goes on.
+    fn visit_switch(&mut self, value: Node, table: TableId) {
+        self.set_origin();
         let cases = &self.tree.switch_tables[table.index()].cases;
         if let Some(constant) = self.asm.graph.as_constant(value) {
-            let taken = cases
-                .iter()
-                .find(|&&(case, _)| constant.as_int() == Some(case));
-            return taken
-                .into_iter()
-                .for_each(|&(_, target)| self.leave_for(target));
+            let int = constant.as_int();
+            if let Some(&(_, target)) = cases.iter().find(|&&(case, _)| int == Some(case)) {
+                self.jump(target);
+            }
+            return;
         }
-        let is_int = self.asm.is(value, Type::INT32);
-        let other = self.asm.split(is_int, Bias::Even);
-        self.jump(other, self.operation.next());
 
+        let is_int = self.asm.is(value, Type::INT32);
+        let if_not_int = self.asm.branch(is_int, Bias::Even);
+        self.add_jump(if_not_int, self.operation.next());
+
+        // Cases with the same target share an arm. Arms count from 1, since 0 is the default.
         let mut targets: Vec<NodeId> = cases.iter().map(|&(_, target)| target).collect();
         targets.sort();
         targets.dedup();
@@ -167,168 +165,31 @@ impl Builder<'_, '_> {
             .iter()
             .map(|&(case, target)| (case, arm_of(target)))
             .collect();
-        let (table, int) = (
-            self.asm.graph.tables.add(SwitchTable { cases }),
-            self.asm.pure(Op::UntagInt32, &[value]),
-        );
+
+        let table = self.asm.graph.tables.add(SwitchTable { cases });
+        let int = self.asm.pure(Op::UntagInt32, &[value]);
         self.asm.emit(Op::Switch(table), &[int]);
         for &target in &targets {
-            let arm = self.asm.project(Op::IfCase(arm_of(target)));
-            self.jump(arm, target);
+            let arm = self.asm.successor(Op::IfCase(arm_of(target)));
+            self.add_jump(arm, target);
         }
-        self.asm.at = self.asm.project(Op::IfCase(0));
+        self.asm.at = self.asm.successor(Op::IfCase(0));
     }
 
-    pub(super) fn enter_at_loop(&mut self, header: NodeId) {
-        for register in (0..self.tree.frame_size)
-            .map(Reg)
-            .filter(|&it| it != Reg::CALLEE && it != Reg::CONTEXT)
-        {
-            let parameter = self.asm.parameter(Parameter::Argument(register.0));
-            self.asm.graph[parameter].ty = Type::ANY;
-            self.set(register, parameter);
+    fn visit_return(&mut self, value: Node) {
+        if self.is_inlined() {
+            self.outcome.returns.push(self.asm.arm(value));
+        } else {
+            self.set_origin();
+            self.asm.emit(Op::Return, &[value]);
         }
-        let encloses = |&(id, node): &(NodeId, tree::Node)| matches!(node, tree::Node::Loop { end } if id <= header && header < end);
-        let loops: Vec<NodeId> = self
-            .tree
-            .iter()
-            .rev()
-            .filter(encloses)
-            .map(|(id, _)| id)
-            .collect();
-        self.operation = header;
-        let (state, outermost) = (self.state_before(), loops[loops.len() - 1]);
-        let registers = self.registers.clone();
-        self.loop_entry = Some(LoopEntry {
-            header,
-            loops,
-            registers,
-            state,
-            is_entering: Node::DEAD,
-        });
-        self.leave_for(outermost);
+        self.mark_unreachable();
     }
 
-    fn open_loop(&mut self) {
-        let header = self.operation;
-        let entry = self
-            .loop_entry
-            .take_if(|entry| entry.loops.last() == Some(&header));
-        let entry = entry.filter(|entry| entry.header != header);
-        self.begin_operation();
-        let mut may_speculate = self.asm.failures() < MAX_LOOP_ENTRY_FAILURES;
-        match &entry {
-            // Nothing else leads to the outermost loop. No one state is right for both ways into
-            // the others.
-            Some(entry) => {
-                may_speculate &= self.asm.graph.as_bool(entry.is_entering) == Some(true);
-                self.asm.checkpoint = Some(entry.state);
-            }
-            None => self.ensure_checkpoint(),
-        }
-        self.asm.emit(Op::LoopEntry(may_speculate), &[]);
-        self.asm.merge(Op::Loop, &[self.asm.at]);
-        let (join, mut phis) = (self.asm.at, Vec::new());
-        let kept = self.kept_registers(self.liveness.before(header).clone());
-        for register in assigned_in_loop(self.tree, header)
-            .iter()
-            .filter(|&register| kept.contains(register))
-        {
-            let phi = self.asm.graph.add_phi(join.control, &[self.get(register)]);
-            self.set(register, phi);
-            phis.push((register, phi));
-        }
-        self.asm.checkpoint = None;
-        self.asm.emit(Op::Poll, &[]);
-        if let Some(mut entry) = entry {
-            let is_entering = self.asm.graph.add_phi(join.control, &[entry.is_entering]);
-            phis.push((Reg::CALLEE, is_entering));
-            let ordinary = self.asm.split(is_entering, Bias::Even);
-            entry.loops.pop();
-            let inward = self.jump(self.asm.at, entry.loops[entry.loops.len() - 1]);
-            for (index, register) in inward.registers.iter_mut().enumerate() {
-                if !kept.contains(Reg(index as u16)) {
-                    *register = entry.registers[index];
-                }
-            }
-            (self.asm.at, self.loop_entry) = (ordinary, Some(entry));
-        }
-        self.loops.push(OpenLoop { header, join, phis });
-    }
-
-    fn close_loop(&mut self, header: NodeId) {
-        // A loop whose back edge was never reached is still on the stack.
-        while let Some(open) = self.loops.pop_if(|open| open.header >= header) {
-            if open.header == header {
-                self.asm.graph.add_predecessor(open.join, self.asm.at);
-                for (register, phi) in open.phis {
-                    // The callee is never assigned, so it stands for the flag of on-stack
-                    // replacement.
-                    let value = if register == Reg::CALLEE {
-                        self.asm.graph.boolean(false)
-                    } else {
-                        self.get(register)
-                    };
-                    self.asm.graph.push_input(phi, Edge::Value, value);
-                }
-            }
-        }
-        self.registers.clear();
-    }
-
-    fn leave_function(&mut self, value: Node) {
-        match self.invocation.caller {
-            Some(_) => self.outcome.returns.push((self.asm.at, value)),
-            None => {
-                self.begin_operation();
-                self.asm.emit(Op::Return, &[value]);
-            }
-        }
-        self.registers.clear();
-    }
-
+    /// Ends the current path by leaving for the interpreter.
     pub(super) fn exit(&mut self, reason: ExitReason) {
         self.ensure_checkpoint();
         self.asm.emit(Op::Exit(reason), &[]);
-        self.registers.clear();
-    }
-
-    pub(super) fn catcher(&self) -> Catcher {
-        match self.tries.last() {
-            Some(open) if open.is_built => Catcher::Graph,
-            Some(_) => Catcher::Interpreter,
-            None => self
-                .invocation
-                .caller
-                .map_or(Catcher::Nobody, |caller| caller.catcher),
-        }
-    }
-
-    fn throw(&mut self, exception: Node) {
-        self.begin_operation();
-        match self.catcher() {
-            Catcher::Nobody => _ = self.asm.emit(Op::Throw, &[exception]),
-            Catcher::Interpreter => self.exit(ExitReason::FirstCatch),
-            Catcher::Graph => self.catch((self.asm.at, exception)),
-        }
-        self.registers.clear();
-    }
-
-    /// Leads an exception to its handler, which is in the graph.
-    pub(super) fn catch(&mut self, (at, exception): Arm) {
-        let Some(&OpenTry {
-            handler,
-            exception: register,
-            ..
-        }) = self.tries.last()
-        else {
-            return self.outcome.throws.push((at, exception));
-        };
-        let path = self.jump(at, handler);
-        (path.registers[register.index()], path.checkpoint) = (exception, None);
-    }
-
-    pub(super) fn undefined(&mut self) -> Node {
-        self.asm.constant(Value::UNDEFINED)
+        self.mark_unreachable();
     }
 }

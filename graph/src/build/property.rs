@@ -1,160 +1,201 @@
-//! Named properties, and the other questions that an object's shape or prototypes answer.
+//! Loads and stores of named properties.
+//!
+//! The feedback lists the shapes that an access has seen. For each, the runtime's `resolve` gives
+//! the [`Handler`] that an inline cache would use: a field, a constant, an accessor or a
+//! transition. Shapes with the same handler share a case. The code branches on each case but the
+//! last, which is a guard.
+//!
+//! ```text
+//! function f(p) { return p.x; }     // has seen {y,x} and {x}
+//!
+//! b0: Start
+//!   n10 = Load[Shape](n5)
+//!   n11 = IsShape[{y,x}](n10)
+//!   n12 = Branch(n11)
+//! b1: IfTrue <- b0
+//!   n15 = Load[.x at 1](n5)
+//! b2: IfFalse <- b0
+//!   n17 = Load[Shape](n5)
+//!   n18 = IsShape[{x}](n17)
+//!   n19 = Check[wrong-shape](n18) @n7
+//!   n20 = Load[.x at 0](n5)
+//! b3: Merge <- b1, b2
+//!   n23 = Phi[Tagged](n15, n20)
+//! ```
+//!
+//! A shape says nothing of the prototypes' properties. Where a handler depends on those, `resolve`
+//! gives a watch with it, and the code assumes that watch.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use tiderace_runtime::Value;
-use tiderace_runtime::feedback::{
-    AccessMode, CallSlot, Handler, Hints, PropertySlot, resolve, resolve_inherited,
-};
-use tiderace_runtime::heap::Gc;
-use tiderace_runtime::library::Original;
+use tiderace_runtime::feedback::{AccessMode, Handler, PropertySlot, resolve};
 use tiderace_runtime::native::Helper;
-use tiderace_runtime::object::{IntoKey, Location, Object, Property, PropertyKey, ShapeId};
-use tiderace_runtime::realm::CommonShape;
-use tiderace_runtime::string::{Name, WellKnown};
-use tiderace_runtime::tuning::speculation::MAX_PROPERTY_FAILURES;
+use tiderace_runtime::object::{Location, Property, PropertyKey, ShapeId};
+use tiderace_runtime::tuning::speculation::{
+    MAX_IDENTITY_FAILURES, MAX_PROPERTY_FAILURES, MAX_SHAPE_HINT_FAILURES,
+};
 
-use super::{Assembler, Builder, Cursor};
-use crate::inlining::SiteKind;
-use crate::ir::*;
+use super::{Assembler, Builder};
+use crate::ir::{Bias, ExitReason, Field, Node, Op, Type};
 
 /// The shapes for which an access does the same thing.
-type Case = (Handler, SmallVec<[ShapeId; 4]>);
-
-impl Assembler<'_> {
-    /// What reading `key` from this very object does, for as long as the code is valid.
-    pub fn inherited(&mut self, object: Gc<Object>, key: impl IntoKey) -> Option<Handler> {
-        let key = key.into_key(self.vm);
-        let (handler, watch) = resolve_inherited(self.vm, object, key)?;
-        self.assume(&watch).map(|()| handler)
-    }
-
-    pub fn constant_prototype_property(&mut self, constructor: Gc<Object>) -> Option<Gc<Object>> {
-        if let Handler::Constant(prototype) = self.inherited(constructor, Name::prototype)? {
-            return prototype.as_object();
-        }
-        None
-    }
+struct Case {
+    handler: Handler,
+    shapes: SmallVec<[ShapeId; 4]>,
 }
 
 impl Builder<'_, '_> {
+    /// Looks the property up in `object`. A getter is called with `receiver`, which differs from
+    /// `object` only in `super.x`.
     pub(super) fn get_property(
         &mut self,
         slot: &PropertySlot,
         object: Node,
         receiver: Node,
     ) -> Node {
-        let constant = self
-            .asm
-            .graph
-            .as_constant(object)
-            .and_then(Value::as_object);
-        if let Some(handler) = constant.and_then(|constant| self.asm.inherited(constant, slot.key))
+        if let Some(constant) = self.asm.constant_object(object)
+            && let Some(handler) = self.asm.assume_lookup(constant, slot.key)
         {
-            return self.read(handler, slot.key, object, receiver);
+            return self.load_by_handler(handler, slot.key, object, receiver);
         }
-        if let Some(getter) = self.own_accessor(slot, object, Property::getter) {
-            return self.call_accessor(SiteKind::Getter, getter, &[receiver]);
+        if let Some(getter) = self.check_own_accessor(slot, object, Property::getter) {
+            return self.call_getter(getter, receiver);
         }
-        match self.cases(slot, object) {
-            Some(cases) => self.by_shape(object, &cases, |this, handler| {
-                this.read(handler, slot.key, object, receiver)
-            }),
-            None => {
-                let slot = self.address_of(slot);
-                self.generic(Helper::GetProperty, &[slot, object, receiver])
-            }
+        if let Some(cases) = self.cases(slot, object) {
+            return self.dispatch_on_shape(object, &cases, |builder, handler| {
+                builder.load_by_handler(handler, slot.key, object, receiver)
+            });
         }
+        let cache = self.address_of(slot);
+        self.generic(Helper::GetProperty, &[cache, object, receiver])
     }
 
+    /// Assigns or defines the property, as the slot's mode says.
     pub(super) fn put_property(&mut self, slot: &PropertySlot, object: Node, value: Node) -> Node {
-        if let Some(setter) = self.own_accessor(slot, object, Property::setter) {
-            return self.write(Handler::Setter(setter), slot.key, object, value);
+        if let Some(setter) = self.check_own_accessor(slot, object, Property::setter) {
+            self.call_setter(setter, object, value);
+            return value;
         }
-        match self.cases(slot, object) {
-            Some(cases) => self.by_shape(object, &cases, |this, handler| {
-                this.write(handler, slot.key, object, value)
-            }),
-            None => {
-                let slot = self.address_of(slot);
-                self.generic(Helper::PutProperty, &[slot, object, value])
-            }
+        if let Some(cases) = self.cases(slot, object) {
+            return self.dispatch_on_shape(object, &cases, |builder, handler| {
+                builder.store_by_handler(handler, slot.key, object, value)
+            });
         }
+        let cache = self.address_of(slot);
+        self.generic(Helper::PutProperty, &[cache, object, value])
     }
 
-    /// Objects of one shared shape may have different accessors, so only those of a constant are
-    /// known.
-    fn own_accessor(
+    /// If `object` is a constant whose own property is an accessor, checks that it still is that
+    /// one, and returns the getter or the setter, whichever `half` picks.
+    ///
+    /// A shape cannot answer this, since objects of one shared shape may have different accessors.
+    fn check_own_accessor(
         &mut self,
         slot: &PropertySlot,
         object: Node,
         half: fn(Property) -> Value,
     ) -> Option<Value> {
-        let constant = self
-            .asm
-            .graph
-            .as_constant(object)?
-            .as_object()
-            .filter(|it| it.exotic(self.asm.vm).is_none())?;
-        let shape = Some(constant.shape(self.asm.vm))
-            .filter(|shape| !shape.is_unique() && slot.mode != AccessMode::Define)?;
-        let (_, attributes, location) = (0..shape.slot_count())
-            .map(|it| shape.property_at(it))
-            .find(|it| it.0 == slot.key)?;
-        let property = Some(Property {
-            value: constant.load(location),
-            attributes,
-        })
-        .filter(|it| it.is_accessor())?;
-        let accessor = Some(half(property))
-            .filter(|accessor| accessor.is_callable() && self.asm.failures() < 2)?;
-        self.asm.check_shape(object, &[shape.id]);
-        let pair = self.read(Handler::Field(location), slot.key, object, object);
-        self.asm
-            .check_same(pair, property.value, ExitReason::WrongTarget);
-        Some(accessor)
-    }
-
-    /// None unless every shape that is expected decides the access.
-    fn cases(&mut self, slot: &PropertySlot, object: Node) -> Option<Vec<Case>> {
-        let failures =
-            Some(self.asm.failures()).filter(|&failures| failures < MAX_PROPERTY_FAILURES)?;
-        let seen = slot.shapes();
-        let is_plausible =
-            |hint: &ShapeId| failures < 2 && seen.as_ref().is_none_or(|seen| seen.contains(hint));
-        let mut shapes = self
-            .asm
-            .shape_hint(object)
-            .filter(is_plausible)
-            .map(|hint| vec![hint])
-            .or(seen)?;
-        if shapes.contains(&ShapeId::NONE) {
+        let constant = self.asm.constant_object(object)?;
+        if constant.exotic(self.asm.vm).is_some() {
             return None;
         }
-        shapes.retain(|&shape| {
-            !self.asm.vm.shape(shape).is_obsolete()
-                && self.asm.type_of_shape(shape).may_be(self.type_of(object))
-        });
-        // What is no cell is told apart before any shape is loaded.
-        shapes.sort_by_key(|&shape| self.asm.type_of_shape(shape).may_be(Type::CELL));
+        let shape = constant.shape(self.asm.vm);
+        if shape.is_unique() || slot.mode == AccessMode::Define {
+            return None;
+        }
+
+        let (_, attributes, location) = (0..shape.slot_count())
+            .map(|index| shape.property_at(index))
+            .find(|&(key, ..)| key == slot.key)?;
+        let property = Property {
+            value: constant.load(location),
+            attributes,
+        };
+        if !property.is_accessor() {
+            return None;
+        }
+        let function = half(property);
+        if !function.is_callable() || self.asm.failures() >= MAX_IDENTITY_FAILURES {
+            return None;
+        }
+
+        self.asm.check_shape(object, shape.id);
+        let accessor_pair = self.asm.load_property(object, slot.key, location);
+        self.asm
+            .check_same(accessor_pair, property.value, ExitReason::WrongTarget);
+        Some(function)
+    }
+
+    /// Groups the expected shapes by their handlers. None if there is no shape to expect, or one
+    /// that has no handler; the access is then generic.
+    fn cases(&mut self, slot: &PropertySlot, object: Node) -> Option<Vec<Case>> {
+        let mut shapes = self.expected_shapes(slot, object)?;
+
+        // Numbers and booleans come first, since loading a shape takes a guard that it is a cell.
+        // For the same reason they share their case with no other shape.
+        let is_cell = |asm: &Assembler<'_>, shape| asm.type_of_shape(shape).may_be(Type::CELL);
+        shapes.sort_by_key(|&shape| is_cell(self.asm, shape));
+
         let mut cases: Vec<Case> = Vec::new();
         for shape in shapes {
-            let resolution = resolve(self.asm.vm, self.asm.vm.shape(shape), slot.key, slot.mode)?;
-            resolution
-                .watch
-                .map_or(Some(()), |watch| self.asm.assume(&watch))?;
-            let is_alike = |(handler, shapes): &&mut Case| {
-                *handler == resolution.handler
-                    && self.asm.type_of_shape(shapes[0]).may_be(Type::CELL)
-            };
-            match cases.iter_mut().find(is_alike) {
-                Some((_, shapes)) => shapes.push(shape),
-                None => cases.push((resolution.handler, SmallVec::from_slice(&[shape]))),
+            let handler = self.assume_handler(slot, shape)?;
+            let same_case = cases
+                .iter_mut()
+                .find(|case| case.handler == handler && is_cell(self.asm, case.shapes[0]));
+            match same_case {
+                Some(case) => case.shapes.push(shape),
+                None => cases.push(Case {
+                    handler,
+                    shapes: smallvec![shape],
+                }),
             }
         }
         (!cases.is_empty()).then_some(cases)
     }
 
-    fn by_shape(
+    /// The shapes that `object` is likely to have here. None if the access is megamorphic, or has
+    /// failed too often.
+    fn expected_shapes(&self, slot: &PropertySlot, object: Node) -> Option<Vec<ShapeId>> {
+        let failures = self.asm.failures();
+        if failures >= MAX_PROPERTY_FAILURES {
+            return None;
+        }
+
+        // One shape from the graph is better than several from the feedback, unless the feedback
+        // shows that this access has never met it.
+        let seen = slot.shapes();
+        let mut shapes = if let Some(hint) = self.asm.shape_hint(object)
+            && failures < MAX_SHAPE_HINT_FAILURES
+            && seen.as_ref().is_none_or(|seen| seen.contains(&hint))
+        {
+            vec![hint]
+        } else {
+            seen?
+        };
+        if shapes.contains(&ShapeId::NONE) {
+            return None;
+        }
+
+        shapes.retain(|&shape| {
+            let is_obsolete = self.asm.vm.shape(shape).is_obsolete();
+            !is_obsolete && self.asm.type_of_shape(shape).may_be(self.type_of(object))
+        });
+        Some(shapes)
+    }
+
+    /// What the access does for a value of this shape, if the code can depend on that staying so.
+    fn assume_handler(&mut self, slot: &PropertySlot, shape: ShapeId) -> Option<Handler> {
+        let shape = self.asm.vm.shape(shape);
+        let resolution = resolve(self.asm.vm, shape, slot.key, slot.mode)?;
+        if let Some(watch) = &resolution.watch
+            && !self.asm.assume(watch)
+        {
+            return None;
+        }
+        Some(resolution.handler)
+    }
+
+    fn dispatch_on_shape(
         &mut self,
         object: Node,
         cases: &[Case],
@@ -163,12 +204,13 @@ impl Builder<'_, '_> {
         self.dispatch(
             cases,
             ExitReason::WrongShape,
-            |asm, (_, shapes)| asm.has_shape(object, shapes),
-            |this, &(handler, _)| access(this, handler),
+            |asm, case| asm.has_shape(object, &case.shapes),
+            |builder, case| access(builder, case.handler),
         )
     }
 
-    /// Builds the first of `cases` whose condition holds. That of the last is a guard.
+    /// Builds a chain of `if`s over `cases`, and returns the tagged result of the one that runs.
+    /// The condition of the last case is a guard, which fails with `reason`.
     pub(super) fn dispatch<C>(
         &mut self,
         cases: &[C],
@@ -177,146 +219,100 @@ impl Builder<'_, '_> {
         mut build: impl FnMut(&mut Self, &C) -> Node,
     ) -> Node {
         let mut arms = Vec::new();
-        for (index, case) in cases.iter().enumerate() {
-            let condition = condition(self.asm, case);
-            let next: Option<Cursor> =
-                (index + 1 < cases.len()).then(|| self.asm.split(condition, Bias::Even));
-            if next.is_none() {
-                self.asm.check(condition, reason);
-            }
-            let value = build(self, case);
-            arms.push((self.asm.at, self.asm.graph.tag(value)));
-            self.asm.at = next.unwrap_or(self.asm.at);
+        let mut build_arm = |builder: &mut Self, case: &C| {
+            let value = build(builder, case);
+            let tagged = builder.asm.graph.tag(value);
+            arms.push(builder.asm.arm(tagged));
+        };
+
+        let (last, earlier) = cases.split_last().expect("an access has a case");
+        for case in earlier {
+            let applies = condition(self.asm, case);
+            let next_case = self.asm.branch(applies, Bias::Even);
+            build_arm(self, case);
+            self.asm.at = next_case;
         }
+        let applies = condition(self.asm, last);
+        self.asm.check(applies, reason);
+        build_arm(self, last);
+
         self.asm.join(&arms)
     }
 
-    pub(super) fn read(
+    /// Does the load that `handler` describes. The caller has made sure that it applies.
+    pub(super) fn load_by_handler(
         &mut self,
         handler: Handler,
         key: PropertyKey,
         object: Node,
         receiver: Node,
     ) -> Node {
-        let (holder, location) = match handler {
-            Handler::Field(location) => (object, location),
-            Handler::HolderField(holder, location) => (self.asm.constant(holder), location),
-            Handler::Constant(value) => return self.asm.constant(value),
-            Handler::Getter(getter) => {
-                return self.call_accessor(SiteKind::Getter, getter, &[receiver]);
+        match handler {
+            Handler::Field(location) => self.asm.load_property(object, key, location),
+            Handler::HolderField(holder, location) => {
+                let holder = self.asm.constant(holder);
+                self.asm.load_property(holder, key, location)
             }
-            Handler::StringLength => return self.asm.string_length(object),
-            Handler::ArrayLength => {
-                let length = self.asm.load(Field::ArrayLength, object);
-                self.asm.check_not_negative(length, ExitReason::Overflow);
-                return length;
-            }
+            Handler::Constant(value) => self.asm.constant(value),
+            Handler::Getter(getter) => self.call_getter(getter, receiver),
+            Handler::StringLength => self.asm.string_length(object),
+            Handler::ArrayLength => self.asm.checked_array_length(object),
             Handler::Setter(_) | Handler::Add(..) => unreachable!("only a store resolves to it"),
-        };
-        let (field, cell) = self.asm.property_place(holder, key, location);
-        self.asm.load(field, cell)
+        }
     }
 
-    pub(super) fn write(
+    /// Does the store that `handler` describes, and returns `value`. The caller has made sure that
+    /// it applies.
+    pub(super) fn store_by_handler(
         &mut self,
         handler: Handler,
         key: PropertyKey,
         object: Node,
         value: Node,
     ) -> Node {
-        let (field, cell) = match handler {
-            Handler::Field(location) => self.asm.property_place(object, key, location),
+        match handler {
+            Handler::Field(location) => self.asm.store_property(object, key, location, value),
             Handler::HolderField(holder, location) => {
                 let holder = self.asm.constant(holder);
-                self.asm.property_place(holder, key, location)
+                self.asm.store_property(holder, key, location, value);
             }
-            Handler::Add(location, shape) => {
-                let cell = match location {
-                    Location::Inline(_) => object,
-                    Location::Overflow(index) => self.asm.emit(Op::ReserveSlot(index), &[object]),
-                };
-                let shape = self.asm.shape_constant(shape);
-                self.asm.store(Field::Shape, object, shape);
-                (self.asm.property_field(key, location), cell)
+            Handler::Add(location, new_shape) => {
+                let storage = self.asm.transition(object, new_shape, location);
+                let field = self.asm.property_field(key, location);
+                self.asm.store(field, storage, value);
             }
-            Handler::Setter(setter) => {
-                self.call_accessor(SiteKind::Setter, setter, &[object, value]);
-                return value;
-            }
-            _ => unreachable!("only a load resolves to it"),
-        };
-        self.asm.store(field, cell, value);
+            Handler::Setter(setter) => self.call_setter(setter, object, value),
+            Handler::Constant(_)
+            | Handler::Getter(_)
+            | Handler::ArrayLength
+            | Handler::StringLength => unreachable!("only a load resolves to it"),
+        }
         value
     }
+}
 
-    pub(super) fn instance_of(&mut self, value: Node, constructor: Node, slot: &CallSlot) -> Node {
-        let mut seen = slot.targets().filter(|target| target.count == slot.count());
-        let expected = self
-            .asm
-            .graph
-            .as_constant(constructor)
-            .or_else(|| seen.next()?.callee.as_value());
-        let expected = expected.filter(|_| self.asm.failures() < 2);
-        match expected
-            .and_then(|expected| Some((expected, self.prototype_for_instance_of(expected)?)))
-        {
-            Some((expected, prototype)) => {
-                self.asm
-                    .check_same(constructor, expected, ExitReason::WrongTarget);
-                let prototype = self.asm.constant(prototype);
-                self.asm.emit(Op::HasInChain, &[value, prototype])
-            }
-            None => self.generic(Helper::InstanceOf, &[value, constructor]),
-        }
+impl Assembler<'_> {
+    fn load_property(&mut self, object: Node, key: PropertyKey, location: Location) -> Node {
+        let field = self.property_field(key, location);
+        let storage = self.property_storage(object, location);
+        self.load(field, storage)
     }
 
-    fn prototype_for_instance_of(&mut self, constructor: Value) -> Option<Gc<Object>> {
-        // A bound function asks its target, and is an `Instance`.
-        let constructor = constructor
-            .as_object()
-            .filter(|object| object.is_plain_function())?;
-        let prototype = self.asm.constant_prototype_property(constructor)?;
-        let original = Original::FunctionHasInstance;
-        let watch = self
-            .asm
-            .vm
-            .watch_original(constructor, WellKnown::HasInstance, original)?;
-        self.asm.assume(&watch).map(|()| prototype)
+    fn store_property(&mut self, object: Node, key: PropertyKey, location: Location, value: Node) {
+        let field = self.property_field(key, location);
+        let storage = self.property_storage(object, location);
+        self.store(field, storage, value);
     }
 
-    pub(super) fn get_prototype(&mut self, object: Node) -> Node {
-        let constant = self
-            .asm
-            .graph
-            .as_constant(object)
-            .and_then(Value::as_object);
-        constant
-            .into_iter()
-            .for_each(|constant| constant.materialize(self.asm.vm));
-        // Looking up a key that is missing depends on every link of the chain.
-        match constant.filter(|&it| {
-            self.asm.inherited(it, Name::empty) == Some(Handler::Constant(Value::UNDEFINED))
-        }) {
-            Some(constant) => self.asm.constant(
-                constant
-                    .shape(self.asm.vm)
-                    .prototype
-                    .map_or(Value::NULL, Value::from),
-            ),
-            None => self.generic(Helper::GetPrototype, &[object]),
-        }
-    }
-
-    pub(super) fn iterates_as_array(&mut self, value: Node, hints: Hints) -> Node {
-        let watch = self.asm.vm.array_iteration_watch();
-        match self.trusted(hints) {
-            Some(Hints::OTHER) => self.asm.graph.boolean(false),
-            Some(Hints::OBJECT) if self.asm.assume(&watch).is_some() => {
-                let shape = self.asm.vm.common_shape(CommonShape::Array).id;
-                self.asm.check_shape(value, &[shape]);
-                self.asm.graph.boolean(true)
-            }
-            _ => self.generic(Helper::IteratesAsArray, &[value]),
-        }
+    /// Moves `object` to a shape with one more property, at `location`. Returns the cell that is to
+    /// hold its value.
+    fn transition(&mut self, object: Node, new_shape: ShapeId, location: Location) -> Node {
+        let storage = match location {
+            Location::Inline(_) => object,
+            Location::Overflow(index) => self.emit(Op::ReserveSlot(index), &[object]),
+        };
+        let new_shape = self.shape_constant(new_shape);
+        self.store(Field::Shape, object, new_shape);
+        storage
     }
 }

@@ -1,4 +1,9 @@
-//! Testing shapes, and finding the places of properties.
+//! Testing the shape of a value, and finding the field in which a shape keeps a property.
+//!
+//! A test is three nodes, `Is[cell]`, `Load[Shape]` and `IsShape`, so that the passes can remove
+//! each by itself. Primitives have shapes too, for the sake of feedback, but a test for them is a
+//! test of the type. The code keeps alive every shape that it names, since the id of a dead shape
+//! is given to a new one.
 
 use tiderace_runtime::Value;
 use tiderace_runtime::feedback::shape_of;
@@ -7,19 +12,64 @@ use tiderace_runtime::realm::CommonShape;
 use tiderace_runtime::tuning::building::MAX_HINT_DISTANCE;
 
 use super::Assembler;
-use crate::ir::*;
+use crate::ir::{Edge, ExitReason, Field, Node, Op, Shapes, ShapesId, Type};
 
 impl Assembler<'_> {
+    /// Whether `value` has one of `shapes`. If the shape of an object is among them, the code
+    /// leaves unless `value` is a cell, so numbers and booleans must have been tested for before.
+    pub fn has_shape(&mut self, value: Node, shapes: &[ShapeId]) -> Node {
+        let mut ty = Type::NONE;
+        for &shape in shapes {
+            ty = ty | self.type_of_shape(shape);
+        }
+        if !ty.may_be(Type::OBJECT) {
+            return self.is(value, ty);
+        }
+
+        self.check_type(value, Type::CELL);
+        let expected = self.intern_shapes(shapes, ty);
+        let actual = self.load(Field::Shape, value);
+        self.pure(Op::IsShape(expected), &[actual])
+    }
+
+    fn intern_shapes(&mut self, shapes: &[ShapeId], ty: Type) -> ShapesId {
+        for &shape in shapes {
+            self.keep_alive(self.vm.shape(shape));
+        }
+        let tables = &mut self.graph.tables;
+        *self.shape_sets.entry(shapes.into()).or_insert_with(|| {
+            let ids = shapes.into();
+            tables.add(Shapes { ids, ty })
+        })
+    }
+
+    pub fn check_shape(&mut self, value: Node, shape: ShapeId) {
+        let has_shape = self.has_shape(value, &[shape]);
+        self.check(has_shape, ExitReason::WrongShape);
+    }
+
+    /// Checks that `value` is an array that can be extended, and whose holes read as `undefined`.
+    /// Whoever decides to build this must first have seen that arrays inherit no elements.
+    pub fn check_plain_array(&mut self, value: Node) {
+        let inherits_nothing = self.assume_no_inherited_elements();
+        debug_assert!(inherits_nothing, "no array is plain");
+        let shape = self.vm.common_shape(CommonShape::Array).id;
+        self.check_shape(value, shape);
+    }
+
+    /// The type of the values that have this shape.
     pub fn type_of_shape(&self, shape: ShapeId) -> Type {
-        match (shape, self.vm.shape(shape).class) {
-            (ShapeId::STRING, _) => Type::STRING,
-            (ShapeId::SYMBOL, _) => Type::SYMBOL,
-            (ShapeId::BIGINT, _) => Type::BIGINT,
-            (ShapeId::NUMBER, _) => Type::NUMBER,
-            (ShapeId::BOOLEAN, _) => Type::BOOLEAN,
-            (_, CellClass::Array) => Type::ARRAY,
-            (_, CellClass::Closure) => Type::CLOSURE,
-            _ => Type::OTHER_OBJECT | Type::OTHER_CALLABLE,
+        match shape {
+            ShapeId::STRING => Type::STRING,
+            ShapeId::SYMBOL => Type::SYMBOL,
+            ShapeId::BIGINT => Type::BIGINT,
+            ShapeId::NUMBER => Type::NUMBER,
+            ShapeId::BOOLEAN => Type::BOOLEAN,
+            _ => match self.vm.shape(shape).class {
+                CellClass::Array => Type::ARRAY,
+                CellClass::Closure => Type::CLOSURE,
+                _ => Type::OTHER_OBJECT | Type::OTHER_CALLABLE,
+            },
         }
     }
 
@@ -28,107 +78,81 @@ impl Assembler<'_> {
         self.pure(Op::ShapeConstant(shape), &[])
     }
 
-    /// Unless `shapes` is the one shape of a primitive, `value` must be a cell.
-    pub fn has_shape(&mut self, value: Node, shapes: &[ShapeId]) -> Node {
-        let ty = shapes
-            .iter()
-            .fold(Type::NONE, |ty, &shape| ty | self.type_of_shape(shape));
-        if !ty.may_be(Type::OBJECT) {
-            return self.is(value, ty);
-        }
-        self.check_type(value, Type::CELL);
-        shapes
-            .iter()
-            .for_each(|&shape| self.keep_alive(self.vm.shape(shape)));
-        let tables = &mut self.graph.tables;
-        let shapes = *self.shape_sets.entry(shapes.into()).or_insert_with(|| {
-            tables.add(Shapes {
-                ids: shapes.into(),
-                ty,
-            })
-        });
-        let shape = self.load(Field::Shape, value);
-        self.pure(Op::IsShape(shapes), &[shape])
-    }
-
-    pub fn check_shape(&mut self, value: Node, shapes: &[ShapeId]) {
-        let condition = self.has_shape(value, shapes);
-        self.check(condition, ExitReason::WrongShape);
-    }
-
-    /// Checks that `value` is an array that can be extended and whose holes are `undefined`, if any
-    /// array is.
-    pub fn check_plain_array(&mut self, value: Node) -> Option<()> {
-        self.assume(&self.vm.protectors.no_inherited_elements.clone())?;
-        let shape = self.vm.common_shape(CommonShape::Array).id;
-        self.check_shape(value, &[shape]);
-        Some(())
-    }
-
-    /// The shape that `value` was last seen to have on the way here. It is a guess, since a call
-    /// may have changed it, but one about this caller, where feedback is about all of them.
+    /// The shape that `value` was last seen to have, looking back along the effect chain as far as
+    /// the nearest merge.
+    ///
+    /// It is only a guess, and still needs a guard, since a call may have changed the shape. But in
+    /// an inlined body it is a guess about this caller, where the feedback mixes all callers.
     pub fn shape_hint(&self, value: Node) -> Option<ShapeId> {
-        let graph = &self.graph;
-        let as_shape = |node: Node| {
-            if let Op::ShapeConstant(shape) = graph[node].op {
-                Some(shape)
-            } else {
-                None
+        if let Some(constant) = self.graph.as_constant(value) {
+            let shape = shape_of(constant);
+            return (shape != ShapeId::NONE).then_some(shape);
+        }
+
+        let mut effect = self.at.effect;
+        for _ in 0..MAX_HINT_DISTANCE {
+            if let Some(shape) = self.shape_after(effect, value) {
+                return Some(shape);
             }
+            let &[previous] = self.graph[effect].inputs(Edge::Effect) else {
+                return None;
+            };
+            effect = previous;
+        }
+        None
+    }
+
+    /// The shape of `value` just after `effect`, if that allocates it, gives it a shape, or checks
+    /// that it has one certain shape.
+    fn shape_after(&self, effect: Node, value: Node) -> Option<ShapeId> {
+        let graph = &self.graph;
+        let as_shape = |node: Node| match graph[node].op {
+            Op::ShapeConstant(shape) => Some(shape),
+            _ => None,
         };
-        let previous = |&node: &Node| {
-            (graph[node].inputs(Edge::Effect).len() == 1).then(|| graph[node].effect())
-        };
-        let seen_at = |node: Node| match graph[node].op {
-            Op::Allocate(_) if node == value => as_shape(graph.initial_value(value, Field::Shape)?),
-            Op::Store(Field::Shape) if graph[node].operand() == value => {
-                as_shape(graph[node].values()[1])
+        match graph[effect].op {
+            Op::Allocate(_) if effect == value => {
+                as_shape(graph.initial_value(value, Field::Shape)?)
+            }
+            Op::Store(Field::Shape) => {
+                let [object, shape] = graph[effect].operands();
+                if object != value {
+                    return None;
+                }
+                as_shape(shape)
             }
             Op::Check(_) => {
-                let condition = &graph[graph[node].operand()];
+                let condition = &graph[graph[effect].operand()];
                 let Op::IsShape(shapes) = condition.op else {
                     return None;
                 };
-                let is_about_value = graph[condition.operand()].values() == [value];
-                <[ShapeId; 1]>::try_from(&graph.tables[shapes].ids[..])
-                    .ok()
-                    .filter(|_| is_about_value)
-                    .map(|[id]| id)
+                let shape_load = &graph[condition.operand()];
+                match graph.tables[shapes].ids[..] {
+                    [only] if shape_load.values() == [value] => Some(only),
+                    _ => None,
+                }
             }
             _ => None,
-        };
-        match graph.as_constant(value) {
-            Some(constant) => Some(shape_of(constant)).filter(|&shape| shape != ShapeId::NONE),
-            None => std::iter::successors(Some(self.at.effect), previous)
-                .take(MAX_HINT_DISTANCE)
-                .find_map(seen_at),
         }
     }
 
+    /// The field of a property. It includes the key, so that the passes know that properties with
+    /// different keys never alias.
     pub fn property_field(&mut self, key: PropertyKey, location: Location) -> Field {
-        let (key, tables) = (Value::from(key), &mut self.graph.tables);
-        let key = *self.keys.entry(key).or_insert_with(|| tables.add(key));
+        let key = Value::from(key);
+        let tables = &mut self.graph.tables;
+        let key_id = *self.keys.entry(key).or_insert_with(|| tables.add(key));
         match location {
-            Location::Inline(index) => Field::Inline(index, key),
-            Location::Overflow(index) => Field::Overflow(index, key),
+            Location::Inline(index) => Field::Inline(index, key_id),
+            Location::Overflow(index) => Field::Overflow(index, key_id),
         }
     }
 
-    /// The field of a property that exists, and the cell that has it.
-    pub fn property_place(
-        &mut self,
-        object: Node,
-        key: PropertyKey,
-        location: Location,
-    ) -> (Field, Node) {
-        let is_inline = matches!(location, Location::Inline(_));
-        (
-            self.property_field(key, location),
-            if is_inline {
-                object
-            } else {
-                self.load(Field::Slots, object)
-            },
-        )
+    /// The cell that holds an existing property: the object itself, or its overflow slots.
+    pub fn property_storage(&mut self, object: Node, location: Location) -> Node {
+        match location {
+            Location::Inline(_) => object,
+            Location::Overflow(_) => self.load(Field::Slots, object),
+        }
     }
 }

@@ -1,103 +1,104 @@
 //! Frame states: what the interpreter needs to take over at an operation.
+//!
+//! A `FrameState` lists the live registers of one frame, and then the state of its caller if the
+//! frame is inlined. There are two kinds:
+//!
+//! - `FrameState[f before #3]`: the interpreter starts with operation 3. Guards and exits use it.
+//! - `FrameState[f in #3]`: operation 3 has made a call, and waits for its result or its exception.
+//!   It is used if the code is invalidated during the call, and by the states of an inlined callee.
+//!
+//! A guard need not leave at its own operation. It uses the *checkpoint*, the state before some
+//! earlier operation, as long as nothing has been written since: the interpreter repeats the work
+//! in between, and the program cannot tell. So many guards share one exit, and temporaries stay out
+//! of it. The assembler notes each write, and `visit_operation` then drops the checkpoint.
 
 use tiderace_frontend::analysis::RegisterSet;
 use tiderace_frontend::tree::{self, Reg};
 use tiderace_runtime::Value;
-use tiderace_runtime::native::Helper;
 use tiderace_runtime::stack::FrameKind;
 
 use super::{Builder, Catcher};
-use crate::ir::*;
+use crate::ir::{Node, Op, StateLayout};
+
+/// How far the current operation has got when the interpreter takes over.
+#[derive(Clone, Copy, PartialEq)]
+enum Progress {
+    NotStarted,
+    InCall,
+}
 
 impl Builder<'_, '_> {
-    /// Attributes the nodes that follow to the current operation.
-    pub(super) fn begin_operation(&mut self) {
-        self.asm.graph.origin = self.asm.graph.tables.add(self.place());
-    }
-
-    /// An earlier operation's state serves as long as the interpreter can repeat all since then
-    /// unnoticed. That makes for fewer exits, and keeps temporaries out of them.
+    /// Makes the state before the current operation the checkpoint, unless an earlier one serves.
     pub(super) fn ensure_checkpoint(&mut self) {
         if self.asm.checkpoint.is_none() {
             self.asm.checkpoint = Some(self.state_before());
         }
     }
 
-    /// `live`, and what the interpreter reads without an instruction saying so.
-    pub(super) fn kept_registers(&self, mut live: RegisterSet) -> RegisterSet {
-        live.insert(Reg::CALLEE);
-        // A frame that is entered at a loop may be that of a constructor.
-        if self.invocation.kind == FrameKind::Construct || self.is_entered_at_loop() {
-            live.insert(Reg::THIS);
+    pub(super) fn state_before(&mut self) -> Node {
+        let live = self.live_registers();
+        self.frame_state(&live, Progress::NotStarted)
+    }
+
+    /// The state during a call. It has what is live once the call has returned or thrown, except
+    /// for the result and the exception, which the call itself supplies.
+    pub(super) fn state_in_call(&mut self) -> Node {
+        let mut live = self.liveness.before(self.operation.next()).clone();
+        if let tree::Node::Op(operation) = self.tree.node(self.operation)
+            && let Some(result) = operation.result()
+        {
+            live.remove(result);
         }
+        if let Some(innermost) = self.tries.last() {
+            let mut live_in_handler = self.liveness.before(innermost.handler).clone();
+            live_in_handler.remove(innermost.exception);
+            live.insert_all(&live_in_handler);
+        }
+        self.add_implicit_uses(&mut live);
+        self.frame_state(&live, Progress::InCall)
+    }
+
+    /// The registers that must have their values before the current operation.
+    pub(super) fn live_registers(&self) -> RegisterSet {
+        let mut live = self.liveness.before(self.operation).clone();
+        self.add_implicit_uses(&mut live);
         live
     }
 
-    fn is_entered_at_loop(&self) -> bool {
-        self.invocation.caller.is_none() && self.asm.graph.is_entered_at_loop
-    }
+    /// Adds the registers that the interpreter reads although no operation names them.
+    fn add_implicit_uses(&self, live: &mut RegisterSet) {
+        live.insert(Reg::CALLEE);
 
-    pub(super) fn state_before(&mut self) -> Node {
-        self.state(self.liveness.before(self.operation).clone(), false)
-    }
-
-    fn state_in_call(&mut self) -> Node {
-        let mut live = self.liveness.before(self.operation.next()).clone();
-        if let tree::Node::Op(op) = self.tree.node(self.operation) {
-            op.result()
-                .into_iter()
-                .for_each(|result| live.remove(result));
+        // A constructor returns `this` by default. A frame that is taken over at a loop may be that
+        // of a constructor too.
+        let is_entered_at_loop = !self.is_inlined() && self.asm.graph.is_entered_at_loop;
+        if self.invocation.kind == FrameKind::Construct || is_entered_at_loop {
+            live.insert(Reg::THIS);
         }
-        if let Some(open) = self.tries.last() {
-            let mut needed = self.liveness.before(open.handler).clone();
-            needed.remove(open.exception);
-            live.insert_all(&needed);
-        }
-        self.state(live, true)
     }
 
-    fn state(&mut self, live: RegisterSet, is_in_call: bool) -> Node {
+    fn frame_state(&mut self, live: &RegisterSet, progress: Progress) -> Node {
         let graph = &self.asm.graph;
-        let is_needed =
-            |&register: &Reg| graph.as_constant(self.get(register)) != Some(Value::UNDEFINED);
-        let registers: Box<[Reg]> = self.kept_registers(live).iter().filter(is_needed).collect();
-        let values = registers
-            .iter()
-            .map(|&register| graph.untagged(self.get(register)));
-        let values: Vec<Node> = values
-            .chain(self.invocation.caller.map(|caller| caller.state))
-            .collect();
-        let is_in_try = self.catcher() != Catcher::Nobody;
-        let layout = self.asm.graph.tables.add(StateLayout {
-            place: self.place(),
-            is_in_call,
-            is_in_try,
-            registers,
-        });
-        self.asm.graph.add(Op::FrameState(layout), &values)
-    }
-
-    /// Appends a node that may throw. Its value must be the result of the whole operation.
-    pub(super) fn emit_call(&mut self, op: Op, values: &[Node]) -> Node {
-        let call = self.asm.emit(op, values);
-        if op.class() == Class::Call {
-            let state = self.state_in_call();
-            self.asm.graph.push_input(call, Edge::State, state);
-            if self.catcher() == Catcher::Graph {
-                let thrown = self.asm.split_exception();
-                self.catch(thrown);
+        let mut registers = Vec::new();
+        let mut values = Vec::new();
+        for register in live.iter() {
+            let value = self.get(register);
+            // The deoptimizer fills what is not listed with `undefined`, and boxes numbers itself.
+            if graph.as_constant(value) != Some(Value::UNDEFINED) {
+                registers.push(register);
+                values.push(graph.untagged(value));
             }
         }
-        call
-    }
+        if let Some(caller) = self.invocation.caller {
+            values.push(caller.state);
+        }
 
-    pub(super) fn generic(&mut self, helper: Helper, values: &[Node]) -> Node {
-        self.emit_call(Op::Generic(helper), values)
-    }
-
-    /// A feedback slot, for a helper to use as its cache.
-    pub(super) fn address_of<T>(&mut self, slot: &T) -> Node {
-        self.asm
-            .pure(Op::Address(std::ptr::from_ref(slot) as usize), &[])
+        let layout = self.asm.graph.tables.add(StateLayout {
+            place: self.place(),
+            is_in_call: progress == Progress::InCall,
+            is_in_try: self.catcher() != Catcher::Nobody,
+            registers: registers.into(),
+        });
+        self.asm.graph.add(Op::FrameState(layout), &values)
     }
 }

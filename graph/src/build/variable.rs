@@ -1,5 +1,9 @@
 //! Variables that are not in registers: in contexts, in the global scope, and in a suspended
-//! coroutine.
+//! coroutine. The `this` of a sloppy function is here too.
+//!
+//! The aim is to make a variable a constant, since that is what lets a call be inlined without a
+//! guard. A context slot is one if the context is a constant and the frontend has shown that the
+//! slot is written only once. A global is one for as long as a watch on it holds.
 
 use tiderace_frontend::tree::{ConstantId, Regs};
 use tiderace_runtime::feedback::{Handler, Hints, PropertySlot, resolve_global};
@@ -8,115 +12,117 @@ use tiderace_runtime::native::Helper;
 use tiderace_runtime::{Value, context};
 
 use super::Builder;
-use crate::ir::*;
+use crate::ir::{ExitReason, Field, Node, Type};
+
+/// The handler of a global names the object that holds it, and asks for no other.
+const NO_OBJECT: Node = Node::DEAD;
 
 impl Builder<'_, '_> {
+    /// The context that is `depth` parents above `context`.
+    pub(super) fn context_at(&mut self, mut context: Node, depth: u16) -> Node {
+        for _ in 0..depth {
+            context = match self.constant_context(context) {
+                Some(constant) => self.asm.constant(constant.get(context::PARENT_INDEX)),
+                None => self.asm.load(Field::ContextParent, context),
+            };
+        }
+        context
+    }
+
     fn constant_context(&self, context: Node) -> Option<Gc<Values>> {
         self.asm.graph.as_constant(context)?.cast()
     }
 
-    pub(super) fn context_at(&mut self, context: Node, depth: u16) -> Node {
-        (0..depth).fold(context, |context, _| match self.constant_context(context) {
-            Some(constant) => self.asm.constant(constant.get(context::PARENT_INDEX)),
-            None => self.asm.load(Field::ContextParent, context),
-        })
-    }
-
-    pub(super) fn load_context(
-        &mut self,
-        context: Node,
-        depth: u16,
-        index: u32,
-        written_once: bool,
-    ) -> Node {
-        let context = self.context_at(context, depth);
-        match self
-            .constant_context(context)
-            .map(|constant| constant.get(context::index_of(index)))
-        {
-            Some(value) if written_once && !value.is_hole() && !value.is_undefined() => {
-                self.asm.constant(value)
+    pub(super) fn load_context(&mut self, context: Node, index: u32, written_once: bool) -> Node {
+        if written_once && let Some(constant) = self.constant_context(context) {
+            // The slot holds the hole or `undefined` until its one write.
+            let value = constant.get(context::index_of(index));
+            if !value.is_hole() && !value.is_undefined() {
+                return self.asm.constant(value);
             }
-            _ => self.asm.load(Field::ContextSlot(index), context),
         }
+        self.asm.load(Field::ContextSlot(index), context)
     }
 
+    pub(super) fn store_context(&mut self, context: Node, index: u32, value: Node) -> Node {
+        self.asm.store(Field::ContextSlot(index), context, value);
+        value
+    }
+
+    /// The check for the temporal dead zone. It is a guard, and the interpreter throws the error,
+    /// until that has happened once.
     pub(super) fn check_initialized(&mut self, value: Node, name: ConstantId) -> Node {
         if self.asm.failures() > 0 && self.type_of(value).may_be(Type::HOLE) {
             let name = self.pool_constant(name);
             return self.generic(Helper::CheckInitialized, &[value, name]);
         }
         let is_initialized = self.asm.is(value, Type::VALUE);
-        self.asm
-            .emit(Op::Check(ExitReason::Uninitialized), &[is_initialized])
-    }
-
-    fn global_handler(&mut self, slot: &PropertySlot) -> Option<Handler> {
-        let resolution = resolve_global(self.asm.vm, slot.key, slot.mode)?;
-        self.asm
-            .assume(resolution.watch.as_ref()?)
-            .map(|()| resolution.handler)
+        self.asm.check(is_initialized, ExitReason::Uninitialized);
+        value
     }
 
     pub(super) fn load_global(&mut self, slot: &PropertySlot, for_typeof: bool) -> Node {
-        match self.global_handler(slot) {
-            Some(handler) => self.read(handler, slot.key, Node::DEAD, Node::DEAD),
-            None => {
-                let arguments = [self.address_of(slot), self.asm.constant(for_typeof)];
-                self.generic(Helper::LoadGlobal, &arguments)
-            }
+        if let Some(handler) = self.assume_global(slot) {
+            return self.load_by_handler(handler, slot.key, NO_OBJECT, NO_OBJECT);
         }
+        let cache = self.address_of(slot);
+        let for_typeof = self.asm.constant(for_typeof);
+        self.generic(Helper::LoadGlobal, &[cache, for_typeof])
     }
 
     pub(super) fn store_global(&mut self, slot: &PropertySlot, value: Node) -> Node {
-        match self.global_handler(slot) {
-            Some(handler @ Handler::HolderField(..)) => {
-                self.write(handler, slot.key, Node::DEAD, value)
-            }
-            _ => {
-                let arguments = [self.address_of(slot), value];
-                self.generic(Helper::StoreGlobal, &arguments)
-            }
+        if let Some(handler @ Handler::HolderField(..)) = self.assume_global(slot) {
+            return self.store_by_handler(handler, slot.key, NO_OBJECT, value);
         }
+        let cache = self.address_of(slot);
+        self.generic(Helper::StoreGlobal, &[cache, value])
     }
 
+    /// What an access to a global does now, if the code can depend on that staying so.
+    fn assume_global(&mut self, slot: &PropertySlot) -> Option<Handler> {
+        let resolution = resolve_global(self.asm.vm, slot.key, slot.mode)?;
+        let watch = resolution.watch?;
+        self.asm.assume(&watch).then_some(resolution.handler)
+    }
+
+    /// The `this` of a sloppy function: an object stays, `null` and `undefined` become the global
+    /// object, and the helper wraps any other primitive.
     pub(super) fn coerce_this(&mut self, this: Node, hints: Hints) -> Node {
-        let expected = match self.trusted(hints) {
-            _ if self.type_of(this).is(Type::OBJECT) => Type::OBJECT,
-            _ if self.type_of(this).is(Type::NULLISH) => Type::NULLISH,
-            Some(Hints::OBJECT) => Type::OBJECT,
-            Some(Hints::NULLISH) => Type::NULLISH,
+        let known = self.type_of(this);
+        let expected = match hints {
+            _ if known.is(Type::OBJECT) => Type::OBJECT,
+            _ if known.is(Type::NULLISH) => Type::NULLISH,
+            Hints::OBJECT if self.trusts(hints) => Type::OBJECT,
+            Hints::NULLISH if self.trusts(hints) => Type::NULLISH,
             _ => return self.generic(Helper::SloppyThis, &[this]),
         };
+
         self.asm.check_type(this, expected);
-        let global = self.asm.vm.global();
         if expected == Type::OBJECT {
-            this
-        } else {
-            self.asm.constant(global)
+            return this;
         }
+        let global = self.asm.vm.global();
+        self.asm.constant(global)
     }
 
+    /// Saves `registers` in the coroutine, with the state at which it will resume.
     pub(super) fn suspend(&mut self, coroutine: Node, registers: Regs, state: i32) -> Node {
         let saved = self.asm.load(Field::CoroutineRegisters, coroutine);
         for register in registers.iter() {
-            self.asm.store(
-                Field::SavedRegister(register.0.into()),
-                saved,
-                self.get(register),
-            );
+            let field = Field::SavedRegister(register.0.into());
+            self.asm.store(field, saved, self.get(register));
         }
         let state = self.asm.constant(Value::int(state));
-        self.asm
-            .emit(Op::Store(Field::CoroutineState), &[coroutine, state])
+        self.asm.store(Field::CoroutineState, coroutine, state);
+        state
     }
 
+    /// Loads `registers` from the coroutine, and returns the state at which it resumes.
     pub(super) fn restore(&mut self, coroutine: Node, registers: Regs) -> Node {
         let saved = self.asm.load(Field::CoroutineRegisters, coroutine);
         for register in registers.iter() {
-            let value = self
-                .asm
-                .load(Field::SavedRegister(register.0.into()), saved);
+            let field = Field::SavedRegister(register.0.into());
+            let value = self.asm.load(field, saved);
             self.set(register, value);
         }
         self.asm.load(Field::CoroutineState, coroutine)

@@ -1,4 +1,7 @@
 //! The record of what became of one target of one call site.
+//!
+//! It is both the policy's input and the reports' source, so a report shows the very figures that
+//! decided. It holds nothing of the heap, and may outlive its compilation.
 
 use std::sync::Arc;
 
@@ -17,16 +20,22 @@ pub struct Decision {
     /// The function that contains the site, and the site's operation in it.
     pub function: Arc<FunctionTree>,
     pub operation: NodeId,
+    /// None if the decision stands for no target, or for all those that are not listed.
     pub callee: Option<String>,
-    /// That of this target. An accessor has none.
+    /// How often the site has called this target. The call of an accessor is not counted.
     pub call_count: Option<u32>,
+    /// How often `function` has been called.
     pub invocation_count: Option<u32>,
-    /// That of all the site's targets together.
+    /// How often the site has called any target.
     pub site_count: Option<u32>,
-    /// The counts are from a profile that only the call of `function` on this path fills.
+    /// The counts are those of `function` when it is called along `path`, and not those of all its
+    /// callers together.
     pub is_per_caller: bool,
+    /// How often `function` runs for each run of the compiled function.
     pub caller_frequency: CallFrequency,
+    /// `call_count / invocation_count * caller_frequency`.
     pub frequency: CallFrequency,
+    /// The size of the callee, if the inliner came to measure it.
     pub size: Option<u32>,
     pub reason: Reason,
     /// The figure beside its limit, such as `size 4 <= 10`.
@@ -36,36 +45,39 @@ pub struct Decision {
 }
 
 impl Decision {
-    pub(super) fn settle(
-        &mut self,
-        reason: Reason,
-        detail: impl Into<String>,
-        flag: Option<&'static str>,
-    ) {
-        (self.reason, self.detail, self.flag) = (reason, detail.into(), flag);
+    /// Gives the decision a reason that no flag would change.
+    pub(super) fn settle(&mut self, reason: Reason, detail: impl Into<String>) {
+        self.reason = reason;
+        self.detail = detail.into();
+        self.flag = None;
+    }
+
+    /// Gives the decision a reason that `flag` would change.
+    pub(super) fn refuse(&mut self, reason: Reason, detail: impl Into<String>, flag: &'static str) {
+        self.settle(reason, detail);
+        self.flag = Some(flag);
     }
 
     /// This target's part of the site's calls.
     pub fn share(&self) -> Option<f32> {
-        let (own, all) = self
-            .call_count
-            .zip(self.site_count.filter(|&all| all > 0))?;
+        let own = self.call_count?;
+        let all = self.site_count?;
+        if all == 0 {
+            return None;
+        }
         Some((f64::from(own) / f64::from(all)) as f32)
     }
 
     /// About how much memory it takes. A script chooses how long the names are.
     pub fn bytes(&self) -> usize {
         let names = self.path.iter().chain(&self.callee);
-        size_of::<Decision>()
-            + names
-                .map(|name| size_of::<String>() + name.len())
-                .sum::<usize>()
+        let name_bytes: usize = names.map(|name| size_of::<String>() + name.len()).sum();
+        size_of::<Decision>() + name_bytes
     }
 
     pub fn location(&self) -> Location {
-        self.function
-            .source
-            .location(self.function.position(self.operation))
+        let position = self.function.position(self.operation);
+        self.function.source.location(position)
     }
 }
 
@@ -92,9 +104,10 @@ impl SiteKind {
     }
 }
 
+/// A row is the variant, its name in reports, and whether the call is then gone from the graph.
 macro_rules! reasons {
     ($($(#[$doc:meta])* $variant:ident $name:literal $is_inlined:literal,)*) => {
-        /// In the order in which they are tried.
+        /// Why a target was inlined or not. The reasons are in the order in which they are tried.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Reason { $($(#[$doc])* $variant),* }
 
@@ -113,15 +126,20 @@ macro_rules! reasons {
 }
 
 reasons! {
+    /// The site's count is 0.
     NeverCalled "never-called" false,
-    /// Folded away.
+    /// The call has run, but in this graph it was folded away.
     Unreachable "unreachable" false,
+    /// It stands for the targets that the site had too many of to count.
     Megamorphic "megamorphic" false,
-    /// Replaced by graph nodes.
+    /// A native function that was replaced by graph nodes.
     Builtin "builtin" true,
+    /// Any other native function.
     Native "native" false,
+    /// The policy is `None`.
     Disabled "disabled" false,
     Denied "denied" false,
+    /// The inliner cannot do it, as for a generator.
     Unsupported "unsupported" false,
     Recursive "recursive" false,
     TooDeep "too-deep" false,
@@ -129,8 +147,9 @@ reasons! {
     TooLarge "too-large" false,
     TooCold "too-cold" false,
     Small "small" true,
+    /// Its turn in the queue came while there was budget for it.
     Hot "hot" true,
-    /// Of unknown frequency, and there was room.
+    /// Its frequency is unknown, so it was last in the queue, and there was still budget.
     SpareBudget "spare-budget" true,
     OverBudget "over-budget" false,
 }

@@ -1,480 +1,391 @@
-//! Finds each call's targets, has the policy decide on them one at a time, and records every
-//! decision.
+//! The inliner's main loop: it finds the targets of each call, and has the policy decide on them.
+//!
+//! A *candidate* is one target of one call. Each goes through these steps:
+//!
+//! 1. *Discovery.* The builder lists the calls that it has made. Each target of a new call gets a
+//!    [`Decision`], which says "unreachable" or "never-called" until a later step settles it.
+//! 2. *Screening.* A built-in is replaced on the spot, if it can be. For any other callee the
+//!    policy tries the reasons that need no budget. What passes waits: small and forced callees in
+//!    the order of their arrival, and behind them the others, by frequency for each unit of size.
+//! 3. *Admission.* The first that waits is inlined, if the budget allows. Its body is built with
+//!    the real arguments, and the calls in it go to step 1 before the next candidate is taken. So a
+//!    hot call deep in a callee can go before a lukewarm one in the root.
+//!
+//! ```text
+//! function inc(x) { return x + 1; }
+//! function f(n) { return inc(n); }
+//!
+//! before                                                 after
+//!
+//! n9 = JSCall[3, 1](<function inc>, undefined, n5)       n13 = CheckedToInt32(n5) @n7
+//!                                                        n15 = CheckedInt32[Add](n13, 1i) @n7
+//!                                                        n16 = Tag[Int32](n15)
+//! n11 = Return(n9)                                       n11 = Return(n16)
+//! ```
+//!
+//! Inlining one call may show that another is never reached, so a candidate's node is looked up
+//! again at each step. No choice may depend on an address or on the order of a hash table: the same
+//! run must give the same decisions.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use tiderace_frontend::tree::{self, Flavor, NodeId};
+use rustc_hash::FxHashMap;
+use tiderace_frontend::tree::{self, Flavor};
 use tiderace_runtime::feedback::{Callee, FeedbackVector, Profile};
 use tiderace_runtime::function::{Closure, FunctionData};
 use tiderace_runtime::heap::{Gc, Managed};
+use tiderace_runtime::tuning::building::COLD_TARGETS_RATIO;
 use tiderace_runtime::tuning::speculation::MAX_TARGET_FAILURES;
 
-use super::policy::{Circumstances, Policy, Rank, Screening};
+use super::body::{Bodies, Body};
+use super::log::{DecisionId, DecisionLog};
+use super::policy::{CalleeFacts, Policy, Screening};
+use super::rank::Rank;
 use super::size::size_that_ran;
-use super::splice::{Replaced, Test};
+use super::splice::{ReplacedCall, TargetCheck};
 use super::target::{Coverage, SiteProfile, Target};
-use super::{Decision, InlineOptions, Reason, SiteKind};
+use super::{Decision, InlineOptions, Reason};
 use crate::build::{Assembler, Outcome, Speculation};
-use crate::ir::*;
-use crate::{CallFrequency, cost};
+use crate::cost;
+use crate::ir::{Bias, CallForm, FrameId, Node, Op};
 
-/// Inlines into the graph of `root`, and gives the decisions as an inline tree in pre-order.
+/// Inlines into the graph of `root`, and returns the decisions as an inline tree in pre-order. It
+/// fails if the compilation comes to cost too much.
 pub(crate) fn inline(
     asm: &mut Assembler<'_>,
     root: Gc<Closure>,
     options: &InlineOptions,
 ) -> Result<Vec<Decision>, String> {
-    let body = Body {
-        callee: Callee::Exactly(root.into()),
-        function: root.data,
-        profile: Profile::shared(&root.data),
-        frequency: CallFrequency::ONCE,
-        caller: None,
-        path: vec![root.data.tree.display_name.clone()],
-        order: Vec::new(),
-    };
     let mut inliner = Inliner {
         asm,
         policy: Policy::new(options),
-        bodies: vec![body],
+        bodies: Bodies::new(root),
         calls: Vec::new(),
-        at_once: VecDeque::new(),
+        immediate: VecDeque::new(),
         queue: BTreeMap::new(),
-        decisions: Vec::new(),
-        visited: FxHashSet::default(),
+        log: DecisionLog::default(),
         sizes: FxHashMap::default(),
     };
-    while let Some(candidate) = inliner.next_candidate()? {
+
+    loop {
+        inliner.discover_new_calls()?;
+        let Some(candidate) = inliner.next_candidate() else {
+            break;
+        };
         inliner.try_to_inline(candidate);
     }
-    inliner.finish()
+
+    for call in 0..inliner.calls.len() {
+        inliner.allocate_receiver(call);
+    }
+    inliner.record_unbuilt_sites()?;
+    Ok(inliner.log.into_inline_tree())
 }
 
-struct Inliner<'a, 'vm> {
-    asm: &'a mut Assembler<'vm>,
+pub(super) struct Inliner<'a, 'vm> {
+    pub asm: &'a mut Assembler<'vm>,
     policy: Policy<'a>,
-    /// One for each frame of the graph.
-    bodies: Vec<Body>,
-    calls: Vec<OpenCall>,
-    at_once: VecDeque<Candidate>,
+    pub bodies: Bodies,
+    calls: Vec<Call>,
+    /// The small and the forced candidates, which go first.
+    immediate: VecDeque<Candidate>,
+    /// The candidates that compete for the budget.
     queue: BTreeMap<Rank, Candidate>,
-    /// Each with its order: see [`Rank`].
-    decisions: Vec<(Vec<u32>, Decision)>,
-    visited: FxHashSet<Place>,
+    pub log: DecisionLog,
+    /// What `size_that_ran` has answered.
     sizes: FxHashMap<(Managed<FunctionData>, Managed<FeedbackVector>), u32>,
 }
 
-struct Body {
-    callee: Callee,
-    function: Managed<FunctionData>,
-    profile: Profile,
-    frequency: CallFrequency,
-    caller: Option<FrameId>,
-    path: Vec<String>,
-    order: Vec<u32>,
-}
-
-struct OpenCall {
-    /// The node that calls the targets that have not been inlined.
+/// A call that the inliner has discovered.
+struct Call {
+    /// The node that calls the remaining targets. It is dead if no such call is left.
     node: Node,
+    /// The body that contains the call.
+    frame: FrameId,
     slot: Option<tree::CallSlot>,
+    /// The targets that have not been inlined.
     remaining: Vec<Target>,
     coverage: Coverage,
 }
 
+/// One target of one call.
 #[derive(Clone, Copy)]
 struct Candidate {
+    /// An index into `Inliner::calls`.
     call: usize,
-    decision: usize,
-    frame: FrameId,
     callee: Callee,
+    decision: DecisionId,
 }
 
+/// Discovery.
 impl Inliner<'_, '_> {
-    fn next_candidate(&mut self) -> Result<Option<Candidate>, String> {
+    fn discover_new_calls(&mut self) -> Result<(), String> {
         self.asm.graph.cost.check()?;
+        // Replacing `call`, `apply` or a bound function makes yet another call.
         while !self.asm.new_calls.is_empty() {
-            for call in std::mem::take(&mut self.asm.new_calls) {
-                self.open(call);
+            for node in std::mem::take(&mut self.asm.new_calls) {
+                self.discover(node);
                 self.asm.graph.cost.check()?;
             }
         }
-        Ok(self
-            .at_once
-            .pop_front()
-            .or_else(|| self.queue.pop_first().map(|(_, candidate)| candidate)))
+        Ok(())
     }
 
-    /// Adds a decision that is still to be settled, and gives its index.
-    fn record(
-        &mut self,
-        place: Place,
-        kind: SiteKind,
-        callee: Option<Callee>,
-        count: Option<u32>,
-    ) -> usize {
-        let body = &self.bodies[place.frame.0 as usize];
-        let invocations = body.profile.counts.invocation_count.get();
-        let decision = Decision {
-            kind,
-            path: body.path.clone(),
-            function: body.function.tree.clone(),
-            operation: place.operation,
-            callee: callee.and_then(Callee::name),
-            call_count: count,
-            invocation_count: count.map(|_| invocations),
-            site_count: SiteKind::of(body.function.tree.node(place.operation))
-                .map(|(_, slot)| body.profile.counts.calls[slot.index()].count()),
-            is_per_caller: body.profile.counts.privacy.is_some(),
-            caller_frequency: body.frequency,
-            frequency: count.map_or(CallFrequency::UNKNOWN, |count| {
-                body.frequency.at_site(count, invocations)
-            }),
-            size: None,
-            reason: if count == Some(0) {
-                Reason::NeverCalled
-            } else {
-                Reason::Unreachable
-            },
-            detail: (if count == Some(0) {
-                "call count 0"
-            } else {
-                "folded away"
-            })
-            .to_owned(),
-            flag: None,
-        };
-        let order = [
-            &body.order[..],
-            &[place.operation.0, self.decisions.len() as u32],
-        ]
-        .concat();
-        self.asm.graph.cost.add_bytes(decision.bytes());
-        self.visited.insert(place);
-        self.decisions.push((order, decision));
-        self.decisions.len() - 1
-    }
-
-    fn open(&mut self, node: Node) {
-        let node = self.asm.spell_out_spread(node).unwrap_or(node);
-        let Some(parameters) = self.asm.graph[node].op.call_parameters() else {
+    fn discover(&mut self, node: Node) {
+        if self.asm.graph[node].is_dead() {
             return;
-        };
-        let Site {
-            place,
-            kind,
-            slot,
-            is_forwarded,
-        } = self.asm.graph.tables[parameters.site];
-        let seen =
-            slot.map(|slot| SiteProfile::new(self.bodies[place.frame.0 as usize].profile, slot));
-        let targets = self
-            .asm
-            .targets(self.asm.graph[node].operand(), seen, is_forwarded);
-        let (call, mut candidates) = (self.calls.len(), Vec::new());
+        }
+        let node = self.asm.expand_spread(node).unwrap_or(node);
+        let call = self.asm.graph.call(node);
+        let site = self.asm.graph.tables[call.parameters.site];
+        let profile = self.bodies[site.place.frame].profile;
+        let feedback = site.slot.map(|slot| SiteProfile::new(profile, slot));
+        let targets = self.asm.targets(call.target(), feedback, site.is_forwarded);
+
+        let mut candidates = Vec::new();
         for &Target { callee, count } in &targets.list {
-            let decision = self.record(place, kind, Some(callee), count);
-            let candidate = Candidate {
-                call,
-                decision,
-                frame: place.frame,
-                callee,
-            };
-            candidates.extend((count != Some(0)).then_some((count, candidate)));
-        }
-        match targets.coverage {
-            Coverage::Partial(others) if !is_forwarded => {
-                let decision = self.record(place, kind, None, Some(others));
-                self.decisions[decision]
-                    .1
-                    .settle(Reason::Megamorphic, "more than 4 targets", None);
+            let decision = self.record(site.place, site.kind, Some(callee), count);
+            if count != Some(0) {
+                candidates.push(Candidate {
+                    call: self.calls.len(),
+                    callee,
+                    decision,
+                });
             }
-            Coverage::AllSeen if targets.list.is_empty() => {
-                _ = self.record(place, kind, None, Some(0))
-            }
-            _ => {}
         }
-        self.calls.push(OpenCall {
+        self.record_unlisted_targets(site, &targets);
+        self.calls.push(Call {
             node,
-            slot,
+            frame: site.place.frame,
+            slot: site.slot,
             remaining: targets.list,
             coverage: targets.coverage,
         });
-        // The hottest target is tested first.
-        candidates.sort_by_key(|&(count, _)| Reverse(count));
-        candidates
-            .into_iter()
-            .for_each(|(_, candidate)| self.screen(candidate));
+
+        // The code tests for the targets in the order in which they are inlined.
+        candidates.sort_by_key(|candidate| Reverse(self.log[candidate.decision].call_count));
+        for candidate in candidates {
+            self.screen(candidate);
+        }
     }
 
-    /// None if the call has been folded away. Failures are looked up at the origin.
-    fn live_node(&mut self, call: usize) -> Option<Node> {
+    /// The call's node, unless it has been replaced or cannot be reached. It also makes the call
+    /// the current origin, so that `failures` answers for it.
+    fn go_to_call(&mut self, call: usize) -> Option<Node> {
         let node = self.calls[call].node;
         self.asm.graph.origin = self.asm.graph[node].origin;
         (!self.asm.graph[node].is_dead()).then_some(node)
     }
+}
 
+/// Screening.
+impl Inliner<'_, '_> {
     fn screen(&mut self, candidate: Candidate) {
-        let Some(node) = self.live_node(candidate.call) else {
+        let Some(node) = self.go_to_call(candidate.call) else {
             return;
         };
         let Some(function) = candidate.callee.function() else {
-            return self.replace_native(candidate, node);
+            self.try_to_expand_builtin(candidate, node);
+            return;
         };
+
         function.link(self.asm.vm);
-        let feedback = self.profile_of(candidate, function).types;
-        let size = match self.asm.speculation {
-            Speculation::Full => *self
-                .sizes
-                .entry((function, feedback))
-                .or_insert_with(|| size_that_ran(&function, &feedback)),
-            Speculation::OnWhatRan | Speculation::None => function.tree.size,
-        };
-        let circumstances = Circumstances {
+        self.log[candidate.decision].size = Some(self.size_of(candidate, function));
+        let frame = self.calls[candidate.call].frame;
+        let facts = CalleeFacts {
             obstacle: self.obstacle(node, function),
-            copies: self.copies(candidate),
+            copies: self.bodies.copies_on_path(frame, candidate.callee),
         };
-        let (order, decision) = &mut self.decisions[candidate.decision];
-        decision.size = Some(size);
-        match self.policy.screen(decision, &circumstances) {
+
+        let decision = &mut self.log[candidate.decision];
+        match self.policy.screen(decision, &facts) {
             Screening::Refused => {}
-            Screening::AtOnce => self.at_once.push_back(candidate),
+            Screening::Immediate => self.immediate.push_back(candidate),
             Screening::Queued => {
-                _ = self
-                    .queue
-                    .insert(self.policy.rank(decision, order.clone()), candidate)
+                let position = self.log.position(candidate.decision).to_vec();
+                let rank = self.policy.rank(&self.log[candidate.decision], position);
+                self.queue.insert(rank, candidate);
             }
         }
     }
 
+    /// What has never run has no size, but only if the builder makes an exit of it.
+    fn size_of(&mut self, candidate: Candidate, function: Managed<FunctionData>) -> u32 {
+        if self.asm.speculation != Speculation::Full {
+            return function.tree.size;
+        }
+        let feedback = self.profile_of(candidate, function).types;
+        *self
+            .sizes
+            .entry((function, feedback))
+            .or_insert_with(|| size_that_ran(&function, &feedback))
+    }
+
+    /// The feedback that describes `function` when this site calls it.
     fn profile_of(&self, candidate: Candidate, function: Managed<FunctionData>) -> Profile {
-        let (caller, slot) = (
-            self.bodies[candidate.frame.0 as usize].profile,
-            self.calls[candidate.call].slot,
-        );
-        slot.map_or_else(
-            || Profile::shared(&function),
-            |slot| caller.of_callee(slot.index(), function),
-        )
+        let call = &self.calls[candidate.call];
+        let caller = self.bodies[call.frame].profile;
+        match call.slot {
+            Some(slot) => caller.of_callee(slot.index(), function),
+            None => Profile::shared(&function),
+        }
     }
 
+    /// Why this call of `function` cannot be inlined at all, in the words of the report.
     fn obstacle(&self, node: Node, function: Managed<FunctionData>) -> Option<&'static str> {
-        let (tree, op) = (&function.tree, self.asm.graph[node].op);
-        let is_construct = matches!(op, Op::JSConstruct(_));
-        [
-            (
-                op.call_parameters()?.form == CallForm::Spread,
-                "spread arguments",
-            ),
-            (
-                tree.flavor != Flavor::Plain,
-                "a generator or an async function",
-            ),
-            (function.is_never_optimized.get(), "%NeverOptimizeFunction"),
-            (
-                is_construct && !tree.is_constructor(),
-                "new of something that is no constructor",
-            ),
-            (
-                !is_construct && tree.is_class_constructor(),
-                "a class without new",
-            ),
-            (
-                is_construct && self.asm.failures() >= MAX_TARGET_FAILURES,
-                "a new.target that keeps changing",
-            ),
-        ]
-        .into_iter()
-        .find_map(|(applies, construct)| applies.then_some(construct))
+        let tree = &function.tree;
+        let is_construct = matches!(self.asm.graph[node].op, Op::JSConstruct(_));
+        if self.asm.graph.call(node).parameters.form == CallForm::Spread {
+            Some("spread arguments")
+        } else if tree.flavor != Flavor::Plain {
+            Some("a generator or an async function")
+        } else if function.is_never_optimized.get() {
+            Some("%NeverOptimizeFunction")
+        } else if is_construct && !tree.is_constructor() {
+            Some("new of something that is no constructor")
+        } else if !is_construct && tree.is_class_constructor() {
+            Some("a class without new")
+        } else if is_construct && self.asm.failures() >= MAX_TARGET_FAILURES {
+            Some("a new.target that keeps changing")
+        } else {
+            None
+        }
     }
 
-    /// Two closures of one literal, such as the classes that one factory makes, are different
-    /// functions.
-    fn copies(&self, candidate: Candidate) -> u32 {
-        let body = |frame: FrameId| &self.bodies[frame.0 as usize];
-        let is_copy = |body: &&Body| match (body.callee, candidate.callee) {
-            (Callee::Exactly(outer), Callee::Exactly(inner)) => outer == inner,
-            (_, callee) => callee.function() == Some(body.function),
-        };
-        std::iter::successors(Some(body(candidate.frame)), |inner| inner.caller.map(body))
-            .filter(is_copy)
-            .count() as u32
+    /// A built-in is a few nodes, so it does not ask the policy and spends no budget.
+    fn try_to_expand_builtin(&mut self, candidate: Candidate, node: Node) {
+        let check = self.target_check(candidate);
+        let decision = &mut self.log[candidate.decision];
+        if let Some(native) = candidate.callee.as_value()
+            && let Some(expansion) = self.asm.recognize(native, node, check)
+        {
+            decision.settle(Reason::Builtin, "replaced by graph nodes");
+            self.replace(candidate, |asm, call| asm.build_builtin(expansion, call));
+        } else {
+            decision.settle(Reason::Native, "not written in JavaScript");
+        }
     }
+}
 
-    fn replace_native(&mut self, candidate: Candidate, node: Node) {
-        let test = self.test_for(candidate);
-        let expansion = candidate
-            .callee
-            .as_value()
-            .and_then(|native| self.asm.recognize(native, node, test));
-        let decision = &mut self.decisions[candidate.decision].1;
-        let Some(expansion) = expansion else {
-            return decision.settle(Reason::Native, "not written in JavaScript", None);
-        };
-        decision.settle(Reason::Builtin, "replaced by graph nodes", None);
-        self.replace(candidate, |asm, call| asm.build_builtin(expansion, call));
+/// Admission.
+impl Inliner<'_, '_> {
+    fn next_candidate(&mut self) -> Option<Candidate> {
+        if let Some(candidate) = self.immediate.pop_front() {
+            return Some(candidate);
+        }
+        let (_, best) = self.queue.pop_first()?;
+        Some(best)
     }
 
     fn try_to_inline(&mut self, candidate: Candidate) {
-        let is_live = self.live_node(candidate.call).is_some();
-        let (order, decision) = &mut self.decisions[candidate.decision];
-        let Some(function) = candidate.callee.function().filter(|_| is_live) else {
-            return decision.settle(Reason::Unreachable, "folded away", None);
-        };
+        let is_reachable = self.go_to_call(candidate.call).is_some();
+        let decision = &mut self.log[candidate.decision];
+        if !is_reachable {
+            decision.settle(Reason::Unreachable, "folded away");
+            return;
+        }
+
+        let function = candidate
+            .callee
+            .function()
+            .expect("the screening settles every native callee");
         let callee_cost = cost::of_tree(&function.tree);
-        let cost_limit = self.asm.graph.cost.inlining_limit();
-        if self.asm.graph.cost.spent() + callee_cost > cost_limit {
-            return decision.settle(
-                Reason::OverBudget,
-                format!("the compilation would cost over {cost_limit}"),
-                None,
-            );
+        let limit = self.asm.graph.cost.inlining_limit();
+        if self.asm.graph.cost.spent() + callee_cost > limit {
+            let detail = format!("the compilation would cost over {limit}");
+            decision.settle(Reason::OverBudget, detail);
+            return;
         }
         if !self.policy.admit(decision) {
             return;
         }
         self.asm.graph.cost.add(callee_cost);
-        let (frequency, order) = (decision.frequency, order.clone());
-        let path = [
-            &decision.path[..],
-            std::slice::from_ref(&function.tree.display_name),
-        ]
-        .concat();
-        let (profile, caller) = (self.profile_of(candidate, function), Some(candidate.frame));
+
+        let frequency = decision.frequency;
+        let mut path = decision.path.clone();
+        path.push(function.tree.display_name.clone());
+        let profile = self.profile_of(candidate, function);
         self.bodies.push(Body {
             callee: candidate.callee,
             function,
             profile,
             frequency,
-            caller,
+            caller: Some(self.calls[candidate.call].frame),
             path,
-            order,
+            position: self.log.position(candidate.decision).to_vec(),
         });
         self.replace(candidate, |asm, call| {
             asm.build_callee(call, function, profile, frequency)
         });
     }
 
-    /// How the code is to tell this target from the others that its site still has.
-    fn test_for(&self, candidate: Candidate) -> Test {
-        let call = &self.calls[candidate.call];
-        let others = || {
-            call.remaining
-                .iter()
-                .filter(|target| target.callee != candidate.callee)
-        };
-        let is_last = others().next().is_none();
-        let own_count = self.decisions[candidate.decision].1.call_count.unwrap_or(0);
-        let other_count = others()
-            .filter_map(|target| target.count)
-            .fold(0, u32::saturating_add);
-        match call.coverage {
-            Coverage::Certain if is_last => Test::Needless,
-            Coverage::AllSeen if is_last && self.asm.failures() < MAX_TARGET_FAILURES => {
-                Test::Guard
-            }
-            Coverage::Certain | Coverage::AllSeen if other_count < own_count / 32 => {
-                Test::Branch(Bias::Toward(true))
-            }
-            _ => Test::Branch(Bias::Even),
-        }
-    }
-
+    /// Has `build` make the code for this target, and leaves a call for the others, if need be.
     fn replace(
         &mut self,
         candidate: Candidate,
-        build: impl FnOnce(&mut Assembler<'_>, &Replaced) -> Outcome,
+        build: impl FnOnce(&mut Assembler<'_>, &ReplacedCall) -> Outcome,
     ) {
-        let test = self.test_for(candidate);
+        let check = self.target_check(candidate);
         let call = &mut self.calls[candidate.call];
         call.remaining
             .retain(|target| target.callee != candidate.callee);
-        call.node = self
-            .asm
-            .splice(call.node, candidate.callee, test, build)
-            .unwrap_or(Node::DEAD);
+        let fallback = self.asm.splice(call.node, candidate.callee, check, build);
+        call.node = fallback.unwrap_or(Node::DEAD);
     }
 
-    /// A constructor that stays a call is still given its receiver here, so that no Rust runs in
-    /// between.
-    fn allocate_receiver(&mut self, call: usize) -> Option<Node> {
-        let node = self
-            .live_node(call)
-            .filter(|&node| matches!(self.asm.graph[node].op, Op::JSConstruct(_)))?;
-        let (&[Target { callee, count }], coverage) =
-            (&self.calls[call].remaining[..], self.calls[call].coverage)
-        else {
-            return None;
-        };
-        let function = callee
-            .function()
-            .filter(|&function| self.obstacle(node, function).is_none())?;
-        let test = match coverage {
-            Coverage::Certain if count != Some(0) => Test::Needless,
-            Coverage::AllSeen => Test::Guard,
-            Coverage::Certain | Coverage::Partial(_) => return None,
-        };
-        self.asm.splice(node, callee, test, |asm, call| {
-            let values = [
-                &call.values[..],
-                &[asm.new_receiver(&function.tree, call.values[1])],
-            ]
-            .concat();
-            let mut outcome = Outcome::default();
-            asm.reissue(
-                call,
-                CallParameters {
-                    form: CallForm::WithReceiver,
-                    ..call.parameters
-                },
-                &values,
-                &mut outcome,
-            );
-            outcome
-        })
-    }
-
-    fn finish(mut self) -> Result<Vec<Decision>, String> {
-        (0..self.calls.len()).for_each(|call| _ = self.allocate_receiver(call));
-        for frame in (0..self.bodies.len() as u32).map(FrameId) {
-            let Body {
-                function, profile, ..
-            } = self.bodies[frame.0 as usize];
-            for (operation, node) in function.tree.iter() {
-                if let Some((kind, slot)) = SiteKind::of(node) {
-                    self.record_unbuilt(frame, operation, kind, SiteProfile::new(profile, slot));
-                    self.asm.graph.cost.check()?;
-                }
+    /// How the code is to tell this target from the others that its call still has.
+    fn target_check(&self, candidate: Candidate) -> TargetCheck {
+        let call = &self.calls[candidate.call];
+        let mut is_last = true;
+        let mut other_calls: u32 = 0;
+        for target in &call.remaining {
+            if target.callee != candidate.callee {
+                is_last = false;
+                other_calls = other_calls.saturating_add(target.count.unwrap_or(0));
             }
         }
-        self.decisions
-            .sort_by(|(left, _), (right, _)| left.cmp(right));
-        Ok(self
-            .decisions
-            .into_iter()
-            .map(|(_, decision)| decision)
-            .collect())
+        let own_calls = self.log[candidate.decision].call_count.unwrap_or(0);
+        let are_others_cold = other_calls < own_calls / COLD_TARGETS_RATIO;
+
+        match call.coverage {
+            Coverage::Certain if is_last => TargetCheck::None,
+            Coverage::AllSeen if is_last && self.asm.failures() < MAX_TARGET_FAILURES => {
+                TargetCheck::Guard
+            }
+            Coverage::Certain | Coverage::AllSeen if are_others_cold => {
+                TargetCheck::Branch(Bias::Toward(true))
+            }
+            _ => TargetCheck::Branch(Bias::Even),
+        }
     }
 
-    /// Sites come from the tree, so one that never became a node has a decision too.
-    fn record_unbuilt(
-        &mut self,
-        frame: FrameId,
-        operation: NodeId,
-        kind: SiteKind,
-        site: SiteProfile,
-    ) {
-        let place = Place { frame, operation };
-        if self.visited.contains(&place) {
+    /// If a `new` stays a call and has one target, allocates its receiver in the graph all the
+    /// same. The constructor is then entered directly, without a detour through the runtime.
+    fn allocate_receiver(&mut self, call: usize) {
+        let Some(node) = self.go_to_call(call) else {
+            return;
+        };
+        if !matches!(self.asm.graph[node].op, Op::JSConstruct(_)) {
             return;
         }
-        for Target { callee, count } in site.targets() {
-            self.record(place, kind, Some(callee), count);
+        let [only] = self.calls[call].remaining[..] else {
+            return;
+        };
+        let Some(function) = only.callee.function() else {
+            return;
+        };
+        if self.obstacle(node, function).is_some() {
+            return;
         }
-        if !self.visited.contains(&place) {
-            self.record(place, kind, None, Some(site.count));
-        }
+
+        let check = match self.calls[call].coverage {
+            Coverage::Certain if only.count != Some(0) => TargetCheck::None,
+            Coverage::AllSeen => TargetCheck::Guard,
+            Coverage::Certain | Coverage::Partial { .. } => return,
+        };
+        self.asm.splice(node, only.callee, check, |asm, call| {
+            asm.construct_with_receiver(call, &function.tree)
+        });
     }
 }

@@ -1,36 +1,48 @@
-//! All the tuning numbers of the inliner, and the sites that a user singles out.
+//! What a user can set about inlining, and the defaults. Sizes are in the units of `size.rs`.
 
 use std::fmt;
-use std::path::Path;
 use std::sync::Arc;
 
-use super::Decision;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum InlinePolicy {
-    Frequency,
-    /// The control: smallest first, frequencies ignored, the same budgets.
-    Size,
-    None,
-}
+use super::{Decision, SitePattern};
 
 #[derive(Clone, Debug)]
 pub struct InlineOptions {
     pub policy: InlinePolicy,
+    /// A call with a lower frequency is refused, however small its callee is.
     pub min_frequency: f32,
+    /// A callee up to this size is inlined at once, and does not count toward `budget`.
     pub small_size: u32,
+    /// A larger callee is refused.
     pub max_size: u32,
+    /// What the sizes of the callees that are neither small nor forced may add up to.
     pub budget: u32,
+    /// The most inlined frames below the compiled function.
     pub max_depth: u32,
+    /// The most copies of a function inside itself.
     pub max_recursion: u32,
+    /// The most inlined functions in one compilation. It serves to bisect a miscompilation.
     pub max_inlines: Option<u32>,
+    /// Sites to inline whatever their size and frequency.
     pub forced: Vec<SitePattern>,
+    /// Sites never to inline, even if they are forced too.
     pub denied: Vec<SitePattern>,
     pub advisor: Option<Advisor>,
 }
 
-/// Is shown each site before its reason is known, and may force it with `Some(true)` or deny it
-/// with `Some(false)`.
+/// How to choose among the calls that could be inlined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InlinePolicy {
+    /// The highest frequency for each unit of size goes first.
+    Frequency,
+    /// The smallest goes first, with the same budgets. It is the baseline against which the worth
+    /// of frequencies is measured.
+    Size,
+    /// No function is inlined. Built-ins still become graph nodes.
+    None,
+}
+
+/// A callback that sees each candidate before its reason is known. It may force the candidate with
+/// `Some(true)`, deny it with `Some(false)`, or leave it to the policy.
 #[derive(Clone)]
 pub struct Advisor(pub Arc<Advise>);
 
@@ -65,66 +77,4 @@ impl InlineOptions {
     pub fn absolute_budget(&self) -> u32 {
         self.budget.saturating_mul(5)
     }
-}
-
-/// `callee`, `root>caller>callee` or `FILE:LINE[:COLUMN]`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum SitePattern {
-    /// A callee, alone or after the whole of its inline path.
-    Names(Vec<String>),
-    Place {
-        file: String,
-        line: u32,
-        column: Option<u32>,
-    },
-}
-
-impl SitePattern {
-    pub fn parse(text: &str) -> SitePattern {
-        fn split_number(text: &str) -> Option<(&str, u32)> {
-            text.rsplit_once(':')
-                .and_then(|(rest, number)| Some((rest, number.parse().ok()?)))
-        }
-        match split_number(text).map(|(rest, last)| (split_number(rest), rest, last)) {
-            Some((Some((file, line)), _, column)) => SitePattern::Place {
-                file: file.into(),
-                line,
-                column: Some(column),
-            },
-            Some((None, file, line)) => SitePattern::Place {
-                file: file.into(),
-                line,
-                column: None,
-            },
-            // The brackets of `<script>` and `<anonymous>` are no separators.
-            None => SitePattern::Names(
-                text.split_inclusive('>')
-                    .filter_map(name_before_separator)
-                    .collect(),
-            ),
-        }
-    }
-
-    pub fn matches(&self, site: &Decision) -> bool {
-        match self {
-            SitePattern::Names(names) => names.split_last().is_some_and(|(callee, path)| {
-                site.callee.as_ref() == Some(callee) && (path.is_empty() || path == site.path)
-            }),
-            SitePattern::Place { file, line, column } => {
-                Path::new(&site.function.source.name).ends_with(file) && {
-                    let location = site.location();
-                    location.line == *line && column.is_none_or(|column| column == location.column)
-                }
-            }
-        }
-    }
-}
-
-fn name_before_separator(piece: &str) -> Option<String> {
-    let name = if piece.starts_with('<') {
-        piece
-    } else {
-        piece.trim_end_matches('>')
-    };
-    (!name.is_empty()).then(|| name.to_owned())
 }

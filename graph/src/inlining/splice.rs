@@ -1,257 +1,269 @@
-//! The surgery: putting other nodes in the place of a call, for one of its targets.
+//! Takes a call out of the graph, and connects other nodes in its place.
+//!
+//! It handles one target at a time. It moves the cursor to just before the call, makes sure of the
+//! target, and has its caller build the replacement there. Then it merges the ways in which that
+//! returns, and gives them all that followed the call. The ways in which it throws get all that
+//! followed the call's `IfException`.
+//!
+//! If the call has other targets, they go to a copy of it, which can be spliced in its turn:
+//!
+//! ```text
+//! function one() { return 1; }
+//! function f(g) { return g(); }     // has seen `one`, and another
+//!
+//! before                                      after
+//!
+//! b0: Start                                   b0: Start
+//!   n8 = JSCall[2, 1](n5, undefined)            n12 = SameBits(n5, <function one>)
+//!   n10 = Return(n8)                            n13 = Branch(n12)
+//!                                             b1: IfTrue <- b0
+//!                                             b2: IfFalse <- b0
+//!                                               n17 = JSCall[2, 1](n5, undefined)
+//!                                             b3: Merge <- b1, b2
+//!                                               n20 = Phi[Tagged](1, n17)
+//!                                               n10 = Return(n20)
+//! ```
+//!
+//! It relies on the two frame states that the builder gives each call. The state before the call
+//! becomes the checkpoint, for the guard on the target and for the callee's first guards. The state
+//! during the call becomes the parent of the callee's own states.
 
-use tiderace_runtime::feedback::{Callee, Profile};
-use tiderace_runtime::function::FunctionData;
-use tiderace_runtime::heap::Managed;
-use tiderace_runtime::stack::FrameKind;
+use tiderace_runtime::feedback::Callee;
 
-use super::SiteKind;
-use crate::CallFrequency;
-use crate::build::{Arm, Assembler, Caller, Catcher, Cursor, Invocation, Outcome};
-use crate::ir::*;
+use crate::build::{Arm, Assembler, Caller, Catcher, Cursor, Outcome};
+use crate::ir::{Bias, CallParameters, Edge, ExitReason, Graph, Node, Nodes, Op};
 
 /// How the code makes sure that it is this target that is called.
 #[derive(Clone, Copy)]
-pub(super) enum Test {
-    Needless,
+pub(super) enum TargetCheck {
+    /// The graph shows that it can be no other.
+    None,
+    /// Any other target leaves for the interpreter.
     Guard,
     /// Any other target goes on to a copy of the call.
     Branch(Bias),
 }
 
-/// A call that is being replaced.
-pub(super) struct Replaced {
+/// What a replacement needs to know of the call that it replaces.
+#[derive(Clone)]
+pub(super) struct ReplacedCall {
     pub parameters: CallParameters,
-    pub is_construct: bool,
-    /// The call's values, with the target as a constant if it is one function.
-    pub values: Nodes,
-    caller: Caller,
+    is_construct: bool,
+    pub target: Node,
+    /// The `this` of a call, or the `new.target` of a `new`.
+    pub receiver: Node,
+    pub arguments: Nodes,
+    pub caller: Caller,
 }
 
-impl Replaced {
-    fn of(graph: &Graph, call: Node) -> Replaced {
-        let (data, state) = (&graph[call], graph[call].state_in_call());
-        let catcher = match graph[state].op {
-            _ if graph.projection(call, Op::IfException).is_some() => Catcher::Graph,
-            Op::FrameState(layout) if graph.tables[layout].is_in_try => Catcher::Interpreter,
-            _ => Catcher::Nobody,
-        };
-        Replaced {
-            parameters: data.op.call_parameters().expect("only calls are replaced"),
-            is_construct: matches!(data.op, Op::JSConstruct(_)),
-            values: data.values().into(),
+impl ReplacedCall {
+    fn of(graph: &Graph, node: Node) -> ReplacedCall {
+        let call = graph.call(node);
+        ReplacedCall {
+            parameters: call.parameters,
+            is_construct: matches!(graph[node].op, Op::JSConstruct(_)),
+            target: call.target(),
+            receiver: call.receiver(),
+            arguments: call.arguments().into(),
             caller: Caller {
-                origin: data.origin,
-                state,
-                catcher,
+                origin: graph[node].origin,
+                state: graph[node].state_in_call(),
+                catcher: catcher_of(graph, node),
             },
         }
+    }
+
+    pub fn new_target(&self) -> Node {
+        self.receiver
+    }
+
+    /// The inputs of a node that makes this call.
+    pub fn values(&self) -> Nodes {
+        let mut values = Nodes::from_slice(&[self.target, self.receiver]);
+        values.extend_from_slice(&self.arguments);
+        values
+    }
+
+    /// Puts `constant` wherever the call has its target. In `new C()` that is `new.target` too.
+    fn substitute_target(&mut self, constant: Node) {
+        let old = std::mem::replace(&mut self.target, constant);
+        for value in std::iter::once(&mut self.receiver).chain(&mut self.arguments) {
+            if *value == old {
+                *value = constant;
+            }
+        }
+    }
+}
+
+/// Who catches an exception from `call`.
+fn catcher_of(graph: &Graph, call: Node) -> Catcher {
+    if graph.projection(call, Op::IfException).is_some() {
+        return Catcher::Graph;
+    }
+    match graph[graph[call].state_in_call()].op {
+        Op::FrameState(layout) if graph.tables[layout].is_in_try => Catcher::Interpreter,
+        _ => Catcher::Nobody,
     }
 }
 
 impl Assembler<'_> {
-    /// Replaces `call` by what `build` makes. It gives the call that remains for other targets.
+    /// Replaces `call` by what `build` makes for `callee`. Returns the copy of the call that the
+    /// other targets go to, if `check` is a branch.
     pub(super) fn splice(
         &mut self,
         call: Node,
         callee: Callee,
-        test: Test,
-        build: impl FnOnce(&mut Self, &Replaced) -> Outcome,
+        check: TargetCheck,
+        build: impl FnOnce(&mut Self, &ReplacedCall) -> Outcome,
     ) -> Option<Node> {
-        self.move_before(call, self.graph.cursor_before(call));
-        let mut replaced = Replaced::of(&self.graph, call);
-        let (values, target) = (replaced.values.clone(), self.graph[call].operand());
-        let other = match test {
-            Test::Needless => None,
-            Test::Guard => {
+        let original = self.begin_replacement(call);
+        let if_other_target = self.check_target(original.target, callee, check);
+
+        let mut specialized = original.clone();
+        if let Callee::Exactly(function) = callee {
+            specialized.substitute_target(self.constant(function));
+        }
+        let mut outcome = build(self, &specialized);
+
+        let mut fallback = None;
+        if let Some(at) = if_other_target {
+            self.resume_before(call, at);
+            let values = original.values();
+            let copy = self.emit_call_for(&original, original.parameters, &values, &mut outcome);
+            fallback = Some(copy);
+        }
+
+        self.finish_replacement(call, &outcome);
+        fallback
+    }
+
+    /// Moves the cursor to where `target` is `callee`. Returns the place where it is not, if the
+    /// code goes on there.
+    fn check_target(&mut self, target: Node, callee: Callee, check: TargetCheck) -> Option<Cursor> {
+        match check {
+            TargetCheck::None => None,
+            TargetCheck::Guard => {
                 let is_callee = self.is_callee(target, callee);
                 self.check(is_callee, ExitReason::WrongTarget);
                 None
             }
-            Test::Branch(bias) => {
+            TargetCheck::Branch(bias) => {
                 let is_callee = self.is_callee(target, callee);
-                Some(self.split(is_callee, bias))
+                Some(self.branch(is_callee, bias))
             }
-        };
-        if let Callee::Exactly(value) = callee {
-            let constant = self.constant(value);
-            replaced
-                .values
-                .iter_mut()
-                .filter(|value| **value == target)
-                .for_each(|value| *value = constant);
         }
-        let mut outcome = build(self, &replaced);
-        let remaining = other.map(|other| {
-            self.move_before(call, other);
-            self.reissue(&replaced, replaced.parameters, &values, &mut outcome)
-        });
-        self.rewire(call, &outcome);
-        remaining
     }
 
-    /// Replaces a call that spreads a list of known values by one that passes them.
-    pub(super) fn spell_out_spread(&mut self, call: Node) -> Option<Node> {
-        self.graph[call]
-            .op
-            .call_parameters()
-            .filter(|parameters| parameters.form == CallForm::Spread)?;
-        let [target, second, list] = self.graph[call].operands();
-        let arguments = self
-            .untouched_elements(list, call)
-            .filter(|_| list != target && list != second)?;
-        self.move_before(call, self.graph.cursor_before(call));
-        let (replaced, values) = (
-            Replaced::of(&self.graph, call),
-            [&[target, second], &arguments[..]].concat(),
-        );
-        let parameters = CallParameters {
-            arity: values.len() as u16,
-            form: CallForm::Plain,
-            ..replaced.parameters
+    fn is_callee(&mut self, target: Node, callee: Callee) -> Node {
+        let (test, expected) = match callee {
+            Callee::Exactly(value) => (Op::SameBits, self.constant(value)),
+            Callee::AnyClosureOf(function) => (Op::IsClosureOf, self.constant(function)),
         };
-        let mut outcome = Outcome::default();
-        let plain = self.reissue(&replaced, parameters, &values, &mut outcome);
-        self.rewire(call, &outcome);
-        Some(plain)
+        self.pure(test, &[target, expected])
     }
 
-    /// Goes on at `place`, as if `call` were about to be made.
-    fn move_before(&mut self, call: Node, place: Cursor) {
-        self.at = place;
-        // Until the callee has written something, a failed guard can simply have the call made
-        // again.
-        (self.checkpoint, self.has_written) = (Some(self.graph[call].state_before()), false);
+    /// Moves the cursor to just before `call`, where its replacement is to be built.
+    pub(super) fn begin_replacement(&mut self, call: Node) -> ReplacedCall {
+        let before = Cursor {
+            effect: self.graph[call].effect(),
+            control: self.graph[call].control(),
+        };
+        self.resume_before(call, before);
+        ReplacedCall::of(&self.graph, call)
+    }
+
+    /// Goes on at `at`, as if `call` were about to be made.
+    fn resume_before(&mut self, call: Node, at: Cursor) {
+        self.at = at;
         self.graph.origin = self.graph[call].origin;
+        // Until the callee has written something, a failed guard can simply have the interpreter
+        // make the whole call.
+        self.checkpoint = Some(self.graph[call].state_before());
+        self.has_written = false;
     }
 
-    /// Makes a call whose result and exceptions are those of the replaced one.
-    pub(super) fn reissue(
+    /// Emits a call that has the frame state and the handler of `old`, and adds the ways in which
+    /// it returns and throws to `outcome`.
+    pub(super) fn emit_call_for(
         &mut self,
-        old: &Replaced,
-        call: CallParameters,
+        old: &ReplacedCall,
+        parameters: CallParameters,
         values: &[Node],
-        into: &mut Outcome,
+        outcome: &mut Outcome,
     ) -> Node {
-        let node = self.emit(
-            if old.is_construct {
-                Op::JSConstruct(call)
-            } else {
-                Op::JSCall(call)
-            },
-            values,
-        );
-        self.graph.push_input(node, Edge::State, old.caller.state);
+        let op = if old.is_construct {
+            Op::JSConstruct(parameters)
+        } else {
+            Op::JSCall(parameters)
+        };
+        let call = self.emit(op, values);
+        self.graph.push_input(call, Edge::State, old.caller.state);
+
         if old.caller.catcher == Catcher::Graph {
-            into.throws.push(self.split_exception());
+            outcome.throws.push(self.branch_on_exception());
         }
-        into.returns.push((self.at, node));
-        node
+        outcome.returns.push(self.arm(call));
+        call
     }
 
-    pub(super) fn build_callee(
-        &mut self,
-        call: &Replaced,
-        function: Managed<FunctionData>,
-        profile: Profile,
-        frequency: CallFrequency,
-    ) -> Outcome {
-        let (target, second, arguments) =
-            (call.values[0], call.values[1], call.values[2..].to_vec());
-        let undefined = self.constant(tiderace_runtime::Value::UNDEFINED);
-        let (kind, fixed) = match self.graph.tables[call.parameters.site].kind {
-            SiteKind::Construct => (
-                FrameKind::Construct,
-                [target, self.new_receiver(&function.tree, second), second],
-            ),
-            SiteKind::Setter => (FrameKind::Setter, [target, second, undefined]),
-            SiteKind::Call | SiteKind::Getter => (FrameKind::Call, [target, second, undefined]),
-        };
-        let caller = Some(call.caller);
-        let mut outcome = self.build_inlined(Invocation {
-            function,
-            profile,
-            frequency,
-            kind,
-            fixed,
-            arguments,
-            caller,
-        });
-        self.graph.origin = call.caller.origin;
-        // A derived constructor checks its own result.
-        if kind == FrameKind::Construct && self.graph[fixed[1]].ty != Type::HOLE {
-            for (_, result) in &mut outcome.returns {
-                let is_object = self.is(*result, Type::OBJECT);
-                *result = self.pure(Op::Select(Rep::Tagged), &[is_object, *result, fixed[1]]);
-            }
+    /// Gives all that follows `call` to the ways out of its replacement, and kills it.
+    pub(super) fn finish_replacement(&mut self, call: Node, outcome: &Outcome) {
+        let if_success = self.graph.projection(call, Op::IfSuccess);
+        let if_exception = self.graph.projection(call, Op::IfException);
+        if let Some(if_exception) = if_exception {
+            self.replace_by_join(if_exception, &outcome.throws);
         }
-        outcome
+        // What follows the `IfSuccess` then follows the call itself, as it does outside a `try`.
+        if let Some(if_success) = if_success {
+            self.graph.replace(if_success, Edge::Control, call);
+        }
+        self.replace_by_join(call, &outcome.returns);
     }
 
-    fn rewire(&mut self, call: Node, outcome: &Outcome) {
-        let [success, exception] =
-            [Op::IfSuccess, Op::IfException].map(|op| self.graph.projection(call, op));
-        if let Some(exception) = exception {
-            self.lead_into(exception, &outcome.throws);
-        }
-        if let Some(success) = success {
-            self.graph.replace(success, Edge::Control, call);
-        }
-        self.lead_into(call, &outcome.returns);
-    }
-
-    /// Gives all that follows `node` to `arms` instead.
-    fn lead_into(&mut self, node: Node, arms: &[Arm]) {
-        self.at = Cursor {
-            effect: Node::DEAD,
-            control: Node::DEAD,
-        };
+    /// Replaces the value, the effect and the control of `node` by those of the join of `arms`. If
+    /// there is no arm, what follows `node` is never reached.
+    fn replace_by_join(&mut self, node: Node, arms: &[Arm]) {
         let value = if arms.is_empty() {
+            self.at = Cursor {
+                effect: Node::DEAD,
+                control: Node::DEAD,
+            };
             Node::DEAD
         } else {
             self.join(arms)
         };
+
         self.graph.replace_uses(node, Edge::Value, value);
         self.graph.replace_uses(node, Edge::Effect, self.at.effect);
         if arms.is_empty() {
-            self.graph.cut_off_after(node);
+            kill_control_from(&mut self.graph, node);
         }
         self.graph.replace(node, Edge::Control, self.at.control);
     }
 }
 
-impl Graph {
-    fn cursor_before(&self, node: Node) -> Cursor {
-        Cursor {
-            effect: self[node].effect(),
-            control: self[node].control(),
+/// Kills `start` and the control nodes that only it leads to, so that no budget is spent on the
+/// calls among them. The rest of the dead code is left for the end of the phase.
+fn kill_control_from(graph: &mut Graph, start: Node) {
+    let mut pending = vec![start];
+    while let Some(node) = pending.pop() {
+        for next in graph.users(node, Edge::Control) {
+            if graph[next].op.is_on_control_chain() && is_only_way_in(graph, node, next) {
+                pending.push(next);
+            }
         }
+        graph.kill(node);
     }
+}
 
-    /// Kills the control nodes that only `start` leads to, so that no budget is spent on the calls
-    /// among them.
-    fn cut_off_after(&mut self, start: Node) {
-        let mut pending = vec![start];
-        while let Some(node) = pending.pop() {
-            let is_cut_off = |&next: &Node| {
-                // A loop is entered by its first control alone.
-                let entries = if self[next].op == Op::Loop {
-                    1
-                } else {
-                    usize::MAX
-                };
-                self[next]
-                    .inputs(Edge::Control)
-                    .iter()
-                    .take(entries)
-                    .all(|&from| from == node || self[from].is_dead())
-            };
-            pending.extend(
-                self.users(node, Edge::Control)
-                    .filter(|&it| self[it].op.is_on_control_chain())
-                    .filter(is_cut_off),
-            );
-            self.kill(node);
-        }
+/// Whether control can reach `next` from no live node but `node`.
+fn is_only_way_in(graph: &Graph, node: Node, next: Node) -> bool {
+    let is_closed = |&from: &Node| from == node || graph[from].is_dead();
+    let mut predecessors = graph[next].inputs(Edge::Control).iter();
+    if graph[next].op == Op::Loop {
+        // Its back edge does not keep a loop alive.
+        predecessors.next().is_none_or(is_closed)
+    } else {
+        predecessors.all(is_closed)
     }
 }

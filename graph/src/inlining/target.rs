@@ -1,4 +1,13 @@
-//! What a call node may call: from the graph where it tells, and otherwise from feedback.
+//! What a call may call.
+//!
+//! There are four sources, and the first that has an answer is used:
+//!
+//! 1. The target is a constant, or a closure that was made in this graph.
+//! 2. The site's feedback lists every target that it has seen.
+//! 3. The target is a phi of known functions, as after the polymorphic load of a method.
+//! 4. The site is megamorphic, but one target has over half of its calls.
+//!
+//! The first and the third are facts. The others are guesses, which the code has to check.
 
 use tiderace_frontend::tree;
 use tiderace_runtime::feedback::{CallSlot, Callee, Profile};
@@ -6,13 +15,7 @@ use tiderace_runtime::native::Helper;
 use tiderace_runtime::tuning::building::MAX_KNOWN_TARGETS;
 
 use crate::build::Assembler;
-use crate::ir::*;
-
-#[derive(Clone, Copy)]
-pub(super) struct Target {
-    pub callee: Callee,
-    pub count: Option<u32>,
-}
+use crate::ir::{Field, Node, Op, Rep};
 
 pub(super) struct Targets {
     /// In the order in which they were first seen.
@@ -20,47 +23,63 @@ pub(super) struct Targets {
     pub coverage: Coverage,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub callee: Callee,
+    /// How often the site has called it. The call of an accessor is not counted.
+    pub count: Option<u32>,
+}
+
+/// Whether a list of targets is complete.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Coverage {
     /// The graph shows that nothing else is called.
     Certain,
     /// Nothing else has been called so far.
     AllSeen,
-    /// This many calls went to others.
-    Partial(u32),
+    /// Some calls have gone to targets that are not listed.
+    Partial { other_calls: u32 },
 }
 
 /// What feedback says of one call site.
+///
+/// A profile may take its counts from a vector of one caller, and its targets from the vector that
+/// all callers share. The targets' counts are then scaled, so that they keep their shares.
 #[derive(Clone, Copy)]
 pub(super) struct SiteProfile {
+    /// The calls of all targets together.
     pub count: u32,
-    /// It gives the targets and their shares, and may have counted more callers than `count` has.
+    /// The slot that gives the targets.
     seen: &'static CallSlot,
 }
 
 impl SiteProfile {
     pub fn new(profile: Profile, slot: tree::CallSlot) -> SiteProfile {
-        let [seen, counted] =
-            [profile.types, profile.counts].map(|vector| &vector.get_ref().calls[slot.index()]);
         SiteProfile {
-            count: counted.count(),
-            seen,
+            count: profile.counts.calls[slot.index()].count(),
+            seen: &profile.types.get_ref().calls[slot.index()],
         }
     }
 
     pub fn targets(self) -> impl Iterator<Item = Target> {
-        self.seen.targets().map(move |seen| Target {
-            callee: seen.callee,
-            count: Some(
-                (u64::from(seen.count) * u64::from(self.count)).div_ceil(self.seen.count().into())
-                    as u32,
-            ),
+        self.seen.targets().map(move |target| Target {
+            callee: target.callee,
+            count: Some(self.scale(target.count)),
         })
+    }
+
+    /// It rounds up, so that a rare target does not look as if it had never been called.
+    fn scale(self, seen_calls: u32) -> u32 {
+        let product = u64::from(seen_calls) * u64::from(self.count);
+        product.div_ceil(self.seen.count().into()) as u32
     }
 }
 
 impl Assembler<'_> {
-    /// `site` gives the counts. With `is_forwarded`, its targets are those of another call.
+    /// The functions that the node `target` may be.
+    ///
+    /// If the call `is_forwarded`, its site has seen `call`, `apply` or a bound function. Its count
+    /// then applies, but its targets do not.
     pub(super) fn targets(
         &self,
         target: Node,
@@ -68,65 +87,75 @@ impl Assembler<'_> {
         is_forwarded: bool,
     ) -> Targets {
         let count = site.map(|site| site.count);
-        if let Some(callee) = self.evident_callee(target) {
+        let feedback = if is_forwarded { None } else { site };
+
+        if let Some(callee) = self.known_callee(target) {
             return Targets {
                 list: vec![Target { callee, count }],
                 coverage: Coverage::Certain,
             };
         }
-        let total = count.unwrap_or(0);
-        let seen = site.filter(|_| !is_forwarded);
-        if let Some(site) = seen.filter(|site| !site.seen.is_megamorphic()) {
+
+        if let Some(feedback) = feedback
+            && !feedback.seen.is_megamorphic()
+        {
             return Targets {
-                list: site.targets().collect(),
+                list: feedback.targets().collect(),
                 coverage: Coverage::AllSeen,
             };
         }
-        if let Some(callees) = self.merged_callees(target) {
+
+        if let Some(callees) = self.known_callees_of_phi(target) {
+            // Nothing has counted them one by one, so they get equal shares.
             let count = count.map(|count| count.div_ceil(callees.len() as u32));
-            let list = callees
-                .into_iter()
-                .map(|callee| Target { callee, count })
-                .collect();
+            let list = callees.into_iter().map(|callee| Target { callee, count });
             return Targets {
-                list,
+                list: list.collect(),
                 coverage: Coverage::Certain,
             };
         }
-        let dominant =
-            seen.and_then(|site| site.targets().find(|target| target.count > Some(total / 2)));
-        let others = total - dominant.and_then(|target| target.count).unwrap_or(0);
+
+        let total = count.unwrap_or(0);
+        let mut list = Vec::new();
+        let mut other_calls = total;
+        if let Some(feedback) = feedback
+            && let Some(dominant) = feedback.targets().find(|it| it.count > Some(total / 2))
+        {
+            list.push(dominant);
+            other_calls -= dominant.count.unwrap_or(0);
+        }
         Targets {
-            list: dominant.into_iter().collect(),
-            coverage: Coverage::Partial(others),
+            list,
+            coverage: Coverage::Partial { other_calls },
         }
     }
 
-    fn evident_callee(&self, target: Node) -> Option<Callee> {
+    fn known_callee(&self, target: Node) -> Option<Callee> {
         let graph = &self.graph;
-        let literal = match graph[target].op {
+        let function = match graph[target].op {
             Op::Constant(value, _) => return Some(Callee::Exactly(value)),
-            Op::Generic(Helper::CreateClosure) => graph[target].operand(),
+            Op::Generic(Helper::CreateClosure) => {
+                let [function, _context] = graph[target].operands();
+                function
+            }
             _ => graph.initial_value(target, Field::ClosureData)?,
         };
-        graph.as_constant(literal)?.cast().map(Callee::AnyClosureOf)
+        let function = graph.as_constant(function)?.cast()?;
+        Some(Callee::AnyClosureOf(function))
     }
 
-    /// The methods that a load by the receiver's shape has found.
-    fn merged_callees(&self, target: Node) -> Option<Vec<Callee>> {
-        let (phi, mut callees) = (&self.graph[target], Vec::new());
-        for &value in Some(phi.values()).filter(|_| phi.op == Op::Phi(Rep::Tagged))? {
-            let callee = self.evident_callee(value)?;
-            callees.extend((!callees.contains(&callee)).then_some(callee));
+    fn known_callees_of_phi(&self, target: Node) -> Option<Vec<Callee>> {
+        let phi = &self.graph[target];
+        if phi.op != Op::Phi(Rep::Tagged) {
+            return None;
+        }
+        let mut callees = Vec::new();
+        for &value in phi.values() {
+            let callee = self.known_callee(value)?;
+            if !callees.contains(&callee) {
+                callees.push(callee);
+            }
         }
         (callees.len() <= MAX_KNOWN_TARGETS).then_some(callees)
-    }
-
-    pub(super) fn is_callee(&mut self, target: Node, callee: Callee) -> Node {
-        let (test, expected) = match callee {
-            Callee::Exactly(value) => (Op::SameBits, self.constant(value)),
-            Callee::AnyClosureOf(function) => (Op::IsClosureOf, self.constant(function)),
-        };
-        self.pure(test, &[target, expected])
     }
 }

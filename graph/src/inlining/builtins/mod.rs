@@ -1,141 +1,141 @@
-//! Built-ins that become graph nodes. They expect their usual arguments, and stay calls at a site
-//! that proves otherwise.
+//! Native functions that become graph nodes.
+//!
+//! It takes two steps. `recognize.rs` looks at the callee and the call, and picks an [`Expansion`]
+//! or declines. Once the splice has made sure of the target, [`Assembler::build_builtin`] builds
+//! that expansion, and can no longer decline.
+//!
+//! ```text
+//! function f(x) { return Math.sqrt(x); }
+//!
+//! before                                               after
+//!
+//! n10 = JSCall[3, 1](<function sqrt>, <object>, n5)    n14 = CheckedToFloat64[Numbers](n5) @n7
+//!                                                      n15 = Float64Unary[Sqrt](n14)
+//!                                                      n16 = Tag[Float64](n15)
+//! n12 = Return(n10)                                    n12 = Return(n16)
+//! ```
+//!
+//! No feedback describes the arguments of a built-in. So an expansion handles the usual ones, and
+//! guards against all others, for which the interpreter makes the real call. A site where that
+//! happens too often keeps its call. Each expansion must therefore keep three rules:
+//!
+//! - It checks its receiver and its arguments itself. With `call`, they can be anything.
+//! - All its guards come before its first write, since a failed guard has the whole call made
+//!   again.
+//! - It neither throws nor runs JavaScript, since it has no frame. Only `forward.rs` emits a call.
 
 mod array;
 mod binary;
+mod forward;
 mod iterator;
 mod number;
 mod recognize;
 mod string;
 
-use tiderace_runtime::Value;
-use tiderace_runtime::heap::ElementKind;
 use tiderace_runtime::iterator::NativeIterator;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{ElementType, ShapeId};
 
+use self::forward::ForwardedCall;
 use self::number::NumberTest;
-use self::string::Reading;
-use super::splice::Replaced;
+use self::string::StringRead;
+use super::splice::ReplacedCall;
 use crate::build::{Assembler, Outcome};
-use crate::ir::*;
+use crate::ir::{FloatOp, FloatUnaryOp, Node, Nodes, Op};
 
 /// The nodes that take the place of a call.
 pub(super) enum Expansion {
-    /// Another call, with these values.
-    Forward(Nodes),
-    Unary(FloatUnaryOp),
-    Function(fn(f64) -> f64),
-    /// Folds its arguments.
-    Binary(FloatOp),
+    /// `call`, `apply` or a bound function: the call that it would make.
+    Forward(ForwardedCall),
+
+    /// A function of `Math` that is one operator.
+    FloatUnary(FloatUnaryOp),
+    /// A function of `Math` that stays a call, but of this plain function of a float.
+    FloatFunction(fn(f64) -> f64),
+    /// An operator that is applied to two or more arguments, from left to right.
+    FloatFold(FloatOp),
     Imul,
     Clz32,
     Round,
-    /// Of any value, as the methods of `Number` do it.
-    TestValue(NumberTest),
-    /// Of what is expected to be a number already.
+    /// `Number.isNaN` and its kin, which are false for what is no number.
+    TestAnyValue(NumberTest),
+    /// The global `isNaN` and `isFinite`. They would convert what is no number, so that is guarded
+    /// against.
     TestNumber(NumberTest),
-    ReadString(Reading),
+
+    ReadString(StringRead),
     FromCharCode,
-    Push,
-    Pop,
+
+    ArrayPush,
+    ArrayPop,
+    ArrayAt,
     IsArray,
-    ElementAt,
-    /// Of so many holes.
-    NewArray(usize),
+    /// `new Array(length)`, with a small constant.
+    NewArray {
+        length: usize,
+    },
+
     TypedArrayLength,
     ReadView(ElementType),
     WriteView(ElementType),
+
     /// A helper that only reads a collection, which must have this shape.
     Lookup(Helper, ShapeId),
-    Next(NativeIterator),
+    IteratorNext(NativeIterator),
 }
 
 impl Assembler<'_> {
-    pub(super) fn build_builtin(&mut self, expansion: Expansion, call: &Replaced) -> Outcome {
-        let (receiver, arguments) = (call.values[1], &call.values[2..]);
-        let float =
-            |asm: &mut Self, value| asm.emit(Op::CheckedToFloat64(Accepts::Numbers), &[value]);
-        let int = |asm: &mut Self, value| asm.emit(Op::CheckedTruncate(Accepts::Numbers), &[value]);
+    /// Builds `expansion` at the cursor. `recognize` has seen to it that the call has the arguments
+    /// that are read here.
+    pub(super) fn build_builtin(&mut self, expansion: Expansion, call: &ReplacedCall) -> Outcome {
+        let receiver = call.receiver;
+        let arguments = &call.arguments[..];
         let result = match expansion {
-            Expansion::Forward(values) => return self.forward(call, &values),
-            Expansion::Unary(op) => {
-                let number = float(self, arguments[0]);
-                self.pure(Op::Float64Unary(op), &[number])
-            }
-            Expansion::Function(function) => {
-                let operands = [
-                    self.pure(Op::Address(function as usize), &[]),
-                    float(self, arguments[0]),
-                ];
-                self.pure(Op::Float64Function, &operands)
-            }
-            Expansion::Binary(op) => {
-                let numbers: Nodes = arguments
-                    .iter()
-                    .map(|&argument| float(self, argument))
-                    .collect();
-                numbers[1..].iter().fold(numbers[0], |left, &right| {
-                    self.pure(Op::Float64(op), &[left, right])
-                })
-            }
-            Expansion::Imul => {
-                let operands = [int(self, arguments[0]), int(self, arguments[1])];
-                self.pure(Op::Int32(IntOp::Multiply), &operands)
-            }
-            Expansion::Clz32 => {
-                let bits = int(self, arguments[0]);
-                self.pure(Op::CountLeadingZeros, &[bits])
-            }
-            Expansion::Round => {
-                let number = float(self, arguments[0]);
-                self.round(number)
-            }
-            Expansion::TestValue(test) => self.test_value(test, arguments[0]),
+            Expansion::Forward(forwarded) => return self.forward(call, &forwarded),
+
+            Expansion::FloatUnary(op) => self.float_unary(op, arguments[0]),
+            Expansion::FloatFunction(function) => self.float_function(function, arguments[0]),
+            Expansion::FloatFold(op) => self.float_fold(op, arguments),
+            Expansion::Imul => self.imul(arguments[0], arguments[1]),
+            Expansion::Clz32 => self.clz32(arguments[0]),
+            Expansion::Round => self.round(arguments[0]),
+            Expansion::TestAnyValue(test) => self.test_any_value(test, arguments[0]),
             Expansion::TestNumber(test) => self.test_number(test, arguments[0]),
-            Expansion::ReadString(reading) => self.read_string(reading, receiver, arguments[0]),
-            Expansion::FromCharCode => {
-                let code = int(self, arguments[0]);
-                let unit = self.int_op(IntOp::And, code, 0xffff);
-                self.pure(Op::StringOfUnit, &[unit])
-            }
-            Expansion::Push => self.push(receiver, arguments[0]),
-            Expansion::Pop => self.pop(receiver),
-            Expansion::ElementAt => self.element_at(receiver, arguments[0]),
-            Expansion::NewArray(length) => {
-                let hole = self.constant(Value::HOLE);
-                self.new_array(ElementKind::Int32, &vec![hole; length])
-            }
+
+            Expansion::ReadString(read) => self.read_string(read, receiver, arguments[0]),
+            Expansion::FromCharCode => self.string_from_char_code(arguments[0]),
+
+            Expansion::ArrayPush => self.array_push(receiver, arguments[0]),
+            Expansion::ArrayPop => self.array_pop(receiver),
+            Expansion::ArrayAt => self.array_at(receiver, arguments[0]),
             Expansion::IsArray => self.is_array(arguments[0]),
+            Expansion::NewArray { length } => self.array_of_holes(length),
+
             Expansion::TypedArrayLength => self.typed_array_length(receiver),
-            Expansion::Lookup(helper, shape) => {
-                self.check_shape(receiver, &[shape]);
-                self.emit(Op::Generic(helper), &call.values[1..])
-            }
-            Expansion::Next(kind) => self.next_of(kind, receiver),
             Expansion::ReadView(element) => self.read_view(element, receiver, arguments),
             Expansion::WriteView(element) => self.write_view(element, receiver, arguments),
+
+            Expansion::Lookup(helper, shape) => self.lookup(helper, shape, receiver, arguments),
+            Expansion::IteratorNext(kind) => self.iterator_next(kind, receiver),
         };
+
+        let result = self.graph.tag(result);
         Outcome {
-            returns: vec![(self.at, self.graph.tag(result))],
+            returns: vec![self.arm(result)],
             throws: Vec::new(),
         }
     }
 
-    fn forward(&mut self, call: &Replaced, values: &[Node]) -> Outcome {
-        self.check_type(values[0], Type::CALLABLE);
-        let site = Site {
-            is_forwarded: true,
-            ..self.graph.tables[call.parameters.site]
-        };
-        let parameters = CallParameters {
-            arity: values.len() as u16,
-            site: self.graph.tables.add(site),
-            ..call.parameters
-        };
-        let mut outcome = Outcome::default();
-        let node = self.reissue(call, parameters, values, &mut outcome);
-        self.new_calls.push(node);
-        outcome
+    fn lookup(
+        &mut self,
+        helper: Helper,
+        shape: ShapeId,
+        collection: Node,
+        arguments: &[Node],
+    ) -> Node {
+        self.check_shape(collection, shape);
+        let mut values = Nodes::from_slice(&[collection]);
+        values.extend_from_slice(arguments);
+        self.emit(Op::Generic(helper), &values)
     }
 }

@@ -1,0 +1,128 @@
+//! The decisions of one compilation, as they are made.
+//!
+//! Every call site of every body in the graph ends up with at least one decision. They are made in
+//! the order of the inliner's queue, but reported as an inline tree. So each has a *position* in
+//! that tree: the position of the decision that inlined its body, then the number of its operation,
+//! then its own serial number. Sorting by position gives the tree in pre-order.
+
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashSet;
+use tiderace_frontend::tree;
+use tiderace_runtime::feedback::Callee;
+
+use super::inliner::Inliner;
+use super::target::{Coverage, SiteProfile, Target, Targets};
+use super::{Decision, Reason, SiteKind};
+use crate::ir::{Place, Site};
+
+#[derive(Default)]
+pub(super) struct DecisionLog {
+    entries: Vec<Entry>,
+    /// The sites that have a decision.
+    sites: FxHashSet<Place>,
+}
+
+struct Entry {
+    position: Vec<u32>,
+    decision: Decision,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct DecisionId(usize);
+
+impl DecisionLog {
+    fn add(&mut self, place: Place, body_position: &[u32], decision: Decision) -> DecisionId {
+        let serial = self.entries.len();
+        let position = [body_position, &[place.operation.0, serial as u32]].concat();
+        self.entries.push(Entry { position, decision });
+        self.sites.insert(place);
+        DecisionId(serial)
+    }
+
+    pub fn position(&self, id: DecisionId) -> &[u32] {
+        &self.entries[id.0].position
+    }
+
+    pub fn into_inline_tree(self) -> Vec<Decision> {
+        let mut entries = self.entries;
+        entries.sort_by(|left, right| left.position.cmp(&right.position));
+        entries.into_iter().map(|entry| entry.decision).collect()
+    }
+}
+
+impl Index<DecisionId> for DecisionLog {
+    type Output = Decision;
+
+    fn index(&self, id: DecisionId) -> &Decision {
+        &self.entries[id.0].decision
+    }
+}
+
+impl IndexMut<DecisionId> for DecisionLog {
+    fn index_mut(&mut self, id: DecisionId) -> &mut Decision {
+        &mut self.entries[id.0].decision
+    }
+}
+
+impl Inliner<'_, '_> {
+    /// Adds a decision that is still to be settled. Its memory counts toward the compilation's
+    /// cost.
+    pub fn record(
+        &mut self,
+        place: Place,
+        kind: SiteKind,
+        callee: Option<Callee>,
+        count: Option<u32>,
+    ) -> DecisionId {
+        let body = &self.bodies[place.frame];
+        let decision = body.new_decision(place.operation, kind, callee, count);
+        self.asm.graph.cost.add_bytes(decision.bytes());
+        self.log.add(place, &body.position, decision)
+    }
+
+    /// Adds one decision without a callee for what the list of targets leaves unsaid: that there
+    /// are others, or that there is none.
+    pub fn record_unlisted_targets(&mut self, site: Site, targets: &Targets) {
+        match targets.coverage {
+            Coverage::Partial { other_calls } if !site.is_forwarded => {
+                let others = self.record(site.place, site.kind, None, Some(other_calls));
+                self.log[others].settle(Reason::Megamorphic, "more than 4 targets");
+            }
+            Coverage::AllSeen if targets.list.is_empty() => {
+                self.record(site.place, site.kind, None, Some(0));
+            }
+            _ => {}
+        }
+    }
+
+    /// A report shows every call in the source, so one that never became a node gets a decision
+    /// too.
+    pub fn record_unbuilt_sites(&mut self) -> Result<(), String> {
+        for frame in self.bodies.frames() {
+            let function = self.bodies[frame].function;
+            for (operation, node) in function.tree.iter() {
+                let Some((kind, slot)) = SiteKind::of(node) else {
+                    continue;
+                };
+                let place = Place { frame, operation };
+                if !self.log.sites.contains(&place) {
+                    self.record_unbuilt_site(place, kind, slot);
+                }
+                self.asm.graph.cost.check()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn record_unbuilt_site(&mut self, place: Place, kind: SiteKind, slot: tree::CallSlot) {
+        let site = SiteProfile::new(self.bodies[place.frame].profile, slot);
+        let targets: Vec<Target> = site.targets().collect();
+        if targets.is_empty() {
+            self.record(place, kind, None, Some(site.count));
+        }
+        for Target { callee, count } in targets {
+            self.record(place, kind, Some(callee), count);
+        }
+    }
+}
