@@ -14,6 +14,7 @@ mod graphs;
 mod limits;
 #[cfg(target_os = "linux")]
 mod memory;
+mod readme;
 mod reports;
 #[cfg(target_os = "linux")]
 mod small_thread;
