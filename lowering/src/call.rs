@@ -1,12 +1,19 @@
-//! Calls of closures and of helpers, and what follows each: the test for a throw, and the test for
-//! invalidation.
+//! Calls of closures and of the runtime's helpers, and the checks that follow them.
+//!
+//! A closure is called through its entry, which leads to compiled code or to the interpreter. Any
+//! other callee goes through a helper. Arguments are passed as a count and the address of a list,
+//! which is built in the frame's scratch slot.
+//!
+//! After a call, two things may have happened. The callee may have thrown, and then its result is
+//! `Value::THROWN`. And any JavaScript may have broken an assumption of this code, and then the
+//! code's validity byte is zero.
 
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{self, InstBuilder};
-use tiderace_graph::ir::{CallForm, Class, ExitReason, Field, Node, Op, Parameter, Type};
+use tiderace_graph::ir::{CallForm, CallView, Class, ExitReason, Field, Node, Op, Parameter, Type};
 use tiderace_runtime::Value;
 use tiderace_runtime::function::FunctionData;
 use tiderace_runtime::heap::Boxed;
@@ -14,171 +21,216 @@ use tiderace_runtime::native::Helper;
 
 use crate::function::Lowering;
 
+#[derive(Clone, Copy)]
+pub(crate) struct ArgumentList {
+    pub count: ir::Value,
+    pub address: ir::Value,
+}
+
 impl Lowering<'_> {
-    pub fn lower_call(&mut self, node: Node) -> ir::Value {
-        let (op, values) = (self.graph[node].op, self.graph[node].values());
-        if op.class() == Class::Call {
-            self.set_site(self.graph[node].origin.0);
-        }
-        let result = match (op, op.call_parameters().map(|call| call.form)) {
-            (Op::Generic(helper), _) => self.call_helper(helper, values),
-            (Op::JSCall(_), Some(CallForm::Spread)) => self.call_helper(Helper::CallSpread, values),
-            (Op::JSCall(_), _) => self.call_function(values),
-            (_, Some(CallForm::Spread)) => self.call_helper(Helper::ConstructSpread, values),
-            (_, Some(CallForm::WithReceiver)) => self.call_constructor(values),
-            _ => self.call_helper(Helper::Construct, values),
+    pub fn js_call(&mut self, call: Node, form: CallForm) -> ir::Value {
+        let operands = self.graph[call].values();
+        self.before_call(call);
+        let result = match form {
+            CallForm::Spread => self.call_helper(Helper::CallSpread, operands),
+            CallForm::Plain | CallForm::WithReceiver => self.call_function(call),
         };
-        if op.class() == Class::Call {
-            self.after_call(node, result);
-        }
+        self.after_call(call, result);
         result
     }
 
-    /// The count and the address.
-    fn list(&mut self, values: &[Node]) -> [ir::Value; 2] {
-        if values
-            .first()
-            .is_some_and(|&only| self.graph[only].op == Op::Parameter(Parameter::AllArguments))
-        {
-            return [self.frame.arguments[0], self.frame.arguments[1]];
-        }
-        for (index, &node) in values.iter().enumerate() {
-            let value = self.value(node);
-            self.emit
-                .store_in(self.frame.scratch, index * size_of::<Value>(), value);
-        }
-        [
-            self.emit.word(values.len() as u64),
-            self.emit.slot_address(self.frame.scratch),
-        ]
+    pub fn js_construct(&mut self, call: Node, form: CallForm) -> ir::Value {
+        let operands = self.graph[call].values();
+        self.before_call(call);
+        let result = match form {
+            CallForm::Plain => self.call_helper(Helper::Construct, operands),
+            CallForm::Spread => self.call_helper(Helper::ConstructSpread, operands),
+            CallForm::WithReceiver => self.call_constructor(self.graph.call(call)),
+        };
+        self.after_call(call, result);
+        result
     }
 
-    fn call_helper(&mut self, helper: Helper, values: &[Node]) -> ir::Value {
-        let (fixed, list) = values.split_at(helper.list_start().unwrap_or(values.len()));
+    pub fn generic(&mut self, call: Node, helper: Helper) -> ir::Value {
+        let operands = self.graph[call].values();
+        let may_throw = self.graph[call].op.class() == Class::Call;
+        if !may_throw {
+            return self.call_helper(helper, operands);
+        }
+        self.before_call(call);
+        let result = self.call_helper(helper, operands);
+        self.after_call(call, result);
+        result
+    }
+
+    /// A helper takes the `Vm`, its operator if it has one, its fixed operands as words, and the
+    /// rest as a list if it has one.
+    fn call_helper(&mut self, helper: Helper, operands: &[Node]) -> ir::Value {
+        let list_start = helper.list_start();
+        let (fixed, listed) = operands.split_at(list_start.unwrap_or(operands.len()));
+
         let mut arguments = vec![self.vm()];
-        arguments.extend(
-            helper
-                .operator()
-                .map(|operator| self.emit.word(operator.into())),
-        );
-        for &node in fixed {
-            let value = self.value(node);
+        if let Some(operator) = helper.operator() {
+            arguments.push(self.emit.word(operator.into()));
+        }
+        for &operand in fixed {
+            let value = self.value(operand);
             arguments.push(self.emit.widen(value));
         }
-        arguments.extend(
-            helper
-                .list_start()
-                .map(|_| self.list(list))
-                .into_iter()
-                .flatten(),
-        );
+        if list_start.is_some() {
+            let list = self.argument_list(listed);
+            arguments.extend([list.count, list.address]);
+        }
         self.emit.call_at(helper.address(), &arguments, I64)
+    }
+
+    fn argument_list(&mut self, arguments: &[Node]) -> ArgumentList {
+        if let Some(&first) = arguments.first()
+            && self.graph[first].op == Op::Parameter(Parameter::AllArguments)
+        {
+            return self.frame.arguments.expect("the prologue comes first");
+        }
+        let scratch = self.frame.scratch;
+        for (index, &argument) in arguments.iter().enumerate() {
+            let value = self.value(argument);
+            let offset = index * size_of::<Value>();
+            self.emit.store_in_slot(scratch, offset, value);
+        }
+        ArgumentList {
+            count: self.emit.word(arguments.len() as u64),
+            address: self.emit.slot_address(scratch),
+        }
+    }
+
+    /// Calls a closure directly and anything else through a helper, and tests which it is only if
+    /// the target's type does not tell.
+    fn call_function(&mut self, node: Node) -> ir::Value {
+        let call = self.graph.call(node);
+        let target_type = self.type_of(call.target());
+        if !target_type.may_be(Type::CLOSURE) {
+            return self.call_helper(Helper::Call, self.graph[node].values());
+        }
+
+        let list = self.argument_list(call.arguments());
+        let callee = self.value(call.target());
+        let this = self.value(call.receiver());
+        let new_target = self.emit.word(Value::UNDEFINED.bits());
+        if target_type.is(Type::CLOSURE) {
+            return self.call_closure(callee, this, new_target, list);
+        }
+
+        let (merge, result) = self.emit.merge_block(I64);
+        let closure = self.emit.new_block();
+        let other = self.emit.new_block();
+        self.branch_on_type(callee, target_type, Type::CLOSURE, closure, other);
+
+        self.emit.switch_to_block(closure);
+        let returned = self.call_closure(callee, this, new_target, list);
+        self.emit.jump(merge, &[returned]);
+
+        self.emit.switch_to_block(other);
+        let arguments = [self.vm(), callee, this, list.count, list.address];
+        let returned = self.emit.call_at(Helper::Call.address(), &arguments, I64);
+        self.emit.jump(merge, &[returned]);
+
+        self.emit.switch_to_block(merge);
+        result
+    }
+
+    /// Constructs with a closure whose receiver has already been made. The receiver is the result,
+    /// unless the closure returns an object or throws.
+    fn call_constructor(&mut self, call: CallView<'_>) -> ir::Value {
+        let receiver = call.created_receiver().expect("this form has one");
+        let list = self.argument_list(call.arguments());
+        let callee = self.value(call.target());
+        let this = self.value(receiver);
+        let new_target = self.value(call.new_target());
+        let returned = self.call_closure(callee, this, new_target, list);
+
+        let (merge, result) = self.emit.merge_block(I64);
+        let use_returned = self.emit.new_block();
+        let use_receiver = self.emit.new_block();
+        let is_undefined = self.emit.equals(returned, Value::UNDEFINED.bits());
+        self.emit.branch_if(is_undefined, use_receiver);
+        let has_thrown = self.emit.equals(returned, Value::THROWN.bits());
+        self.emit.branch_if(has_thrown, use_returned);
+        self.branch_on_type(
+            returned,
+            Type::VALUE,
+            Type::OBJECT,
+            use_returned,
+            use_receiver,
+        );
+
+        self.emit.switch_to_block(use_returned);
+        self.emit.jump(merge, &[returned]);
+
+        self.emit.switch_to_block(use_receiver);
+        self.emit.jump(merge, &[this]);
+
+        self.emit.switch_to_block(merge);
+        result
     }
 
     fn call_closure(
         &mut self,
-        [callee, this, new_target]: [ir::Value; 3],
-        [count, list]: [ir::Value; 2],
+        callee: ir::Value,
+        this: ir::Value,
+        new_target: ir::Value,
+        list: ArgumentList,
     ) -> ir::Value {
-        let function = self.emit.load(I64, callee, Field::ClosureData.offset());
-        let (entry, vm) = (
-            self.emit
-                .load(I64, function, offset_of!(Boxed<FunctionData>, data.entry)),
-            self.vm(),
-        );
-        self.emit
-            .call(entry, &[vm, callee, this, new_target, count, list], I64)
+        let function = self.load_field(Field::ClosureData, callee);
+        let entry_offset = offset_of!(Boxed<FunctionData>, data.entry);
+        let entry = self.emit.load(I64, function, entry_offset);
+        let vm = self.vm();
+        let arguments = [vm, callee, this, new_target, list.count, list.address];
+        self.emit.call(entry, &arguments, I64)
     }
 
-    fn call_function(&mut self, values: &[Node]) -> ir::Value {
-        let is_closure = self.type_of(values[0]).decides(Type::CLOSURE);
-        if is_closure == Some(false) {
-            return self.call_helper(Helper::Call, values);
-        }
-        let (list, [callee, this]) = (
-            self.list(&values[2..]),
-            [values[0], values[1]].map(|node| self.value(node)),
-        );
-        let undefined = self.emit.word(Value::UNDEFINED.bits());
-        if is_closure == Some(true) {
-            return self.call_closure([callee, this, undefined], list);
-        }
-        let ((join, result), direct, other) = (
-            self.emit.join_block(I64),
-            self.emit.new_block(),
-            self.emit.new_block(),
-        );
-        self.branch_on_type(
-            callee,
-            self.type_of(values[0]),
-            Type::CLOSURE,
-            direct,
-            other,
-        );
-        self.emit.switch_to_block(direct);
-        let returned = self.call_closure([callee, this, undefined], list);
-        self.emit.hand_over(returned, join, other);
-        let arguments = [self.vm(), callee, this, list[0], list[1]];
-        let returned = self.emit.call_at(Helper::Call.address(), &arguments, I64);
-        self.emit.hand_over(returned, join, join);
-        result
+    fn before_call(&mut self, call: Node) {
+        self.set_site(self.graph[call].origin.0);
     }
 
-    /// The receiver replaces a result that is neither an object nor a throw.
-    fn call_constructor(&mut self, values: &[Node]) -> ir::Value {
-        let last = values.len() - 1;
-        let (list, fixed) = (
-            self.list(&values[2..last]),
-            [0, last, 1].map(|index| self.value(values[index])),
-        );
-        let returned = self.call_closure(fixed, list);
-        let ((join, result), kept, replaced) = (
-            self.emit.join_block(I64),
-            self.emit.new_block(),
-            self.emit.new_block(),
-        );
-        for (constant, block) in [(Value::UNDEFINED, replaced), (Value::THROWN, kept)] {
-            let is_constant = self.emit.equals(returned, constant.bits());
-            self.emit.leave_if(is_constant, block);
-        }
-        self.branch_on_type(returned, Type::VALUE, Type::OBJECT, kept, replaced);
-        self.emit.switch_to_block(kept);
-        self.emit.hand_over(returned, join, replaced);
-        self.emit.hand_over(fixed[1], join, join);
-        result
-    }
-
-    fn after_call(&mut self, node: Node, result: ir::Value) {
-        let graph = self.graph;
-        let has_returned = self
-            .emit
-            .compare(result, IntCC::NotEqual, Value::THROWN.bits());
-        let is_valid = graph[node]
-            .op
-            .runs_javascript()
-            .then(|| self.emit.load_at(I8, self.addresses.validity));
-        if self.cfg[self.block].end == Some(node) {
-            // A handler must not run in invalid code either.
-            if let Some(is_valid) = is_valid {
-                let exit = self.exit_after(node, ExitReason::Invalidated, result);
-                self.emit.leave_unless(is_valid, exit);
-            }
-            return self
-                .emit
-                .leave_unless(has_returned, self.successor(Op::IfException));
-        }
-        // One branch serves for both, and the deoptimizer passes on a throw that it has no business
-        // with.
-        let may_go_on = is_valid.map_or(has_returned, |is_valid| {
-            self.emit.ins().band(has_returned, is_valid)
-        });
-        let exit = match graph[graph[node].state_in_call()].op {
-            Op::FrameState(it) if graph.tables[it].is_in_try => {
-                self.exit_after(node, ExitReason::FirstCatch, result)
-            }
-            _ if is_valid.is_some() => self.exit_after(node, ExitReason::Invalidated, result),
-            _ => self.unwind(),
+    /// Leaves if the call has thrown or the code has been invalidated.
+    fn after_call(&mut self, call: Node, result: ir::Value) {
+        let thrown = Value::THROWN.bits();
+        let has_returned = self.emit.compare(result, IntCC::NotEqual, thrown);
+        let is_valid = if self.graph[call].op.runs_javascript() {
+            Some(self.emit.load_at(I8, self.addresses.validity))
+        } else {
+            None
         };
-        self.emit.leave_unless(may_go_on, exit);
+
+        let has_compiled_handler = self.cfg[self.block].end == Some(call);
+        if has_compiled_handler {
+            // Validity comes first, since the handler must not run in invalid code either.
+            if let Some(is_valid) = is_valid {
+                let exit = self.exit_after(call, ExitReason::Invalidated, result);
+                self.emit.branch_unless(is_valid, exit);
+            }
+            let handler = self.successor(Op::IfException);
+            return self.emit.branch_unless(has_returned, handler);
+        }
+
+        // One branch serves for both. If the code is valid and no frame has a handler, the
+        // deoptimizer only passes the throw on.
+        let may_continue = match is_valid {
+            Some(is_valid) => self.emit.ins().band(has_returned, is_valid),
+            None => has_returned,
+        };
+        let exit = if self.is_in_try(call) {
+            self.exit_after(call, ExitReason::FirstCatch, result)
+        } else if is_valid.is_some() {
+            self.exit_after(call, ExitReason::Invalidated, result)
+        } else {
+            self.unwind_block()
+        };
+        self.emit.branch_unless(may_continue, exit);
+    }
+
+    /// Whether the interpreter would catch an exception from `call` in one of this code's frames.
+    fn is_in_try(&self, call: Node) -> bool {
+        let state = self.graph[call].state_in_call();
+        self.layout_of_state(state).is_in_try
     }
 }

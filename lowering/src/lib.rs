@@ -1,23 +1,40 @@
-//! Turns a graph into Cranelift IR and machine code for a target. It does not know when code is
-//! compiled or installed.
+//! Turns a scheduled graph into Cranelift IR and machine code for a target. It does not know when
+//! code is compiled or installed.
 //!
-//! Checks and slow paths get their control flow here, so that the graph stays small. The code has
-//! no relocations: it holds the absolute addresses that it is given.
+//! A check or a slow path is one node in the graph, and gets its control flow here, so that the
+//! graph stays small. The code has no relocations: it holds the [`Addresses`] that it is given.
+//!
+//! | module | its job |
+//! |---|---|
+//! | `function` | walks the blocks, and keeps each node's value |
+//! | `operator` | the one `match` that says how each operator is lowered: start here |
+//! | `control`, `condition`, `number`, `memory`, `call` | the instructions for each family |
+//! | `entry`, `frame`, `slow_path`, [`exit`] | the ways into and out of the code |
+//! | `emit` | shorthands over Cranelift's builder, which know nothing of JavaScript |
+//! | `target`, `listing` | Cranelift IR into machine code, or into assembly text |
+//!
+//! No layout is spelled out in this crate. Each offset, mask and tag comes from the type that owns
+//! it in `tiderace_runtime`.
 //!
 //! This crate is internal to Tiderace and has no stable API: depend on `tiderace` instead.
 
 mod call;
 mod condition;
+mod control;
 mod emit;
 mod entry;
 pub mod exit;
+mod frame;
 mod function;
+mod listing;
 mod memory;
 mod number;
+mod operator;
+mod slow_path;
 mod target;
 
-pub use entry::slow_path_thunk;
 pub use function::{Lowered, lower};
+pub use slow_path::slow_path_thunk;
 pub use target::{MachineCode, Target};
 
 /// What the code refers to outside the heap.
@@ -34,6 +51,6 @@ pub struct Addresses {
     pub slow_path: usize,
     /// `extern "C" fn(vm, code, exit: u64, values: *const u64) -> Value`: see [`exit`].
     pub deoptimize: usize,
-    /// A `u64` that each guard counts down. The one that reaches zero fails.
+    /// A `u64` that each guard counts down. The guard that brings it to zero fails.
     pub stress_countdown: Option<usize>,
 }

@@ -68,11 +68,6 @@ impl Header {
         }
     }
 
-    /// A young header as one little-endian word, for native code to store.
-    pub const fn bits(kind: CellKind, word: u32, flags: u8) -> u64 {
-        word as u64 | (kind as u64) << 32 | (flags as u64) << 40
-    }
-
     #[inline]
     pub fn has_flag(&self, flag: u8) -> bool {
         self.flags.get() & flag != 0

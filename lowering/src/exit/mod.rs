@@ -1,0 +1,90 @@
+//! The ways from compiled code back to the interpreter, as the deoptimizer reads them.
+//!
+//! An exit stores the live values, unboxed, in an array of words on the stack. Then it calls the
+//! deoptimizer with its own number and that array. [`Exits`] says what each word is: an [`Exit`]
+//! names an [`ExitState`], which gives the [`Source`] of each register of one interpreter frame and
+//! leads to the state of the frame that it was inlined into.
+
+mod build;
+
+pub(crate) use build::ExitBuilder;
+use tiderace_frontend::tree::Reg;
+use tiderace_graph::ir::{ExitReason, Field, Origin, Place, Rep};
+
+/// The stored word that holds the result of the call, if the exit follows one. It is otherwise
+/// unused.
+pub const RESULT_INDEX: usize = 0;
+
+#[derive(Default)]
+pub struct Exits {
+    /// By the number that the deoptimizer is given.
+    pub exits: Vec<Exit>,
+    pub states: Vec<ExitState>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Exit {
+    pub reason: ExitReason,
+    /// The operation whose assumption failed.
+    pub origin: Origin,
+    /// The index of the innermost frame's state.
+    pub state: usize,
+}
+
+/// One interpreter frame. Its stored words and its cells are numbered on from those of its caller.
+pub struct ExitState {
+    /// The index of the state of the frame that this one was inlined into.
+    pub caller: Option<usize>,
+    pub place: Place,
+    /// The frame is waiting for a result or an exception.
+    pub is_in_call: bool,
+    pub registers: Box<[(Reg, Source)]>,
+    /// Each comes after the cells that it refers to.
+    pub cells: Vec<ExitCell>,
+    /// How many words are stored, with those of its callers.
+    pub value_count: usize,
+}
+
+/// A cell whose allocation escape analysis removed, and which the deoptimizer has to make.
+pub struct ExitCell {
+    pub size: usize,
+    pub fields: Box<[(Field, Source)]>,
+}
+
+/// Where the deoptimizer finds a value. A narrow value is in the low bytes of its word, and the
+/// other bytes are undefined.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Constant(u64, Rep),
+    /// By its index among the stored words.
+    Stored(u32, Rep),
+    /// By its index among the cells of all the frames.
+    Cell(u32),
+}
+
+impl Exits {
+    /// The state of each frame that `exit` is inside, from the outermost to the innermost.
+    pub fn frames_of(&self, exit: Exit) -> Vec<&ExitState> {
+        let mut frames = Vec::new();
+        let mut next = Some(exit.state);
+        while let Some(index) = next {
+            let state = &self.states[index];
+            frames.push(state);
+            next = state.caller;
+        }
+        frames.reverse();
+        frames
+    }
+
+    /// About how much memory the descriptions take.
+    pub fn bytes(&self) -> usize {
+        let mut bytes = size_of_val(&self.exits[..]) + size_of_val(&self.states[..]);
+        for state in &self.states {
+            bytes += size_of_val(&*state.registers);
+            for cell in &state.cells {
+                bytes += size_of_val(&*cell.fields);
+            }
+        }
+        bytes
+    }
+}

@@ -1,0 +1,157 @@
+//! The native frame, and the ways to leave it without the deoptimizer: a return, a throw, and a
+//! request to stop.
+//!
+//! While compiled code calls anything, a `NativeFrame` record in its stack frame is linked into the
+//! engine's list. The record keeps the code alive, and says where it is for stack traces. Every way
+//! out unlinks it.
+//!
+//! To throw is to store the exception in the `Vm` and to return `Value::THROWN`.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::{self, Block, InstBuilder, MemFlagsData, StackSlot};
+use tiderace_graph::cfg::Cfg;
+use tiderace_graph::ir::{Class, Graph};
+use tiderace_runtime::stack::NativeFrame;
+use tiderace_runtime::{Value, Vm, native};
+
+use crate::call::ArgumentList;
+use crate::emit::Emitter;
+use crate::function::Lowering;
+
+pub(crate) struct FrameLayout {
+    /// A function that calls nothing needs no stack check, and no record unless it is deoptimized.
+    pub makes_calls: bool,
+    /// Holds the `NativeFrame`.
+    record: StackSlot,
+    /// Holds the arguments of a call, or a `SlowCall`, until that call returns.
+    pub scratch: StackSlot,
+    /// The arguments that were passed to this code. The prologue sets them.
+    pub arguments: Option<ArgumentList>,
+    /// The shared block that returns `Value::THROWN`, once something needs it.
+    unwind: Option<Block>,
+    /// The shared block that stops the program, once a poll needs it.
+    stop: Option<Block>,
+}
+
+impl FrameLayout {
+    pub fn new(emit: &mut Emitter<'_>, graph: &Graph, cfg: &Cfg) -> FrameLayout {
+        let mut nodes = cfg.ids().flat_map(|id| cfg.nodes(id));
+        FrameLayout {
+            makes_calls: nodes.any(|node| graph[node].op.class() == Class::Call),
+            record: emit.new_slot(),
+            scratch: emit.new_slot(),
+            arguments: None,
+            unwind: None,
+            stop: None,
+        }
+    }
+}
+
+impl Lowering<'_> {
+    /// The code belongs to one engine, so this is a constant and takes no register.
+    pub fn vm(&mut self) -> ir::Value {
+        self.emit.address(self.addresses.vm)
+    }
+
+    pub fn link_frame(&mut self) {
+        let record = self.frame.record;
+        let previous = self.emit.load_at(I64, self.frame_list_address());
+        let code = self.emit.address(self.addresses.code);
+        self.emit
+            .store_in_slot(record, offset_of!(NativeFrame, previous), previous);
+        self.emit
+            .store_in_slot(record, offset_of!(NativeFrame, code), code);
+
+        let record_address = self.emit.slot_address(record);
+        self.emit
+            .store_at(record_address, self.frame_list_address());
+    }
+
+    pub fn unlink_frame(&mut self) {
+        let offset = offset_of!(NativeFrame, previous);
+        let previous = self.emit.load_from_slot(self.frame.record, offset);
+        self.emit.store_at(previous, self.frame_list_address());
+    }
+
+    /// Says which place stack traces are to show for this frame.
+    pub fn set_site(&mut self, site: u32) {
+        let site = self.emit.ins().iconst(I32, i64::from(site));
+        let offset = offset_of!(NativeFrame, site);
+        self.emit.store_in_slot(self.frame.record, offset, site);
+    }
+
+    /// Where the engine points to its innermost record.
+    fn frame_list_address(&self) -> usize {
+        self.addresses.vm + offset_of!(Vm, stack.native)
+    }
+
+    fn exception_address(&self) -> usize {
+        self.addresses.vm + offset_of!(Vm, exception)
+    }
+
+    pub fn return_value(&mut self, result: ir::Value) {
+        if self.frame.makes_calls {
+            self.unlink_frame();
+        }
+        self.emit.ins().return_(&[result]);
+    }
+
+    pub fn throw(&mut self, exception: ir::Value) {
+        self.emit.store_at(exception, self.exception_address());
+        let unwind = self.unwind_block();
+        self.emit.jump(unwind, &[]);
+    }
+
+    /// The block that passes the pending exception on to the caller.
+    pub fn unwind_block(&mut self) -> Block {
+        let unwind = &mut self.frame.unwind;
+        *unwind.get_or_insert_with(|| self.emit.cold_block())
+    }
+
+    /// Begins a handler: it takes the pending exception from the `Vm`. A program that is being
+    /// stopped has the hole there, which is zero and which no handler may catch.
+    pub fn take_exception(&mut self) -> ir::Value {
+        let exception = self.emit.load_at(I64, self.exception_address());
+        let unwind = self.unwind_block();
+        self.emit.branch_unless(exception, unwind);
+
+        let undefined = self.emit.word(Value::UNDEFINED.bits());
+        self.emit.store_at(undefined, self.exception_address());
+        exception
+    }
+
+    /// Stops the program if it has been asked to.
+    pub fn poll(&mut self) {
+        let stop = &mut self.frame.stop;
+        let stop = *stop.get_or_insert_with(|| self.emit.cold_block());
+        let is_interrupted = self.is_interrupted();
+        self.emit.branch_if(is_interrupted, stop);
+    }
+
+    /// The load is atomic because another thread sets the byte.
+    pub fn is_interrupted(&mut self) -> ir::Value {
+        let address = self.emit.address(self.addresses.interrupt);
+        let flags = MemFlagsData::trusted();
+        self.emit.ins().atomic_load(I8, flags, address)
+    }
+
+    /// Fills the shared blocks that were asked for.
+    pub fn finish_frame(&mut self) {
+        if let Some(stop) = self.frame.stop {
+            self.emit.switch_to_block(stop);
+            let vm = self.vm();
+            let is_out_of_stack = self.emit.word(false.into());
+            let refuse = native::refuse_to_run as *const () as usize;
+            self.emit.call_procedure(refuse, &[vm, is_out_of_stack]);
+            let unwind = self.unwind_block();
+            self.emit.jump(unwind, &[]);
+        }
+        if let Some(unwind) = self.frame.unwind {
+            self.emit.switch_to_block(unwind);
+            let thrown = self.emit.word(Value::THROWN.bits());
+            self.return_value(thrown);
+        }
+    }
+}

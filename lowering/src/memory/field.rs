@@ -1,0 +1,135 @@
+//! Loads and stores of fields and elements, and the write barrier that follows a store.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::{self, InstBuilder};
+use tiderace_graph::ir::{Field, Op, Type};
+use tiderace_runtime::Value;
+use tiderace_runtime::heap::{ElementKind, Header};
+use tiderace_runtime::native::SlowPath;
+
+use crate::function::{Input, Lowering};
+
+const FIRST_ELEMENT: Field = Field::Element(0);
+
+impl Lowering<'_> {
+    /// A field of one byte is extended to an int32.
+    pub fn load_field(&mut self, field: Field, cell: ir::Value) -> ir::Value {
+        match field.size() {
+            1 => {
+                let byte = self.emit.load(I8, cell, field.offset());
+                self.emit.ins().uextend(I32, byte)
+            }
+            4 => self.emit.load(I32, cell, field.offset()),
+            8 => self.emit.load(I64, cell, field.offset()),
+            size => unreachable!("no field has {size} bytes"),
+        }
+    }
+
+    pub fn store_field(&mut self, field: Field, cell: Input, stored: Input) {
+        self.emit.store(stored.value, cell.value, field.offset());
+        self.write_barrier(cell, stored);
+    }
+
+    pub fn load_element(&mut self, elements: ir::Value, index: ir::Value) -> ir::Value {
+        let shifted = self.shift_by_index(elements, index);
+        self.load_field(FIRST_ELEMENT, shifted)
+    }
+
+    pub fn store_element(&mut self, elements: Input, index: ir::Value, stored: Input) {
+        let shifted = self.shift_by_index(elements.value, index);
+        let offset = FIRST_ELEMENT.offset();
+        self.emit.store(stored.value, shifted, offset);
+        self.write_barrier(elements, stored);
+    }
+
+    /// The address from which element `index` lies where the first element lies from `elements`.
+    fn shift_by_index(&mut self, elements: ir::Value, index: ir::Value) -> ir::Value {
+        let size = size_of::<Value>();
+        self.emit.indexed_address(elements, index, size)
+    }
+
+    /// Stores into elements of any kind.
+    ///
+    /// | kind | an int32 | a double | anything else |
+    /// |---|---|---|---|
+    /// | int32 | store | slow path | make the kind generic, and store |
+    /// | double | slow path | store | slow path |
+    /// | generic | store | store | store |
+    pub fn store_any_element(&mut self, elements: Input, index: ir::Value, stored: Input) {
+        let store = self.emit.new_block();
+        let not_generic = self.emit.new_block();
+        let doubles = self.emit.new_block();
+        let generalize = self.emit.new_block();
+        let done = self.emit.new_block();
+        let slow = self.emit.cold_block();
+
+        let kind = self.load_field(Field::ElementKind, elements.value);
+        let is_generic = self.emit.equals(kind, ElementKind::Generic as u64);
+        self.emit.branch(is_generic, store, not_generic);
+
+        self.emit.switch_to_block(not_generic);
+        let is_int = self.is_int32(stored.value);
+        let has_doubles = self.emit.equals(kind, ElementKind::Double as u64);
+        self.emit.branch_if(has_doubles, doubles);
+        self.emit.branch(is_int, store, generalize);
+
+        // Int32 elements are valid generic ones, so only their kind changes.
+        self.emit.switch_to_block(generalize);
+        let is_number = self.is_number(stored.value);
+        let generic = self.emit.ins().iconst(I8, ElementKind::Generic as i64);
+        self.emit.branch_if(is_number, slow);
+        let kind_offset = Field::ElementKind.offset();
+        self.emit.store(generic, elements.value, kind_offset);
+        self.emit.jump(store, &[]);
+
+        self.emit.switch_to_block(doubles);
+        let is_double = self.is_double(stored.value);
+        self.emit.branch(is_double, store, slow);
+
+        self.emit.switch_to_block(slow);
+        self.slow_path(SlowPath::SetElement, &[elements.value, index, stored.value]);
+        self.emit.jump(done, &[]);
+
+        self.emit.switch_to_block(store);
+        self.store_element(elements, index, stored);
+        self.emit.jump(done, &[]);
+
+        self.emit.switch_to_block(done);
+    }
+
+    /// Adds `cell` to the remembered set, if it is old and `stored` may be a young cell.
+    fn write_barrier(&mut self, cell: Input, stored: Input) {
+        if !self.needs_barrier(cell, stored) {
+            return;
+        }
+        let remember = self.emit.cold_block();
+        let done = self.emit.new_block();
+        let flag_offset = offset_of!(Header, needs_barrier);
+        let is_flagged = self.emit.load(I8, cell.value, flag_offset);
+        self.emit.branch(is_flagged, remember, done);
+
+        // Remembering a cell has all of it traced again, which a number does not call for.
+        self.emit.switch_to_block(remember);
+        let is_number = self.is_number(stored.value);
+        self.emit.branch_if(is_number, done);
+        self.slow_path(SlowPath::Remember, &[cell.value]);
+        self.emit.jump(done, &[]);
+
+        self.emit.switch_to_block(done);
+    }
+
+    /// False where the store cannot give an old cell an unnoticed reference to a young one.
+    fn needs_barrier(&self, cell: Input, stored: Input) -> bool {
+        let stored_op = self.graph[stored.node].op;
+        let may_be_cell =
+            stored_op != Op::EncodeDouble && self.type_of(stored.node).may_be(Type::CELL);
+        // The JIT promotes every cell that the code holds as a constant.
+        let is_old = matches!(stored_op, Op::Constant(..));
+        // A cell that this code allocated has been on the native stack ever since. So it is still
+        // young, or the collector has found it there and left it in the remembered set.
+        let is_fresh_target = matches!(self.graph[cell.node].op, Op::Allocate(_));
+        may_be_cell && !is_old && !is_fresh_target
+    }
+}

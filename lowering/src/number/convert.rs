@@ -1,0 +1,215 @@
+//! Tagging, untagging, and the conversions between int32 and float64.
+//!
+//! The encoding is that of `tiderace_runtime::value`. Its numbers are canonical, and tagging keeps
+//! them so: the float 3.0 becomes the int32 3, and every NaN becomes the one NaN. Only double
+//! elements hold a whole number in the encoding of a double.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{F64, I32, I64};
+use cranelift_codegen::ir::{self, Block, InstBuilder};
+use tiderace_graph::ir::{Accepts, Rep};
+use tiderace_runtime::Value;
+use tiderace_runtime::value::{DOUBLE_OFFSET, INT32_TAG, ROUNDING_BIAS, TRUE_BIT};
+
+use crate::function::Lowering;
+
+const TWO_TO_32: f64 = (1u64 << 32) as f64;
+
+/// What a tagged number is converted to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum NumberRep {
+    Float64,
+    /// An int32, by ToInt32.
+    Truncated,
+}
+
+impl Lowering<'_> {
+    pub fn tag(&mut self, rep: Rep, untagged: ir::Value) -> ir::Value {
+        match rep {
+            Rep::Int32 => self.tag_int32(untagged),
+            Rep::Float64 => self.tag_float64(untagged),
+            Rep::Bool => self.tag_bool(untagged),
+            Rep::Tagged | Rep::Word | Rep::State | Rep::Nothing => {
+                unreachable!("only numbers and booleans are unboxed")
+            }
+        }
+    }
+
+    fn tag_int32(&mut self, int: ir::Value) -> ir::Value {
+        let wide = self.emit.widen(int);
+        self.emit.ins().bor_imm_s(wide, INT32_TAG as i64)
+    }
+
+    fn tag_float64(&mut self, float: ir::Value) -> ir::Value {
+        let (int, is_exact) = self.float64_as_int32(float);
+        let as_double = self.encode_double(float);
+        let as_int = self.tag_int32(int);
+        self.emit.ins().select(is_exact, as_int, as_double)
+    }
+
+    fn tag_bool(&mut self, boolean: ir::Value) -> ir::Value {
+        const { assert!(TRUE_BIT == true as u64) };
+        let bit = self.emit.widen(boolean);
+        self.emit.ins().bor_imm_u(bit, Value::FALSE.bits() as i64)
+    }
+
+    /// Gives `float` the encoding of a double, even if it is a whole number.
+    pub fn encode_double(&mut self, float: ir::Value) -> ir::Value {
+        let bits = self.emit.reinterpret(I64, float);
+        let nan = self.emit.word(Value::NAN.bits());
+        let encoded = self.emit.ins().iadd_imm_s(bits, DOUBLE_OFFSET as i64);
+        let is_nan = self.emit.ins().fcmp(FloatCC::Unordered, float, float);
+        self.emit.ins().select(is_nan, nan, encoded)
+    }
+
+    fn decode_double(&mut self, tagged: ir::Value) -> ir::Value {
+        let bits = self.emit.ins().iadd_imm_s(tagged, -(DOUBLE_OFFSET as i64));
+        self.emit.reinterpret(F64, bits)
+    }
+
+    /// Makes an element canonical: a double that an int32 can hold becomes that int32.
+    pub fn decode_element(&mut self, element: ir::Value) -> ir::Value {
+        let float = self.decode_double(element);
+        let (int, is_exact) = self.float64_as_int32(float);
+        let is_double = self.is_double(element);
+        let as_int = self.tag_int32(int);
+        let is_whole_double = self.emit.ins().band(is_exact, is_double);
+        self.emit.ins().select(is_whole_double, as_int, element)
+    }
+
+    /// Gives an int32, and whether it equals `float`. The comparison is of bits, so that minus zero
+    /// does not pass for 0. `Value::number` does the same.
+    fn float64_as_int32(&mut self, float: ir::Value) -> (ir::Value, ir::Value) {
+        let bias = self.emit.ins().f64const(ROUNDING_BIAS);
+        let biased = self.emit.ins().fadd(float, bias);
+        let biased_bits = self.emit.reinterpret(I64, biased);
+        let int = self.emit.ins().ireduce(I32, biased_bits);
+
+        let round_trip = self.emit.ins().fcvt_from_sint(F64, int);
+        let bits_before = self.emit.reinterpret(I64, float);
+        let bits_after = self.emit.reinterpret(I64, round_trip);
+        let is_exact = self.emit.ins().icmp(IntCC::Equal, bits_before, bits_after);
+        (int, is_exact)
+    }
+
+    /// ToInt32: the low half of the float as an int64, or for a float that no int64 can hold, of
+    /// its remainder modulo 2^32.
+    pub fn truncate(&mut self, float: ir::Value) -> ir::Value {
+        let (merge, whole) = self.emit.merge_block(I64);
+        let huge = self.emit.cold_block();
+        let wide = self.emit.ins().fcvt_to_sint_sat(I64, float);
+        // As unsigned numbers, the two limits are neighbours.
+        let is_saturated = self.emit.is_between(wide, i64::MAX as u64, i64::MIN as u64);
+        self.emit.branch_if(is_saturated, huge);
+        self.emit.jump(merge, &[wide]);
+
+        // Each step is exact for so large a number. An infinity gives NaN, which converts to 0.
+        self.emit.switch_to_block(huge);
+        let modulus = self.emit.ins().f64const(TWO_TO_32);
+        let quotient = self.emit.ins().fdiv(float, modulus);
+        let floored = self.emit.ins().floor(quotient);
+        let multiple = self.emit.ins().fmul(floored, modulus);
+        let remainder = self.emit.ins().fsub(float, multiple);
+        let remainder = self.emit.ins().fcvt_to_sint_sat(I64, remainder);
+        self.emit.jump(merge, &[remainder]);
+
+        self.emit.switch_to_block(merge);
+        self.emit.ins().ireduce(I32, whole)
+    }
+
+    pub fn checked_to_int32(&mut self, tagged: ir::Value, exit: Block) -> ir::Value {
+        let int = self.emit.ins().ireduce(I32, tagged);
+        let is_int = self.is_int32(tagged);
+        self.emit.branch_unless(is_int, exit);
+        int
+    }
+
+    pub fn checked_float64_to_int32(&mut self, float: ir::Value, exit: Block) -> ir::Value {
+        let (int, is_exact) = self.float64_as_int32(float);
+        self.emit.branch_unless(is_exact, exit);
+        int
+    }
+
+    pub fn checked_decode_double(&mut self, element: ir::Value, exit: Block) -> ir::Value {
+        let float = self.decode_double(element);
+        let is_double = self.is_double(element);
+        self.emit.branch_unless(is_double, exit);
+        float
+    }
+
+    pub fn checked_typed_length(&mut self, length: ir::Value, exit: Block) -> ir::Value {
+        let int = self.emit.ins().ireduce(I32, length);
+        let is_positive_int = self.emit.is_between(length, 1, i32::MAX as u64);
+        self.emit.branch_unless(is_positive_int, exit);
+        int
+    }
+
+    /// Converts an int32, a double, or if it `accepts` them an oddball. Anything else goes to
+    /// `exit`.
+    pub fn checked_to_number(
+        &mut self,
+        tagged: ir::Value,
+        accepts: Accepts,
+        rep: NumberRep,
+        exit: Block,
+    ) -> ir::Value {
+        let (merge, result) = self.emit.merge_block(match rep {
+            NumberRep::Float64 => F64,
+            NumberRep::Truncated => I32,
+        });
+        let not_int = self.emit.new_block();
+        let not_number = match accepts {
+            Accepts::Numbers => exit,
+            Accepts::Oddballs => self.emit.cold_block(),
+        };
+
+        let is_int = self.is_int32(tagged);
+        self.emit.branch_unless(is_int, not_int);
+        let from_int = self.convert_low_half(tagged, rep);
+        self.emit.jump(merge, &[from_int]);
+
+        self.emit.switch_to_block(not_int);
+        let is_number = self.is_number(tagged);
+        let float = self.decode_double(tagged);
+        self.emit.branch_unless(is_number, not_number);
+        let from_double = match rep {
+            NumberRep::Float64 => float,
+            NumberRep::Truncated => self.truncate(float),
+        };
+        self.emit.jump(merge, &[from_double]);
+
+        if accepts == Accepts::Oddballs {
+            self.emit.switch_to_block(not_number);
+            let from_oddball = self.convert_oddball(tagged, rep, exit);
+            self.emit.jump(merge, &[from_oddball]);
+        }
+
+        self.emit.switch_to_block(merge);
+        result
+    }
+
+    /// `true` gives 1, `undefined` gives NaN (which truncates to 0), and `null` and `false` give 0.
+    fn convert_oddball(&mut self, tagged: ir::Value, rep: NumberRep, exit: Block) -> ir::Value {
+        let [first, last] = Value::ODDBALLS;
+        let is_oddball = self.emit.is_between(tagged, first.bits(), last.bits());
+        self.emit.branch_unless(is_oddball, exit);
+
+        let is_true = self.emit.ins().band_imm_u(tagged, TRUE_BIT as i64);
+        let zero_or_one = self.convert_low_half(is_true, rep);
+        if rep == NumberRep::Truncated {
+            return zero_or_one;
+        }
+        let is_undefined = self.emit.equals(tagged, Value::UNDEFINED.bits());
+        let nan = self.emit.ins().f64const(f64::NAN);
+        self.emit.ins().select(is_undefined, nan, zero_or_one)
+    }
+
+    /// Converts the int32 in the low half of `word`.
+    fn convert_low_half(&mut self, word: ir::Value, rep: NumberRep) -> ir::Value {
+        let int = self.emit.ins().ireduce(I32, word);
+        match rep {
+            NumberRep::Float64 => self.emit.ins().fcvt_from_sint(F64, int),
+            NumberRep::Truncated => int,
+        }
+    }
+}

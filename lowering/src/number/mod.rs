@@ -1,0 +1,6 @@
+//! Numbers: the changes between their representations, and arithmetic on unboxed ones.
+
+mod arithmetic;
+mod convert;
+
+pub(crate) use convert::NumberRep;
