@@ -57,6 +57,11 @@ pub mod tiering {
     /// While the compile thread has more ticks of work than this, functions wait. Each asks again
     /// at its next report, so the hottest gets the next turn, with fresh feedback.
     pub const MAX_BACKLOG: u64 = 20_000;
+    /// A function that has lost its code first waits for this fraction of the threshold, since most
+    /// of its feedback is still good.
+    pub const WAIT_DIVISOR_AFTER_LOSS: u32 = 4;
+    /// That wait doubles with every second loss, at most this often.
+    pub const MAX_WAIT_DOUBLINGS: u32 = 8;
     /// The engine's own thread cannot be interrupted while it compiles, so it takes only what is
     /// done in milliseconds.
     pub const MAX_COST_ON_ENGINE_THREAD: usize = 10_000;

@@ -1,33 +1,26 @@
-//! The phases that own their data, from the inlined graph to executable code, and the thread that
-//! runs them.
+//! The phases from the inlined graph to executable code, and the thread that runs them.
+//!
+//! A [`Job`] owns all its data and never reads the heap. So it gives the same code on any thread,
+//! and the engine may drop its result at any time.
 
 use std::cell::OnceCell;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, SendError, Sender};
 use std::thread;
 
 use tiderace_graph::ir::{Graph, Tables};
 use tiderace_graph::passes::optimize;
 use tiderace_graph::schedule::{live_range_length, schedule};
 use tiderace_lowering::exit::Exits;
-use tiderace_lowering::{Addresses, Lowered, Target, lower, slow_path_thunk};
+use tiderace_lowering::{Addresses, Lowered, MachineCode, Target, lower, slow_path_thunk};
 use tiderace_runtime::tiering::NativeCode;
 
 use super::code::CodeMemory;
 use super::totals::Stopwatch;
 
-/// Cranelift recurses, and the engine's thread may have little stack left.
+/// The size of a stack that is made for the compiler.
 const COMPILER_STACK: usize = 16 << 20;
-
-pub(super) struct Backend {
-    pub target: Target,
-    pub slow_path_thunk: CodeMemory,
-    /// The thread ends when this is dropped.
-    jobs: OnceCell<Sender<(Job, Reply)>>,
-}
-
-/// The code, or why there is none.
-pub(super) type Outcome = Result<Finished, String>;
-type Reply = Sender<Outcome>;
+/// The compiler runs on its caller's stack if that has this much left.
+const MIN_COMPILER_STACK: usize = 1 << 20;
 
 pub(super) struct Job {
     /// What a profiler is to call the code, if it is to be told.
@@ -38,6 +31,9 @@ pub(super) struct Job {
     pub target: Target,
 }
 
+/// The code, or why there is none.
+pub(super) type Outcome = Result<Finished, String>;
+
 pub(super) struct Finished {
     pub memory: CodeMemory,
     pub exits: Exits,
@@ -46,7 +42,77 @@ pub(super) struct Finished {
     pub stopwatch: Stopwatch,
 }
 
+impl Job {
+    pub fn run(self) -> Outcome {
+        with_stack(|| self.run_phases())
+    }
+
+    fn run_phases(self) -> Outcome {
+        let mut graph = self.graph;
+        let mut stopwatch = Stopwatch::start();
+        let mut after_pass = |pass, _: &Graph| stopwatch.lap(pass);
+        optimize(&mut graph, &self.disabled_passes, &mut after_pass)?;
+
+        let blocks = schedule(&graph);
+        let live_ranges = live_range_length(&graph, &blocks);
+        graph.cost.add_live_ranges(live_ranges);
+        graph.cost.check()?;
+        stopwatch.lap("schedule");
+
+        let Lowered { function, exits } = lower(&graph, &blocks, self.addresses, &self.target);
+        stopwatch.lap("lower");
+
+        let code = self.target.assemble(function)?;
+        check_frame_size(&code)?;
+        let name = self.perf_name.as_deref();
+        let memory = CodeMemory::new(&self.target, &code, name.unwrap_or("JavaScript"))?;
+        if let Some(name) = name {
+            memory.announce_to_perf(name);
+        }
+        stopwatch.lap("cranelift");
+
+        let tables = Tables {
+            frames: graph.tables.frames,
+            places: graph.tables.places,
+            ..Tables::default()
+        };
+        Ok(Finished {
+            memory,
+            exits,
+            tables,
+            stopwatch,
+        })
+    }
+}
+
+fn check_frame_size(code: &MachineCode) -> Result<(), String> {
+    let bytes = code.frame_bytes;
+    let limit = NativeCode::MAX_FRAME_BYTES;
+    if bytes > limit {
+        return Err(format!(
+            "its stack frame has {bytes} bytes, and the limit is {limit}"
+        ));
+    }
+    Ok(())
+}
+
+/// Runs `work` with enough stack. Cranelift recurses, and the engine's thread may have little left.
+pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(MIN_COMPILER_STACK, COMPILER_STACK, work)
+}
+
+/// What all the compilations of one engine share.
+pub(super) struct Backend {
+    pub target: Target,
+    pub slow_path_thunk: CodeMemory,
+    /// The compile thread starts at the first use of this, and ends when it is dropped.
+    jobs: OnceCell<Sender<(Job, Reply)>>,
+}
+
+type Reply = Sender<Outcome>;
+
 impl Backend {
+    /// `vm` is the address of the engine's `Vm`.
     pub fn new(vm: usize) -> Result<Backend, String> {
         let target = Target::host()?;
         let thunk = with_stack(|| target.assemble(slow_path_thunk(vm, &target)))?;
@@ -57,81 +123,29 @@ impl Backend {
         })
     }
 
+    /// Where there is no compile thread, the job runs before this returns, with the same result.
     pub fn run_in_background(&self, job: Job) -> Receiver<Outcome> {
-        let jobs = self.jobs.get_or_init(|| {
-            let (sender, jobs) = mpsc::channel::<(Job, Reply)>();
-            let work = move || {
-                for (job, reply) in jobs {
-                    // The engine may have abandoned the compilation.
-                    _ = reply.send(job.run());
-                }
-            };
-            _ = thread::Builder::new()
-                .name("tiderace-compiler".to_owned())
-                .stack_size(COMPILER_STACK)
-                .spawn(work);
-            sender
-        });
-        let (reply, result) = mpsc::channel();
-        // Where no thread can be had, the result is the same.
-        if let Err(mpsc::SendError((job, reply))) = jobs.send((job, reply)) {
+        let jobs = self.jobs.get_or_init(spawn_compile_thread);
+        let (reply, outcome) = mpsc::channel();
+        if let Err(SendError((job, reply))) = jobs.send((job, reply)) {
             _ = reply.send(job.run());
         }
-        result
+        outcome
     }
 }
 
-pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(COMPILER_STACK / 16, COMPILER_STACK, work)
-}
-
-impl Job {
-    pub fn run(self) -> Outcome {
-        let Job {
-            perf_name,
-            mut graph,
-            addresses,
-            disabled_passes,
-            target,
-        } = self;
-        with_stack(|| {
-            let mut stopwatch = Stopwatch::start();
-            optimize(&mut graph, &disabled_passes, &mut |pass, _| {
-                stopwatch.lap(pass)
-            })?;
-            let blocks = schedule(&graph);
-            graph
-                .cost
-                .add_live_ranges(live_range_length(&graph, &blocks));
-            graph.cost.check()?;
-            stopwatch.lap("schedule");
-            let Lowered { function, exits } = lower(&graph, &blocks, addresses, &target);
-            stopwatch.lap("lower");
-            let code = target.assemble(function)?;
-            if code.frame_bytes > NativeCode::MAX_FRAME_BYTES {
-                let limit = NativeCode::MAX_FRAME_BYTES;
-                return Err(format!(
-                    "its stack frame has {} bytes, and the limit is {limit}",
-                    code.frame_bytes
-                ));
-            }
-            let memory =
-                CodeMemory::new(&target, &code, perf_name.as_deref().unwrap_or("JavaScript"))?;
-            perf_name
-                .iter()
-                .for_each(|name| memory.announce_to_perf(name));
-            stopwatch.lap("cranelift");
-            let Tables { frames, places, .. } = graph.tables;
-            Ok(Finished {
-                memory,
-                exits,
-                tables: Tables {
-                    frames,
-                    places,
-                    ..Tables::default()
-                },
-                stopwatch,
-            })
-        })
-    }
+/// If the system gives no thread, the channel is closed and each send fails.
+fn spawn_compile_thread() -> Sender<(Job, Reply)> {
+    let (sender, jobs) = mpsc::channel::<(Job, Reply)>();
+    let work = move || {
+        for (job, reply) in jobs {
+            // The engine may have abandoned the compilation.
+            _ = reply.send(job.run());
+        }
+    };
+    _ = thread::Builder::new()
+        .name("tiderace-compiler".to_owned())
+        .stack_size(COMPILER_STACK)
+        .spawn(work);
+    sender
 }

@@ -1,4 +1,7 @@
 //! Executable memory, and what the deoptimizer needs to know about the code in it.
+//!
+//! A `NativeCode` cell owns both, so the collector frees them when no function and no frame refers
+//! to the code.
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
@@ -46,6 +49,7 @@ impl InstalledCode {
 
 /// One function in a module of its own, since cranelift-jit frees only whole modules.
 pub(super) struct CodeMemory {
+    /// An `Option` so that `drop` can take it.
     module: Option<JITModule>,
     address: usize,
     pub size: usize,
@@ -54,22 +58,20 @@ pub(super) struct CodeMemory {
 impl CodeMemory {
     /// Under `perf record`, cranelift-jit announces `name` itself.
     pub fn new(target: &Target, code: &MachineCode, name: &str) -> Result<CodeMemory, String> {
+        let builder = JITBuilder::with_isa(target.isa.clone(), default_libcall_names());
+        // The module has its owner before anything can fail, so that it is freed then too.
         let mut memory = CodeMemory {
             module: None,
             address: 0,
             size: code.bytes.len(),
         };
-        let module = memory.module.insert(JITModule::new(JITBuilder::with_isa(
-            target.isa.clone(),
-            default_libcall_names(),
-        )));
+        let module = memory.module.insert(JITModule::new(builder));
+
+        // Nothing is linked against the function, so its declared signature does not matter.
+        let signature = Signature::new(target.isa.default_call_conv());
         let describe = |error: ModuleError| error.to_string();
         let id = module
-            .declare_function(
-                name,
-                Linkage::Local,
-                &Signature::new(target.isa.default_call_conv()),
-            )
+            .declare_function(name, Linkage::Local, &signature)
             .map_err(describe)?;
         module
             .define_function_bytes(id, code.alignment, &code.bytes, &[])
@@ -83,25 +85,21 @@ impl CodeMemory {
         self.address
     }
 
-    /// For the code of a graph.
+    /// Only for code that was lowered from a graph.
     pub fn entry(&self) -> Entry {
         // SAFETY: the lowering gives every graph this signature.
         unsafe { std::mem::transmute::<usize, Entry>(self.address) }
     }
 
-    /// Linux perf looks for the names of generated code in this file. Profiling goes on without it.
+    /// Adds the code to the file in which Linux perf looks for the names of generated code. A
+    /// failure costs the profile only a name, and is ignored.
     pub fn announce_to_perf(&self, name: &str) {
-        let map = OpenOptions::new()
-            .create(true)
-            .append(true)
-            .open(format!("/tmp/perf-{}.map", std::process::id()));
-        let line = format!(
-            "{:x} {:x} {}\n",
-            self.address,
-            self.size,
-            name.replace('\n', " ")
-        );
-        _ = map.and_then(|mut map| map.write_all(line.as_bytes()));
+        let path = format!("/tmp/perf-{}.map", std::process::id());
+        let name = name.replace('\n', " ");
+        let line = format!("{:x} {:x} {name}\n", self.address, self.size);
+        if let Ok(mut map) = OpenOptions::new().create(true).append(true).open(path) {
+            _ = map.write_all(line.as_bytes());
+        }
     }
 }
 

@@ -7,7 +7,9 @@ pub(crate) struct JitOptions {
     /// Calls and loop turns before a function is compiled. At 1, code that never ran is compiled
     /// generically.
     pub threshold: u32,
+    /// Wait for each compilation, instead of running on until it is due.
     pub is_synchronous: bool,
+    /// Compile what gets hot. Without it, only what is asked for is compiled.
     pub auto_optimize: bool,
     /// Fail every so many guards that run.
     pub stress_deopt: Option<u64>,
@@ -23,6 +25,7 @@ pub(crate) struct JitOptions {
 }
 
 impl JitOptions {
+    /// Whether functions are compiled before they have any feedback.
     pub fn is_eager(&self) -> bool {
         self.threshold <= 1
     }

@@ -15,27 +15,34 @@ use std::time::Duration;
 
 use tiderace_runtime::Interrupt;
 
-use super::Started;
 use super::backend::Outcome;
 
 /// How long the engine sleeps between two looks at the interrupt.
 const WAKE_INTERVAL: Duration = Duration::from_millis(2);
 
-#[derive(Default)]
-pub(super) struct Queue {
+/// `T` is what the engine keeps of a compilation while the compile thread has its graph.
+pub(super) struct Queue<T> {
     now: u64,
     /// In the order of their due ticks.
-    pending: VecDeque<Pending>,
+    pending: VecDeque<Pending<T>>,
     is_overdue: bool,
 }
 
-struct Pending {
-    compilation: Started,
+struct Pending<T> {
+    compilation: T,
     due: u64,
     outcome: Receiver<Outcome>,
 }
 
-impl Queue {
+impl<T> Queue<T> {
+    pub fn new() -> Queue<T> {
+        Queue {
+            now: 0,
+            pending: VecDeque::new(),
+            is_overdue: false,
+        }
+    }
+
     pub fn advance(&mut self, ticks: u32) {
         self.now += u64::from(ticks);
     }
@@ -45,6 +52,7 @@ impl Queue {
         self.is_overdue || self.backlog() > ticks
     }
 
+    /// The ticks until the last compilation is due.
     fn backlog(&self) -> u64 {
         self.pending
             .back()
@@ -52,7 +60,7 @@ impl Queue {
     }
 
     /// Adds a compilation that is taken to need `ticks` of the compile thread's time.
-    pub fn push(&mut self, compilation: Started, ticks: u64, outcome: Receiver<Outcome>) {
+    pub fn push(&mut self, compilation: T, ticks: u64, outcome: Receiver<Outcome>) {
         let due = self.now + self.backlog() + ticks;
         self.pending.push_back(Pending {
             compilation,
@@ -62,7 +70,7 @@ impl Queue {
     }
 
     /// Adds a compilation that the engine has stopped waiting for.
-    pub fn push_overdue(&mut self, compilation: Started, outcome: Receiver<Outcome>) {
+    pub fn push_overdue(&mut self, compilation: T, outcome: Receiver<Outcome>) {
         self.push(compilation, 0, outcome);
         self.is_overdue = true;
     }
@@ -78,8 +86,9 @@ impl Queue {
             .is_some_and(|first| first.due <= self.now)
     }
 
-    /// Takes the first compilation, if it is finished or can be waited for.
-    pub fn take_first(&mut self, interrupt: &Interrupt) -> Option<(Started, Outcome)> {
+    /// Waits for the first compilation and takes it. None if it is unfinished, and either overdue
+    /// or the wait is interrupted.
+    pub fn take_first(&mut self, interrupt: &Interrupt) -> Option<(T, Outcome)> {
         let first = self.pending.front()?;
         let outcome = if self.is_overdue {
             receive(&first.outcome, Duration::ZERO)
@@ -98,7 +107,8 @@ impl Queue {
     }
 }
 
-/// None if the program is to stop. The request stays, for the program's next poll.
+/// Waits for the compile thread. None if the program is asked to stop first; that request stays
+/// for the program's next poll.
 pub(super) fn wait_for(outcome: &Receiver<Outcome>, interrupt: &Interrupt) -> Option<Outcome> {
     loop {
         let received = receive(outcome, WAKE_INTERVAL);
@@ -115,5 +125,84 @@ fn receive(outcome: &Receiver<Outcome>, patience: Duration) -> Option<Outcome> {
         Err(RecvTimeoutError::Disconnected) => {
             Some(Err("the compile thread has failed".to_owned()))
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::{Sender, channel};
+
+    use tiderace_runtime::Limit;
+
+    use super::*;
+
+    /// Adds a compilation, and gives the compile thread's end of its channel.
+    fn start(queue: &mut Queue<&'static str>, name: &'static str, ticks: u64) -> Sender<Outcome> {
+        let (reply, outcome) = channel();
+        queue.push(name, ticks, outcome);
+        reply
+    }
+
+    fn finish(reply: &Sender<Outcome>) {
+        assert!(reply.send(Err("done".to_owned())).is_ok());
+    }
+
+    fn take(queue: &mut Queue<&'static str>, interrupt: &Interrupt) -> Option<&'static str> {
+        queue.take_first(interrupt).map(|(name, _)| name)
+    }
+
+    #[test]
+    fn a_compilation_is_due_at_its_tick_however_early_it_is_finished() {
+        let mut queue = Queue::new();
+        queue.advance(5);
+        finish(&start(&mut queue, "f", 100));
+        queue.advance(99);
+        assert!(!queue.has_due());
+        queue.advance(1);
+        assert!(queue.has_due());
+    }
+
+    #[test]
+    fn compilations_take_their_ticks_one_after_another() {
+        let mut queue = Queue::new();
+        finish(&start(&mut queue, "f", 100));
+        queue.advance(40);
+        finish(&start(&mut queue, "g", 50));
+        assert!(queue.is_busy_for(109));
+        assert!(!queue.is_busy_for(110));
+
+        queue.advance(109);
+        assert_eq!(take(&mut queue, &Interrupt::default()), Some("f"));
+        assert!(!queue.has_due());
+        queue.advance(1);
+        assert!(queue.has_due());
+    }
+
+    #[test]
+    fn an_interrupted_wait_blocks_new_work_until_the_queue_is_empty() {
+        let mut queue = Queue::new();
+        let reply = start(&mut queue, "f", 0);
+        let interrupt = Interrupt::default();
+        interrupt.request(Limit::Interrupted);
+        assert_eq!(take(&mut queue, &interrupt), None);
+        assert!(interrupt.is_requested());
+        assert!(queue.is_busy_for(u64::MAX));
+
+        // Without an interrupt this would wait for ever, if the compilation were not overdue.
+        assert_eq!(take(&mut queue, &Interrupt::default()), None);
+        finish(&reply);
+        assert_eq!(take(&mut queue, &Interrupt::default()), Some("f"));
+        assert!(!queue.is_busy_for(0));
+    }
+
+    #[test]
+    fn a_dead_compile_thread_is_a_refusal() {
+        let mut queue = Queue::new();
+        drop(start(&mut queue, "f", 0));
+        let (_, outcome) = queue.take_first(&Interrupt::default()).unwrap();
+        assert_eq!(
+            outcome.err().as_deref(),
+            Some("the compile thread has failed")
+        );
     }
 }

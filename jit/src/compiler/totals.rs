@@ -14,7 +14,7 @@ pub(crate) struct JitStats {
     pub code_bytes: u64,
     /// Each phase by name, in their order.
     pub phase_times: Vec<(&'static str, Duration)>,
-    /// By the engine, for the compile thread.
+    /// How long the engine has waited for the compile thread.
     pub time_waiting: Duration,
 }
 
@@ -42,6 +42,7 @@ impl Stopwatch {
         }
     }
 
+    /// Gives `phase` the time since the previous lap.
     pub fn lap(&mut self, phase: &'static str) {
         let began = std::mem::replace(&mut self.last, Instant::now());
         self.laps.push((phase, self.last - began));

@@ -1,0 +1,110 @@
+//! The end of a compilation: its code is installed, discarded or refused.
+//!
+//! The program has run on since the graph was built. Each assumption of the graph has a watch, so
+//! the code is still right if its own watch holds.
+
+use std::cell::Cell;
+use std::time::Instant;
+
+use tiderace_runtime::Vm;
+use tiderace_runtime::function::FunctionData;
+use tiderace_runtime::heap::Managed;
+use tiderace_runtime::tiering::NativeCode;
+
+use super::Jit;
+use super::backend::Outcome;
+use super::code::InstalledCode;
+use super::compile::Started;
+use super::heat::Heat;
+use super::trace::{code_name, place_name};
+
+impl Jit {
+    /// Advances the clock, and installs what is due.
+    pub(super) fn pass_time(&self, vm: &mut Vm, ticks: u32) {
+        self.release_dropped_sources(vm);
+        self.queue.borrow_mut().advance(ticks);
+        while self.queue.borrow().has_due() {
+            let began = Instant::now();
+            let first = self.queue.borrow_mut().take_first(&vm.interrupt);
+            self.stats.borrow_mut().time_waiting += began.elapsed();
+            let Some((started, outcome)) = first else {
+                return;
+            };
+            // A refusal is in the log.
+            _ = self.finish(vm, started, outcome);
+        }
+    }
+
+    /// Installs the code, unless one of its assumptions has already failed. It is an error only if
+    /// the back end made no code.
+    pub(super) fn finish(
+        &self,
+        vm: &mut Vm,
+        started: Started,
+        outcome: Outcome,
+    ) -> Result<(), String> {
+        let code = started.code();
+        let function = code.function;
+        let heat = Heat::of(vm, function);
+        heat.is_being_compiled.set(false);
+        let finished = outcome.inspect_err(|cause| self.refuse(vm, function, cause))?;
+        self.stats.borrow_mut().add_times(&finished.stopwatch);
+
+        let entry = finished.memory.entry();
+        let size = finished.memory.size;
+        let installed = InstalledCode {
+            memory: finished.memory,
+            exits: finished.exits,
+            tables: finished.tables,
+            number: started.number,
+            loop_header: started.loop_header,
+            cold_exits: Cell::new(0),
+        };
+        attach_machine_code(vm, code, installed);
+
+        let name = || code_name(&function.tree, started.loop_header);
+        if !code.watch.holds() {
+            heat.note_loss();
+            let cause = "an assumption failed while it was compiled";
+            self.trace(vm, || format!("discarded {}: {cause}", name()));
+            return Ok(());
+        }
+
+        if let Some(header) = started.loop_header {
+            heat.add_loop_code(vm, header, code);
+        } else {
+            function.install(vm, code, entry);
+            heat.has_code.set(true);
+        }
+
+        let inlined = started.inlined;
+        self.trace(vm, || {
+            format!("compiled {}: {inlined} inlined, {size} bytes", name())
+        });
+        let mut stats = self.stats.borrow_mut();
+        stats.compiled += 1;
+        stats.osr += u64::from(started.loop_header.is_some());
+        stats.inlined += inlined as u64;
+        stats.code_bytes += size as u64;
+        Ok(())
+    }
+
+    /// Leaves `function` to the interpreter, and reports why.
+    pub(super) fn refuse(&self, vm: &mut Vm, function: Managed<FunctionData>, cause: &str) {
+        Heat::of(vm, function).is_refused.set(true);
+        self.stats.borrow_mut().bailouts += 1;
+        self.log.borrow_mut().add_bailout(&function.tree, cause);
+        self.trace(vm, || {
+            format!("refused {}: {cause}", place_name(&function.tree, None))
+        });
+    }
+}
+
+/// Makes `code` the owner of the machine code, and counts that memory toward the heap's size.
+fn attach_machine_code(vm: &mut Vm, code: Managed<NativeCode>, installed: InstalledCode) {
+    let table_bytes = size_of_val(&code.sites[..]) + size_of_val(&code.references[..]);
+    let bytes = installed.bytes() + table_bytes;
+    code.bytes.set(bytes);
+    vm.heap.note_external_bytes(bytes);
+    code.machine_code.get_or_init(|| Box::new(installed));
+}
