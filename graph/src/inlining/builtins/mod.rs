@@ -9,10 +9,10 @@
 //!
 //! before                                               after
 //!
-//! n10 = JSCall[3, 1](<function sqrt>, <object>, n5)    n14 = CheckedToFloat64[Numbers](n5) @n7
-//!                                                      n15 = Float64Unary[Sqrt](n14)
-//!                                                      n16 = Tag[Float64](n15)
-//! n12 = Return(n10)                                    n12 = Return(n16)
+//! n10 = JSCall[3, 1](<function sqrt>, <object>, n5)    n13 = CheckedToFloat64[Numbers](n5) @n7
+//!                                                      n14 = Float64Unary[Sqrt](n13)
+//!                                                      n15 = Tag[Float64](n14)
+//! n12 = Return(n10)                                    n12 = Return(n15)
 //! ```
 //!
 //! No feedback describes the arguments of a built-in. So an expansion handles the usual ones, and
