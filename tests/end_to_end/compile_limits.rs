@@ -68,7 +68,7 @@ fn whatever_grows_faster_than_the_source_is_refused() {
             + &repeated(150, &|index| format!("g(v{index}.a);")),
         // Value numbering keeps each product alive until its second use.
         "var x = 0, a = g(1);".to_owned()
-            + &repeated(2500, &|index| format!("x ^= a * {index};")).repeat(2),
+            + &repeated(3500, &|index| format!("x ^= a * {index};")).repeat(2),
     ];
     let mut engine = Engine::builder()
         .max_heap(32 << 20)
@@ -150,7 +150,8 @@ fn the_log_keeps_the_positions_of_a_source_that_it_has_let_go_of() {
     }";
     engine.eval::<()>(program).unwrap();
     engine.collect_garbage();
-    engine.eval::<()>("(() => {})()").unwrap();
+    // The log looks for dropped sources when the JIT next has something to do.
+    engine.eval::<()>("for (let i = 0; i < 200; i++);").unwrap();
     let report = engine.report();
     let compilations = report
         .compilations

@@ -1,4 +1,6 @@
+// The load in the branch could not be moved, but its twin was.
 // phases: hoist deduplicate
+// count: Load[.step, 2 => 1
 function f(options) {
   let bits = 0;
   for (let i = 0; i < 4; i++) {
