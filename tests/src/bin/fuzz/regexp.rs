@@ -62,15 +62,16 @@ const ORACLE_GAPS: &[&str] = &[
     // To tell what a reference means, it counts groups that do not capture too. One to a first
     // group is safe.
     r"^(?=.*\(\?(?!<n>))(?:.*\\(?:[2-9k]|1\d\b)|(?!/\([^?]).*\\1)",
-    // It drops what follows an incomplete `\x`.
-    r"\\x(?![\da-fA-F]{2})",
+    // It drops what follows an incomplete `\x`, and takes a sign as a digit of `\u`.
+    r"\\x(?![\da-fA-F]{2})|\\u\+",
     // It reads `\u{` as an escape under any flags, drops an empty string from `\q`, and misplaces
     // the Kelvin sign.
     r"\\u\{.*/[ims]*$|\\q(?=\{).*[{|][|}]|\u212a",
     // It does not fold the case of a property.
     r"^(?=.*\\[pP]).*(?:\(\?\w*i|/i\w*$)",
-    // With the flag `v`, it misreads `\b` in a class and gets operations on classes wrong.
-    r"(?:\[.*\\b|\[.*\[\^|--|&&).*/\w*v$",
+    // With the flag `v`, it misreads `\b` and a single `&` in a class, and gets operations on
+    // classes wrong.
+    r"(?:\[.*\\b|\[.*\[\^|--|\[.*&).*/\w*v$",
 ];
 static ORACLE_GAP: LazyLock<Regex> =
     LazyLock::new(|| Regex::with_flags(&ORACLE_GAPS.join("|"), "s").expect("the pattern is valid"));
