@@ -32,6 +32,8 @@ mod number;
 mod operator;
 mod slow_path;
 mod target;
+#[cfg(test)]
+mod tests;
 
 pub use function::{Lowered, lower};
 pub use slow_path::slow_path_thunk;
