@@ -175,7 +175,7 @@ fn min(left: f64, right: f64) -> f64 {
 #[derive(Default)]
 struct Random(fastrand::Rng);
 
-trace_fields!(Random {});
+trace_fields!(Random {} no_cells { 0 });
 
 /// A number from 0 up to 1, which is not fit for secrets.
 fn random(vm: &mut Vm) -> f64 {

@@ -1,10 +1,7 @@
 //! [Symbol objects](https://tc39.es/ecma262/#sec-symbol-objects)
 
-use std::cell::RefCell;
-
-use rustc_hash::FxHashMap;
 use tiderace_runtime::function::Args;
-use tiderace_runtime::heap::{Gc, Survivors, Trace, Tracer};
+use tiderace_runtime::heap::Gc;
 use tiderace_runtime::library::Intrinsic;
 use tiderace_runtime::object::{Attributes, unwrap_primitive};
 use tiderace_runtime::string::{JsString, StringBuilder, Symbol, SymbolKind, WellKnown};
@@ -57,26 +54,6 @@ pub(super) static PROTOTYPE: Spec = Spec::object(&[
     Member::tag("Symbol"),
 ]);
 
-/// The symbols of `Symbol.for`, by their interned descriptions. It holds them weakly, which no
-/// program can notice, since a registered symbol cannot be the target of a weak reference.
-#[derive(Default)]
-struct Registry(RefCell<FxHashMap<Gc<JsString>, Gc<Symbol>>>);
-
-impl Trace for Registry {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        tracer.external_bytes(self.0.borrow().capacity() * size_of::<(Gc<JsString>, Gc<Symbol>)>());
-        tracer.request_sweep();
-    }
-
-    fn sweep_weak(&self, survivors: &Survivors) {
-        let mut symbols = self.0.borrow_mut();
-        symbols.retain(|_, symbol| survivors.contains(*symbol));
-        if symbols.len() * 8 < symbols.capacity() {
-            symbols.shrink_to_fit();
-        }
-    }
-}
-
 fn create(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     if !args.new_target.is_undefined() {
         return Err(vm.type_error("Symbol is not a constructor"));
@@ -88,13 +65,8 @@ fn create(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn registered(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let key = args.get(0).to_js_string(vm)?.intern(vm);
-    if let Some(&symbol) = vm.state::<Registry>().borrow().0.borrow().get(&key) {
-        return Ok(symbol.into());
-    }
-    let symbol = Symbol::new(vm, Some(key), SymbolKind::Registered);
-    vm.state_mut::<Registry>().0.get_mut().insert(key, symbol);
-    Ok(symbol.into())
+    let description = args.get(0).to_js_string(vm)?;
+    Ok(Symbol::registered(vm, description).into())
 }
 
 fn key_for(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

@@ -3,10 +3,8 @@
 //! The collector only clears references. Between jobs, [`clean_up_registries`] looks for
 //! the registrations that it has cleared, and calls back in the order in which they were made.
 
-use std::cell::Cell;
-
 use tiderace_runtime::function::Args;
-use tiderace_runtime::heap::{Boxed, Survivors, Trace, Tracer};
+use tiderace_runtime::heap::{Boxed, WeakValue};
 use tiderace_runtime::library::Intrinsic;
 use tiderace_runtime::object::keyed::{Set, Table, WeakMap, WeakSet};
 use tiderace_runtime::object::{Instance, Payload};
@@ -45,8 +43,7 @@ pub(super) static REGISTRY_PROTOTYPE: Spec = Spec::object(&[
     Member::tag("FinalizationRegistry"),
 ]);
 
-/// A reference that becomes `undefined` when its target dies.
-pub struct WeakRef(Cell<Value>);
+pub struct WeakRef(WeakValue);
 
 impl WeakRef {
     pub fn target(&self) -> Value {
@@ -54,17 +51,7 @@ impl WeakRef {
     }
 }
 
-impl Trace for WeakRef {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        tracer.request_sweep();
-    }
-
-    fn sweep_weak(&self, survivors: &Survivors) {
-        if !survivors.contains(self.target()) {
-            self.0.take();
-        }
-    }
-}
+trace_fields!(WeakRef { 0 });
 
 impl Payload for WeakRef {}
 
@@ -85,22 +72,17 @@ trace_fields!(Registry {
 impl Payload for Registry {}
 
 struct Registration {
-    target: WeakRef,
+    target: WeakValue,
     held: Value,
     /// Its set in `by_token`, if it has a token.
     peers: Option<Set>,
 }
 
-impl Trace for Registration {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.target.trace(tracer);
-        (self.held, self.peers).trace(tracer);
-    }
-
-    fn sweep_weak(&self, survivors: &Survivors) {
-        self.target.sweep_weak(survivors);
-    }
-}
+trace_fields!(Registration {
+    target,
+    held,
+    peers
+});
 
 #[derive(Default)]
 struct State {
@@ -109,7 +91,7 @@ struct State {
     cleaned_at: u64,
 }
 
-trace_fields!(State { registries });
+trace_fields!(State { registries } no_cells { cleaned_at });
 
 /// [CanBeHeldWeakly](https://tc39.es/ecma262/#sec-canbeheldweakly), or an error.
 #[inline]
@@ -131,7 +113,7 @@ fn construct_ref(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let target = require_weak_target(vm, args.get(0))?;
     let prototype = args.new_prototype(vm, Intrinsic::WeakRefPrototype)?;
     vm.keep_during_job(target)?;
-    Ok(Instance::new(vm, Some(prototype), WeakRef(target.into())).into())
+    Ok(Instance::new(vm, Some(prototype), WeakRef(WeakValue::new(target))).into())
 }
 
 fn deref(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -153,10 +135,9 @@ fn construct_registry(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         by_token: Table::create(vm, None),
     };
     let registry = Instance::new(vm, Some(prototype), registry).into();
-    let registries = *vm
-        .state_mut::<State>()
-        .registries
-        .get_or_insert_with(|| Table::create(vm, None));
+    let known = vm.state::<State>().borrow().registries;
+    let registries = known.unwrap_or_else(|| Table::create(vm, None));
+    vm.state_mut::<State>().registries = Some(registries);
     registries.insert(vm, registry, registry).map(|()| registry)
 }
 
@@ -186,7 +167,7 @@ fn register(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     }
     let registration = vm
         .manage(Registration {
-            target: WeakRef(target.into()),
+            target: WeakValue::new(target),
             held,
             peers,
         })
@@ -225,7 +206,7 @@ fn clean_up(vm: &mut Vm, registry: Registry) -> JsResult<()> {
         .filter_map(|(key, _)| key.cast::<Boxed<Registration>>())
     {
         vm.poll()?;
-        if registration.target.target().is_undefined() {
+        if registration.target.get().is_undefined() {
             for set in registration
                 .peers
                 .into_iter()

@@ -1,5 +1,4 @@
 //! BigInt values and their operators.
-#![allow(unsafe_code)]
 
 use std::cmp::Ordering;
 
@@ -7,7 +6,7 @@ use num_bigint::BigInt;
 use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
 use tiderace_frontend::tree::BinaryOp;
 
-use crate::heap::{CellKind, Gc, Header, cell_type};
+use crate::heap::{CellKind, Gc, Header, cell_type, trace_fields};
 use crate::object::ShapeId;
 use crate::{JsResult, Vm};
 
@@ -22,6 +21,11 @@ pub struct JsBigInt {
 }
 
 cell_type!(JsBigInt, CellKind::BigInt);
+trace_fields! {
+    JsBigInt {}
+    no_cells { header, value }
+    external_bytes: |bigint| bigint.value.bits() as usize / 8
+}
 
 impl JsBigInt {
     pub fn new(vm: &mut Vm, value: BigInt) -> Gc<JsBigInt> {

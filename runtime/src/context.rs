@@ -25,6 +25,6 @@ pub const fn capacity_for(slot_count: u32) -> usize {
 #[inline(always)]
 pub fn create(vm: &mut Vm, parent: Value, slot_count: u32) -> Gc<Values> {
     let context = Values::new(vm, capacity_for(slot_count));
-    context.cells()[PARENT_INDEX].set(parent);
+    context.cells()[PARENT_INDEX].init(context, parent);
     context
 }

@@ -2,7 +2,7 @@
 
 use tiderace_frontend::source::Source;
 
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, trace_fields};
 use crate::library::Intrinsic;
 use crate::object::{Attributes, Instance, Object, Payload};
 use crate::stack::StackFrame;
@@ -24,10 +24,10 @@ pub struct ErrorData {
     pub frames: Vec<StackFrame>,
 }
 
-impl Trace for ErrorData {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        tracer.external_bytes(self.bytes());
-    }
+trace_fields! {
+    ErrorData {}
+    no_cells { frames }
+    external_bytes: ErrorData::bytes
 }
 
 impl Payload for ErrorData {}

@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use crate::heap::{Trace, Tracer};
+use crate::heap::{trace_fields, trace_variants};
 use crate::object::keyed::{Set, Table};
 use crate::promise::{Outcome, Promise, PromiseState, Reaction};
-use crate::{JsResult, Limit, Value, Vm, trace_fields};
+use crate::{JsResult, Limit, Value, Vm};
 
 /// A queue that a burst has made longer gives up the rest of its memory.
 const RETAINED_CAPACITY: usize = 1024;
@@ -120,6 +120,8 @@ pub(crate) enum Job {
     Call(Value),
 }
 
+trace_variants!(Job { React(reaction, outcome), Follow { promise, thenable, then }, Call(function) });
+
 impl Job {
     fn run(self, vm: &mut Vm) -> JsResult<()> {
         match self {
@@ -130,20 +132,6 @@ impl Job {
                 then,
             } => promise.follow(vm, thenable, then),
             Job::Call(function) => vm.call(function, Value::UNDEFINED, &[]).map(drop),
-        }
-    }
-}
-
-impl Trace for Job {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        match *self {
-            Job::React(reaction, Ok(value) | Err(value)) => (reaction, value).trace(tracer),
-            Job::Follow {
-                promise,
-                thenable,
-                then,
-            } => (promise, (thenable, then)).trace(tracer),
-            Job::Call(function) => function.trace(tracer),
         }
     }
 }

@@ -5,11 +5,8 @@
 //!
 //! # Holding values
 //!
-//! Any call that takes `&mut Vm` may collect. The native stack is scanned, so a [`Value`] or a
-//! [`heap::Gc`] in a local, an argument or an array on the stack is safe. Rust's heap is not
-//! scanned: instead of a `Vec<Value>` use a [`heap::List`], and keep longer-lived values in the
-//! payload of an [`object::Instance`], in [`Vm::manage`] or in [`Vm::state`], all of which are
-//! traced.
+//! Any call that takes `&mut Vm` may collect. A [`Value`] or a [`heap::Gc`] is safe in a local, but
+//! not in a `Vec`: use a [`heap::List`]. `docs/memory.md` has all the rules.
 //!
 //! # Failing
 //!

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use tiderace_frontend::tree::Flavor;
 
 use crate::feedback::{Handler, resolve_inherited};
-use crate::heap::{Gc, Managed, Trace, Tracer};
+use crate::heap::{Gc, Managed, trace_fields};
 use crate::library::{Builtin, Intrinsic, Original};
 use crate::object::{Attributes, Class, IntoKey, Object, PropertyKey, Shape, ShapeId, Watch};
 use crate::string::{Name, WellKnown};
@@ -79,16 +79,12 @@ impl Realm {
     }
 }
 
-impl Trace for Realm {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.intrinsics.trace(tracer);
-        self.common_shapes.trace(tracer);
-        self.primitive_shapes.trace(tracer);
-        self.orphan_roots
-            .iter()
-            .for_each(|(_, root)| root.trace(tracer));
-    }
-}
+trace_fields!(Realm {
+    intrinsics,
+    common_shapes,
+    primitive_shapes,
+    orphan_roots
+});
 
 impl Vm {
     pub(crate) fn add_primitive_shapes(&mut self) {
@@ -114,7 +110,7 @@ impl Vm {
     fn make_intrinsic(&mut self, which: Intrinsic) -> Gc<Object> {
         let object = (self.library.create_intrinsic)(self, which);
         if let Some(unique) = &object.make_unique(self).unique {
-            unique.state.borrow_mut().intrinsic = Some(which);
+            unique.state.borrow_mut_adding_nothing().intrinsic = Some(which);
         }
         object.header.set_flag(Object::LAZY, true);
         *self.realm.intrinsics[which as usize].insert(object)

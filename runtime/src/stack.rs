@@ -56,7 +56,7 @@ impl InterpreterFrame {
 
     #[inline(always)]
     pub fn linked<'a>(&self) -> &'a Linked {
-        // SAFETY: a function is linked before it gets a frame.
+        // SAFETY: a function is linked before it gets a frame, which keeps it alive.
         unsafe { self.function.get_ref().if_linked().unwrap_unchecked() }
     }
 
@@ -85,6 +85,7 @@ pub struct Stack {
     pub native: *const NativeFrame,
     pub(crate) frame: *mut InterpreterFrame,
     pub(crate) limit: *mut Value,
+    // Untraced: the collector scans the part that is in use.
     memory: Box<[MaybeUninit<Value>]>,
 }
 

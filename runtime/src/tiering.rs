@@ -1,14 +1,16 @@
 //! All that the runtime knows of the JIT.
+#![allow(unsafe_code)]
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell};
+use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use tiderace_frontend::tree::{FunctionTree, NodeId, RuntimeFunction};
 
 use crate::function::{Closure, Entry, FunctionData};
-use crate::heap::{Gc, Managed, Trace, Tracer};
+use crate::heap::{Gc, Managed, Trace, Tracer, trace_fields};
 use crate::object::Watch;
 use crate::{JsResult, Value, Vm};
 
@@ -46,8 +48,8 @@ pub struct NativeCode {
     pub references: Vec<Value>,
     /// Indexed by `NativeFrame::site`.
     pub sites: Vec<CodeSite>,
-    /// The JIT's own data: the machine code and its exits.
-    pub machine_code: OnceCell<Box<dyn Any>>,
+    /// The JIT's own data: the machine code and its exits. Their cells are among `references`.
+    pub machine_code: AssertUnwindSafe<OnceCell<Box<dyn Any>>>,
     /// All that it holds outside the heap.
     pub bytes: Cell<usize>,
 }
@@ -61,11 +63,31 @@ impl NativeCode {
     pub const MAX_FRAME_BYTES: usize = 48 << 10;
 }
 
-impl Trace for NativeCode {
+trace_fields! {
+    NativeCode { function, references }
+    no_cells { watch, dependencies, sites, machine_code, bytes }
+    external_bytes: |code| code.bytes.get()
+}
+
+/// A reference to code that lets go of it, and so of its constants, once it is invalid.
+pub struct ValidCode(Cell<Option<Managed<NativeCode>>>);
+
+impl ValidCode {
+    pub fn new(code: Managed<NativeCode>) -> ValidCode {
+        ValidCode(Cell::new(Some(code)))
+    }
+
+    pub fn get(&self) -> Option<Managed<NativeCode>> {
+        self.0.get().filter(|code| code.watch.holds())
+    }
+}
+
+// SAFETY: it forgets the code that it does not trace, and is never given other code.
+unsafe impl Trace for ValidCode {
     fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.function.trace(tracer);
-        self.references.trace(tracer);
-        tracer.external_bytes(self.bytes.get());
+        let code = self.get();
+        self.0.set(code);
+        code.trace(tracer);
     }
 }
 

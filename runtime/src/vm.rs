@@ -1,6 +1,5 @@
 //! The state of one engine, and its limits.
 
-use std::cell::RefCell;
 use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,7 +10,7 @@ use tiderace_frontend::ParseOptions;
 
 use crate::entry::Segments;
 use crate::feedback::{PrivateProfiles, SharedCache};
-use crate::heap::{Boxed, Gc, Header, Heap, Managed, Tally, Trace, Tracer, Values};
+use crate::heap::{Gc, Header, Heap, Tally, Trace, Tracer, Values};
 use crate::jobs::Jobs;
 use crate::language::ModuleLoader;
 use crate::library::{Library, LibraryState};
@@ -95,7 +94,9 @@ pub struct Vm {
     pub(crate) shared_cache: SharedCache,
     pub(crate) names: [Option<Gc<JsString>>; Name::TEXTS.len()],
     pub(crate) symbols: [Option<Gc<Symbol>>; WellKnown::ALL.len()],
-    states: Vec<Gc<Header>>,
+    /// The cells of [`Vm::state`].
+    // Untraced: `trace_roots` shows them to the collector.
+    pub(crate) states: Vec<Gc<Header>>,
     empty_values: Option<Gc<Values>>,
     pub(crate) jobs: Jobs,
     /// Without one, every import fails.
@@ -177,39 +178,56 @@ impl Vm {
         self.throw(Value::HOLE)
     }
 
-    /// The engine's one `T`, made on first use. Borrow it with [`Vm::state_mut`] to change it.
-    pub fn state<T: Trace + Default + 'static>(&mut self) -> Managed<RefCell<T>> {
-        self.states
-            .iter()
-            .find_map(|state| state.cast::<Boxed<RefCell<T>>>())
-            .unwrap_or_else(|| {
-                let state = self.manage(RefCell::default());
-                self.states.push(state.erase());
-                state
-            })
-    }
-
-    /// Includes the write barrier. Never hold the result while JavaScript runs.
-    pub fn state_mut<'a, T: Trace + Default + 'static>(&mut self) -> std::cell::RefMut<'a, T> {
-        let state = self.state::<T>();
-        self.heap.write_barrier(state);
-        state.get_ref().data.borrow_mut()
-    }
-
     /// The storage of every object that has no elements or no overflow slots.
     #[inline]
     pub fn empty_values(&self) -> Gc<Values> {
         self.empty_values.expect("it is the first cell")
     }
 
+    /// The fields of the engine are roots, so a store into one needs no barrier.
     pub(crate) fn trace_roots(&self, tracer: &mut Tracer<'_>) {
-        (self.exception, self.empty_values).trace(tracer);
-        self.single_units.trace(tracer);
-        self.names.trace(tracer);
-        self.symbols.trace(tracer);
-        self.states.trace(tracer);
-        self.realm.trace(tracer);
-        self.library_state.trace(tracer);
-        self.jobs.trace(tracer);
+        // There is no `..`, so that a new field has to be considered.
+        let Vm {
+            exception,
+            empty_values,
+            single_units,
+            names,
+            symbols,
+            states,
+            realm,
+            library_state,
+            jobs,
+            // The collector scans, sweeps or empties these.
+            stack: _,
+            segments: _,
+            heap: _,
+            shapes: _,
+            atoms: _,
+            shared_cache: _,
+            // These refer to cells through roots, or not at all.
+            stack_limit: _,
+            interrupt: _,
+            termination: _,
+            protectors: _,
+            tiering: _,
+            parse_options: _,
+            output: _,
+            error_output: _,
+            calls_interpreted: _,
+            private_profiles: _,
+            listed_arguments: _,
+            created: _,
+            library: _,
+            module_loader: _,
+        } = self;
+        exception.trace(tracer);
+        empty_values.trace(tracer);
+        single_units.trace(tracer);
+        names.trace(tracer);
+        symbols.trace(tracer);
+        states.trace(tracer);
+        realm.trace(tracer);
+        library_state.trace(tracer);
+        jobs.trace(tracer);
     }
 }

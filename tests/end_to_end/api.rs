@@ -23,6 +23,19 @@ fn failure<T: FromJs>(engine: &mut Engine, source: &str) -> ErrorKind {
         .kind()
 }
 
+/// The runtime takes these traits from its raw values, and the handles must not lose them.
+#[test]
+fn handles_and_dumps_may_cross_catch_unwind() {
+    fn is_unwind_safe<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    is_unwind_safe::<(
+        Value,
+        Function,
+        tiderace::Promise,
+        tiderace::Resolver,
+        tiderace::dump::Dump,
+    )>();
+}
+
 #[test]
 fn handles_and_errors_cross_threads() -> Result<()> {
     fn is_shareable<T: Send + Sync + 'static>(_: &T) {}

@@ -10,6 +10,7 @@ mod conversions;
 mod dump;
 mod expectations;
 mod graphs;
+mod heap;
 #[cfg(target_os = "linux")]
 mod limits;
 #[cfg(target_os = "linux")]

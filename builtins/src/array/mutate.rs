@@ -164,9 +164,9 @@ pub(super) fn fill(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     {
         storage.set_element(vm, start as usize, args.get(0));
         let encoded = storage.get(start as usize);
-        storage.cells()[start as usize..end as usize]
-            .iter()
-            .for_each(|cell| cell.set(encoded));
+        for cell in &storage.cells_mut(vm)[start as usize..end as usize] {
+            cell.set(encoded);
+        }
     } else {
         (start..end)
             .try_for_each(|index| vm.poll().and_then(|()| object.set(vm, index, args.get(0))))?;
@@ -177,7 +177,8 @@ pub(super) fn fill(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 pub(super) fn reverse(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (object, length) = array_like(vm, args)?;
     if let Some(plain) = Plain::of(vm, object) {
-        let (front, back) = plain.storage().cells()[..plain.len()].split_at(plain.len() / 2);
+        let storage = plain.storage();
+        let (front, back) = storage.cells_mut(vm)[..plain.len()].split_at(plain.len() / 2);
         front
             .iter()
             .zip(back.iter().rev())

@@ -68,7 +68,7 @@ impl Plain {
             return Value::UNDEFINED;
         };
         let element = self.get(last);
-        self.storage().cells()[last].set(Value::HOLE);
+        self.storage().cells()[last].set_immediate(Value::HOLE);
         self.0.length.set(last as u32);
         element
     }
@@ -78,11 +78,8 @@ impl Plain {
     #[inline]
     pub fn shift_in_place(self, vm: &mut Vm) -> Option<Value> {
         let first = (self.len() >= MIN_SHIFTED_IN_PLACE).then(|| self.get(0))?;
-        self.0
-            .base
-            .elements
-            .set(self.storage().without_first(&mut vm.heap)?);
-        vm.heap.write_barrier(self.0);
+        let rest = self.storage().without_first(&mut vm.heap)?;
+        self.0.base.elements.set(vm, self.0, rest);
         self.0.length.update(|length| length - 1);
         Some(first)
     }
@@ -98,7 +95,9 @@ impl Plain {
         (removed.start..)
             .zip(items)
             .for_each(|(index, &item)| storage.set_element(vm, index, item));
-        (new_length..old_length).for_each(|index| storage.cells()[index].set(Value::HOLE));
+        if new_length < old_length {
+            storage.clear(new_length..old_length);
+        }
         self.0.length.set(new_length as u32);
         Ok(())
     }
@@ -115,11 +114,10 @@ impl Plain {
             to.widen(from.kind());
         }
         if (from.kind() == ElementKind::Double) == (to.kind() == ElementKind::Double) {
-            to.cells()[start..]
-                .iter()
-                .zip(&from.cells()[range])
-                .for_each(|(to, from)| to.set(from.get()));
-            vm.heap.write_barrier(to);
+            let targets = &to.cells_mut(vm)[start..];
+            for (target, source) in targets.iter().zip(&from.cells()[range]) {
+                target.set(source.get());
+            }
         } else {
             (start..)
                 .zip(range)

@@ -1,10 +1,9 @@
 //! The methods that look for an element.
 
-use std::cell::Cell;
 use std::ops::Range;
 
 use tiderace_runtime::function::Args;
-use tiderace_runtime::heap::{ElementKind, Gc, Values};
+use tiderace_runtime::heap::{ElementKind, Gc, GcCell, Values};
 use tiderace_runtime::object::Object;
 use tiderace_runtime::{JsResult, Value, Vm};
 
@@ -84,11 +83,12 @@ fn find(
         true => wanted.as_int().is_some() && storage.kind() == ElementKind::Int32,
         false => wanted.as_string().is_none() && wanted.as_bigint().is_none(),
     };
-    if let Some(cells) = storage.filter(has_one_encoding).map(Gc::<Values>::cells) {
+    if let Some(storage) = storage.filter(has_one_encoding) {
+        let cells = storage.cells();
         let cells = cells
             .get(range.start as usize..cells.len().min(range.end as usize))
             .unwrap_or_default();
-        let is_wanted = |cell: &Cell<Value>| cell.get() == wanted;
+        let is_wanted = |cell: &GcCell<Value>| cell.get() == wanted;
         let found = if backwards {
             cells.iter().rposition(is_wanted)
         } else {

@@ -35,17 +35,16 @@ pub(super) fn sort_as_strings(vm: &mut Vm, items: Gc<Array>, count: usize) -> Js
         strings.push(vm, string);
     }
     vm.check_allocation(2 * count * size_of::<Keyed<'_>>())?;
-    let mut keyed: Vec<_> = strings
+    // Untraced: `strings` and `storage` keep these alive.
+    let mut keyed: Vec<(Chars<'_>, Value)> = strings
         .iter()
         .zip(storage.cells())
         .map(|(key, cell)| (key.chars(vm), cell.get()))
         .collect();
     merge_sort(vm, &mut keyed)?;
-    storage
-        .cells()
-        .iter()
-        .zip(keyed)
-        .for_each(|(cell, (_, item))| cell.set(item));
+    for (cell, (_, item)) in storage.cells_mut(vm).iter().zip(keyed) {
+        cell.set(item);
+    }
     // Pointers in Rust's heap have not kept the strings alive.
     std::hint::black_box(&strings);
     Ok(())

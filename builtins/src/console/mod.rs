@@ -65,7 +65,7 @@ struct State {
     timers: FxHashMap<String, (Instant, Charge)>,
 }
 
-trace_fields!(State {});
+trace_fields!(State {} no_cells { groups, counts, timers });
 
 /// A script cannot list the labels, so it has no way to drop them all itself.
 pub(super) fn forget_labels(vm: &mut Vm) {

@@ -23,7 +23,7 @@ use zone::Zone;
 /// The [[DateValue]] slot: milliseconds since 1970 began in UTC, or NaN.
 pub struct Date(f64);
 
-trace_fields!(Date {});
+trace_fields!(Date {} no_cells { 0 });
 
 impl Payload for Date {}
 

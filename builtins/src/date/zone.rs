@@ -14,7 +14,7 @@ pub enum Zone {
 
 struct SystemZone(TimeZone);
 
-trace_fields!(SystemZone {});
+trace_fields!(SystemZone {} no_cells { 0 });
 
 impl Default for SystemZone {
     fn default() -> SystemZone {

@@ -3,12 +3,12 @@
 //! in the method that they look for and in how they dispose, so each function takes `IS_ASYNC`.
 
 use tiderace_runtime::function::{Args, NativeFn, NativeFunction};
-use tiderace_runtime::heap::{Gc, List, Trace, Tracer};
+use tiderace_runtime::heap::{Gc, List};
 use tiderace_runtime::library::Intrinsic;
 use tiderace_runtime::object::{Array, Instance, Payload};
 use tiderace_runtime::ops::require_object;
 use tiderace_runtime::string::WellKnown;
-use tiderace_runtime::{JsResult, Value, Vm};
+use tiderace_runtime::{JsResult, Value, Vm, trace_fields};
 
 use super::error::suppressed_error;
 use super::function::require_callable;
@@ -67,11 +67,7 @@ pub(super) static DISPOSE_ASYNC_STEPS: Spec = Spec::script(include_str!("dispose
 /// for an `await`.
 struct Stack<const IS_ASYNC: bool>(Option<List>);
 
-impl<const IS_ASYNC: bool> Trace for Stack<IS_ASYNC> {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.0.trace(tracer);
-    }
-}
+trace_fields!(impl[const IS_ASYNC: bool] Stack<IS_ASYNC> { 0 });
 
 impl<const IS_ASYNC: bool> Payload for Stack<IS_ASYNC> {}
 

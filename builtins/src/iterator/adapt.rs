@@ -117,7 +117,7 @@ fn limit(vm: &mut Vm, args: &Args<'_>) -> JsResult<u64> {
 #[derive(Clone, Copy)]
 struct Take(u64);
 
-trace_fields!(Take {});
+trace_fields!(Take {} no_cells { 0 });
 
 impl Adapter for Take {
     fn step(&mut self, vm: &mut Vm, source: IteratorRecord) -> JsResult<Option<Value>> {
@@ -137,7 +137,7 @@ pub(super) fn take(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 #[derive(Clone, Copy)]
 struct Skip(u64);
 
-trace_fields!(Skip {});
+trace_fields!(Skip {} no_cells { 0 });
 
 impl Adapter for Skip {
     fn step(&mut self, vm: &mut Vm, source: IteratorRecord) -> JsResult<Option<Value>> {
@@ -166,7 +166,7 @@ struct Groups {
     is_exhausted: bool,
 }
 
-trace_fields!(Groups { carried });
+trace_fields!(Groups { carried } no_cells { size, overlaps, allows_partial, is_exhausted });
 
 impl Groups {
     fn chunks(vm: &mut Vm, size: Value) -> JsResult<Groups> {

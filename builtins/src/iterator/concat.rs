@@ -17,11 +17,7 @@ struct Concat {
     current: Option<IteratorRecord>,
 }
 
-trace_fields!(Concat {
-    iterables,
-    methods,
-    current
-});
+trace_fields!(Concat { iterables, methods, current } no_cells { opened });
 
 impl Sequence for Concat {
     fn step(&mut self, vm: &mut Vm) -> JsResult<Option<Value>> {

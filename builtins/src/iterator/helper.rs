@@ -5,7 +5,7 @@
 use std::cell::Cell;
 
 use tiderace_runtime::function::Args;
-use tiderace_runtime::heap::{Gc, Trace};
+use tiderace_runtime::heap::{Gc, GcCell, Trace};
 use tiderace_runtime::library::Intrinsic;
 use tiderace_runtime::object::{Instance, Object, Payload};
 use tiderace_runtime::ops::{close_iterator, close_iterator_throwing};
@@ -32,7 +32,7 @@ pub(super) trait Sequence: Trace + Copy + 'static {
         let prototype = vm.intrinsic(Intrinsic::IteratorHelperPrototype);
         let helper = Helper {
             state: Cell::new(State::Unstarted),
-            sequence: Box::new(Cell::new(self)),
+            sequence: Box::new(GcCell::new(self)),
         };
         Instance::new(vm, Some(prototype), helper).into()
     }
@@ -41,15 +41,15 @@ pub(super) trait Sequence: Trace + Copy + 'static {
 /// A sequence in the heap. It works as a copy on the stack, where the collector sees whatever it
 /// comes to hold.
 trait Stored: Trace {
-    fn step(&self, vm: &mut Vm) -> JsResult<Option<Value>>;
+    fn step(&self, vm: &mut Vm, owner: Gc<Instance<Helper>>) -> JsResult<Option<Value>>;
     fn close(&self, vm: &mut Vm) -> JsResult<()>;
 }
 
-impl<S: Sequence> Stored for Cell<S> {
-    fn step(&self, vm: &mut Vm) -> JsResult<Option<Value>> {
+impl<S: Sequence> Stored for GcCell<S> {
+    fn step(&self, vm: &mut Vm, owner: Gc<Instance<Helper>>) -> JsResult<Option<Value>> {
         let mut sequence = self.get();
         let value = sequence.step(vm);
-        self.set(sequence);
+        self.set(vm, owner, sequence);
         value
     }
 
@@ -72,7 +72,7 @@ struct Helper {
     sequence: Box<dyn Stored>,
 }
 
-trace_fields!(Helper { sequence });
+trace_fields!(Helper { sequence } no_cells { state });
 
 impl Payload for Helper {}
 
@@ -90,9 +90,8 @@ fn next(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let step = if helper.state.replace(State::Running) == State::Completed {
         Ok(None)
     } else {
-        helper.sequence.step(vm)
+        helper.sequence.step(vm, instance)
     };
-    vm.heap.write_barrier(instance);
     helper.state.set(if matches!(step, Ok(Some(_))) {
         State::Suspended
     } else {

@@ -127,7 +127,7 @@ struct Callback {
     index: u64,
 }
 
-trace_fields!(Callback { function });
+trace_fields!(Callback { function } no_cells { index });
 
 impl Callback {
     /// The receiver and the first argument of a method that takes a callback.

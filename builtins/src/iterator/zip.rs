@@ -1,9 +1,7 @@
 //! [Iterator.zip and Iterator.zipKeyed](https://tc39.es/proposal-joint-iteration/)
 
-use std::cell::Cell;
-
 use tiderace_runtime::function::Args;
-use tiderace_runtime::heap::{Gc, List, Managed};
+use tiderace_runtime::heap::{Gc, GcCell, List, Managed};
 use tiderace_runtime::object::{Array, Object, PropertyKey, is_enumerable};
 use tiderace_runtime::ops::{IteratorRecord, close_iterator, require_object};
 use tiderace_runtime::{JsResult, Value, Vm, trace_fields};
@@ -20,10 +18,10 @@ enum Mode {
 
 struct Input {
     /// `None` once it has ended or thrown.
-    source: Cell<Option<IteratorRecord>>,
+    source: GcCell<Option<IteratorRecord>>,
     /// Where `zipKeyed` puts its values.
     key: Option<PropertyKey>,
-    padding: Cell<Value>,
+    padding: GcCell<Value>,
 }
 
 trace_fields!(Input {
@@ -39,11 +37,11 @@ trace_fields!(Inputs { 0 });
 
 impl Inputs {
     fn open(&mut self, vm: &mut Vm, iterable: Value, key: Option<PropertyKey>) -> JsResult<()> {
-        let source = Cell::new(Some(flattenable(vm, iterable, false)?));
+        let source = GcCell::new(Some(flattenable(vm, iterable, false)?));
         let input = vm.manage(Input {
             source,
             key,
-            padding: Cell::default(),
+            padding: GcCell::default(),
         });
         self.0.push(vm, input);
         Ok(())
@@ -55,8 +53,8 @@ impl Inputs {
         mut padding: impl FnMut(&mut Vm, &Input) -> JsResult<Value>,
     ) -> JsResult<()> {
         self.0.iter().try_for_each(|&input| {
-            input.padding.set(padding(vm, &input)?);
-            vm.heap.write_barrier(input);
+            let value = padding(vm, &input)?;
+            input.padding.set(vm, input, value);
             Ok(())
         })
     }
@@ -77,7 +75,7 @@ impl Inputs {
         for (index, input) in self.0.iter().enumerate() {
             let source = input.source.take();
             let value = source.map_or(Ok(None), |source| source.step_value(vm))?;
-            input.source.set(value.and(source));
+            input.source.set(vm, *input, value.and(source));
             match (value, mode) {
                 (Some(_), _) => has_value = true,
                 (None, Mode::Longest) => {}
@@ -98,7 +96,7 @@ impl Inputs {
             if let Some(source) = input.source.take()
                 && source.step(vm)?.is_some()
             {
-                input.source.set(Some(source));
+                input.source.set(vm, *input, Some(source));
                 return Ok(false);
             }
         }
@@ -113,7 +111,7 @@ struct Zip {
     is_keyed: bool,
 }
 
-trace_fields!(Zip { inputs });
+trace_fields!(Zip { inputs } no_cells { mode, is_keyed });
 
 impl Zip {
     /// `open` is given the iterables and the padding. If it throws, what it has opened is closed.

@@ -22,6 +22,7 @@ pub(super) struct Sources {
     values: List,
     /// Empty for an array or an object.
     ranges: Vec<Range<usize>>,
+    // Untraced: `keys` keeps the keys alive.
     children: FxHashMap<(usize, PropertyKey), usize>,
     /// Keeps the keys of `children` alive, whatever the reviver deletes.
     keys: List<PropertyKey>,

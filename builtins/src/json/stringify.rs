@@ -43,7 +43,9 @@ pub(super) fn stringify(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn allowed_keys(vm: &mut Vm, list: Gc<Object>) -> JsResult<List<PropertyKey>> {
-    let (mut keys, mut seen) = (List::new(), FxHashSet::default());
+    let mut keys = List::new();
+    // Untraced: `keys` keeps these alive.
+    let mut seen: FxHashSet<PropertyKey> = FxHashSet::default();
     for index in 0..list.length_of_array_like(vm)? {
         vm.poll()?;
         let item = list.get(vm, index)?;
@@ -74,7 +76,8 @@ struct Writer<'a> {
     function: Option<Value>,
     allowed_keys: Option<&'a [PropertyKey]>,
     gap: Chars<'a>,
-    /// The arrays and objects that are being written. The frames that write them keep them alive.
+    /// The arrays and objects that are being written.
+    // Untraced: the frames that write them keep them alive.
     open: Vec<Gc<Object>>,
 }
 

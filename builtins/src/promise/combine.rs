@@ -31,11 +31,7 @@ struct Combination {
     remaining: Cell<u32>,
 }
 
-trace_fields!(Combination {
-    resolve,
-    reject,
-    results
-});
+trace_fields!(Combination { resolve, reject, results } no_cells { combinator, remaining });
 
 pub(super) fn combine(vm: &mut Vm, args: &Args<'_>, combinator: Combinator) -> JsResult<Value> {
     let capability = Capability::new(vm, args.this)?;

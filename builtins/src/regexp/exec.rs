@@ -104,12 +104,12 @@ fn result_array(
     );
     let texts = Values::new(vm, captures.count());
     for (group, cell) in texts.cells().iter().enumerate() {
-        cell.set(Groups::Ranges(captures).value(vm, subject, group));
+        cell.init(texts, Groups::Ranges(captures).value(vm, subject, group));
     }
     let result = Array::with_shape(vm, shape.id);
     let object = result.object();
-    object.slots.set(slots);
-    object.elements.set(texts);
+    object.slots.init(object, slots);
+    object.elements.init(object, texts);
     result.length.set(captures.count() as u32);
     let element = |array: Gc<Array>, group| {
         array

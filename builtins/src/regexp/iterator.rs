@@ -26,7 +26,7 @@ struct Matches {
     mode: Mode,
 }
 
-trace_fields!(Matches { matcher, subject });
+trace_fields!(Matches { matcher, subject } no_cells { mode });
 
 impl Payload for Matches {}
 

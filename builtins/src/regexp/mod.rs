@@ -124,7 +124,7 @@ pub struct RegExpData {
     allows_legacy: bool,
 }
 
-trace_fields!(RegExpData { source, regex });
+trace_fields!(RegExpData { source, regex } no_cells { allows_legacy });
 
 impl Payload for RegExpData {}
 
@@ -213,7 +213,7 @@ fn allocate(vm: &mut Vm, prototype: Gc<Object>, data: RegExpData) -> Value {
         Values::from_slice(vm, &[Value::int(0)]),
     );
     let regexp = Instance::with_shape(vm, shape, data).object();
-    regexp.slots.set(slots);
+    regexp.slots.init(regexp, slots);
     regexp.into()
 }
 

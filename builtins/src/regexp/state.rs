@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use tiderace_regexp::{Abort, Captures, Flags, Regex, Scratch};
-use tiderace_runtime::heap::{Gc, Managed, Trace, Tracer};
+use tiderace_runtime::heap::{Gc, Managed};
 use tiderace_runtime::library::{Intrinsic, LibraryState, Original};
 use tiderace_runtime::object::{Attributes, Class, Instance, IntoKey, Object, Shape, Watch};
 use tiderace_runtime::string::{Chars, JsString, Name, WellKnown};
-use tiderace_runtime::{JsResult, Value, Vm};
+use tiderace_runtime::{JsResult, Value, Vm, trace_fields};
 
 use super::describe::FLAG_PROPERTIES;
 use super::{RegExp, RegExpData, RegExpSlots};
@@ -20,8 +20,7 @@ const MAX_CACHE_BYTES: usize = 4 << 20;
 
 #[derive(Default)]
 struct State {
-    /// Keyed by the interned source.
-    cache: FxHashMap<(Gc<JsString>, Flags), Managed<Pattern>>,
+    cache: FxHashMap<CacheKey, Managed<Pattern>>,
     cache_bytes: usize,
     scratch: Scratch,
     last: LastMatch,
@@ -32,6 +31,20 @@ struct State {
     untouched: Option<Rc<Watch>>,
 }
 
+trace_fields! {
+    State { cache, last, initial_shape, result_shape }
+    no_cells { cache_bytes, scratch, untouched }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct CacheKey {
+    /// It is interned.
+    source: Gc<JsString>,
+    flags: Flags,
+}
+
+trace_fields!(CacheKey { source } no_cells { flags });
+
 #[derive(Default)]
 pub(super) struct LastMatch {
     pub subject: Option<Gc<JsString>>,
@@ -40,18 +53,7 @@ pub(super) struct LastMatch {
     pub input: Option<Gc<JsString>>,
 }
 
-impl Trace for State {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.cache
-            .iter()
-            .for_each(|(&(source, _), &regex)| (source, regex).trace(tracer));
-        (
-            (self.last.subject, self.last.input),
-            (self.initial_shape, self.result_shape),
-        )
-            .trace(tracer);
-    }
-}
+trace_fields!(LastMatch { subject, input } no_cells { captures });
 
 pub(crate) fn new_state() -> LibraryState {
     LibraryState::new(State::default())
@@ -78,10 +80,10 @@ impl Deref for Pattern {
     }
 }
 
-impl Trace for Pattern {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        tracer.external_bytes(self.size());
-    }
+trace_fields! {
+    Pattern {}
+    no_cells { 0 }
+    external_bytes: |pattern| pattern.size()
 }
 
 /// The conversions and checks of [RegExpInitialize](https://tc39.es/ecma262/#sec-regexpinitialize).
@@ -105,7 +107,7 @@ pub(super) fn compile(
         )));
     };
     let source = source.intern(vm);
-    if let Some(&regex) = state(vm).cache.get(&(source, flags)) {
+    if let Some(&regex) = state(vm).cache.get(&CacheKey { source, flags }) {
         return Ok((source, regex));
     }
     vm.check_allocation(2 * source.len())?;
@@ -122,7 +124,7 @@ pub(super) fn compile(
         state.cache.clear();
         state.cache_bytes = bytes;
     }
-    state.cache.insert((source, flags), regex);
+    state.cache.insert(CacheKey { source, flags }, regex);
     Ok((source, regex))
 }
 

@@ -59,6 +59,7 @@ mod typed;
 mod variable;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub(crate) use assembler::{Arm, Assembler, Cursor};
 pub(crate) use exception::Catcher;
@@ -162,7 +163,8 @@ impl Assembler<'_> {
             arguments,
             caller: None,
         };
-        let mut builder = Builder::new(self, invocation);
+        let feedback = invocation.profile.types;
+        let mut builder = Builder::new(self, invocation, &function.tree, &feedback);
         if let Some(header) = loop_header {
             builder.enter_at_loop(header);
         }
@@ -182,7 +184,9 @@ impl Assembler<'_> {
 
     /// Builds the body of a callee at the cursor.
     pub fn build_inlined(&mut self, invocation: Invocation) -> Outcome {
-        Builder::new(self, invocation).build()
+        let function = invocation.function;
+        let feedback = invocation.profile.types;
+        Builder::new(self, invocation, &function.tree, &feedback).build()
     }
 
     /// The registers with which the interpreter would start this invocation.
@@ -208,16 +212,20 @@ impl Assembler<'_> {
 }
 
 impl<'a, 'vm> Builder<'a, 'vm> {
-    fn new(asm: &'a mut Assembler<'vm>, invocation: Invocation) -> Builder<'a, 'vm> {
+    /// `tree` and `feedback` are those of the invocation, which the caller borrows from their cells.
+    fn new(
+        asm: &'a mut Assembler<'vm>,
+        invocation: Invocation,
+        tree: &'a Arc<FunctionTree>,
+        feedback: &'a Managed<FeedbackVector>,
+    ) -> Builder<'a, 'vm> {
         let function = invocation.function;
-        let feedback = invocation.profile.types;
-        let tree = &function.get_ref().tree;
         asm.keep_alive(function);
-        asm.keep_alive(feedback);
+        asm.keep_alive(*feedback);
 
         let frame = asm.graph.tables.add(InlineFrame {
             function: function.into(),
-            feedback: feedback.into(),
+            feedback: Value::from(*feedback),
             tree: tree.clone(),
             kind: invocation.kind,
             caller: invocation.caller.map(|caller| caller.origin),
@@ -231,7 +239,7 @@ impl<'a, 'vm> Builder<'a, 'vm> {
             asm,
             invocation,
             tree,
-            feedback: feedback.get_ref(),
+            feedback,
             frame,
             liveness,
             operation,

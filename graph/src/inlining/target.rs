@@ -10,12 +10,13 @@
 //! The first and the third are facts. The others are guesses, which the code has to check.
 
 use tiderace_frontend::tree;
-use tiderace_runtime::feedback::{CallSlot, Callee, Profile};
+use tiderace_runtime::feedback::{CallSlot, Callee, FeedbackVector, Profile};
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::tuning::building::MAX_KNOWN_TARGETS;
 
 use crate::build::Assembler;
 use crate::ir::{Field, Node, Op, Rep};
+use tiderace_runtime::heap::Managed;
 
 pub(super) struct Targets {
     /// In the order in which they were first seen.
@@ -49,20 +50,26 @@ pub(super) enum Coverage {
 pub(super) struct SiteProfile {
     /// The calls of all targets together.
     pub count: u32,
-    /// The slot that gives the targets.
-    seen: &'static CallSlot,
+    /// The vector that gives the targets.
+    types: Managed<FeedbackVector>,
+    slot: tree::CallSlot,
 }
 
 impl SiteProfile {
     pub fn new(profile: Profile, slot: tree::CallSlot) -> SiteProfile {
         SiteProfile {
             count: profile.counts.calls[slot.index()].count(),
-            seen: &profile.types.get_ref().calls[slot.index()],
+            types: profile.types,
+            slot,
         }
     }
 
-    pub fn targets(self) -> impl Iterator<Item = Target> {
-        self.seen.targets().map(move |target| Target {
+    fn seen(&self) -> &CallSlot {
+        &self.types.calls[self.slot.index()]
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = Target> {
+        self.seen().targets().map(move |target| Target {
             callee: target.callee,
             count: Some(self.scale(target.count)),
         })
@@ -71,7 +78,7 @@ impl SiteProfile {
     /// It rounds up, so that a rare target does not look as if it had never been called.
     fn scale(self, seen_calls: u32) -> u32 {
         let product = u64::from(seen_calls) * u64::from(self.count);
-        product.div_ceil(self.seen.count().into()) as u32
+        product.div_ceil(self.seen().count().into()) as u32
     }
 }
 
@@ -97,7 +104,7 @@ impl Assembler<'_> {
         }
 
         if let Some(feedback) = feedback
-            && !feedback.seen.is_megamorphic()
+            && !feedback.seen().is_megamorphic()
         {
             return Targets {
                 list: feedback.targets().collect(),

@@ -5,7 +5,7 @@
 //! graph refers to are then put into a `NativeCode`, which is rooted until the code is installed.
 //! So the compile thread can own the graph without ever touching the heap.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -233,7 +233,7 @@ fn new_code_cell(
         dependencies,
         references,
         sites: code_sites(graph),
-        machine_code: OnceCell::new(),
+        machine_code: Default::default(),
         bytes: Cell::new(0),
     })
 }

@@ -4,18 +4,18 @@
 //! each, the function must get hot again, and after many it is compiled without speculation. A
 //! *cold loss* is code that was replaced because it kept leaving for paths that had never run.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
 use tiderace_frontend::tree::NodeId;
 use tiderace_graph::Speculation;
-use tiderace_runtime::Vm;
 use tiderace_runtime::function::{Entry, FunctionData};
-use tiderace_runtime::heap::{Managed, Trace, Tracer};
-use tiderace_runtime::tiering::NativeCode;
+use tiderace_runtime::heap::{GcRefCell, Managed};
+use tiderace_runtime::tiering::{NativeCode, ValidCode};
 use tiderace_runtime::tuning::speculation::{
     FIRST_COLD_EXIT_LIMIT, MAX_COLD_LOSSES, MAX_LOSSES, OPERATIONS_PER_COLD_EXIT,
 };
 use tiderace_runtime::tuning::tiering::{MAX_WAIT_DOUBLINGS, WAIT_DIVISOR_AFTER_LOSS};
+use tiderace_runtime::{Vm, trace_fields};
 
 use super::code::InstalledCode;
 use super::options::JitOptions;
@@ -40,30 +40,24 @@ pub(super) struct Heat {
     pub wants_loop_code: Cell<bool>,
     losses: Cell<u32>,
     cold_losses: Cell<u32>,
-    loops: RefCell<Vec<LoopCode>>,
+    loops: GcRefCell<Vec<LoopCode>>,
+}
+
+trace_fields! {
+    Heat { loops }
+    no_cells {
+        last_countdown, ticks, turns, invocation_of_turns, has_code, is_being_compiled, is_refused,
+        wants_code, wants_loop_code, losses, cold_losses
+    }
 }
 
 struct LoopCode {
     header: NodeId,
-    /// A collection drops code that is no longer valid, with its constants. The entry stays until
-    /// the loss is noticed.
-    code: Option<Managed<NativeCode>>,
+    /// The entry stays after the code has become invalid, until the loss is noticed.
+    code: ValidCode,
 }
 
-impl LoopCode {
-    fn if_valid(&self) -> Option<Managed<NativeCode>> {
-        self.code.filter(|code| code.watch.holds())
-    }
-}
-
-impl Trace for Heat {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        for entry in self.loops.borrow_mut().iter_mut() {
-            entry.code = entry.if_valid();
-            entry.code.trace(tracer);
-        }
-    }
-}
+trace_fields!(LoopCode { code } no_cells { header });
 
 /// The heat in its cell.
 #[derive(Clone, Copy)]
@@ -79,14 +73,10 @@ impl std::ops::Deref for HeatCell {
 
 impl HeatCell {
     pub fn add_loop_code(self, vm: &mut Vm, header: NodeId, code: Managed<NativeCode>) {
-        self.loops
-            .borrow_mut()
-            .retain(|entry| entry.header != header);
-        self.loops.borrow_mut().push(LoopCode {
-            header,
-            code: Some(code),
-        });
-        vm.heap.write_barrier(self.0);
+        let code = ValidCode::new(code);
+        let mut loops = self.loops.borrow_mut(vm, self.0);
+        loops.retain(|entry| entry.header != header);
+        loops.push(LoopCode { header, code });
     }
 }
 
@@ -97,7 +87,7 @@ impl Heat {
     pub fn start_counting(function: &FunctionData, countdown: u32) -> bool {
         let is_first = function.jit_state.get().is_undefined();
         if is_first {
-            function.jit_state.set(countdown.into());
+            function.jit_state.set_immediate(countdown.into());
             function.countdown.set(countdown as i32);
         }
         is_first
@@ -110,8 +100,7 @@ impl Heat {
         }
         let heat = vm.manage(Heat::default());
         heat.last_countdown.set(state.as_int().unwrap_or(0) as u32);
-        function.jit_state.set(heat.into());
-        vm.heap.write_barrier(function);
+        function.jit_state.set(vm, function, heat.into());
         HeatCell(heat)
     }
 }
@@ -151,10 +140,9 @@ impl Heat {
 
     /// A watch invalidates code without telling the JIT, which finds out here.
     fn notice_losses(&self, function: &FunctionData) {
-        let mut loops = self.loops.borrow_mut();
-        let loops_before = loops.len();
-        loops.retain(|entry| entry.if_valid().is_some());
-        let has_lost_loop = loops.len() < loops_before;
+        let loop_count = self.loops.borrow().len();
+        self.loops.retain(|entry| entry.code.get().is_some());
+        let has_lost_loop = self.loops.borrow().len() < loop_count;
 
         let has_code = function.code.get().is_some();
         let had_code = self.has_code.replace(has_code);
@@ -212,7 +200,7 @@ impl Heat {
     pub fn loop_entry(&self, header: NodeId) -> Option<Entry> {
         let loops = self.loops.borrow();
         let entry = loops.iter().find(|entry| entry.header == header)?;
-        let code = entry.if_valid()?;
+        let code = entry.code.get()?;
         Some(InstalledCode::of(&code).memory.entry())
     }
 
@@ -221,7 +209,12 @@ impl Heat {
         if let Some(code) = function.code.get() {
             code.watch.fire();
         }
-        for code in self.loops.borrow().iter().filter_map(LoopCode::if_valid) {
+        for code in self
+            .loops
+            .borrow()
+            .iter()
+            .filter_map(|entry| entry.code.get())
+        {
             code.watch.fire();
         }
     }

@@ -28,6 +28,7 @@ mod text;
 mod turbolizer;
 
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use addresses::StandIns;
 pub use code::{Code, Line, Target};
@@ -58,6 +59,10 @@ pub struct Dump {
     graph: Graph,
     stand_ins: StandIns,
 }
+
+// Its graph keeps no cell alive, so what holds a dump has nothing to trace.
+impl UnwindSafe for Dump {}
+impl RefUnwindSafe for Dump {}
 
 impl EngineBuilder {
     /// Keeps the graphs of the functions with this name, for [`Context::dump`].

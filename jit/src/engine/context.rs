@@ -56,7 +56,8 @@ impl Context {
     /// the engine.
     pub fn set_timeout(&mut self, timeout: Option<Duration>) {
         let vm = self.vm_mut();
-        vm.state_mut::<Host>().set_timeout(timeout, &vm.interrupt);
+        let interrupt = vm.interrupt.clone();
+        vm.state_mut::<Host>().set_timeout(timeout, &interrupt);
     }
 
     /// Frees everything that is unreachable, now.

@@ -27,7 +27,7 @@ pub(crate) struct Host {
     panic: Option<Error>,
 }
 
-trace_fields!(Host {});
+trace_fields!(Host {} no_cells { timeout, budget, watchdog, is_entered, is_poisoned, panic });
 
 impl Host {
     /// Why the running script must stop, if it must.
@@ -44,10 +44,10 @@ impl Host {
     ) -> JsResult<T> {
         // What a getter has the host convert is no part of the conversion that runs the getter.
         let host = vm.state::<Host>();
-        let outer_budget = host.borrow_mut().budget.take();
+        let outer_budget = host.data_mut(vm).budget.take();
         let outcome =
             vm.leave(|vm| panic::catch_unwind(AssertUnwindSafe(|| work(Context::of(vm)))));
-        host.borrow_mut().budget = outer_budget;
+        host.data_mut(vm).budget = outer_budget;
         let result = outcome.unwrap_or_else(|payload| {
             Err(vm
                 .state_mut::<Host>()
@@ -75,14 +75,18 @@ impl Host {
         }
     }
 
-    fn end(&mut self, vm: &mut Vm) {
-        self.watchdog.iter().for_each(Watchdog::disarm);
+    fn end(vm: &mut Vm) {
+        let mut host = vm.state_mut::<Host>();
+        host.watchdog.iter().for_each(Watchdog::disarm);
+        host.is_entered = false;
+        let has_panicked = host.panic.take().is_some();
+        drop(host);
+
         vm.interrupt.withdraw(Limit::Time);
         // The jobs of a script that was stopped could keep it running for ever.
-        if vm.termination.is_some() || self.panic.is_some() {
+        if vm.termination.is_some() || has_panicked {
             vm.clear_jobs();
         }
-        (self.is_entered, self.panic) = (false, None);
     }
 }
 
@@ -119,7 +123,7 @@ impl Context {
                 "the engine is unusable after an internal panic".to_owned(),
             ));
         }
-        let is_outermost = !mem::replace(&mut host.borrow_mut().is_entered, true);
+        let is_outermost = !mem::replace(&mut host.data_mut(self.vm_mut()).is_entered, true);
         let enter = |vm: &mut Vm| {
             if is_outermost {
                 host.borrow().begin();
@@ -129,13 +133,13 @@ impl Context {
                 None => work(vm).map_err(|throw| Error::catch(vm, throw)),
             };
             if is_outermost {
-                host.borrow_mut().end(vm);
+                Host::end(vm);
             }
             result
         };
         panic::catch_unwind(AssertUnwindSafe(|| self.vm_mut().enter(enter))).unwrap_or_else(
             |payload| {
-                host.borrow_mut().is_poisoned = true;
+                host.data_mut(self.vm_mut()).is_poisoned = true;
                 panic::resume_unwind(payload)
             },
         )

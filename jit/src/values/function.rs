@@ -1,6 +1,7 @@
 //! The handle to a function, and functions that the host writes.
 
 use std::ops::Deref;
+use std::panic::AssertUnwindSafe;
 
 use tiderace_runtime::function::{Args, Closure, NativeFunction};
 use tiderace_runtime::heap::{Boxed, Charge, Gc};
@@ -27,9 +28,10 @@ pub struct Function(Object);
 
 type Callback = dyn Fn(&mut Context, Value, Vec<Value>) -> Result<Value> + Send;
 
-struct HostFunction(Box<Callback>);
+/// The host's closure can hold values only through handles, which are rooted.
+struct HostFunction(AssertUnwindSafe<Box<Callback>>);
 
-trace_fields!(HostFunction {});
+trace_fields!(HostFunction {} no_cells { 0 });
 
 impl Function {
     /// A function that runs a Rust closure, which may call back into JavaScript.
@@ -69,7 +71,7 @@ impl Function {
             body(cx, this, arguments)?.into_js(cx)
         };
         let vm = cx.vm_mut();
-        let captured = vm.manage(HostFunction(Box::new(callback)));
+        let captured = vm.manage(HostFunction(AssertUnwindSafe(Box::new(callback))));
         let function =
             NativeFunction::closure(vm, name, A::COUNT, call_host_function, &[captured.into()]);
         Function(Object::of(vm, function.object()))

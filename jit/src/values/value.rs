@@ -1,6 +1,7 @@
 //! The handle to any value. A raw value comes out of it only for the engine that it belongs to.
 
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use tiderace_builtins::inspect;
@@ -22,6 +23,10 @@ pub struct Value {
     /// address.
     anchor: Option<(Root, Arc<Interrupt>)>,
 }
+
+// The raw value is rooted, so what holds a handle has nothing to trace.
+impl UnwindSafe for Value {}
+impl RefUnwindSafe for Value {}
 
 /// The type of a [`Value`]: what `typeof` says, but with `null` apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

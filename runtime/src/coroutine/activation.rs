@@ -1,7 +1,7 @@
 //! What a coroutine keeps besides its registers, and the runtime functions by which its code
 //! reaches that.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::collections::VecDeque;
 
 use tiderace_frontend::tree::{Flavor, ResumeMode};
@@ -9,11 +9,11 @@ use tiderace_frontend::tree::{Flavor, ResumeMode};
 use super::Coroutine;
 use super::asynchronous::{self, Request};
 use crate::function::Closure;
-use crate::heap::{Boxed, Gc, Managed};
+use crate::heap::{Boxed, Gc, GcCell, GcRefCell, Managed, trace_fields};
 use crate::library::Intrinsic;
 use crate::promise::{Outcome, Promise, Reaction};
 use crate::string::Name;
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Status {
@@ -30,18 +30,14 @@ pub(super) enum Status {
 pub(super) struct Activation {
     pub status: Cell<Status>,
     mode: Cell<ResumeMode>,
-    sent: Cell<Value>,
+    sent: GcCell<Value>,
     /// Of an async function.
     promise: Option<Promise>,
     /// Of an async generator: the calls that it has not answered, the one in progress first.
-    pub requests: Option<Managed<RefCell<VecDeque<Request>>>>,
+    pub requests: Option<Managed<GcRefCell<VecDeque<Request>>>>,
 }
 
-trace_fields!(Activation {
-    sent,
-    promise,
-    requests
-});
+trace_fields!(Activation { sent, promise, requests } no_cells { status, mode });
 
 impl Gc<Coroutine> {
     /// The coroutine for a call of `closure`.
@@ -61,9 +57,9 @@ impl Gc<Coroutine> {
         let activation = Activation {
             status: Cell::new(Status::Fresh),
             mode: Cell::new(ResumeMode::Next),
-            sent: Cell::default(),
+            sent: GcCell::default(),
             promise: (flavor == Flavor::Async).then(|| Promise::pending(vm)),
-            requests: (flavor == Flavor::AsyncGenerator).then(|| vm.manage(RefCell::default())),
+            requests: (flavor == Flavor::AsyncGenerator).then(|| vm.manage(GcRefCell::default())),
         };
         let activation = vm.manage(activation);
         Ok(Coroutine::new(vm, prototype, closure, activation.into()))
@@ -72,7 +68,6 @@ impl Gc<Coroutine> {
     #[inline]
     pub(super) fn activation(self) -> Managed<Activation> {
         self.details
-            .get()
             .cast::<Boxed<Activation>>()
             .expect("a coroutine is made with its activation")
     }
@@ -84,15 +79,14 @@ impl Gc<Coroutine> {
         let activation = self.activation();
         activation.status.set(Status::Running);
         activation.mode.set(mode);
-        activation.sent.set(value);
-        vm.heap.write_barrier(activation);
+        activation.sent.set(vm, activation, value);
         self.resume(vm)
     }
 
     /// [GeneratorResume](https://tc39.es/ecma262/#sec-generatorresume) and GeneratorResumeAbrupt.
     #[inline]
     pub fn resume_generator(self, vm: &mut Vm, mode: ResumeMode, value: Value) -> JsResult<Value> {
-        let status = &self.activation().get_ref().status;
+        let status = &self.activation().status;
         match (status.get(), mode) {
             (Status::Running | Status::Awaiting, _) => {
                 Err(vm.type_error("Generator is already running"))
@@ -133,10 +127,9 @@ impl Gc<Coroutine> {
     /// Marks it as finished, and lets go of what its registers hold.
     pub(super) fn finish(self) {
         self.activation().status.set(Status::Finished);
-        self.registers
-            .cells()
-            .iter()
-            .for_each(|register| register.set(Value::UNDEFINED));
+        for register in self.registers.cells() {
+            register.set_immediate(Value::UNDEFINED);
+        }
     }
 
     pub(crate) fn finish_generator(self, vm: &mut Vm, value: Value) -> Value {

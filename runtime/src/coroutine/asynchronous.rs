@@ -1,7 +1,6 @@
 //! [Async generators](https://tc39.es/ecma262/#sec-asyncgenerator-objects): the queue of calls, and
 //! serving it.
 
-use std::cell::RefCell;
 use std::collections::VecDeque;
 
 use tiderace_frontend::tree::ResumeMode;
@@ -9,9 +8,9 @@ use tiderace_frontend::tree::ResumeMode;
 use super::Coroutine;
 use super::activation::Status;
 use crate::function::Args;
-use crate::heap::{Gc, Managed};
+use crate::heap::{Gc, GcRefCell, Managed, trace_fields};
 use crate::promise::{Outcome, Promise};
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 #[derive(Clone, Copy)]
 pub(super) struct Request {
@@ -20,9 +19,9 @@ pub(super) struct Request {
     promise: Promise,
 }
 
-trace_fields!(Request { value, promise });
+trace_fields!(Request { value, promise } no_cells { mode });
 
-fn requests(generator: Gc<Coroutine>) -> Managed<RefCell<VecDeque<Request>>> {
+fn requests(generator: Gc<Coroutine>) -> Managed<GcRefCell<VecDeque<Request>>> {
     generator
         .activation()
         .requests
@@ -43,8 +42,7 @@ impl Gc<Coroutine> {
             value,
             promise,
         };
-        requests(self).borrow_mut().push_back(request);
-        vm.heap.write_barrier(requests(self));
+        requests(self).data_mut(vm).push_back(request);
         serve_requests(vm, self)
     }
 }
@@ -96,7 +94,11 @@ pub(super) fn step(
 /// which the generator has `status`. A getter of `then` that calls the generator meanwhile finds it
 /// running.
 fn answer(vm: &mut Vm, generator: Gc<Coroutine>, outcome: Outcome, status: Status) -> JsResult<()> {
-    let Some(Request { promise, .. }) = requests(generator).borrow_mut().pop_front() else {
+    let request = requests(generator)
+        .data
+        .borrow_mut_adding_nothing()
+        .pop_front();
+    let Some(Request { promise, .. }) = request else {
         return Ok(());
     };
     generator.activation().status.set(Status::Running);

@@ -1,12 +1,9 @@
 //! The suspended frame of a generator or an async function.
-#![allow(unsafe_code)]
-
-use std::cell::Cell;
 
 use crate::function::Closure;
-use crate::heap::{CellKind, Gc, Values};
+use crate::heap::{CellKind, ElementKind, Gc, GcCell, Values, trace_fields};
 use crate::object::{Class, Object, object_type};
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 #[repr(C)]
 pub struct Coroutine {
@@ -15,15 +12,17 @@ pub struct Coroutine {
     /// One for each register of the frame.
     pub registers: Gc<Values>,
     /// Where it resumes, as an int32.
-    pub state: Cell<Value>,
-    /// A cell for all else that its kind of coroutine needs. It needs a write barrier.
-    pub details: Cell<Value>,
+    pub state: GcCell<Value>,
+    /// A cell for all else that its kind of coroutine needs.
+    pub details: Value,
 }
 
 object_type!(Coroutine, CellKind::Coroutine);
 trace_fields!(Coroutine {
+    base,
     closure,
     registers,
+    state,
     details
 });
 
@@ -34,14 +33,12 @@ impl Coroutine {
         closure: Gc<Closure>,
         details: Value,
     ) -> Gc<Coroutine> {
-        let registers = Values::new(vm, closure.data.frame_size);
-        registers
-            .cells()
-            .iter()
-            .for_each(|register| register.set(Value::UNDEFINED));
+        let undefined = std::iter::repeat(Value::UNDEFINED);
+        let registers =
+            Values::collect(vm, closure.data.frame_size, ElementKind::Generic, undefined);
         let shape = vm.root_shape(prototype, Class::Coroutine, 0);
         let base = Object::base(vm, CellKind::Coroutine, shape.id, 0);
-        let (state, details) = (Cell::new(Value::int(0)), Cell::new(details));
+        let state = GcCell::new(Value::int(0));
         vm.allocate(
             Coroutine {
                 base,

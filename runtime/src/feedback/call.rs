@@ -4,11 +4,11 @@
 //! more. All the closures of one function literal are one target: a tally holds the first closure
 //! that it sees, and from the second one on only their [`FunctionData`].
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 
 use super::{FeedbackVector, increment};
 use crate::function::{Closure, FunctionData, display_name};
-use crate::heap::{Gc, Header, Managed, Trace, Tracer};
+use crate::heap::{Gc, GcCell, GcOnceCell, Header, Managed, trace_fields};
 use crate::tuning::feedback::MAX_CALL_TARGETS;
 use crate::{Value, Vm};
 
@@ -17,18 +17,22 @@ pub struct CallSlot {
     count: Cell<u32>,
     is_megamorphic: Cell<bool>,
     first: Tally,
-    /// The callee's profile for this site. It does not keep its function alive, as `first` does.
-    pub(super) private: Cell<Option<Managed<FeedbackVector>>>,
-    others: OnceCell<Box<[Tally; MAX_CALL_TARGETS - 1]>>,
+    /// The callee's profile for this site.
+    pub(super) private: GcCell<Option<Managed<FeedbackVector>>>,
+    others: GcOnceCell<Box<[Tally; MAX_CALL_TARGETS - 1]>>,
 }
+
+trace_fields!(CallSlot { first, private, others } no_cells { count, is_megamorphic });
 
 #[derive(Default)]
 struct Tally {
     /// The function, or its literal once a second closure of that has been seen. A closure can hold
     /// a great deal.
-    callee: Cell<Option<Gc<Header>>>,
+    callee: GcCell<Option<Gc<Header>>>,
     count: Cell<u32>,
 }
+
+trace_fields!(Tally { callee } no_cells { count });
 
 impl Tally {
     fn callee(&self) -> Option<Callee> {
@@ -45,12 +49,11 @@ impl Tally {
     fn try_count(
         &self,
         vm: &mut Vm,
-        callee: Value,
+        callee: Gc<Header>,
         function: Option<Managed<FunctionData>>,
     ) -> bool {
-        let Some(known) = self.callee.get().map(Value::from) else {
-            self.callee.set(callee.as_cell());
-            vm.heap.promote(callee);
+        let Some(known) = self.callee.get() else {
+            self.callee.set_promoting(vm, callee);
             if let Some(function) = function {
                 function.callers.update(|count| count.saturating_add(1));
             }
@@ -58,23 +61,18 @@ impl Tally {
             return true;
         };
 
-        if known != callee && Some(known) != function.map(Value::from) {
+        if known != callee && Some(known) != function.map(Gc::erase) {
             // Only a second closure of the same function is left to belong here.
-            if function.is_none() || Callee::Exactly(known).function() != function {
+            let Some(function) = function else {
+                return false;
+            };
+            if Callee::Exactly(known.into()).function() != Some(function) {
                 return false;
             }
-            self.callee.set(function.map(Gc::erase));
-            vm.heap.promote(function.map_or(Value::HOLE, Value::from));
+            self.callee.set_promoting(vm, function.erase());
         }
         increment(&self.count);
         true
-    }
-}
-
-impl Trace for CallSlot {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.tallies().for_each(|tally| tally.callee.trace(tracer));
-        self.private.trace(tracer);
     }
 }
 
@@ -179,13 +177,15 @@ impl CallSlot {
 
     #[inline(never)]
     fn record_other(&self, vm: &mut Vm, callee: Value) {
-        if callee.is_callable() {
+        if callee.is_callable()
+            && let Some(cell) = callee.as_cell()
+        {
             let function = Callee::Exactly(callee).function();
-            if self.first.try_count(vm, callee, function) {
+            if self.first.try_count(vm, cell, function) {
                 return;
             }
-            for tally in self.others.get_or_init(Box::default).iter() {
-                if tally.try_count(vm, callee, function) {
+            for tally in self.others.get_or_default().iter() {
+                if tally.try_count(vm, cell, function) {
                     return;
                 }
             }

@@ -4,15 +4,16 @@
 //! builder compiles just the ways whose bits are set. A site that always has the same name for its
 //! key is really a property access, and keeps a [`PropertySlot`] for that name.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 use std::ops::BitOr;
 
+use super::property::LazyPropertySlot;
 use super::{AccessMode, Handler, PropertySlot};
-use crate::heap::{ElementKind, Gc};
+use crate::heap::{ElementKind, Gc, trace_fields};
 use crate::object::{Array, ElementType, Location, Object, PropertyKey, TypedArray};
 use crate::realm::CommonShape;
 use crate::string::JsString;
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 /// The kinds of access that a site has made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,10 +68,10 @@ impl BitOr for Seen {
 pub struct ElementSlot {
     seen: Cell<Seen>,
     pub mode: AccessMode,
-    named: OnceCell<Box<PropertySlot>>,
+    named: LazyPropertySlot,
 }
 
-trace_fields!(ElementSlot { named });
+trace_fields!(ElementSlot { named } no_cells { seen, mode });
 
 impl ElementSlot {
     pub fn seen(&self) -> Seen {
@@ -79,7 +80,7 @@ impl ElementSlot {
 
     /// The cache for the first key that was no index.
     pub fn named(&self) -> Option<&PropertySlot> {
-        self.named.get().map(Box::as_ref)
+        self.named.get()
     }
 
     #[inline(always)]
@@ -190,12 +191,9 @@ impl ElementSlot {
         }
 
         match (elements.kind(), value.as_number()) {
-            (ElementKind::Int32, _) if value.as_int().is_some() => cell.set(value),
-            (ElementKind::Double, Some(number)) => cell.set(Value::raw_double(number)),
-            (ElementKind::Generic, _) => {
-                cell.set(value);
-                vm.heap.write_barrier(elements);
-            }
+            (ElementKind::Int32, _) if value.as_int().is_some() => cell.set_immediate(value),
+            (ElementKind::Double, Some(number)) => cell.set_immediate(Value::raw_double(number)),
+            (ElementKind::Generic, _) => cell.set(vm, elements, value),
             _ => return false,
         }
         self.note(Seen::dense(elements.kind()));
@@ -313,10 +311,7 @@ impl ElementSlot {
         if key.as_index().is_some() {
             return None;
         }
-        let slot = self.named.get_or_init(|| {
-            vm.heap.promote(key);
-            Box::new(PropertySlot::new(key, self.mode))
-        });
+        let slot = self.named.get_or_make(vm, key, self.mode);
         if slot.key != key {
             slot.give_up();
             return None;

@@ -2,18 +2,18 @@
 
 use std::cell::Cell;
 
-use crate::heap::{ElementKind, Gc, Managed, Values};
+use crate::heap::{ElementKind, Gc, GcCell, Managed, Values, trace_fields};
 use crate::object::{Array, Object, PropertyKey, Shape};
-use crate::{Value, Vm, trace_fields};
+use crate::{Value, Vm};
 
 #[derive(Default)]
 pub struct LiteralSlot {
-    pub shape: Cell<Option<Managed<Shape>>>,
+    pub shape: GcCell<Option<Managed<Shape>>>,
     /// The widest kind that an array has started with.
     pub kind: Cell<Option<ElementKind>>,
 }
 
-trace_fields!(LiteralSlot { shape });
+trace_fields!(LiteralSlot { shape } no_cells { kind });
 
 impl LiteralSlot {
     /// `keys` is the value of a `Constant::Keys`.
@@ -32,11 +32,10 @@ impl LiteralSlot {
             .cells()
             .iter()
             .filter_map(|name| name.get().as_string());
-        // The function's constants keep these alive.
+        // Untraced: the function's constants keep these alive.
         let keys: Vec<PropertyKey> = names.map(PropertyKey::from_atom).collect();
         let shape = vm.literal_shape(&keys);
-        self.shape.set(Some(shape));
-        vm.heap.promote(shape);
+        self.shape.set_promoting(vm, shape);
         shape
     }
 

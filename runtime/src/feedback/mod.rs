@@ -40,9 +40,9 @@ pub use resolve::{AccessMode, Handler, Resolution, resolve, resolve_inherited};
 pub(crate) use shared::SharedCache;
 use tiderace_frontend::tree::{self, ConstantId, FunctionTree, Node, Op, SlotCounts};
 
-use crate::heap::Managed;
+use crate::heap::{Managed, trace_fields};
 use crate::object::PropertyKey;
-use crate::{Value, Vm, trace_fields};
+use crate::{Value, Vm};
 
 #[derive(Default)]
 pub struct FeedbackVector {
@@ -60,12 +60,10 @@ pub struct FeedbackVector {
     pub(crate) last_hot_invocation: Cell<u32>,
 }
 
-trace_fields!(FeedbackVector {
-    calls,
-    properties,
-    elements,
-    literals
-});
+trace_fields! {
+    FeedbackVector { calls, properties, elements, literals, privacy }
+    no_cells { invocation_count, hints, last_hot_invocation }
+}
 
 #[derive(Default)]
 struct CanonicalEmptyVector(Option<Managed<FeedbackVector>>);

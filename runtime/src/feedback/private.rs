@@ -17,7 +17,7 @@ use std::iter::zip;
 use super::{CallSlot, FeedbackVector};
 use crate::Vm;
 use crate::function::FunctionData;
-use crate::heap::Managed;
+use crate::heap::{Managed, trace_fields};
 use crate::tuning::profiles::{
     CALLS_BETWEEN_LOOKS, CALLS_ON_TRIAL, CALLS_TO_FILL, CALLS_TO_FIRST_NESTED_LOOK,
     MAX_PRIVATE_BYTES, MAX_PRIVATE_DEPTH, MAX_WRAPPER_SIZE, MIN_INVOCATIONS, RAREST_BUSY_SITE,
@@ -87,6 +87,8 @@ pub struct Privacy {
     /// caller too.
     is_narrower: Cell<Option<bool>>,
 }
+
+trace_fields!(Privacy { function } no_cells { number, depth, calls_to_fill, is_narrower });
 
 impl FeedbackVector {
     fn new_private(
@@ -260,8 +262,7 @@ impl CallSlot {
         let fits = vm.private_profiles.bytes + shared.bytes() <= MAX_PRIVATE_BYTES;
         if callers_could_differ && fits {
             let vector = FeedbackVector::new_private(vm, function, depth);
-            self.private.set(Some(vector));
-            vm.heap.write_barrier(outer);
+            self.private.set(vm, outer, Some(vector));
         }
     }
 }

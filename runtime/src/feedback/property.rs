@@ -8,8 +8,9 @@
 //! 3. `resolve`, whose answer becomes an entry.
 //!
 //! With too many shapes the slot is *megamorphic*: it forgets them, and uses the shared cache.
+#![allow(unsafe_code)]
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use smallvec::SmallVec;
 
@@ -51,16 +52,52 @@ impl Default for PropertySlot {
     }
 }
 
-impl Trace for PropertySlot {
+// SAFETY: all that will be read again is traced. `remember` promotes what goes into `entries`, and
+// with that the shape in `field`.
+unsafe impl Trace for PropertySlot {
     fn trace(&self, tracer: &mut Tracer<'_>) {
-        let (field_shape, _) = self.field.get();
-        self.key.trace(tracer);
-        field_shape.trace(tracer);
-        for entry in self.entries.borrow().iter() {
+        let PropertySlot {
+            field,
+            key,
+            entries,
+            mode: _,
+            is_megamorphic: _,
+        } = self;
+        key.trace(tracer);
+        field.get().trace(tracer);
+        for entry in entries.borrow().iter() {
             entry.shape.trace(tracer);
             // A handler whose watch has fired is never read again, and may hold a value that the
             // script has dropped.
             entry.valid_handler().trace(tracer);
+        }
+    }
+}
+
+/// A [`PropertySlot`] for a key that is not known until the access runs.
+#[derive(Default)]
+pub(super) struct LazyPropertySlot(OnceCell<Box<PropertySlot>>);
+
+impl LazyPropertySlot {
+    pub fn get(&self) -> Option<&PropertySlot> {
+        self.0.get().map(Box::as_ref)
+    }
+
+    /// The slot, which is for `key` if this is the first call.
+    #[inline]
+    pub fn get_or_make(&self, vm: &mut Vm, key: PropertyKey, mode: AccessMode) -> &PropertySlot {
+        self.0.get_or_init(|| {
+            vm.heap.promote(key);
+            Box::new(PropertySlot::new(key, mode))
+        })
+    }
+}
+
+// SAFETY: the slot is traced, and its key is promoted when it is made.
+unsafe impl Trace for LazyPropertySlot {
+    fn trace(&self, tracer: &mut Tracer<'_>) {
+        if let Some(slot) = self.get() {
+            slot.trace(tracer);
         }
     }
 }
@@ -92,6 +129,7 @@ impl PropertySlot {
     }
 
     /// In the order in which they were first seen. None if there were too many.
+    // Untraced: only the compiler asks, while nothing is collected.
     pub fn shapes(&self) -> Option<Vec<ShapeId>> {
         if self.is_megamorphic.get() {
             return None;

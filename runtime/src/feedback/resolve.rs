@@ -11,7 +11,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use crate::function;
-use crate::heap::{Gc, Managed, Trace, Tracer};
+use crate::heap::{Gc, Managed, trace_variants};
 use crate::object::{
     Attributes, Class, Found, Location, Object, Property, PropertyKey, Shape, ShapeId, Watch,
 };
@@ -44,18 +44,16 @@ pub enum Handler {
     StringLength,
 }
 
-impl Trace for Handler {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        match *self {
-            Handler::HolderField(holder, _) => holder.trace(tracer),
-            Handler::Constant(value) | Handler::Getter(value) | Handler::Setter(value) => {
-                value.trace(tracer)
-            }
-            Handler::Add(_, shape) => shape.trace(tracer),
-            Handler::Field(_) | Handler::ArrayLength | Handler::StringLength => {}
-        }
-    }
-}
+trace_variants!(Handler {
+    Field(location),
+    HolderField(holder, location),
+    Constant(value),
+    Getter(getter),
+    Setter(setter),
+    Add(location, shape),
+    ArrayLength,
+    StringLength,
+});
 
 impl Handler {
     /// Promotes the cell that it refers to.
@@ -295,7 +293,7 @@ pub(super) fn find_watched(
     first: Gc<Object>,
     key: PropertyKey,
 ) -> Option<(Option<Holder>, Rc<Watch>)> {
-    // `first` keeps these shapes alive. The flag says that the object has the property.
+    // Untraced: `first` keeps these shapes alive. The flag says that the object has the property.
     let mut chain: SmallVec<[(Managed<Shape>, bool); 8]> = SmallVec::new();
     let mut holder = None;
     let mut next = Some(first);

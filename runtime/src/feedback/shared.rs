@@ -12,6 +12,7 @@ use crate::{JsResult, Value, Vm};
 #[derive(Default)]
 pub(crate) struct SharedCache {
     /// Empty until the first insertion.
+    // Untraced: each collection empties it.
     entries: Vec<Option<SharedEntry>>,
     /// The indices of the entries in use, so that clearing takes no longer than filling did.
     filled: Vec<usize>,

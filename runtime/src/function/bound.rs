@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::Args;
-use crate::heap::{Gc, Values};
+use crate::heap::{Gc, Values, trace_fields};
 use crate::object::{Exotic, Instance, Object, Payload, PropertyKey, proxy};
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 /// The fields never change.
 #[derive(Clone, Copy)]
@@ -49,8 +49,7 @@ impl Exotic for BoundExotic {
             return invoke(vm, args.values);
         }
         let _share = vm.count_arguments((bound.arguments.capacity() + args.values.len()) as u64)?;
-        // The caller keeps the callee and its own arguments alive, so these may spill into Rust's
-        // heap.
+        // Untraced: the caller keeps the callee and its own arguments alive.
         let mut values: SmallVec<[Value; 8]> = bound
             .arguments
             .cells()

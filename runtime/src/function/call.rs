@@ -1,4 +1,5 @@
 //! Calling and constructing from Rust.
+#![allow(unsafe_code)]
 
 use std::sync::Arc;
 

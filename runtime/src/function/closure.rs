@@ -1,16 +1,14 @@
 //! Closures, and the objects that calling one makes.
 
-use std::cell::Cell;
-
 use tiderace_frontend::tree::FunctionKind;
 
 use super::FunctionData;
-use crate::heap::{CellKind, Gc, Managed, Values};
+use crate::heap::{CellKind, Gc, GcCell, Managed, Values, trace_fields};
 use crate::library::Intrinsic;
 use crate::object::{Array, Attributes, Object, Property, Shape, ShapeId, object_type};
 use crate::realm::CommonShape;
 use crate::string::Name;
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 #[repr(C)]
 pub struct Closure {
@@ -19,11 +17,12 @@ pub struct Closure {
     pub context: Value,
     /// The shape of objects made with this closure as `new.target`, until its `prototype` is
     /// written.
-    pub instance_shape: Cell<ShapeId>,
+    pub instance_shape: GcCell<ShapeId>,
 }
 
 object_type!(Closure, CellKind::Closure);
 trace_fields!(Closure {
+    base,
     data,
     context,
     instance_shape
@@ -45,7 +44,7 @@ impl Closure {
                 base,
                 data,
                 context,
-                instance_shape: Cell::default(),
+                instance_shape: GcCell::default(),
             },
             0,
         )
@@ -62,7 +61,7 @@ impl Closure {
     }
 
     pub(crate) fn forget_instance_shape(&self) {
-        self.instance_shape.set(ShapeId::NONE);
+        self.instance_shape.take();
     }
 }
 
@@ -104,8 +103,7 @@ fn find_instance_shape(vm: &mut Vm, new_target: Gc<Object>) -> JsResult<Managed<
         }
     };
     if let Some(closure) = new_target.cast::<Closure>() {
-        closure.instance_shape.set(shape.id);
-        vm.heap.write_barrier(closure);
+        closure.instance_shape.set(vm, closure, shape.id);
     }
     Ok(shape)
 }
@@ -131,7 +129,7 @@ impl Vm {
         let elements = Values::from_slice(self, values);
         let arguments =
             Object::with_values(self, shape, &[values.len().into(), callee, iterator.into()]);
-        arguments.elements.set(elements);
+        arguments.elements.init(arguments, elements);
         arguments
     }
 

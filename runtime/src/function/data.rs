@@ -10,11 +10,11 @@ use tiderace_frontend::tree::{Constant, ConstantId, Descriptor, FunctionId, Func
 use super::Entry;
 use crate::bigint::JsBigInt;
 use crate::feedback::{Failures, FeedbackVector};
-use crate::heap::{Managed, Trace, Tracer, Values};
+use crate::heap::{GcCell, GcOnceCell, Managed, Values, trace_fields};
 use crate::interpreter::interpret;
 use crate::object::Watch;
 use crate::tiering::NativeCode;
-use crate::{Value, Vm, trace_fields};
+use crate::{Value, Vm};
 
 #[repr(C)]
 pub struct FunctionData {
@@ -27,14 +27,14 @@ pub struct FunctionData {
     pub(crate) parameter_count: usize,
     pub(crate) frame_size: usize,
     /// The code that `entry` leads to.
-    pub code: Cell<Option<Managed<NativeCode>>>,
+    pub code: GcCell<Option<Managed<NativeCode>>>,
     pub tree: Arc<FunctionTree>,
-    linked: OnceCell<Linked>,
+    linked: GcOnceCell<Linked>,
     /// How many closures have been made, up to 2.
     closure_count: Cell<u8>,
     only_closure: OnceCell<Rc<Watch>>,
     /// A cell in which the JIT keeps what it knows of the function.
-    pub jit_state: Cell<Value>,
+    pub jit_state: GcCell<Value>,
     pub failures: Failures,
     /// How many call slots have seen it.
     pub(crate) callers: Cell<u8>,
@@ -42,19 +42,13 @@ pub struct FunctionData {
     pub is_never_optimized: Cell<bool>,
 }
 
-impl Trace for FunctionData {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.code.trace(tracer);
-        self.linked.trace(tracer);
-        self.jit_state.trace(tracer);
-        // The tree counts itself.
-        if self.is_linked() {
-            tracer.external_bytes(
-                self.tree.nodes.len() * BYTES_PER_NODE
-                    + self.tree.constants.len() * size_of::<Value>(),
-            );
-        }
+trace_fields! {
+    FunctionData { code, linked, jit_state }
+    no_cells {
+        entry, countdown, is_class_constructor, parameter_count, frame_size, tree, closure_count,
+        only_closure, failures, callers, is_never_optimized
     }
+    external_bytes: FunctionData::linked_bytes
 }
 
 /// Roughly what linking adds for a node: its instruction and its feedback.
@@ -64,25 +58,20 @@ const BYTES_PER_NODE: usize = 48;
 pub struct Linked {
     pub bytecode: Bytecode,
     pub constants: Box<[Value]>,
-    pub feedback: Cell<Managed<FeedbackVector>>,
-    functions: Box<[Cell<Option<Managed<FunctionData>>>]>,
+    pub feedback: GcCell<Managed<FeedbackVector>>,
+    functions: Box<[GcCell<Option<Managed<FunctionData>>>]>,
 }
 
-trace_fields!(Linked {
-    constants,
-    feedback,
-    functions
-});
+trace_fields!(Linked { constants, feedback, functions } no_cells { bytecode });
 
 /// The value of a `Constant::Descriptor`, found with `value.cast::<Boxed<DescriptorCell>>()`.
 pub struct DescriptorCell {
     pub descriptor: Arc<Descriptor>,
-    /// For whatever is made once for each site, such as a template object. It needs a write
-    /// barrier.
-    pub cache: Cell<Value>,
+    /// For whatever is made once for each site, such as a template object.
+    pub cache: GcCell<Value>,
 }
 
-trace_fields!(DescriptorCell { cache });
+trace_fields!(DescriptorCell { cache } no_cells { descriptor });
 
 impl FunctionData {
     pub fn new(vm: &mut Vm, tree: Arc<FunctionTree>) -> Managed<FunctionData> {
@@ -92,16 +81,24 @@ impl FunctionData {
             is_class_constructor: tree.is_class_constructor(),
             parameter_count: tree.parameter_count.into(),
             frame_size: tree.frame_size.into(),
-            code: Cell::new(None),
+            code: GcCell::default(),
             tree,
-            linked: OnceCell::new(),
+            linked: GcOnceCell::default(),
             closure_count: Cell::new(0),
             only_closure: OnceCell::new(),
-            jit_state: Cell::default(),
+            jit_state: GcCell::default(),
             failures: Failures::default(),
             callers: Cell::new(0),
             is_never_optimized: Cell::new(false),
         })
+    }
+
+    /// What linking has added in Rust's heap. The tree counts itself.
+    fn linked_bytes(&self) -> usize {
+        if !self.is_linked() {
+            return 0;
+        }
+        self.tree.nodes.len() * BYTES_PER_NODE + self.tree.constants.len() * size_of::<Value>()
     }
 
     pub fn is_linked(&self) -> bool {
@@ -154,7 +151,7 @@ impl FunctionData {
 
     pub(crate) fn return_to_interpreter(&self) {
         self.entry.set(interpret);
-        self.code.set(None);
+        self.code.take();
         self.countdown.set(0);
     }
 }
@@ -168,32 +165,31 @@ impl Managed<FunctionData> {
         }
         vm.without_collecting(|vm| {
             let tree = &self.tree;
+            // Untraced: nothing is collected before the function has them.
             let constants: Box<[Value]> = tree
                 .constants
                 .iter()
                 .map(|constant| materialize(vm, constant))
                 .collect();
-            let feedback = Cell::new(FeedbackVector::new(vm, tree, &constants));
-            let functions = vec![Cell::new(None); tree.functions.len()].into();
+            let feedback = GcCell::new(FeedbackVector::new(vm, tree, &constants));
+            let functions = tree.functions.iter().map(|_| GcCell::default()).collect();
             vm.heap
                 .note_external_bytes(tree.nodes.len() * BYTES_PER_NODE);
-            self.linked.get_or_init(|| Linked {
+            let linked = Linked {
                 bytecode: Bytecode::generate(tree),
                 constants,
                 feedback,
                 functions,
-            });
-            vm.heap.write_barrier(self);
+            };
+            self.linked.set(vm, self, linked);
         });
     }
 
     /// Forgets all counts and types.
     pub fn clear_feedback(self, vm: &mut Vm) {
         if let Some(linked) = self.linked.get() {
-            linked
-                .feedback
-                .set(FeedbackVector::new(vm, &self.tree, &linked.constants));
-            vm.heap.write_barrier(self);
+            let feedback = FeedbackVector::new(vm, &self.tree, &linked.constants);
+            linked.feedback.set(vm, self, feedback);
         }
     }
 
@@ -203,8 +199,7 @@ impl Managed<FunctionData> {
         let cell = &self.linked().functions[id.index()];
         cell.get().unwrap_or_else(|| {
             let inner = FunctionData::new(vm, self.tree.functions[id.index()].clone());
-            cell.set(Some(inner));
-            vm.heap.write_barrier(self);
+            cell.set(vm, self, Some(inner));
             inner
         })
     }
@@ -213,9 +208,8 @@ impl Managed<FunctionData> {
     pub fn install(self, vm: &mut Vm, code: Managed<NativeCode>, entry: Entry) {
         self.code.get().into_iter().for_each(|old| old.watch.fire());
         code.watch.guarded.set(Some(self));
-        self.code.set(Some(code));
+        self.code.set(vm, self, Some(code));
         self.entry.set(entry);
-        vm.heap.write_barrier(self);
     }
 }
 
@@ -225,6 +219,7 @@ fn materialize(vm: &mut Vm, constant: &Constant) -> Value {
         Constant::String(text) => vm.intern(text.into()).into(),
         Constant::BigInt(bigint) => JsBigInt::new(vm, bigint.clone()).into(),
         Constant::Keys(keys) => {
+            // Untraced: nothing is collected while a function is linked.
             let keys: Vec<Value> = keys
                 .iter()
                 .map(|key| vm.intern(key.into()).into())
@@ -234,7 +229,7 @@ fn materialize(vm: &mut Vm, constant: &Constant) -> Value {
         Constant::Descriptor(descriptor) => vm
             .manage(DescriptorCell {
                 descriptor: descriptor.clone(),
-                cache: Cell::default(),
+                cache: GcCell::default(),
             })
             .into(),
     }

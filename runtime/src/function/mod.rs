@@ -1,5 +1,4 @@
 //! Functions: closures, natives, and calling them.
-#![allow(unsafe_code)]
 
 mod bound;
 mod call;
@@ -40,9 +39,8 @@ pub(crate) fn is_own_key(vm: &Vm, key: PropertyKey) -> bool {
 }
 
 pub(crate) fn add_own_properties(vm: &mut Vm, function: Gc<Object>) {
-    let tree = function
-        .cast::<Closure>()
-        .map(|closure| &closure.data.get_ref().tree);
+    let closure = function.cast::<Closure>();
+    let tree = closure.as_ref().map(|closure| &closure.data.tree);
     let (length, name) = match (tree, function.cast::<NativeFunction>()) {
         (Some(tree), _) => (tree.length.into(), vm.intern((&tree.name).into())),
         (_, Some(native)) => (native.length, native.name),

@@ -1,12 +1,12 @@
 //! Functions written in Rust.
 
 use super::require_realm;
-use crate::heap::{CellKind, Gc, Values};
+use crate::heap::{CellKind, Gc, Values, trace_fields};
 use crate::library::{Intrinsic, Original};
 use crate::object::{Instance, Object, Payload, object_type};
 use crate::realm::CommonShape;
 use crate::string::{JsString, Name};
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 pub type NativeFn = fn(&mut Vm, &Args<'_>) -> JsResult<Value>;
 
@@ -85,7 +85,7 @@ pub struct NativeFunction {
 }
 
 object_type!(NativeFunction, CellKind::NativeFunction);
-trace_fields!(NativeFunction { name, captured });
+trace_fields!(NativeFunction { base, name, captured } no_cells { function, length, original });
 
 impl NativeFunction {
     pub fn new(vm: &mut Vm, name: &str, length: u32, function: NativeFn) -> Gc<NativeFunction> {

@@ -2,9 +2,10 @@
 #![allow(unsafe_code)]
 
 use std::any::{TypeId, type_name};
+use std::cell::RefMut;
 use std::ops::Deref;
 
-use super::{CellKind, CellType, Gc, Header, Survivors, Trace, Tracer};
+use super::{CellKind, CellType, Gc, GcRefCell, Header, Trace, Tracer, trace_fields};
 use crate::Vm;
 use crate::object::Instance;
 
@@ -28,6 +29,23 @@ impl Vm {
             data,
         })
     }
+
+    /// The engine's one `T`, made on first use.
+    pub fn state<T: Trace + Default + 'static>(&mut self) -> Managed<GcRefCell<T>> {
+        if let Some(state) = self.states.iter().find_map(|state| state.cast()) {
+            return state;
+        }
+        let state = self.manage(GcRefCell::default());
+        self.states.push(state.erase());
+        state
+    }
+
+    /// Borrows [`Vm::state`] to change it.
+    pub fn state_mut<T: Trace + Default + 'static>(&mut self) -> RefMut<'_, T> {
+        let state = self.state::<T>();
+        // SAFETY: the cell lives as long as the engine, which the result borrows.
+        unsafe { state.get_ref() }.data.borrow_mut(self, state)
+    }
 }
 
 impl<T> Deref for Boxed<T> {
@@ -39,15 +57,7 @@ impl<T> Deref for Boxed<T> {
     }
 }
 
-impl<T: Trace> Trace for Boxed<T> {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.data.trace(tracer);
-    }
-
-    fn sweep_weak(&self, survivors: &Survivors) {
-        self.data.sweep_weak(survivors);
-    }
-}
+trace_fields!(impl[T: Trace] Boxed<T> { data } no_cells { header, table });
 
 // SAFETY: the table of a boxed cell names its type.
 unsafe impl<T: 'static> CellType for Boxed<T> {
@@ -66,7 +76,6 @@ pub struct TraceTable {
     pub(crate) type_id: TypeId,
     pub(super) type_name: fn() -> &'static str,
     pub(super) trace: unsafe fn(Gc<Header>, &mut Tracer<'_>),
-    pub(super) sweep_weak: unsafe fn(Gc<Header>, &Survivors),
 }
 
 impl TraceTable {
@@ -79,11 +88,6 @@ impl TraceTable {
                 // SAFETY: a table is stored only in cells of type `C`.
                 let cell = unsafe { Gc::<C>::from_address(cell.address()) };
                 C::trace(&cell, tracer);
-            },
-            sweep_weak: |cell, survivors| {
-                // SAFETY: as above.
-                let cell = unsafe { Gc::<C>::from_address(cell.address()) };
-                C::sweep_weak(&cell, survivors);
             },
         }
     }

@@ -146,10 +146,13 @@ impl<T> Gc<T> {
         U::matches(self.erase()).then_some(Gc(self.0.cast()))
     }
 
-    /// Borrows the cell. The reference keeps it alive in the same way as the pointer does.
+    /// Borrows the cell for longer than this copy of the pointer lasts.
+    ///
+    /// # Safety
+    /// The cell must stay alive for `'a`. It does if the reference stays on the native stack.
     #[inline]
-    pub fn get_ref<'a>(self) -> &'a T {
-        // SAFETY: cells do not move, and one that the stack points into is not freed.
+    pub(crate) unsafe fn get_ref<'a>(self) -> &'a T {
+        // SAFETY: cells do not move, and the caller promises that this one lives.
         unsafe { self.0.as_ref() }
     }
 }
@@ -159,7 +162,8 @@ impl<T> Deref for Gc<T> {
 
     #[inline]
     fn deref(&self) -> &T {
-        self.get_ref()
+        // SAFETY: the pointer keeps the cell alive for as long as it is borrowed.
+        unsafe { self.get_ref() }
     }
 }
 

@@ -5,6 +5,7 @@
 //! another at each level.
 
 use std::cell::Cell;
+use std::panic::UnwindSafe;
 use std::rc::Rc;
 
 use crate::{JsResult, Vm};
@@ -16,6 +17,9 @@ const STEP: usize = 2 << 10;
 /// The sum of the shares that have not been dropped.
 #[derive(Clone, Default)]
 pub(crate) struct Tally(Rc<Cell<usize>>);
+
+// It shares a number, and refers to no cell.
+impl UnwindSafe for Tally {}
 
 /// An amount that is part of a [`Tally`] until it is dropped.
 pub(crate) struct Share {

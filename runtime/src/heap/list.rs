@@ -77,18 +77,6 @@ impl<T: Item> List<T> {
         self.length = self.length.min(length);
     }
 
-    /// For reordering and overwriting.
-    pub fn as_mut_slice(&mut self, vm: &mut Vm) -> &mut [T] {
-        let Some(storage) = self.storage else {
-            return &mut [];
-        };
-        vm.heap.write_barrier(storage);
-        // SAFETY: the first `length` values are `T`s, and only this list refers to them.
-        unsafe {
-            std::slice::from_raw_parts_mut(storage.cells().as_ptr().cast_mut().cast(), self.length)
-        }
-    }
-
     #[inline]
     fn reserve(&mut self, vm: &mut Vm, additional: usize) -> Gc<Values> {
         let needed = self.length + additional;
@@ -113,7 +101,7 @@ impl<T: Item> Deref for List<T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        let Some(storage) = self.storage else {
+        let Some(storage) = &self.storage else {
             return &[];
         };
         // SAFETY: the first `length` values are `T`s, and only this list refers to them.
@@ -121,7 +109,8 @@ impl<T: Item> Deref for List<T> {
     }
 }
 
-impl<T: Item> Trace for List<T> {
+// SAFETY: the items lie in the storage, and each store into that runs the barrier.
+unsafe impl<T: Item> Trace for List<T> {
     fn trace(&self, tracer: &mut Tracer<'_>) {
         self.storage.trace(tracer);
     }

@@ -14,12 +14,12 @@ use smallvec::SmallVec;
 
 use super::block::Block;
 use super::cell::LARGE;
-use super::{CellKind, ElementKind, Gc, Header, Trace, TraceTable, Values};
+use super::{CellKind, ElementKind, Gc, Header, Managed, Sweep, Trace, Values};
 use crate::Value;
 use crate::bigint::JsBigInt;
 use crate::coroutine::Coroutine;
 use crate::function::{Closure, NativeFunction};
-use crate::object::{Object, ShapeId, Shapes, TypedArray};
+use crate::object::{Array, Object, Shape, ShapeId, Shapes, TypedArray};
 use crate::string::{JsString, Symbol};
 
 const PREFETCH_DISTANCE: usize = 8;
@@ -39,15 +39,14 @@ pub struct Tracer<'a> {
     newest: usize,
     /// The values that wait for each unmarked key.
     ephemerons: FxHashMap<Gc<Header>, SmallVec<[Value; 1]>>,
-    wants_sweep: bool,
-    weak_holders: Vec<(Gc<Header>, &'static TraceTable)>,
+    weak_holders: Vec<*const dyn Sweep>,
     /// The cell being visited is old, so what it owns in Rust's heap has been counted before.
     is_revisiting: bool,
     external_bytes: usize,
 }
 
 /// Which cells a collection has reached.
-pub struct Survivors {
+pub(crate) struct Survivors {
     color: u8,
 }
 
@@ -70,7 +69,6 @@ impl<'a> Tracer<'a> {
             arriving: [None; _],
             newest: 0,
             ephemerons: FxHashMap::default(),
-            wants_sweep: false,
             weak_holders: Vec::new(),
             is_revisiting: false,
             external_bytes: 0,
@@ -78,12 +76,20 @@ impl<'a> Tracer<'a> {
     }
 
     /// Whether old cells can die in this collection.
-    pub fn is_full(&self) -> bool {
+    pub(crate) fn is_full(&self) -> bool {
         self.is_full
     }
 
+    /// Traces the shape that has `id`, and returns it.
+    #[inline]
+    pub(crate) fn shape(&mut self, id: ShapeId) -> Managed<Shape> {
+        let shape = self.shapes.get(id);
+        self.mark(shape.erase());
+        shape
+    }
+
     /// Keeps `value` alive for as long as something else keeps `key` alive.
-    pub fn ephemeron(&mut self, key: Value, value: Value) {
+    pub(crate) fn ephemeron(&mut self, key: Value, value: Value) {
         if self.is_listing() {
             return (key, value).trace(self);
         }
@@ -97,9 +103,12 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Asks for a call of `sweep_weak` on the data of the cell that is being traced.
-    pub fn request_sweep(&mut self) {
-        self.wants_sweep = true;
+    /// Has `holder` swept after marking.
+    ///
+    /// # Safety
+    /// `holder` must stay where it is until the collection ends, so it must be no temporary copy.
+    pub(crate) unsafe fn sweep_later(&mut self, holder: &(impl Sweep + 'static)) {
+        self.weak_holders.push(holder);
     }
 
     /// Counts what the cell that is being traced owns in Rust's heap.
@@ -131,9 +140,9 @@ impl<'a> Tracer<'a> {
             }
         }
 
-        for (cell, table) in self.weak_holders {
-            // SAFETY: the table came from the cell.
-            unsafe { (table.sweep_weak)(cell, &self.survivors) };
+        for holder in self.weak_holders {
+            // SAFETY: the caller of `sweep_later` has promised that it is still there.
+            unsafe { &*holder }.sweep(&self.survivors);
         }
         (self.survivors, self.external_bytes)
     }
@@ -185,37 +194,28 @@ impl<'a> Tracer<'a> {
     /// Traces the contents of `cell`.
     #[inline]
     pub(super) fn visit(&mut self, cell: Gc<Header>) {
-        let address = cell.address();
         // SAFETY: the kind says which type the cell has.
         unsafe {
-            if cell.kind >= CellKind::Object {
-                let object = Gc::<Object>::from_address(address);
-                let shape = self.shapes.get(object.shape_id());
-                shape.trace(self);
-                object.slots.get().trace(self);
-                object.elements.get().trace(self);
-                object.inline_slots(shape.inline_capacity()).trace(self);
-            }
             match cell.kind {
-                CellKind::Free | CellKind::Bytes | CellKind::Object | CellKind::Array => {}
+                CellKind::Free | CellKind::Bytes => {}
                 CellKind::Values => {
-                    let values = Gc::<Values>::from_address(address);
+                    let values = Gc::<Values>::from_address(cell.address());
                     if values.kind() == ElementKind::Generic {
                         values.cells().trace(self);
                     }
                 }
                 CellKind::String => self.visit_as::<JsString>(cell),
-                CellKind::Symbol => Gc::<Symbol>::from_address(address).description.trace(self),
-                CellKind::BigInt => {
-                    let bits = Gc::<JsBigInt>::from_address(address).value.bits();
-                    self.external_bytes(bits as usize / 8);
-                }
+                CellKind::Symbol => self.visit_as::<Symbol>(cell),
+                CellKind::BigInt => self.visit_as::<JsBigInt>(cell),
+                CellKind::Object => self.visit_as::<Object>(cell),
+                CellKind::Array => self.visit_as::<Array>(cell),
                 CellKind::TypedArray => self.visit_as::<TypedArray>(cell),
                 CellKind::Coroutine => self.visit_as::<Coroutine>(cell),
                 CellKind::Closure => self.visit_as::<Closure>(cell),
                 CellKind::NativeFunction => self.visit_as::<NativeFunction>(cell),
                 CellKind::Boxed | CellKind::Instance | CellKind::CallableInstance => {
-                    self.visit_by_table(cell);
+                    let table = cell.trace_table().expect("these kinds have a table");
+                    (table.trace)(cell, self);
                 }
             }
         }
@@ -228,16 +228,6 @@ impl<'a> Tracer<'a> {
         // SAFETY: the caller promises it.
         let cell = unsafe { Gc::<T>::from_address(cell.address()) };
         T::trace(&cell, self);
-    }
-
-    #[inline]
-    fn visit_by_table(&mut self, cell: Gc<Header>) {
-        let table = cell.trace_table().expect("these kinds have a table");
-        // SAFETY: the table came from the cell.
-        unsafe { (table.trace)(cell, self) };
-        if take(&mut self.wants_sweep) {
-            self.weak_holders.push((cell, table));
-        }
     }
 }
 
@@ -259,7 +249,8 @@ impl<'a> Tracer<'a> {
     }
 }
 
-impl Trace for Value {
+// SAFETY: its cell is marked.
+unsafe impl Trace for Value {
     #[inline]
     fn trace(&self, tracer: &mut Tracer<'_>) {
         if let Some(cell) = self.as_cell() {
@@ -268,17 +259,19 @@ impl Trace for Value {
     }
 }
 
-impl<T> Trace for Gc<T> {
+// SAFETY: its cell is marked.
+unsafe impl<T> Trace for Gc<T> {
     #[inline]
     fn trace(&self, tracer: &mut Tracer<'_>) {
         tracer.mark(self.erase());
     }
 }
 
-impl Trace for ShapeId {
+// SAFETY: its shape is marked.
+unsafe impl Trace for ShapeId {
     fn trace(&self, tracer: &mut Tracer<'_>) {
         if *self != ShapeId::NONE {
-            tracer.shapes.get(*self).trace(tracer);
+            tracer.shape(*self);
         }
     }
 }

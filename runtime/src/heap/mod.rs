@@ -13,7 +13,8 @@
 //! | `cell`, `boxed`, `storage`, `list` | the header, the pointer, and the general kinds of cell |
 //! | `size_class`, `block`, `large`, `allocate` | where cells lie, and how they are made |
 //! | `barrier` | stores into cells |
-//! | `trace`, `mark`, `roots` | what refers to what, and finding all that is reachable |
+//! | `trace`, `no_cells`, `weak` | what refers to what |
+//! | `roots`, `mark` | finding all that is reachable |
 //! | `collect`, `finalizers` | one collection |
 //! | `schedule`, `charge`, `recover` | when to collect, and the heap limit |
 //! | `verify` | the check for missed barriers and dangling references |
@@ -29,17 +30,22 @@ mod finalizers;
 mod large;
 mod list;
 mod mark;
+mod no_cells;
 mod recover;
 mod roots;
 mod schedule;
 mod size_class;
 mod storage;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod verify;
+mod weak;
 
 use std::sync::Weak;
 use std::time::Duration;
 
+pub use barrier::{GcCell, GcOnceCell, GcRefCell};
 use block::Chunks;
 pub(crate) use boxed::TraceTable;
 pub use boxed::{Boxed, Managed};
@@ -50,12 +56,19 @@ pub(crate) use charge::{Share, Tally};
 use finalizers::Finalizers;
 use large::LargeCells;
 pub use list::List;
-pub use mark::{Survivors, Tracer};
+pub(crate) use mark::Survivors;
+pub use mark::Tracer;
+pub use no_cells::{NoCells, assert_no_cells};
 pub use roots::Root;
 pub use size_class::{Bump, MAX_SMALL_CELL, size_class};
 use size_class::{CLASS_COUNT, SizeClass};
 pub use storage::{Bytes, ElementKind, Values};
-pub use trace::Trace;
+pub use trace::{Trace, any_value};
+pub(crate) use trace::{
+    local_trace_fields as trace_fields, local_trace_variants as trace_variants,
+};
+pub(crate) use weak::Sweep;
+pub use weak::WeakValue;
 
 use crate::Value;
 

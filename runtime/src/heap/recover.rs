@@ -67,7 +67,7 @@ impl Vm {
                 code.watch.fire();
             }
             function.clear_feedback(self);
-            function.jit_state.set(Value::UNDEFINED);
+            function.jit_state.set_immediate(Value::UNDEFINED);
             function.countdown.set(0);
         }
     }

@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 use std::ops::Range;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use super::{CellKind, Gc, Header, Heap, Trace, Tracer};
@@ -17,6 +18,10 @@ const POSSIBLE_ADDRESSES: Range<usize> = 1 << 12..1 << 48;
 /// Keeps a value alive from anywhere, until the last clone is dropped.
 #[derive(Clone)]
 pub struct Root(Arc<Value>);
+
+// A root is traced by the heap, so what holds one has nothing to trace.
+impl UnwindSafe for Root {}
+impl RefUnwindSafe for Root {}
 
 impl Root {
     pub fn get(&self) -> Value {

@@ -5,7 +5,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::{CellKind, Gc, Header, Heap, cell_type, size_class};
+use super::{CellKind, Gc, GcCell, Header, Heap, cell_type, size_class};
 use crate::{Value, Vm};
 
 /// What a run of [`Values`] may hold besides holes. A kind only ever moves down this list.
@@ -43,9 +43,22 @@ impl Values {
 
     #[inline]
     pub fn from_slice(vm: &mut Vm, values: &[Value]) -> Gc<Values> {
-        let storage = Values::new(vm, values.len());
-        for (cell, &value) in storage.cells().iter().zip(values) {
-            cell.set(value);
+        let values = values.iter().copied();
+        Values::collect(vm, values.len(), ElementKind::Generic, values)
+    }
+
+    /// Storage that starts with `values`, which are encoded for `kind`, and has holes after them.
+    /// They are read after the allocation, so they must be held on the stack or by a live cell.
+    #[inline(always)]
+    pub fn collect(
+        vm: &mut Vm,
+        capacity: usize,
+        kind: ElementKind,
+        values: impl IntoIterator<Item = Value>,
+    ) -> Gc<Values> {
+        let storage = Values::with_kind(vm, capacity, kind);
+        for (cell, value) in storage.cells().iter().zip(values) {
+            cell.init(storage, value);
         }
         storage
     }
@@ -78,12 +91,18 @@ impl Values {
 }
 
 impl Gc<Values> {
-    /// A store through these needs a write barrier on the storage.
+    /// Their owner is the storage itself.
     #[inline]
-    pub fn cells<'a>(self) -> &'a [Cell<Value>] {
+    pub fn cells(&self) -> &[GcCell<Value>] {
         let first = (self.address() + size_of::<Values>()) as *const _;
         // SAFETY: that many values follow the header, and zeroes are holes.
         unsafe { std::slice::from_raw_parts(first, self.capacity()) }
+    }
+
+    /// For many stores, with one barrier.
+    #[inline]
+    pub fn cells_mut<'a>(&'a self, vm: &'a mut Vm) -> &'a [Cell<Value>] {
+        GcCell::open(self.cells(), vm, *self)
     }
 
     #[inline]
@@ -93,11 +112,18 @@ impl Gc<Values> {
 
     #[inline]
     pub fn set(self, vm: &mut Vm, index: usize, value: Value) {
-        self.cells()[index].set(value);
-        vm.heap.write_barrier(self);
+        self.cells()[index].set(vm, self, value);
     }
 
-    /// Moves values as `memmove` does.
+    /// Makes holes.
+    #[inline]
+    pub fn clear(self, range: Range<usize>) {
+        for cell in &self.cells()[range] {
+            cell.set_immediate(Value::HOLE);
+        }
+    }
+
+    /// Moves values as `memmove` does. That adds no reference, and needs no barrier.
     #[inline]
     pub fn copy_within(self, from: Range<usize>, to: usize) {
         let target = &self.cells()[to..][..from.len()];

@@ -1,10 +1,12 @@
 //! The dispatch loop.
+#![allow(unsafe_code)]
 
 use tiderace_frontend::tree::{
     BinaryOp, CompareOp, Dst, Immediate, Instruction, NodeId, Offset, Reg, Regs, UnaryOp,
 };
 
-use super::{IDLE_COUNTDOWN, Registers, count_down, operators, push_call, vector_for};
+use super::frames::{IDLE_COUNTDOWN, Registers, count_down, push_call, vector_for};
+use super::operators;
 use crate::coroutine::Coroutine;
 use crate::feedback::Hints;
 use crate::function::Closure;
@@ -43,7 +45,7 @@ fn unwind(vm: &mut Vm) -> JsResult<()> {
     loop {
         let registers = Registers::of(vm.stack.frame);
         let frame = registers.frame();
-        let bytecode = &frame.function.get_ref().linked().bytecode;
+        let bytecode = &frame.linked().bytecode;
         if let Some(handler) = bytecode
             .handler_at(frame.offset())
             .filter(|_| !frame.is_replaced)
@@ -721,7 +723,8 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
                 }
             }
             Instruction::JumpTable { value, table } => {
-                let table = &function!().get_ref().tree.switch_tables[table.index()];
+                let function = function!();
+                let table = &function.tree.switch_tables[table.index()];
                 if let Some(target) = registers
                     .get(value)
                     .as_int()
@@ -781,7 +784,7 @@ fn suspend(vm: &mut Vm, registers: Registers, coroutine: Reg, saved: Regs, state
             .registers
             .set(vm, register.index(), registers.get(register))
     });
-    coroutine.state.set(Value::int(state));
+    coroutine.state.set_immediate(Value::int(state));
 }
 
 fn restore(registers: Registers, state: Dst, coroutine: Reg, saved: Regs) {

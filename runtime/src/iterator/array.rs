@@ -2,10 +2,10 @@
 //! arrays too.
 
 use super::IterationKind;
-use crate::heap::Gc;
+use crate::heap::{Gc, trace_fields};
 use crate::library::Intrinsic;
 use crate::object::{Array, Instance, Object, Payload, TypedArray};
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 #[derive(Clone, Copy)]
 struct ArrayIterator {
@@ -15,7 +15,7 @@ struct ArrayIterator {
     kind: IterationKind,
 }
 
-trace_fields!(ArrayIterator { array });
+trace_fields!(ArrayIterator { array } no_cells { next_index, kind });
 
 impl Payload for ArrayIterator {}
 

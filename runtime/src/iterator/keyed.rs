@@ -1,7 +1,7 @@
 //! [Map iterators](https://tc39.es/ecma262/#sec-map-iterator-objects) and set iterators.
 
 use super::IterationKind;
-use crate::heap::{Trace, Tracer};
+use crate::heap::trace_fields;
 use crate::library::Intrinsic;
 use crate::object::keyed::{Collection, Cursor};
 use crate::object::{Array, Instance, Payload};
@@ -14,10 +14,9 @@ struct KeyedIterator<const IS_MAP: bool> {
     kind: IterationKind,
 }
 
-impl<const IS_MAP: bool> Trace for KeyedIterator<IS_MAP> {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.collection.trace(tracer);
-    }
+trace_fields! {
+    impl[const IS_MAP: bool] KeyedIterator<IS_MAP> { collection }
+    no_cells { cursor, kind }
 }
 
 impl<const IS_MAP: bool> Payload for KeyedIterator<IS_MAP> {}
@@ -52,15 +51,17 @@ pub(crate) fn step<const IS_MAP: bool>(vm: &mut Vm, iterator: Value) -> JsResult
             if IS_MAP { "map" } else { "set" }
         )));
     };
-    let KeyedIterator {
-        collection,
-        cursor,
-        kind,
-    } = &mut *iterator.data_mut(vm);
-    let Some((key, value)) = collection.and_then(|collection| collection.advance(cursor)) else {
-        *collection = None;
+    let mut state = iterator.data_mut(vm);
+    let entry = state
+        .collection
+        .and_then(|collection| collection.advance(&mut state.cursor));
+    let Some((key, value)) = entry else {
+        state.collection = None;
         return Ok(None);
     };
+    let kind = state.kind;
+    drop(state);
+
     let item = match kind {
         IterationKind::Keys => key,
         IterationKind::Values => value,

@@ -1,17 +1,17 @@
 //! [String iterators](https://tc39.es/ecma262/#sec-string-iterator-objects)
 
-use crate::heap::Gc;
+use crate::heap::{Gc, trace_fields};
 use crate::library::Intrinsic;
 use crate::object::{Instance, Payload};
 use crate::string::JsString;
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 struct StringIterator {
     string: Gc<JsString>,
     position: usize,
 }
 
-trace_fields!(StringIterator { string });
+trace_fields!(StringIterator { string } no_cells { position });
 
 impl Payload for StringIterator {}
 

@@ -4,14 +4,15 @@
 use smallvec::SmallVec;
 use tiderace_frontend::tree::Descriptor;
 
-use super::{descriptor, expect};
-use crate::heap::{Gc, List, Values};
+use super::expect;
+use crate::function::DescriptorCell;
+use crate::heap::{Gc, List, Managed, Values, trace_fields};
 use crate::object::{
     Attributes, Exotic, Instance, Location, Object, Payload, Property, PropertyDescriptor,
     PropertyKey,
 };
 use crate::string::{Name, WellKnown};
-use crate::{JsResult, Value, Vm, context, trace_fields};
+use crate::{JsResult, Value, Vm, context};
 
 pub struct MappedArguments {
     context: Gc<Values>,
@@ -22,7 +23,7 @@ pub struct MappedArguments {
     untouched: Option<Gc<Values>>,
 }
 
-trace_fields!(MappedArguments { context, untouched });
+trace_fields!(MappedArguments { context, untouched } no_cells { links });
 
 impl Payload for MappedArguments {
     const EXOTIC: Option<&'static dyn Exotic> = Some(&Linking);
@@ -37,7 +38,8 @@ pub(super) fn map(
     context: Gc<Values>,
     slots: Value,
 ) -> JsResult<Value> {
-    let Descriptor::ParameterSlots(slots) = descriptor(slots) else {
+    let slots: Managed<DescriptorCell> = expect(slots);
+    let Descriptor::ParameterSlots(slots) = &*slots.descriptor else {
         return Ok(unmapped.into());
     };
     let elements = unmapped.elements.get();
@@ -90,7 +92,8 @@ impl Arguments {
 fn spill(vm: &mut Vm, object: Gc<Object>) -> Arguments {
     let arguments: Arguments = expect(object.into());
     let untouched = arguments.data_mut(vm).untouched.take();
-    for (index, element) in (0..).zip(untouched.map_or(&[][..], |elements| elements.cells())) {
+    let elements = untouched.unwrap_or(vm.empty_values());
+    for (index, element) in (0..).zip(elements.cells()) {
         object.put_element(vm, index, Property::data(element.get(), Attributes::ALL));
     }
     arguments

@@ -5,16 +5,18 @@ use rustc_hash::FxHashSet;
 use tiderace_frontend::text::Text;
 use tiderace_frontend::tree::Descriptor;
 
-use super::descriptor;
+use super::expect;
 use crate::feedback::AccessMode;
-use crate::heap::Gc;
+use crate::function::DescriptorCell;
+use crate::heap::{Gc, Managed};
 use crate::object::{Attributes, IntoKey, PropertyDescriptor, PropertyKey};
 use crate::string::{Chars, JsString};
 use crate::{JsResult, Value, Vm};
 
 /// Makes every check before it creates any binding.
 pub fn declare(vm: &mut Vm, globals: Value) -> JsResult<()> {
-    let Descriptor::Globals(globals) = descriptor(globals) else {
+    let globals: Managed<DescriptorCell> = expect(globals);
+    let Descriptor::Globals(globals) = &*globals.descriptor else {
         return Ok(());
     };
     let global = vm.global();

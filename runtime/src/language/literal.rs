@@ -119,8 +119,7 @@ pub fn template_object(vm: &mut Vm, site: Managed<DescriptorCell>) -> JsResult<V
         raw.set_integrity_level(vm, IntegrityLevel::Frozen)?;
         template.add_property(vm, "raw", raw.into(), Attributes::NONE);
         template.set_integrity_level(vm, IntegrityLevel::Frozen)?;
-        site.cache.set(template.into());
-        vm.heap.write_barrier(site);
+        site.cache.set(vm, site, template.into());
     }
     Ok(site.cache.get())
 }

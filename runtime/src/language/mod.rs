@@ -14,14 +14,13 @@ mod iteration;
 mod literal;
 mod module;
 
-use tiderace_frontend::tree::{Descriptor, RuntimeFunction};
+use tiderace_frontend::tree::RuntimeFunction;
 
 pub use arguments::MappedArguments;
 pub use module::ModuleLoader;
 
 use crate::coroutine::Coroutine;
-use crate::function::DescriptorCell;
-use crate::heap::{Boxed, CellType, Gc, Managed};
+use crate::heap::{Boxed, CellType, Gc};
 use crate::library::Intrinsic;
 use crate::object::{Array, Object};
 use crate::string::JsString;
@@ -146,11 +145,6 @@ fn expect<T: CellType>(value: Value) -> Gc<T> {
     value
         .cast()
         .expect("a runtime function is given the types that it documents")
-}
-
-fn descriptor<'a>(value: Value) -> &'a Descriptor {
-    let cell: Managed<DescriptorCell> = expect(value);
-    &cell.get_ref().descriptor
 }
 
 /// The `delete` operator.

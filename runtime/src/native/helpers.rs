@@ -1,4 +1,5 @@
 //! The generic form of each operation, so that no construct keeps a function from being compiled.
+#![allow(unsafe_code)]
 
 use tiderace_frontend::tree::{BinaryOp, CompareOp, RuntimeFunction, UnaryOp};
 
@@ -162,4 +163,13 @@ fn create_receiver(vm: &mut Vm, shape: ShapeId) -> Value {
     let shape = vm.shape(shape);
     shape.track_allocation();
     Object::with_shape(vm, shape).into()
+}
+
+/// `function` is the address of a `fn(f64) -> f64`.
+///
+/// # Safety
+/// It must be.
+pub unsafe extern "C" fn apply_to_number(function: *const (), number: f64) -> f64 {
+    // SAFETY: the caller promises it.
+    unsafe { std::mem::transmute::<*const (), fn(f64) -> f64>(function)(number) }
 }

@@ -2,6 +2,7 @@
 //!
 //! Compiled code reaches them through a thunk that preserves every register, so that they cost a
 //! hot loop nothing.
+#![allow(unsafe_code)]
 
 use crate::heap::{Gc, Values};
 use crate::object::{Array, Object};
@@ -51,7 +52,7 @@ pub unsafe extern "C" fn run_slow_path(vm: &mut Vm, call: &mut SlowCall) {
         unsafe { Gc::from_address(address as usize) }
     }
     call.result = match call.path {
-        SlowPath::Remember => return vm.heap.write_barrier(cell::<Values>(first)),
+        SlowPath::Remember => return vm.heap.remember(cell(first)),
         SlowPath::Allocate => vm.allocate_raw(first as usize) as u64,
         SlowPath::GrowSlots => {
             cell::<Object>(first).grow_slots(vm, second as usize);

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::{Attributes, Class, Object, Property, PropertyDescriptor, ShapeId, object_type};
-use crate::heap::{CellKind, ElementKind, Gc, Values};
+use crate::heap::{CellKind, ElementKind, Gc, GcCell, Values, trace_fields};
 use crate::realm::CommonShape;
 use crate::{JsResult, Value, Vm};
 
@@ -19,6 +19,7 @@ pub struct Array {
 }
 
 object_type!(Array, CellKind::Array);
+trace_fields!(Array { base } no_cells { length });
 
 impl Array {
     /// `[]`
@@ -68,13 +69,11 @@ impl Gc<Array> {
         let cells = &source.cells()[range];
         if !cells.is_empty() {
             vm.check_allocation(size_of_val(cells))?;
-            let storage = Values::with_kind(vm, Values::round_up(cells.len()), source.kind());
-            for (to, from) in storage.cells().iter().zip(cells) {
-                to.set(from.get());
-            }
-            copy.base.elements.set(storage);
+            let capacity = Values::round_up(cells.len());
+            let values = cells.iter().map(GcCell::get);
+            let storage = Values::collect(vm, capacity, source.kind(), values);
+            copy.base.elements.set(vm, copy, storage);
             copy.length.set(cells.len() as u32);
-            vm.heap.write_barrier(copy);
         }
         Ok(copy)
     }
@@ -85,14 +84,9 @@ impl Gc<Array> {
         let Some(kind) = values.iter().map(|&value| ElementKind::of(value)).max() else {
             return;
         };
-        let elements = Values::with_kind(vm, values.len(), kind);
-        elements
-            .cells()
-            .iter()
-            .zip(values)
-            .for_each(|(cell, &value)| cell.set(kind.encode(value)));
-        self.base.elements.set(elements);
-        vm.heap.write_barrier(self);
+        let encoded = values.iter().map(|&value| kind.encode(value));
+        let elements = Values::collect(vm, values.len(), kind, encoded);
+        self.base.elements.set(vm, self, elements);
         self.length.set(values.len() as u32);
     }
 
@@ -194,12 +188,9 @@ impl Gc<Array> {
         if let Some(sparse) = self.object().sparse() {
             reached = sparse.truncate(length..self.length.get());
         } else {
-            let cells = self.base.elements.get().cells();
-            let removed = cells.get(length as usize..cells.len().min(self.length.get() as usize));
-            removed
-                .into_iter()
-                .flatten()
-                .for_each(|cell| cell.set(Value::HOLE));
+            let elements = self.base.elements.get();
+            let end = elements.capacity().min(self.length.get() as usize);
+            elements.clear(end.min(length as usize)..end);
         }
         self.length.set(reached);
         reached == length

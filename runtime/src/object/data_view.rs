@@ -1,9 +1,9 @@
 //! The internal slot of a [DataView](https://tc39.es/ecma262/#sec-dataview-objects).
 
 use super::{Instance, Payload, ShapeId, TypedArray};
-use crate::heap::Gc;
+use crate::Vm;
+use crate::heap::{Gc, trace_fields};
 use crate::library::Intrinsic;
-use crate::{Vm, trace_fields};
 
 #[derive(Clone, Copy)]
 pub struct DataView {

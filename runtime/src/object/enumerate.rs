@@ -21,8 +21,7 @@ impl Gc<Object> {
         shape.enumeration.get().or_else(|| {
             let names = Array::new(vm);
             self.append_listed_names(vm, names);
-            shape.enumeration.set(Some(names));
-            vm.heap.write_barrier(shape);
+            shape.enumeration.set(vm, shape, Some(names));
             Some(names)
         })
     }
@@ -81,11 +80,10 @@ impl Gc<Object> {
         if let Some(keys) = self.keys_of_plain_chain(vm) {
             return Ok(keys);
         }
-        let (keys, mut seen, mut alive) = (
-            Array::new(vm),
-            FxHashSet::default(),
-            List::<PropertyKey>::new(),
-        );
+        let keys = Array::new(vm);
+        let mut alive = List::<PropertyKey>::new();
+        // Untraced: `alive` keeps these alive.
+        let mut seen: FxHashSet<PropertyKey> = FxHashSet::default();
         let mut charge = Charge::default();
         let mut next = Some(self);
         while let Some(object) = next {
@@ -110,6 +108,7 @@ impl Gc<Object> {
 
     /// The keys for `for-in`, if the shapes of a short chain tell them all.
     fn keys_of_plain_chain(self, vm: &mut Vm) -> Option<Gc<Array>> {
+        // Untraced: they all fit in line, on the stack.
         let mut chain = SmallVec::<[Gc<Object>; MAX_PLAIN_CHAIN]>::new();
         let mut next = Some(self);
         while let Some(object) = next {

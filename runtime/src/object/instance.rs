@@ -1,14 +1,16 @@
 //! Objects with internal slots of their own, such as maps, errors and proxies, and how they may
 //! differ from the ordinary.
+#![allow(unsafe_code)]
 
 use std::any::TypeId;
-use std::cell::{Ref, RefCell, RefMut};
+use std::cell::{Ref, RefMut};
+use std::panic::RefUnwindSafe;
 
 use super::typed_array::TypedArrayExotic;
 use super::{Class, Object, Property, PropertyDescriptor, PropertyKey, Shape, ShapeId};
 use crate::function::Args;
 use crate::heap::{
-    CellKind, CellType, Gc, Header, List, Managed, Survivors, Trace, TraceTable, Tracer,
+    CellKind, CellType, Gc, GcRefCell, Header, List, Managed, Trace, TraceTable, trace_fields,
 };
 use crate::{JsResult, Value, Vm};
 
@@ -117,6 +119,9 @@ pub struct InstanceClass {
     exotic: Option<&'static dyn Exotic>,
 }
 
+// It is a constant, and so refers to no cell.
+impl RefUnwindSafe for InstanceClass {}
+
 impl PartialEq for InstanceClass {
     fn eq(&self, other: &InstanceClass) -> bool {
         self.table.type_id == other.table.type_id
@@ -140,7 +145,7 @@ impl Class {
 pub struct Instance<T> {
     base: Object,
     pub(crate) class: &'static InstanceClass,
-    data: RefCell<T>,
+    data: GcRefCell<T>,
 }
 
 // SAFETY: the class of an instance names its type, and its place does not depend on `T`.
@@ -154,15 +159,7 @@ unsafe impl<T: 'static> CellType for Instance<T> {
     }
 }
 
-impl<T: Trace> Trace for Instance<T> {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.data.trace(tracer);
-    }
-
-    fn sweep_weak(&self, survivors: &Survivors) {
-        self.data.sweep_weak(survivors);
-    }
-}
+trace_fields!(impl[T: Trace] Instance<T> { base, data } no_cells { class });
 
 impl<T: Payload> Instance<T> {
     const CLASS: &InstanceClass = &InstanceClass {
@@ -189,7 +186,7 @@ impl<T: Payload> Instance<T> {
             Instance {
                 base,
                 class: Self::CLASS,
-                data: RefCell::new(data),
+                data: GcRefCell::new(data),
             },
             0,
         )
@@ -225,7 +222,7 @@ impl<T: Payload> Instance<T> {
         vm.allocate_without_collecting(Instance {
             base,
             class: Self::CLASS,
-            data: RefCell::new(data),
+            data: GcRefCell::new(data),
         })
     }
 
@@ -243,11 +240,10 @@ impl<T: Payload> Gc<Instance<T>> {
         unsafe { Gc::from_address(self.address()) }
     }
 
-    /// Includes the write barrier. Never hold the result while JavaScript runs.
+    /// Runs the write barrier.
     #[inline]
-    pub fn data_mut<'a>(self, vm: &mut Vm) -> RefMut<'a, T> {
-        vm.heap.write_barrier(self);
-        self.get_ref().data.borrow_mut()
+    pub fn data_mut<'a>(&'a self, vm: &'a mut Vm) -> RefMut<'a, T> {
+        self.data.borrow_mut(vm, *self)
     }
 }
 

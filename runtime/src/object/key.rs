@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::heap::{Gc, Trace, Tracer};
+use crate::heap::{Gc, trace_fields};
 use crate::string::{Chars, JsString, Name, Symbol, SymbolKind, WellKnown};
 use crate::{Value, Vm};
 
@@ -82,11 +82,7 @@ impl From<PropertyKey> for Value {
     }
 }
 
-impl Trace for PropertyKey {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.0.trace(tracer);
-    }
-}
+trace_fields!(PropertyKey { 0 });
 
 /// For messages: a long name is cut short.
 impl fmt::Display for PropertyKey {

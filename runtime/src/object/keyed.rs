@@ -7,6 +7,7 @@
 //!
 //! Objects and symbols are hashed by address, which never changes and decides nothing but the
 //! bucket.
+#![allow(unsafe_code)]
 
 use std::cell::Cell;
 use std::hash::BuildHasher;
@@ -14,7 +15,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use crate::bigint::JsBigInt;
-use crate::heap::{ElementKind, Gc, Survivors, Trace, Tracer, Values};
+use crate::heap::{ElementKind, Gc, GcCell, Header, Survivors, Sweep, Trace, Tracer, Values};
 use crate::library::Intrinsic;
 use crate::object::{Instance, Object, Payload, ShapeId};
 use crate::{JsResult, Value, Vm};
@@ -27,7 +28,7 @@ const KEY: usize = 0;
 const VALUE: usize = 1;
 const LINK: usize = 2;
 const SERIAL: usize = 3;
-type Entry = [Cell<Value>; 4];
+type Entry = [GcCell<Value>; 4];
 const ENTRY_SIZE: usize = size_of::<Entry>() / size_of::<Value>();
 
 /// The internal slot of a collection. In a set, each key is its own value.
@@ -111,13 +112,13 @@ fn hash_bigint(bigint: Gc<JsBigInt>) -> u64 {
 #[derive(Clone, Copy)]
 struct View<'a> {
     entries: &'a [Entry],
-    buckets: &'a [Cell<Value>],
+    buckets: &'a [GcCell<Value>],
 }
 
 impl<'a> View<'a> {
     #[inline]
-    fn of(storage: Option<Gc<Values>>) -> View<'a> {
-        let cells = storage.map_or(&[][..], |storage| storage.cells());
+    fn of(storage: &'a Option<Gc<Values>>) -> View<'a> {
+        let cells = storage.as_ref().map_or(&[][..], |storage| storage.cells());
         let (entries, buckets) = cells.split_at(cells.len() / (ENTRY_SIZE + 1) * ENTRY_SIZE);
         View {
             entries: entries.as_chunks().0,
@@ -126,13 +127,13 @@ impl<'a> View<'a> {
     }
 
     #[inline]
-    fn bucket(self, key: Key) -> Option<&'a Cell<Value>> {
+    fn bucket(self, key: Key) -> Option<&'a GcCell<Value>> {
         self.buckets
             .get(((u64::from(key.hash) * self.buckets.len() as u64) >> 32) as usize)
     }
 
     #[inline]
-    fn follow(self, link: &Cell<Value>) -> Option<&'a Entry> {
+    fn follow(self, link: &GcCell<Value>) -> Option<&'a Entry> {
         link.get()
             .as_int()
             .map(|index| &self.entries[index as usize])
@@ -140,7 +141,7 @@ impl<'a> View<'a> {
 
     /// The entry for `key`, and the link that leads to it.
     #[inline(always)]
-    fn find(self, vm: &mut Vm, key: Key) -> Option<(&'a Entry, &'a Cell<Value>)> {
+    fn find(self, vm: &mut Vm, key: Key) -> Option<(&'a Entry, &'a GcCell<Value>)> {
         let mut link = self.bucket(key)?;
         loop {
             let entry = self.follow(link)?;
@@ -151,23 +152,23 @@ impl<'a> View<'a> {
         }
     }
 
+    /// Puts the entry at `index` first in the chain of `key`, and returns what is to be in it.
     #[inline]
-    fn write(self, index: usize, key: Key, value: Value, serial: Value) {
-        let next = self
-            .bucket(key)
-            .map_or(Value::HOLE, |bucket| bucket.replace(index.into()));
-        self.entries[index]
-            .iter()
-            .zip([key.value, value, next, serial])
-            .for_each(|(cell, field)| cell.set(field));
+    fn link(self, index: usize, key: Key, value: Value, serial: Value) -> [Value; ENTRY_SIZE] {
+        let mut next = Value::HOLE;
+        if let Some(bucket) = self.bucket(key) {
+            next = bucket.get();
+            bucket.set_immediate(index.into());
+        }
+        [key.value, value, next, serial]
     }
 }
 
 #[inline]
-fn unlink(entry: &Entry, link: &Cell<Value>) {
-    link.set(entry[LINK].get());
-    entry[KEY].set(Value::HOLE);
-    entry[VALUE].set(Value::HOLE);
+fn unlink(entry: &Entry, link: &GcCell<Value>) {
+    link.set_immediate(entry[LINK].get());
+    entry[KEY].set_immediate(Value::HOLE);
+    entry[VALUE].set_immediate(Value::HOLE);
 }
 
 #[inline]
@@ -186,8 +187,8 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Table<IS_MAP, IS_WEAK> {
     }
 
     #[inline]
-    fn written<'a>(&self) -> &'a [Entry] {
-        &View::of(self.storage).entries[..self.used]
+    fn written(&self) -> &[Entry] {
+        &View::of(&self.storage).entries[..self.used]
     }
 }
 
@@ -217,16 +218,30 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
     }
 
     #[inline]
-    fn view<'a>(self) -> View<'a> {
-        View::of(self.data().storage)
+    fn storage(self) -> Option<Gc<Values>> {
+        self.data().storage
+    }
+
+    #[inline]
+    fn capacity(self) -> usize {
+        View::of(&self.storage()).entries.len()
+    }
+
+    /// The cell that traces the entries.
+    #[inline]
+    fn owner_of_entries(self) -> Gc<Header> {
+        match self.storage() {
+            Some(storage) if !IS_WEAK => storage.erase(),
+            _ => self.erase(),
+        }
     }
 
     #[inline(always)]
     pub fn lookup(self, vm: &mut Vm, key: Value) -> Option<Value> {
         let key = Key::new(vm, key);
-        self.view()
-            .find(vm, key)
-            .map(|(entry, _)| entry[VALUE].get())
+        let storage = self.storage();
+        let (entry, _) = View::of(&storage).find(vm, key)?;
+        Some(entry[VALUE].get())
     }
 
     #[inline]
@@ -237,24 +252,31 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
     #[inline]
     pub fn insert(self, vm: &mut Vm, key: Value, value: Value) -> JsResult<()> {
         let key = Key::new(vm, key);
-        match self.view().find(vm, key) {
-            Some(_) if !IS_MAP => return Ok(()),
-            Some((entry, _)) => entry[VALUE].set(value),
-            None => {
-                if self.data().used == self.view().entries.len() {
-                    self.rebuild(vm)?;
-                }
-                let mut table = self.data_mut(vm);
-                let value = if IS_MAP { value } else { key.value };
-                View::of(table.storage).write(table.used, key, value, table.next_serial.into());
-                table.used += 1;
-                table.next_serial += 1;
-                *table.size.get_mut() += 1;
+        if let Some((entry, _)) = View::of(&self.storage()).find(vm, key) {
+            if IS_MAP {
+                entry[VALUE].set(vm, self.owner_of_entries(), value);
             }
+            return Ok(());
         }
-        match self.data().storage {
-            Some(storage) if !IS_WEAK => vm.heap.write_barrier(storage),
-            _ => vm.heap.write_barrier(self),
+        if self.data().used == self.capacity() {
+            self.rebuild(vm)?;
+        }
+
+        let mut table = self.data_mut(vm);
+        let storage = table.storage;
+        let index = table.used;
+        let serial = table.next_serial.into();
+        table.used += 1;
+        table.next_serial += 1;
+        *table.size.get_mut() += 1;
+        drop(table);
+
+        let view = View::of(&storage);
+        let value = if IS_MAP { value } else { key.value };
+        let fields = view.link(index, key, value, serial);
+        let entry = GcCell::open(&view.entries[index], vm, self.owner_of_entries());
+        for (cell, field) in entry.iter().zip(fields) {
+            cell.set(field);
         }
         Ok(())
     }
@@ -277,7 +299,8 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
     /// Whether `key` was there.
     pub fn remove(self, vm: &mut Vm, key: Value) -> JsResult<bool> {
         let key = Key::new(vm, key);
-        let Some((entry, link)) = self.view().find(vm, key) else {
+        let storage = self.storage();
+        let Some((entry, link)) = View::of(&storage).find(vm, key) else {
             return Ok(false);
         };
         unlink(entry, link);
@@ -288,7 +311,7 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
             .take_while(|entry| !is_live(entry))
             .count();
         drop(table);
-        if self.size().max(MIN_CAPACITY) * 8 <= self.view().entries.len() {
+        if self.size().max(MIN_CAPACITY) * 8 <= self.capacity() {
             self.rebuild(vm)?;
         }
         Ok(true)
@@ -349,38 +372,49 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Collection<IS_MAP, IS_WEAK> {
         } else {
             ElementKind::Generic
         };
-        let storage = Some(Values::with_kind(vm, cells, kind));
-        let (old, new) = (self.data().written(), View::of(storage));
-        for (index, entry) in old.iter().filter(|entry| is_live(entry)).enumerate() {
+        let fresh = Values::with_kind(vm, cells, kind);
+        let storage = Some(fresh);
+        let view = View::of(&storage);
+        let old = self.data();
+        let live = old.written().iter().filter(|entry| is_live(entry));
+        for (index, entry) in live.enumerate() {
             vm.poll()?;
-            new.write(
-                index,
-                Key::new(vm, entry[KEY].get()),
-                entry[VALUE].get(),
-                entry[SERIAL].get(),
-            );
+            let key = Key::new(vm, entry[KEY].get());
+            let fields = view.link(index, key, entry[VALUE].get(), entry[SERIAL].get());
+            for (cell, field) in view.entries[index].iter().zip(fields) {
+                cell.init(fresh, field);
+            }
         }
+        drop(old);
+
         let mut table = self.data_mut(vm);
-        (table.storage, table.used, table.first) = (storage, table.size.get(), 0);
+        table.storage = storage;
+        table.used = table.size.get();
+        table.first = 0;
         Ok(())
     }
 }
 
-impl<const IS_MAP: bool, const IS_WEAK: bool> Trace for Table<IS_MAP, IS_WEAK> {
+// SAFETY: strong storage traces itself. A weak table forgets the entries whose keys have died, and
+// keeps the values of the others.
+unsafe impl<const IS_MAP: bool, const IS_WEAK: bool> Trace for Table<IS_MAP, IS_WEAK> {
     fn trace(&self, tracer: &mut Tracer<'_>) {
         self.storage.trace(tracer);
         if IS_WEAK {
-            tracer.request_sweep();
+            // SAFETY: it is not `Copy`, so it is traced where it lies.
+            unsafe { tracer.sweep_later(self) };
         }
         if IS_WEAK && IS_MAP {
-            self.written()
-                .iter()
-                .for_each(|entry| tracer.ephemeron(entry[KEY].get(), entry[VALUE].get()));
+            for entry in self.written() {
+                tracer.ephemeron(entry[KEY].get(), entry[VALUE].get());
+            }
         }
     }
+}
 
-    fn sweep_weak(&self, survivors: &Survivors) {
-        let view = View::of(self.storage);
+impl<const IS_MAP: bool, const IS_WEAK: bool> Sweep for Table<IS_MAP, IS_WEAK> {
+    fn sweep(&self, survivors: &Survivors) {
+        let view = View::of(&self.storage);
         for mut link in view.buckets {
             while let Some(entry) = view.follow(link) {
                 if survivors.contains(entry[KEY].get()) {

@@ -1,7 +1,7 @@
 //! The storage of named properties. Nothing here checks attributes; it keeps shapes and watches
 //! true.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::shape::Unique;
@@ -12,7 +12,7 @@ use super::{
     Watch,
 };
 use crate::function::{self, Closure};
-use crate::heap::{Gc, Managed};
+use crate::heap::{Gc, GcRefCell, Managed};
 use crate::string::Name;
 use crate::{Value, Vm};
 
@@ -66,12 +66,12 @@ impl Shape {
     pub(crate) fn fire(&self, key: PropertyKey) -> bool {
         self.unique
             .as_ref()
-            .is_some_and(|unique| unique.state.borrow_mut().watches.fire(key))
+            .is_some_and(|unique| unique.state.borrow_mut_adding_nothing().watches.fire(key))
     }
 
     fn fire_all(&self) {
         if let Some(unique) = &self.unique {
-            unique.state.borrow_mut().watches.fire_all();
+            unique.state.borrow_mut_adding_nothing().watches.fire_all();
         }
     }
 }
@@ -85,13 +85,13 @@ impl Managed<Shape> {
         key: PropertyKey,
         is_own: bool,
     ) -> Option<(Rc<Watch>, bool)> {
-        let watches = &mut self.unique.as_ref()?.state.borrow_mut().watches;
-        if let Some(watch) = watches.get(key) {
+        let state = &self.unique.as_ref()?.state;
+        if let Some(watch) = state.borrow().watches.get(key) {
             return Some((watch, false));
         }
-        vm.heap.write_barrier(self);
         vm.heap.note_external_bytes(Watch::BYTES);
-        Some((watches.add(key, is_own), true))
+        let watch = state.borrow_mut(vm, self).watches.add(key, is_own);
+        Some((watch, true))
     }
 }
 
@@ -152,7 +152,7 @@ impl Gc<Object> {
         let shape = self.shape(vm);
         let (index, _) = shape.find(key)?;
         self.store(vm, shape.location(index), value);
-        shape.table.borrow_mut().entries[index].history = History::Stable(0);
+        shape.table.borrow_mut_adding_nothing().entries[index].history = History::Stable(0);
         shape.lookup(key)
     }
 
@@ -198,9 +198,8 @@ impl Gc<Object> {
             self.set_shape(vm, next.id);
         } else {
             let shape = self.make_unique(vm);
-            shape.table.borrow_mut().push(entry);
+            shape.table.borrow_mut(vm, shape).push(entry);
             shape.fire(entry.key);
-            vm.heap.write_barrier(shape);
             vm.heap.note_external_bytes(2 * size_of::<Entry>());
         }
         self.store(vm, location, value);
@@ -212,7 +211,7 @@ impl Gc<Object> {
         if shape.is_unique() {
             let was_watched =
                 !found.is_mutable && shape.fire(key) && !self.load(found.location).is_undefined();
-            let history = &mut shape.table.borrow_mut().entries[found.index].history;
+            let history = &mut shape.table.borrow_mut_adding_nothing().entries[found.index].history;
             if let (History::Stable(writes), false) =
                 (*history, found.attributes.contains(Attributes::ACCESSOR))
             {
@@ -241,7 +240,10 @@ impl Gc<Object> {
                 attributes: property.attributes,
                 history: History::Stable(0),
             };
-            shape.table.borrow_mut().replace(found.index, entry);
+            shape
+                .table
+                .borrow_mut_adding_nothing()
+                .replace(found.index, entry);
             shape.fire(key);
         }
         self.overwrite(
@@ -266,7 +268,7 @@ impl Gc<Object> {
         }
         let shape = self.reshape(vm);
         shape.fire(key);
-        let mut table = shape.table.borrow_mut();
+        let mut table = shape.table.borrow_mut_adding_nothing();
         table.delete(found.index);
         let is_mostly_gaps = table.deleted > 8 && table.deleted * 2 > table.entries.len();
         drop(table);
@@ -288,13 +290,13 @@ impl Gc<Object> {
                 compact.push(entry);
             }
         }
-        *shape.table.borrow_mut() = compact;
+        *shape.table.borrow_mut(vm, shape) = compact;
         shape.fire_all();
 
         let enough = (2 * shape.slot_count()).max(MIN_SHRUNK_SLOTS);
         if self.slots.get().capacity() > 2 * enough {
-            self.slots.set(self.slots.get().resized(vm, enough));
-            vm.heap.write_barrier(self);
+            let slots = self.slots.get().resized(vm, enough);
+            self.slots.set(vm, self, slots);
         }
     }
 
@@ -338,11 +340,11 @@ impl Gc<Object> {
         } else {
             old.table.borrow().prefix(old.slot_count())
         };
-        let mut shape = old.derive(Rc::new(RefCell::new(table)));
+        let mut shape = old.derive(Rc::new(GcRefCell::new(table)));
         shape.unique = Some(Unique {
             owner: self,
             is_observed: Cell::new(false),
-            state: RefCell::new(state),
+            state: GcRefCell::new(state),
         });
         change(&mut shape);
         let shape = vm.add_shape(shape);
@@ -392,7 +394,7 @@ impl Gc<Object> {
             .all(|&entry| level.lock(entry).attributes == entry.attributes);
         if !is_locked && !self.follow_shared(vm, Transition::Lock(level)) {
             let shape = self.reshape(vm);
-            shape.table.borrow_mut().lock(level);
+            shape.table.borrow_mut_adding_nothing().lock(level);
             shape.fire_all();
         }
     }

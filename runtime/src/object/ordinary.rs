@@ -161,15 +161,17 @@ impl Gc<Object> {
     /// The own keys that are not indices.
     pub fn named_own_keys(self, vm: &mut Vm) -> List<PropertyKey> {
         self.materialize(vm);
-        let mut keys = Vec::new();
+        let shape = self.shape(vm);
+        // Untraced: `shape` keeps these alive, and is held until they are in the list.
+        let mut keys: Vec<PropertyKey> = Vec::new();
         keys.extend(self.as_array().map(|_| Name::length.into_key(vm)));
-        let entries = self.shape(vm).entries();
+        let entries = shape.entries();
         let named = || entries.iter().map(|entry| entry.key);
         keys.extend(named().filter(|key| key.as_name().is_some()));
         keys.extend(named().filter(|key| key.as_symbol().is_some() && !key.is_private()));
-        // The shape keeps the keys alive.
         let mut list = List::with_capacity(vm, keys.len());
         list.extend_from_slice(vm, &keys);
+        std::hint::black_box(shape);
         list
     }
 

@@ -2,8 +2,8 @@
 
 use std::ops::BitOr;
 
-use crate::heap::Values;
-use crate::{Value, Vm, trace_fields};
+use crate::heap::{Values, trace_fields};
+use crate::{Value, Vm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attributes(u8);
@@ -48,7 +48,7 @@ pub struct Property {
     pub attributes: Attributes,
 }
 
-trace_fields!(Property { value });
+trace_fields!(Property { value } no_cells { attributes });
 
 impl Property {
     #[inline]
@@ -109,11 +109,10 @@ pub struct PropertyDescriptor {
     pub configurable: Option<bool>,
 }
 
-trace_fields!(PropertyDescriptor {
-    value,
-    getter,
-    setter
-});
+trace_fields! {
+    PropertyDescriptor { value, getter, setter }
+    no_cells { writable, enumerable, configurable }
+}
 
 impl PropertyDescriptor {
     #[inline]

@@ -5,8 +5,9 @@
 //! with properties and an object used as a dictionary each have a *unique* shape instead. That
 //! gains properties in place, and is replaced when a cache that has seen it would otherwise go
 //! wrong.
+#![allow(unsafe_code)]
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::instance::InstanceClass;
@@ -15,7 +16,7 @@ use super::transitions::{Children, Path, Transition};
 use super::watch::Watches;
 use super::{Array, Attributes, ElementType, Object, PropertyKey, ShapeId};
 use crate::Vm;
-use crate::heap::{Gc, Managed, Trace, Tracer};
+use crate::heap::{Gc, GcCell, GcRefCell, Managed, Trace, Tracer, trace_variants};
 use crate::library::Intrinsic;
 
 /// Instances start with this many inline slots, until it is known how many they use.
@@ -43,7 +44,9 @@ pub enum Location {
     Overflow(u32),
 }
 
-type SharedTable = Rc<RefCell<PropertyTable>>;
+trace_variants!(Location { Inline(index), Overflow(index) });
+
+type SharedTable = Rc<GcRefCell<PropertyTable>>;
 
 #[repr(C)]
 pub struct Shape {
@@ -71,10 +74,10 @@ pub struct Shape {
     pub(crate) parent: Option<Managed<Shape>>,
     /// What led here from the parent.
     pub(super) transition: Option<Transition>,
-    pub(super) children: RefCell<Children>,
+    pub(super) children: GcRefCell<Children>,
     pub(crate) unique: Option<Unique>,
     /// The enumerable string keys of a shared shape, once something has listed them.
-    pub(super) enumeration: Cell<Option<Gc<Array>>>,
+    pub(super) enumeration: GcCell<Option<Gc<Array>>>,
 }
 
 pub(crate) struct Unique {
@@ -82,7 +85,7 @@ pub(crate) struct Unique {
     /// A cache or compiled code may hold the id.
     pub is_observed: Cell<bool>,
     /// Moves on to the shape that replaces this one.
-    pub state: RefCell<Box<UniqueState>>,
+    pub state: GcRefCell<Box<UniqueState>>,
 }
 
 #[derive(Default)]
@@ -90,6 +93,7 @@ pub(crate) struct UniqueState {
     pub watches: Watches,
     /// The roots of the shapes that have the owner as their prototype, by the capacity that was
     /// asked for.
+    // Untraced: the shape traces them for this struct.
     pub roots: Vec<(u8, Managed<Shape>)>,
     pub intrinsic: Option<Intrinsic>,
 }
@@ -116,9 +120,9 @@ impl Shape {
             path: Path::default(),
             parent: None,
             transition: None,
-            children: RefCell::default(),
+            children: GcRefCell::default(),
             unique: None,
-            enumeration: Cell::new(None),
+            enumeration: GcCell::new(None),
         }
     }
 
@@ -179,6 +183,7 @@ impl Shape {
     }
 
     /// The entries, deleted ones included.
+    // Untraced: the caller holds the shape for as long as it needs the keys.
     pub(crate) fn entries(&self) -> Vec<Entry> {
         self.table.borrow().entries[..self.slot_count()].to_vec()
     }
@@ -217,9 +222,11 @@ impl Shape {
         {
             return;
         }
-        let mut root = self;
+        let Some(mut root) = self.parent else {
+            return;
+        };
         while let Some(parent) = root.parent {
-            root = &parent.get_ref().data;
+            root = parent;
         }
         root.most_slots.update(|most| most.max(self.count as u8));
     }
@@ -230,28 +237,49 @@ impl Shape {
         if self.allocations_to_track.replace(0) == 0 {
             return;
         }
-        let mut pending = vec![self];
+        let capacity = self.most_slots.get();
+        self.inline_capacity.set(capacity);
+        // Untraced: nothing is allocated here.
+        let mut pending: Vec<Managed<Shape>> = self.children.borrow().iter().collect();
         while let Some(shape) = pending.pop() {
-            shape.inline_capacity.set(self.most_slots.get());
-            pending.extend(
-                shape
-                    .children
-                    .borrow()
-                    .iter()
-                    .map(|child| &child.get_ref().data),
-            );
+            shape.inline_capacity.set(capacity);
+            pending.extend(shape.children.borrow().iter());
         }
     }
 }
 
-impl Trace for Shape {
+// SAFETY: a dead child leaves its parent, and the ancestors trace the keys that a shape inherits.
+// All else is traced here.
+unsafe impl Trace for Shape {
     fn trace(&self, tracer: &mut Tracer<'_>) {
-        (self.prototype, self.parent).trace(tracer);
-        self.enumeration.trace(tracer);
+        // There is no `..`, so that a new field has to be considered. The key of `transition` is
+        // also in the table.
+        let Shape {
+            prototype,
+            parent,
+            enumeration,
+            children,
+            table,
+            unique,
+            id: _,
+            class: _,
+            is_extensible: _,
+            has_plain_elements: _,
+            inline_capacity: _,
+            allocations_to_track: _,
+            most_slots: _,
+            is_admitted: _,
+            count: _,
+            path: _,
+            transition: _,
+        } = self;
+        prototype.trace(tracer);
+        parent.trace(tracer);
+        enumeration.trace(tracer);
 
         // The objects of a shape often all die young, and making it again after each young
         // collection would be slow.
-        let children = self.children.borrow();
+        let children = children.borrow();
         if !tracer.is_full() {
             for child in children.iter() {
                 child.trace(tracer);
@@ -259,8 +287,8 @@ impl Trace for Shape {
         }
         tracer.external_bytes(children.bytes());
 
-        let table = self.table.borrow();
-        let inherited = self.parent.map_or(0, |parent| parent.slot_count());
+        let table = table.borrow();
+        let inherited = parent.map_or(0, |parent| parent.slot_count());
         for entry in &table.entries[inherited..self.slot_count()] {
             entry.key.trace(tracer);
         }
@@ -268,13 +296,11 @@ impl Trace for Shape {
             tracer.external_bytes(table.bytes());
         }
 
-        if let Some(unique) = &self.unique {
-            let mut state = unique.state.borrow_mut();
+        if let Some(unique) = unique {
+            let mut state = unique.state.borrow_mut_adding_nothing();
             unique.owner.trace(tracer);
             state.watches.prune_and_trace(tracer);
-            for (_, root) in &state.roots {
-                root.trace(tracer);
-            }
+            state.roots.trace(tracer);
             tracer.external_bytes(size_of::<UniqueState>());
         }
     }
@@ -298,7 +324,7 @@ impl Vm {
         inline_capacity: u8,
     ) -> Managed<Shape> {
         let holder = prototype.map(|prototype| prototype.make_unique(self));
-        let unique = holder.and_then(|holder| holder.get_ref().unique.as_ref());
+        let unique = holder.as_ref().and_then(|holder| holder.unique.as_ref());
         let find = |roots: &[(u8, Managed<Shape>)]| {
             roots
                 .iter()
@@ -322,17 +348,11 @@ impl Vm {
                 (GENEROUS_CAPACITY.into(), TRACKED_ALLOCATIONS.into());
         }
         let root = self.add_shape(shape);
-        match unique {
-            Some(unique) => unique
-                .state
-                .borrow_mut()
-                .roots
-                .push((inline_capacity, root)),
-            None => self.realm.orphan_roots.push((inline_capacity, root)),
+        let entry = (inline_capacity, root);
+        match (holder, unique) {
+            (Some(holder), Some(unique)) => unique.state.borrow_mut(self, holder).roots.push(entry),
+            _ => self.realm.orphan_roots.push(entry),
         }
-        holder
-            .into_iter()
-            .for_each(|holder| self.heap.write_barrier(holder));
         root
     }
 

@@ -29,9 +29,12 @@ impl ShapeId {
 pub struct Shapes {
     /// The address of `table`'s first entry, for native code.
     pub base: usize,
+    // Untraced: `sweep` removes the dead.
     table: Vec<Option<Managed<Shape>>>,
+    // Untraced: no shape has these.
     free: Vec<ShapeId>,
     /// Those given out since the last collection: the only ones that a young collection can free.
+    // Untraced: `sweep` empties it.
     recent: Vec<ShapeId>,
     roots_made: u32,
     pub(super) additions: Additions,

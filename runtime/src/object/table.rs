@@ -37,7 +37,9 @@ pub(crate) enum History {
 
 #[derive(Default)]
 pub(crate) struct PropertyTable {
+    // Untraced: each shape traces the keys that it has added.
     pub entries: Vec<Entry>,
+    // Untraced: it has only keys of `entries`.
     index: FxHashMap<PropertyKey, u32>,
     pub deleted: usize,
     /// False only if `for-in` has nothing to list here.

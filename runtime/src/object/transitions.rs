@@ -4,7 +4,6 @@
 //! object, cache or code holds then dies, and is made again if it is needed. Nobody can tell the
 //! two apart, provided that nothing here depends on which children are still alive.
 
-use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
@@ -13,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::table::{Entry, History};
 use super::{Attributes, IntegrityLevel, PropertyKey, Shape};
 use crate::Vm;
-use crate::heap::{Managed, Survivors};
+use crate::heap::{GcRefCell, Managed, Survivors};
 
 /// An object with more properties becomes a dictionary.
 const MAX_SHARED_PROPERTIES: usize = 128;
@@ -58,6 +57,7 @@ impl Path {
 #[derive(Default)]
 pub(super) struct Children {
     first: Option<Managed<Shape>>,
+    // Untraced: a child that dies is removed.
     others: FxHashMap<Transition, Managed<Shape>>,
 }
 
@@ -190,7 +190,7 @@ impl Managed<Shape> {
                     copy.lock(level);
                 }
                 vm.heap.note_external_bytes(copy.bytes());
-                Rc::new(RefCell::new(copy))
+                Rc::new(GcRefCell::new(copy))
             }
         };
         let mut child = self.derive(table);
@@ -200,7 +200,7 @@ impl Managed<Shape> {
         child.count = self.count;
         match transition {
             Transition::Add(key, attributes) => {
-                child.table.borrow_mut().push(Entry {
+                child.table.borrow_mut(vm, self).push(Entry {
                     key,
                     attributes,
                     history: History::Stable(0),
@@ -213,8 +213,7 @@ impl Managed<Shape> {
             Transition::Lock(_) => {}
         }
         let child = vm.add_shape(child);
-        self.children.borrow_mut().insert(transition, child);
-        vm.heap.write_barrier(self);
+        self.children.borrow_mut(vm, self).insert(transition, child);
         child
     }
 }
@@ -229,9 +228,15 @@ impl Shape {
         if !survivors.contains(parent) {
             return;
         }
-        parent.children.borrow_mut().remove(transition);
+        parent
+            .children
+            .borrow_mut_adding_nothing()
+            .remove(transition);
         if self.extends_table_of_parent() {
-            parent.table.borrow_mut().truncate(parent.slot_count());
+            parent
+                .table
+                .borrow_mut_adding_nothing()
+                .truncate(parent.slot_count());
         }
     }
 

@@ -1,4 +1,5 @@
 //! Array buffers and the typed arrays that view them.
+#![allow(unsafe_code)]
 
 use std::cell::Cell;
 
@@ -9,9 +10,9 @@ use super::{
     PropertyKey, object_type,
 };
 use crate::bigint::JsBigInt;
-use crate::heap::{Bytes, CellKind, Gc, List};
+use crate::heap::{Bytes, CellKind, Gc, List, trace_fields};
 use crate::ops::{float16, string_to_number, to_int32};
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
@@ -77,7 +78,7 @@ impl ElementType {
     #[inline]
     pub fn encode(self, vm: &mut Vm, value: Value) -> JsResult<u64> {
         if self.is_bigint() {
-            let bigint = &value.to_bigint(vm)?.get_ref().value;
+            let bigint = &value.to_bigint(vm)?.value;
             let low = bigint.iter_u64_digits().next().unwrap_or(0);
             return Ok(if bigint.sign() == num_bigint::Sign::Minus {
                 low.wrapping_neg()
@@ -138,7 +139,7 @@ pub struct ArrayBuffer {
     pub max_byte_length: Option<usize>,
 }
 
-trace_fields!(ArrayBuffer { bytes });
+trace_fields!(ArrayBuffer { bytes } no_cells { byte_length, max_byte_length });
 
 impl Payload for ArrayBuffer {}
 
@@ -165,7 +166,10 @@ pub struct TypedArray {
 }
 
 object_type!(TypedArray, CellKind::TypedArray);
-trace_fields!(TypedArray { buffer });
+trace_fields! {
+    TypedArray { base, buffer }
+    no_cells { data, fixed_length, element_type, byte_offset, declared_length }
+}
 
 impl TypedArray {
     /// The caller has checked that the view is aligned and lies within the buffer.

@@ -1,6 +1,7 @@
 //! Assumptions that caches and compiled code make, and that the runtime withdraws.
 
 use std::cell::{Cell, RefCell};
+use std::panic::RefUnwindSafe;
 use std::rc::{Rc, Weak};
 
 use rustc_hash::FxHashMap;
@@ -22,6 +23,9 @@ pub struct Watch {
     /// function alive.
     pub(crate) guarded: Cell<Option<Managed<FunctionData>>>,
 }
+
+// What holds a watch has nothing to trace, since the code keeps the guarded function alive.
+impl RefUnwindSafe for Watch {}
 
 impl Watch {
     /// Roughly, with its entries in a table and among the dependents of another.
@@ -93,6 +97,7 @@ impl Drop for Watch {
 
 /// The watches of one object. Each says that looking up its key from the object still gives the
 /// same answer.
+// Untraced: its shape calls `prune_and_trace`.
 #[derive(Default)]
 pub(crate) struct Watches(FxHashMap<PropertyKey, KeyWatch>);
 

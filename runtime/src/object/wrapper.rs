@@ -1,12 +1,12 @@
 //! The objects that wrap primitives.
 
 use crate::feedback::shape_of;
-use crate::heap::{Gc, List};
+use crate::heap::{Gc, List, trace_fields};
 use crate::object::{
     Attributes, Class, Exotic, Instance, Object, Payload, Property, PropertyDescriptor, PropertyKey,
 };
 use crate::string::{JsString, Name};
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 struct Wrapper(Value);
 

@@ -1,12 +1,12 @@
 //! [Operations on iterator objects](https://tc39.es/ecma262/#sec-operations-on-iterator-objects),
 //! for built-ins.
 
-use crate::heap::{Gc, List};
+use crate::heap::{Gc, List, trace_fields};
 use crate::iterator::NativeIterator;
 use crate::object::{Array, Object};
 use crate::realm::CommonShape;
 use crate::string::{Name, WellKnown};
-use crate::{JsResult, Throw, Value, Vm, trace_fields};
+use crate::{JsResult, Throw, Value, Vm};
 
 #[derive(Clone, Copy)]
 pub struct IteratorRecord {

@@ -8,12 +8,12 @@ pub use capability::Capability;
 
 use crate::coroutine::{Coroutine, resume_after_await};
 use crate::function::{Args, NativeFn, NativeFunction};
-use crate::heap::{Gc, List, Trace, Tracer};
+use crate::heap::{Gc, List, trace_fields};
 use crate::jobs::Job;
 use crate::library::Intrinsic;
 use crate::object::{Instance, Object, Payload};
 use crate::string::Name;
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 /// Found with `value.as_instance()`.
 pub type Promise = Gc<Instance<PromiseSlots>>;
@@ -39,15 +39,9 @@ pub struct PromiseSlots {
     is_handled: bool,
 }
 
-impl Trace for PromiseSlots {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        (
-            self.outcome.map(|(Ok(value) | Err(value))| value),
-            self.first_reaction,
-        )
-            .trace(tracer);
-        self.other_reactions.trace(tracer);
-    }
+trace_fields! {
+    PromiseSlots { outcome, first_reaction, other_reactions }
+    no_cells { generation, is_handled }
 }
 
 impl Payload for PromiseSlots {}
@@ -206,17 +200,18 @@ impl Promise {
     pub fn subscribe(self, vm: &mut Vm, reaction: Reaction) {
         let mut slots = self.data_mut(vm);
         slots.is_handled = true;
-        let Reaction {
-            on_fulfilled,
-            on_rejected,
-            target,
-        } = reaction;
-        match (slots.outcome, slots.first_reaction) {
-            (Some(outcome), _) => vm.enqueue(Job::React(reaction, outcome)),
-            (None, None) => slots.first_reaction = Some(reaction),
-            (None, Some(_)) => slots
-                .other_reactions
-                .extend_from_slice(vm, &[on_fulfilled, on_rejected, target]),
+        if let Some(outcome) = slots.outcome {
+            drop(slots);
+            vm.enqueue(Job::React(reaction, outcome));
+        } else if slots.first_reaction.is_none() {
+            slots.first_reaction = Some(reaction);
+        } else {
+            // The list may have to grow, which it can do only outside the borrow.
+            let mut others = std::mem::take(&mut slots.other_reactions);
+            drop(slots);
+            let fields = [reaction.on_fulfilled, reaction.on_rejected, reaction.target];
+            others.extend_from_slice(vm, &fields);
+            self.data_mut(vm).other_reactions = others;
         }
     }
 

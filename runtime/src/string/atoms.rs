@@ -8,8 +8,10 @@ use crate::heap::{Gc, Survivors};
 
 #[derive(Default)]
 pub(crate) struct Atoms {
+    // Untraced: `sweep` removes the dead.
     table: HashTable<Gc<JsString>>,
     /// Those added since the last collection: the only ones that a young collection can kill.
+    // Untraced: `sweep` empties it.
     recent: Vec<Gc<JsString>>,
 }
 
@@ -73,7 +75,7 @@ impl Gc<JsString> {
         let (hash, chars) = (self.content_hash(vm), self.chars(vm));
         vm.atoms.find(hash, chars).unwrap_or_else(|| {
             // A slice would keep the whole of its owner alive.
-            let atom = if self.parts().is_some() {
+            let atom = if self.is_indirect() {
                 JsString::from_chars(vm, chars)
             } else {
                 self

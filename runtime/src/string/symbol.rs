@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::JsString;
 use crate::Vm;
-use crate::heap::{CellKind, Gc, Header, cell_type};
+use crate::heap::{CellKind, Gc, Header, cell_type, trace_fields};
 use crate::object::ShapeId;
 
 #[repr(C)]
@@ -25,6 +25,7 @@ pub enum SymbolKind {
 }
 
 cell_type!(Symbol, CellKind::Symbol);
+trace_fields!(Symbol { description } no_cells { header, kind });
 
 impl Symbol {
     pub fn new(vm: &mut Vm, description: Option<Gc<JsString>>, kind: SymbolKind) -> Gc<Symbol> {

@@ -50,9 +50,9 @@ impl JsString {
                 if let Some(chars) = string.flat_chars() {
                     return Some(chars);
                 }
-                let parts = string.parts()?;
-                pending.extend(parts.right.get().map(Gc::get_ref));
-                pending.extend(parts.left.get().map(Gc::get_ref));
+                let (left, right) = string.halves()?;
+                pending.push(right);
+                pending.push(left);
             }
         })
     }
@@ -103,6 +103,6 @@ impl fmt::Display for JsString {
 
 impl fmt::Display for Gc<JsString> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.get_ref().fmt(f)
+        JsString::fmt(self, f)
     }
 }

@@ -8,10 +8,10 @@ use tiderace_frontend::source::Source;
 use tiderace_frontend::tree::{Descriptor, Flavor};
 use tiderace_frontend::{OuterScope, compile_eval, compile_function};
 
-use super::descriptor;
+use super::expect;
 use crate::error::STACK_TRACE_LIMIT;
-use crate::function::{Args, Closure, FunctionData};
-use crate::heap::{Gc, List};
+use crate::function::{Args, Closure, DescriptorCell, FunctionData};
+use crate::heap::{Gc, List, Managed};
 use crate::library::Intrinsic;
 use crate::string::{Chars, JsString};
 use crate::{JsResult, Value, Vm};
@@ -23,7 +23,8 @@ pub fn indirect(vm: &mut Vm, source: Value) -> JsResult<Value> {
 }
 
 pub(super) fn direct(vm: &mut Vm, source: Value, context: Value, scope: Value) -> JsResult<Value> {
-    let Descriptor::Scope(scope) = descriptor(scope) else {
+    let scope: Managed<DescriptorCell> = expect(scope);
+    let Descriptor::Scope(scope) = &*scope.descriptor else {
         return Ok(source);
     };
     perform_eval(vm, source, Some(scope), context, Value::UNDEFINED)

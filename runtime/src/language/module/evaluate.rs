@@ -2,16 +2,16 @@
 //! cycle as one, and each module that waits for a top-level `await` in the order in which it would
 //! have run without one.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
 use tiderace_frontend::tree::Flavor;
 
 use super::Module;
 use crate::function::Args;
-use crate::heap::List;
+use crate::heap::{GcCell, GcRefCell, List, trace_fields};
 use crate::language::expect;
 use crate::promise::Promise;
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Status {
@@ -26,30 +26,28 @@ enum Status {
 #[derive(Default)]
 pub(super) struct Evaluation {
     status: Cell<Status>,
-    error: Cell<Option<Value>>,
+    error: GcCell<Option<Value>>,
     /// The lowest place on the stack that it is known to lead back to.
     lowest: Cell<usize>,
-    cycle_root: Cell<Option<Module>>,
+    cycle_root: GcCell<Option<Module>>,
     /// Its turn among the modules whose end is asynchronous, until it has ended.
     waiting: Cell<Option<u64>>,
     /// How many of its dependencies are waiting.
     awaited: Cell<usize>,
     /// The modules that wait for this one.
-    dependents: RefCell<Vec<Module>>,
-    promise: Cell<Option<Promise>>,
+    dependents: GcRefCell<Vec<Module>>,
+    promise: GcCell<Option<Promise>>,
 }
 
-trace_fields!(Evaluation {
-    error,
-    cycle_root,
-    dependents,
-    promise
-});
+trace_fields! {
+    Evaluation { error, cycle_root, dependents, promise }
+    no_cells { status, lowest, waiting, awaited }
+}
 
 #[derive(Default)]
 struct Turns(u64);
 
-trace_fields!(Turns {});
+trace_fields!(Turns {} no_cells { 0 });
 
 impl Module {
     /// A promise that settles when the module and all that it imports have run.
@@ -59,8 +57,7 @@ impl Module {
             return Ok(promise);
         }
         let (promise, mut stack) = (Promise::pending(vm), List::new());
-        module.evaluation.promise.set(Some(promise));
-        vm.heap.write_barrier(module);
+        module.evaluation.promise.set(vm, module, Some(promise));
         if let Err(throw) = module.visit(vm, &mut stack) {
             // The modules that a stopped program leaves half run have failed too.
             let caught = vm.catch(throw);
@@ -96,8 +93,7 @@ impl Module {
     fn fail(self, vm: &mut Vm, error: Value) {
         self.evaluation.status.set(Status::Visited);
         self.evaluation.waiting.set(None);
-        self.evaluation.error.set(Some(error));
-        vm.heap.write_barrier(self);
+        self.evaluation.error.set(vm, self, Some(error));
     }
 
     /// [InnerModuleEvaluation](https://tc39.es/ecma262/#sec-innermoduleevaluation)
@@ -124,8 +120,8 @@ impl Module {
             }
             if dependency.evaluation.waiting.get().is_some() {
                 state.awaited.update(|awaited| awaited + 1);
-                dependency.evaluation.dependents.borrow_mut().push(self);
-                vm.heap.write_barrier(dependency);
+                let dependents = &dependency.evaluation.dependents;
+                dependents.borrow_mut(vm, dependency).push(self);
             }
         }
         if state.awaited.get() > 0 || self.has_await() {
@@ -139,8 +135,7 @@ impl Module {
         if state.lowest.get() == place {
             for &member in &stack[place..] {
                 member.evaluation.status.set(Status::Visited);
-                member.evaluation.cycle_root.set(Some(self));
-                vm.heap.write_barrier(member);
+                member.evaluation.cycle_root.set(vm, member, Some(self));
             }
             stack.truncate(place);
         }
@@ -188,7 +183,6 @@ impl Module {
             return Ok(());
         }
         self.stop_waiting(vm)?;
-        // This module keeps its dependents alive, and they theirs.
         for ready in self.ready_dependents() {
             if ready.evaluation.error.get().is_some() {
                 continue;
@@ -207,8 +201,11 @@ impl Module {
 
     /// [GatherAvailableAncestors](https://tc39.es/ecma262/#sec-gather-available-ancestors), in
     /// their turns.
+    // Untraced: this module keeps its dependents alive, and they theirs.
     fn ready_dependents(self) -> Vec<Module> {
-        let (mut ready, mut pending) = (Vec::new(), vec![self]);
+        let mut ready = Vec::new();
+        // Untraced: this module keeps its dependents alive, and they theirs.
+        let mut pending: Vec<Module> = vec![self];
         while let Some(module) = pending.pop() {
             for &dependent in module.evaluation.dependents.borrow().iter() {
                 let state = &dependent.evaluation;
@@ -227,7 +224,8 @@ impl Module {
 
     /// [AsyncModuleExecutionRejected](https://tc39.es/ecma262/#sec-async-module-execution-rejected)
     fn rejected(self, vm: &mut Vm, error: Value) -> JsResult<()> {
-        let mut pending = vec![self];
+        // Untraced: this module keeps its dependents alive, and they theirs.
+        let mut pending: Vec<Module> = vec![self];
         while let Some(module) = pending.pop() {
             if module.evaluation.error.get().is_none() {
                 module.fail(vm, error);

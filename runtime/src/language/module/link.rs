@@ -16,7 +16,8 @@ pub(super) enum Resolution {
 }
 
 /// The exports that a search has asked for. Asking again finds nothing, which ends cycles.
-type Asked<'a> = FxHashSet<(Module, &'a Text)>;
+// Untraced: the module that is asked first keeps its dependencies alive.
+type Asked = FxHashSet<(Module, Text)>;
 
 /// [Link](https://tc39.es/ecma262/#sec-moduledeclarationlinking). No code runs unless every name
 /// resolves.
@@ -60,11 +61,11 @@ impl Module {
         )))
     }
 
-    fn resolve_import<'a>(
+    fn resolve_import(
         self,
         vm: &mut Vm,
-        import: &'a Import,
-        asked: &mut Asked<'a>,
+        import: &Import,
+        asked: &mut Asked,
     ) -> JsResult<Resolution> {
         let exporter = self.dependency(import.request);
         match &import.name {
@@ -74,18 +75,18 @@ impl Module {
     }
 
     /// [ResolveExport](https://tc39.es/ecma262/#sec-resolveexport)
-    pub(super) fn resolve_export<'a>(
+    pub(super) fn resolve_export(
         self,
         vm: &mut Vm,
-        name: &'a Text,
-        asked: &mut Asked<'a>,
+        name: &Text,
+        asked: &mut Asked,
     ) -> JsResult<Resolution> {
         vm.check_stack()?;
         vm.poll()?;
-        if !asked.insert((self, name)) {
+        if !asked.insert((self, name.clone())) {
             return Ok(Resolution::Missing);
         }
-        match self.get_ref().links.export(name) {
+        match self.links.export(name) {
             Some(&Export::Local { slot }) => return Ok(Resolution::Cell(self.cell_at(slot))),
             Some(Export::Indirect(import)) => return self.resolve_import(vm, import, asked),
             None if *name == "default".into() => return Ok(Resolution::Missing),
@@ -106,11 +107,14 @@ impl Module {
 
     /// The names of [GetExportedNames](https://tc39.es/ecma262/#sec-getexportednames) in the order
     /// of their code units, and perhaps a `default` that does not resolve.
-    pub(super) fn exported_names<'a>(self) -> Vec<&'a Text> {
-        let (mut names, mut pending, mut seen) =
-            (Vec::new(), vec![self], FxHashSet::from_iter([self]));
+    pub(super) fn exported_names(self) -> Vec<Text> {
+        let mut names = Vec::new();
+        // Untraced: nothing is allocated here.
+        let mut pending: Vec<Module> = vec![self];
+        // Untraced: likewise.
+        let mut seen: FxHashSet<Module> = FxHashSet::from_iter([self]);
         while let Some(module) = pending.pop() {
-            names.extend(module.get_ref().links.exports.iter().map(|(name, _)| name));
+            names.extend(module.links.exports.iter().map(|(name, _)| name.clone()));
             let starred = module
                 .links
                 .star_exports

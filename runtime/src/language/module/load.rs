@@ -8,7 +8,7 @@ use tiderace_frontend::source::{Position, Source};
 use tiderace_frontend::{LedgerEntry, compile_module};
 
 use super::Module;
-use crate::heap::{List, Trace, Tracer};
+use crate::heap::{List, trace_fields};
 use crate::string::JsString;
 use crate::{JsResult, Vm};
 
@@ -24,13 +24,16 @@ pub trait ModuleLoader {
 /// The modules by their names and whether they are JSON. A script may choose the names, so they are
 /// charged for.
 #[derive(Default)]
-struct Registry(FxHashMap<(String, bool), (Module, LedgerEntry)>);
+struct Registry(FxHashMap<(String, bool), Registered>);
 
-impl Trace for Registry {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.0.values().for_each(|(module, _)| module.trace(tracer));
-    }
+trace_fields!(Registry { 0 });
+
+struct Registered {
+    module: Module,
+    _charge: LedgerEntry,
 }
+
+trace_fields!(Registered { module } no_cells { _charge });
 
 pub(super) fn register(vm: &mut Vm, module: Module) {
     /// An entry of the table, which may be half empty, and the lists that a record owns.
@@ -39,16 +42,20 @@ pub(super) fn register(vm: &mut Vm, module: Module) {
     let bytes = ENTRY_BYTES + 2 * module.name.len();
     let charge = vm.parse_options.ledger.charge(bytes);
     vm.heap.note_external_bytes(bytes);
-    vm.state_mut::<Registry>().0.insert(
-        (module.name.clone(), module.code.is_none()),
-        (module, charge),
-    );
+    let key = (module.name.clone(), module.code.is_none());
+    let entry = Registered {
+        module,
+        _charge: charge,
+    };
+    vm.state_mut::<Registry>().0.insert(key, entry);
 }
 
 /// [LoadRequestedModules](https://tc39.es/ecma262/#sec-LoadRequestedModules). Gives the modules
 /// that are not linked yet.
 pub(super) fn load_graph(vm: &mut Vm, root: Module) -> JsResult<List<Module>> {
-    let (mut graph, mut seen) = (List::new(), FxHashSet::from_iter([root]));
+    let mut graph = List::new();
+    // Untraced: `root` keeps its dependencies alive.
+    let mut seen: FxHashSet<Module> = FxHashSet::from_iter([root]);
     if !root.is_linked.get() {
         graph.push(vm, root);
     }
@@ -59,8 +66,7 @@ pub(super) fn load_graph(vm: &mut Vm, root: Module) -> JsResult<List<Module>> {
             vm.poll()?;
             if index == module.requested.borrow().len() {
                 let loaded = load(vm, request, &module.name)?;
-                module.requested.borrow_mut().push(loaded);
-                vm.heap.write_barrier(module);
+                module.requested.borrow_mut(vm, module).push(loaded);
             }
             let dependency = module.dependency(index);
             if !dependency.is_linked.get() && seen.insert(dependency) {
@@ -90,8 +96,8 @@ pub(super) fn load(vm: &mut Vm, request: &ModuleRequest, referrer: &str) -> JsRe
         ask(vm, &|loader| loader.resolve(&specifier, referrer))?,
         is_json,
     );
-    if let Some(&(known, _)) = vm.state::<Registry>().borrow().0.get(&key) {
-        return Ok(known);
+    if let Some(known) = vm.state::<Registry>().borrow().0.get(&key) {
+        return Ok(known.module);
     }
     let (name, _) = key;
     let text = ask(vm, &|loader| loader.load(&name))?;

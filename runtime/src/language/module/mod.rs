@@ -6,7 +6,7 @@ mod link;
 mod load;
 mod namespace;
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 
 use evaluate::Evaluation;
 pub use load::ModuleLoader;
@@ -14,12 +14,12 @@ use tiderace_frontend::module::{Export, ModuleLinks, ModuleRequest, ModuleTree};
 use tiderace_frontend::text::Text;
 
 use crate::function::{Args, Closure, FunctionData, NativeFn, NativeFunction};
-use crate::heap::{Boxed, Charge, Gc, Managed, Values};
+use crate::heap::{Boxed, Charge, Gc, GcCell, GcRefCell, Managed, Values, trace_fields};
 use crate::jobs::Job;
 use crate::object::{Attributes, Object};
 use crate::promise::{Promise, Reaction};
 use crate::string::JsString;
-use crate::{JsResult, Value, Vm, context, trace_fields};
+use crate::{JsResult, Value, Vm, context};
 
 impl Vm {
     /// Loads what a compiled module imports, links it and starts to evaluate it. Later imports of
@@ -59,22 +59,18 @@ pub(super) struct Record {
     /// What initializes the declarations, and the body. A JSON module has neither.
     code: Option<(Gc<Closure>, Gc<Closure>)>,
     /// The modules that the requests name, as far as they have been loaded.
-    requested: RefCell<Vec<Module>>,
+    requested: GcRefCell<Vec<Module>>,
     is_linked: Cell<bool>,
     /// The cell that holds the namespace object.
-    namespace: Cell<Option<Gc<Values>>>,
-    meta: Cell<Option<Gc<Object>>>,
+    namespace: GcCell<Option<Gc<Values>>>,
+    meta: GcCell<Option<Gc<Object>>>,
     evaluation: Evaluation,
 }
 
-trace_fields!(Record {
-    context,
-    code,
-    requested,
-    namespace,
-    meta,
-    evaluation
-});
+trace_fields! {
+    Record { context, code, requested, namespace, meta, evaluation }
+    no_cells { name, links, is_linked }
+}
 
 type Module = Managed<Record>;
 
@@ -160,8 +156,7 @@ impl Module {
                 JsString::new(vm, &self.name),
             );
             meta.add_property(vm, "url", name.into(), Attributes::ALL);
-            self.meta.set(Some(meta));
-            vm.heap.write_barrier(self);
+            self.meta.set(vm, self, Some(meta));
             meta
         })
     }
@@ -172,7 +167,7 @@ const CELL_VALUE: usize = context::index_of(0);
 
 fn new_cell(vm: &mut Vm, value: Value) -> Gc<Values> {
     let cell = context::create(vm, Value::UNDEFINED, 1);
-    cell.cells()[CELL_VALUE].set(value);
+    cell.cells()[CELL_VALUE].init(cell, value);
     cell
 }
 
@@ -285,7 +280,7 @@ struct PendingImport {
     _charge: Charge,
 }
 
-trace_fields!(PendingImport { promise });
+trace_fields!(PendingImport { promise } no_cells { request, referrer, _charge });
 
 /// Imports in a job, since one evaluation of modules may not begin inside another.
 fn schedule_import(vm: &mut Vm, pending: PendingImport) {

@@ -4,13 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::Module;
 use super::link::Resolution;
-use crate::heap::{Gc, List, Managed, Trace, Tracer, Values};
+use crate::heap::{Gc, List, Managed, Values, trace_fields};
 use crate::object::{
     Attributes, Exotic, Instance, IntoKey, Object, Payload, Property, PropertyDescriptor,
     PropertyKey,
 };
 use crate::string::{Chars, JsString, WellKnown};
-use crate::{JsResult, Value, Vm, trace_fields};
+use crate::{JsResult, Value, Vm};
 
 struct Namespace {
     module: Module,
@@ -26,15 +26,10 @@ impl Payload for Namespace {
 
 struct Exports {
     keys: List<PropertyKey>,
-    /// The modules keep the cells alive.
     cells: FxHashMap<PropertyKey, Gc<Values>>,
 }
 
-impl Trace for Exports {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.keys.trace(tracer);
-    }
-}
+trace_fields!(Exports { keys, cells });
 
 impl Module {
     /// [GetModuleNamespace](https://tc39.es/ecma262/#sec-getmodulenamespace), in a cell that an
@@ -54,8 +49,7 @@ impl Module {
             object.add_property(vm, WellKnown::ToStringTag, tag.into(), Attributes::NONE);
             object.forbid_extensions(vm);
             let cell = super::new_cell(vm, object.into());
-            self.namespace.set(Some(cell));
-            vm.heap.write_barrier(self);
+            self.namespace.set(vm, self, Some(cell));
             cell
         })
     }
@@ -74,7 +68,8 @@ fn exports(vm: &mut Vm, object: Gc<Object>) -> JsResult<Managed<Exports>> {
         keys: List::new(),
         cells: FxHashMap::default(),
     };
-    for name in module.exported_names() {
+    // Until the table is in the heap, `keys` keeps its keys alive, and the modules its cells.
+    for name in &module.exported_names() {
         if let Resolution::Cell(cell) = module.resolve_export(vm, name, &mut Default::default())? {
             let key = Chars::from(name).into_key(vm);
             exports.keys.push(vm, key);
@@ -82,7 +77,8 @@ fn exports(vm: &mut Vm, object: Gc<Object>) -> JsResult<Managed<Exports>> {
         }
     }
     let exports = vm.manage(exports);
-    Ok(*namespace.data_mut(vm).exports.insert(exports))
+    namespace.data_mut(vm).exports = Some(exports);
+    Ok(exports)
 }
 
 struct Exporting;

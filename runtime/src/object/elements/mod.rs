@@ -6,7 +6,7 @@ mod sparse;
 use std::iter;
 use std::ops::Range;
 
-use self::sparse::Sparse;
+pub(super) use self::sparse::Sparse;
 use super::{Attributes, IntegrityLevel, Object, Property};
 use crate::heap::{Boxed, ElementKind, Gc, Managed, Values};
 use crate::{Value, Vm};
@@ -79,9 +79,9 @@ impl Gc<Values> {
     pub fn widen(self, kind: ElementKind) {
         let old = self.kind();
         if old == ElementKind::Double || kind == ElementKind::Double {
-            self.cells()
-                .iter()
-                .for_each(|cell| cell.update(|value| kind.encode(old.decode(value))));
+            for cell in self.cells() {
+                cell.set_immediate(kind.encode(old.decode(cell.get())));
+            }
         }
         self.set_kind(kind);
     }
@@ -154,7 +154,8 @@ impl Gc<Object> {
 
     /// Counting the elements costs no more than the copy that growing makes.
     fn is_worth_growing(self, needed: usize) -> bool {
-        let cells = self.elements.get().cells();
+        let elements = self.elements.get();
+        let cells = elements.cells();
         let present = || cells.iter().filter(|cell| !cell.get().is_hole());
         needed <= (cells.len() * 2 + MAX_GAP).min(MAX_DENSE_CAPACITY)
             && (needed <= ALWAYS_DENSE || present().nth(needed / MAX_SPREAD).is_some())
@@ -167,16 +168,15 @@ impl Gc<Object> {
     }
 
     pub(super) fn grow_elements(self, vm: &mut Vm, capacity: usize) {
-        self.elements
-            .set(self.elements.get().resized(vm, Values::round_up(capacity)));
-        vm.heap.write_barrier(self);
+        let elements = self.elements.get().resized(vm, Values::round_up(capacity));
+        self.elements.set(vm, self, elements);
     }
 
     pub(super) fn remove_element(self, index: u32) {
         if let Some(sparse) = self.sparse() {
             sparse.remove(index);
         } else if let Some(cell) = self.elements.get().cells().get(index as usize) {
-            cell.set(Value::HOLE);
+            cell.set_immediate(Value::HOLE);
         }
     }
 
@@ -218,11 +218,7 @@ impl Gc<Object> {
     pub(super) fn make_sparse(self, vm: &mut Vm) -> Managed<Sparse> {
         self.sparse().unwrap_or_else(|| {
             let sparse = vm.manage(Sparse::new(self.elements.get()));
-            // SAFETY: the word of a boxed cell is 0, so as `Values` it has no capacity and only its
-            // header is read.
-            self.elements
-                .set(unsafe { Gc::from_address(sparse.address()) });
-            vm.heap.write_barrier(self);
+            self.set_sparse_elements(vm, sparse);
             sparse
         })
     }
@@ -235,8 +231,7 @@ impl Gc<Object> {
             && sparse.all(|attributes| attributes == Attributes::ALL)
         {
             let dense = sparse.to_dense(vm);
-            self.elements.set(dense);
-            vm.heap.write_barrier(self);
+            self.elements.set(vm, self, dense);
         }
     }
 }

@@ -6,11 +6,11 @@
 //! copies nothing. Compiled code cannot reach that storage, since it takes sparse elements for
 //! dense ones of capacity 0.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::heap::{ElementKind, Gc, Managed, Trace, Tracer, Values};
+use crate::heap::{ElementKind, Gc, GcRefCell, Managed, Values, trace_fields};
 use crate::object::{Attributes, IntegrityLevel, Property};
 use crate::{Value, Vm};
 
@@ -22,18 +22,13 @@ pub(in crate::object) struct Sparse {
     packed: Gc<Values>,
     packed_attributes: Cell<Attributes>,
     packed_count: Cell<usize>,
-    map: RefCell<BTreeMap<u32, Property>>,
+    map: GcRefCell<BTreeMap<u32, Property>>,
 }
 
-impl Trace for Sparse {
-    fn trace(&self, tracer: &mut Tracer<'_>) {
-        self.packed.trace(tracer);
-        let map = self.map.borrow();
-        for property in map.values() {
-            property.trace(tracer);
-        }
-        tracer.external_bytes(map.len() * ENTRY_BYTES);
-    }
+trace_fields! {
+    Sparse { packed, map }
+    no_cells { packed_attributes, packed_count }
+    external_bytes: |sparse| sparse.map.borrow().len() * ENTRY_BYTES
 }
 
 impl Sparse {
@@ -43,7 +38,7 @@ impl Sparse {
             packed: dense,
             packed_attributes: Cell::new(Attributes::ALL),
             packed_count: Cell::new(dense.present_indices(0..u32::MAX).count()),
-            map: RefCell::default(),
+            map: GcRefCell::default(),
         }
     }
 
@@ -88,9 +83,9 @@ impl Sparse {
 
     pub fn remove(&self, index: u32) {
         if self.packed.element(index as usize).is_hole() {
-            self.map.borrow_mut().remove(&index);
+            self.map.borrow_mut_adding_nothing().remove(&index);
         } else {
-            self.packed.cells()[index as usize].set(Value::HOLE);
+            self.packed.cells()[index as usize].set_immediate(Value::HOLE);
             self.packed_count.update(|count| count - 1);
         }
     }
@@ -115,7 +110,7 @@ impl Sparse {
         {
             reached = fixed + 1;
         }
-        self.map.borrow_mut().split_off(&reached);
+        self.map.borrow_mut_adding_nothing().split_off(&reached);
         for index in self.packed.present_indices(reached..range.end) {
             self.remove(index);
         }
@@ -125,7 +120,7 @@ impl Sparse {
     pub fn lock(&self, level: IntegrityLevel) {
         self.packed_attributes
             .update(|attributes| level.restrict(attributes));
-        for property in self.map.borrow_mut().values_mut() {
+        for property in self.map.borrow_mut_adding_nothing().values_mut() {
             property.attributes = level.restrict(property.attributes);
         }
     }
@@ -167,10 +162,10 @@ impl Managed<Sparse> {
             self.packed.set_element(vm, index as usize, property.value);
             self.packed_count.update(|count| count + 1);
         } else {
-            if self.map.borrow_mut().insert(index, property).is_none() {
+            let old = self.map.borrow_mut(vm, self).insert(index, property);
+            if old.is_none() {
                 vm.heap.note_external_bytes(ENTRY_BYTES);
             }
-            vm.heap.write_barrier(self);
         }
         self.count() > old_count
     }

@@ -13,7 +13,8 @@ pub(super) fn checked_keys(vm: &mut Vm, trap: &Trap, result: Value) -> JsResult<
     let keys = read_keys(vm, trap, result)?;
     let mut charge = Charge::default();
     charge.raise_to(vm, keys.len() * PropertyKey::BYTES_IN_SET)?;
-    let listed: FxHashSet<_> = keys.iter().copied().collect();
+    // Untraced: `keys` keeps these alive.
+    let listed: FxHashSet<PropertyKey> = keys.iter().copied().collect();
     trap.ensure(vm, listed.len() == keys.len(), "listed a key twice")?;
     let (is_extensible, actual) = (trap.target.is_extensible(vm)?, trap.target.own_keys(vm)?);
     let mut missing = None;

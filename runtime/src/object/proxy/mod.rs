@@ -6,11 +6,11 @@ mod traps;
 
 use smallvec::SmallVec;
 
-use crate::heap::Gc;
+use crate::heap::{Gc, trace_fields};
 use crate::object::{Exotic, Instance, Object, Payload};
 use crate::ops::require_object;
 use crate::string::Name;
-use crate::{JsResult, Throw, Value, Vm, trace_fields};
+use crate::{JsResult, Throw, Value, Vm};
 
 /// The target and the handler, until the proxy is revoked.
 struct Proxy(Option<(Gc<Object>, Gc<Object>)>);
@@ -92,6 +92,8 @@ impl Trap {
         let Some(function) = self.function else {
             return Ok(None);
         };
+        const { assert!(N < 4) };
+        // Untraced: they all fit in line, on the stack.
         let values: SmallVec<[Value; 4]> = std::iter::once(self.target.into())
             .chain(arguments(vm))
             .collect();
