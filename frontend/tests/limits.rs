@@ -20,6 +20,7 @@ fn stack_for(text: &str) -> usize {
 
 /// Each is repeated to make a flat source, between the two other texts.
 const FLAT: &[(&str, &str, &str)] = &[
+    ("(function () {", "{}/[((]/\n", "})"),
     ("", "var a = 1;", ""),
     ("", "a = -b\n", ""),
     ("", "a++\n", ""),

@@ -469,6 +469,8 @@ impl<'a> Reading<'a> {
     fn open_brace(&mut self, enclosures: &mut Enclosures) -> After {
         let shape = &mut self.enclosure.shape;
         let is_block = match self.after {
+            // No object literal, pattern or class body begins with a brace.
+            _ if self.previous == Token::OpenBrace => true,
             After::Operator | After::Dot | After::Jump => false,
             _ if shape.definitions > 0 => {
                 shape.definitions -= 1;
