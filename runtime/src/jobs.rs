@@ -120,7 +120,9 @@ pub(crate) enum Job {
     Call(Value),
 }
 
-trace_variants!(Job { React(reaction, outcome), Follow { promise, thenable, then }, Call(function) });
+trace_variants! {
+    Job { React(reaction, outcome), Follow { promise, thenable, then }, Call(function) }
+}
 
 impl Job {
     fn run(self, vm: &mut Vm) -> JsResult<()> {

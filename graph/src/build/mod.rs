@@ -212,7 +212,7 @@ impl Assembler<'_> {
 }
 
 impl<'a, 'vm> Builder<'a, 'vm> {
-    /// `tree` and `feedback` are those of the invocation, which the caller borrows from their cells.
+    /// `tree` and `feedback` are those of the invocation, borrowed from their cells.
     fn new(
         asm: &'a mut Assembler<'vm>,
         invocation: Invocation,

@@ -7,7 +7,7 @@
 //! |---|---|---|
 //! | `a + b`, `a < b` | [`Hints`] | the types of the operands, and whether a result overflowed |
 //! | `f(x)`, `new F` | [`CallSlot`] | how often it ran, and what it called |
-//! | `a.b`, a global | [`PropertySlot`] | the receivers' shapes, and what the access does for each |
+//! | `a.b`, a global | [`PropertySlot`] | each receiver's shape, and what the access does there |
 //! | `a[i]` | [`ElementSlot`] | the kinds of storage and of key |
 //! | `{ … }`, `[ … ]` | [`LiteralSlot`] | the shape or the element kind that it made |
 //!
