@@ -19,16 +19,32 @@ use crate::emit::Emitter;
 use crate::entry::entry_signature;
 use crate::exit::{ExitBuilder, Exits};
 use crate::frame::FrameLayout;
+use crate::quick::SideExits;
 use crate::{Addresses, Target};
+
+/// What is to turn the IR into machine code. The IR differs only in its exits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BackEnd {
+    Cranelift,
+    Quick,
+}
 
 pub struct Lowered {
     /// The source location of each instruction is the number of the node that it came from.
     pub function: ir::Function,
-    pub exits: Exits,
+    pub(crate) exits: Exits,
+    /// Only for the quick back end.
+    pub(crate) side_exits: Option<SideExits>,
 }
 
 /// `cfg` is the graph's schedule.
-pub fn lower(graph: &Graph, cfg: &Cfg, addresses: Addresses, target: &Target) -> Lowered {
+pub fn lower(
+    graph: &Graph,
+    cfg: &Cfg,
+    addresses: Addresses,
+    target: &Target,
+    back_end: BackEnd,
+) -> Lowered {
     let convention = target.isa.default_call_conv();
     let signature = entry_signature(convention);
     let mut function = ir::Function::with_name_signature(Default::default(), signature);
@@ -43,10 +59,20 @@ pub fn lower(graph: &Graph, cfg: &Cfg, addresses: Addresses, target: &Target) ->
         lowering.lower_block(id);
     }
 
-    let exits = lowering.finish_exits();
+    let (exits, side_exits) = match back_end {
+        BackEnd::Cranelift => (lowering.finish_exits(), None),
+        BackEnd::Quick => {
+            let (exits, side_exits) = lowering.record_exits();
+            (exits, Some(side_exits))
+        }
+    };
     lowering.finish_frame();
     lowering.emit.finish(target);
-    Lowered { function, exits }
+    Lowered {
+        function,
+        exits,
+        side_exits,
+    }
 }
 
 pub(crate) struct Lowering<'a> {
@@ -229,12 +255,6 @@ impl<'a> Lowering<'a> {
     pub fn inputs<const N: usize>(&mut self, node: Node) -> [Input; N] {
         let operands = self.graph[node].operands();
         operands.map(|operand| self.input(operand))
-    }
-
-    /// Emits an unused copy of the first operand of `node`, if that is a constant. Cranelift drops
-    /// the copy, but it counts toward the size that decides whether Cranelift's optimizer runs.
-    pub fn emit_spare_constant(&mut self, node: Node) {
-        self.value(self.graph[node].operand());
     }
 }
 

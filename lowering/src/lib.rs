@@ -11,6 +11,7 @@
 //! | `control`, `condition`, `number`, `memory`, `call` | the instructions for each family |
 //! | `entry`, `frame`, `slow_path`, [`exit`] | the ways into and out of the code |
 //! | `emit` | shorthands over Cranelift's builder, which know nothing of JavaScript |
+//! | `quick` | the back end of the quick tier, which reads the same Cranelift IR |
 //! | `target`, `listing` | Cranelift IR into machine code, or into assembly text |
 //!
 //! No layout is spelled out in this crate. Each offset, mask and tag comes from the type that owns
@@ -30,12 +31,13 @@ mod listing;
 mod memory;
 mod number;
 mod operator;
+mod quick;
 mod slow_path;
 mod target;
 #[cfg(test)]
 mod tests;
 
-pub use function::{Lowered, lower};
+pub use function::{BackEnd, Lowered, lower};
 pub use slow_path::slow_path_thunk;
 pub use target::{MachineCode, Target};
 

@@ -13,15 +13,24 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::{Context, ir};
 
-use crate::Target;
+use crate::quick::Listing;
 use crate::target::describe;
+use crate::{Lowered, Target};
 
 /// A line of assembly, and its source location if it has one.
-type Line = (String, Option<u32>);
+pub(crate) type Line = (String, Option<u32>);
 
 impl Target {
-    /// The code that `assemble` gives, as lines of assembly.
-    pub fn listing(&self, function: ir::Function) -> Result<Vec<Line>, String> {
+    /// The code that `compile` gives, as lines of assembly.
+    pub fn listing(&self, lowered: Lowered) -> Result<Vec<Line>, String> {
+        let Some(side_exits) = &lowered.side_exits else {
+            return self.cranelift_listing(lowered.function);
+        };
+        let code = self.assemble_quickly(&lowered.function, side_exits, Listing::new(true))?;
+        Ok(code.listing)
+    }
+
+    fn cranelift_listing(&self, function: ir::Function) -> Result<Vec<Line>, String> {
         let isa = self.isa_for(&function);
         let mut context = Context::for_function(function);
         // This runs Cranelift's verifier, which allows few tags. So the tags come after it.

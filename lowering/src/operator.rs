@@ -132,17 +132,14 @@ impl Lowering<'_> {
 
             // Arithmetic
             Op::Select(_) => {
-                self.emit_spare_constant(node);
                 let [condition, if_true, if_false] = self.operands(node);
                 self.emit.ins().select(condition, if_true, if_false)
             }
             Op::Int32(op) => {
-                self.emit_spare_constant(node);
                 let [left, right] = self.operands(node);
                 self.int32_operation(op, left, right)
             }
             Op::CheckedInt32(op) => {
-                self.emit_spare_constant(node);
                 let [left, right] = self.inputs(node);
                 let exit = self.exit_of(node);
                 self.checked_operation(op, left, right, exit)
@@ -152,7 +149,6 @@ impl Lowering<'_> {
                 self.emit.ins().clz(int)
             }
             Op::Float64(op) => {
-                self.emit_spare_constant(node);
                 let [left, right] = self.operands(node);
                 self.float64_operation(op, left, right)
             }
@@ -161,7 +157,6 @@ impl Lowering<'_> {
                 self.float64_unary(op, float)
             }
             Op::Float64Function => {
-                self.emit_spare_constant(node);
                 let [function, float] = self.operands(node);
                 self.float64_function(function, float)
             }

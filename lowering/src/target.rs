@@ -2,14 +2,21 @@
 //! machine code.
 
 use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
+use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use cranelift_codegen::{CodegenError, Context, ir};
+use cranelift_codegen::{CodegenError, Context, ir, verify_function};
 use target_lexicon::{Aarch64Architecture, Architecture, PointerWidth, Triple};
 use tiderace_runtime::tuning::passes::MAX_OPTIMIZED_INSTRUCTIONS;
 
+use crate::Lowered;
+use crate::emit::WORD;
+use crate::exit::Exits;
+use crate::quick::{self, Listing, QuickCode, SideExits};
+
 /// Each function begins at a cache line.
 const CODE_ALIGNMENT: u64 = 64;
+/// There is much quick code, and little of it is hot.
+const QUICK_CODE_ALIGNMENT: u64 = 16;
 
 #[derive(Clone)]
 pub struct Target {
@@ -74,6 +81,59 @@ impl Target {
         }
     }
 
+    /// None if the quick back end does not know the calling convention or the processor.
+    pub(crate) fn quick_architecture(&self) -> Option<quick::Architecture> {
+        match (self.isa.triple().architecture, self.isa.default_call_conv()) {
+            (Architecture::X86_64, CallConv::SystemV) if self.isa.has_round() => {
+                Some(quick::Architecture::X64)
+            }
+            (Architecture::Aarch64(_), CallConv::SystemV | CallConv::AppleAarch64) => {
+                Some(quick::Architecture::Aarch64)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn has_quick_back_end(&self) -> bool {
+        self.quick_architecture().is_some()
+    }
+
+    /// Runs the back end that the graph was lowered for.
+    pub fn compile(&self, lowered: Lowered) -> Result<(MachineCode, Exits), String> {
+        let Lowered {
+            function,
+            mut exits,
+            side_exits,
+        } = lowered;
+        let Some(side_exits) = side_exits else {
+            return Ok((self.assemble(function)?, exits));
+        };
+        let code = self.assemble_quickly(&function, &side_exits, Listing::new(false))?;
+        exits.locate(&code.saved, code.frame_bytes / WORD);
+        let code = MachineCode {
+            bytes: code.bytes,
+            alignment: QUICK_CODE_ALIGNMENT,
+            frame_bytes: code.frame_bytes,
+        };
+        Ok((code, exits))
+    }
+
+    pub(crate) fn assemble_quickly(
+        &self,
+        function: &ir::Function,
+        side_exits: &SideExits,
+        listing: Listing,
+    ) -> Result<QuickCode, String> {
+        let architecture = self
+            .quick_architecture()
+            .ok_or("the target has no quick back end")?;
+        if cfg!(debug_assertions) {
+            verify_function(function, &*self.isa).map_err(|errors| errors.to_string())?;
+        }
+        quick::assemble(function, side_exits, architecture, listing)
+    }
+
+    /// Compiles with Cranelift.
     pub fn assemble(&self, function: ir::Function) -> Result<MachineCode, String> {
         let isa = self.isa_for(&function);
         let mut context = Context::for_function(function);

@@ -11,7 +11,7 @@ use tiderace_graph::ir::{Graph, Tables};
 use tiderace_graph::passes::optimize;
 use tiderace_graph::schedule::{live_range_length, schedule};
 use tiderace_lowering::exit::Exits;
-use tiderace_lowering::{Addresses, Lowered, MachineCode, Target, lower, slow_path_thunk};
+use tiderace_lowering::{Addresses, BackEnd, MachineCode, Target, lower, slow_path_thunk};
 use tiderace_runtime::tiering::NativeCode;
 
 use super::code::CodeMemory;
@@ -59,10 +59,16 @@ impl Job {
         graph.cost.check()?;
         stopwatch.lap("schedule");
 
-        let Lowered { function, exits } = lower(&graph, &blocks, self.addresses, &self.target);
+        let lowered = lower(
+            &graph,
+            &blocks,
+            self.addresses,
+            &self.target,
+            BackEnd::Cranelift,
+        );
         stopwatch.lap("lower");
 
-        let code = self.target.assemble(function)?;
+        let (code, exits) = self.target.compile(lowered)?;
         check_frame_size(&code)?;
         let name = self.perf_name.as_deref();
         let memory = CodeMemory::new(&self.target, &code, name.unwrap_or("JavaScript"))?;

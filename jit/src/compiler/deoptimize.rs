@@ -10,7 +10,7 @@
 
 use tiderace_frontend::tree::{Node, NodeId};
 use tiderace_graph::ir::{ExitReason, InlineFrame, Rep, Tables};
-use tiderace_lowering::exit::{ExitState, RESULT_INDEX, Source};
+use tiderace_lowering::exit::{ExitState, Source};
 use tiderace_runtime::function::Closure;
 use tiderace_runtime::heap::{Gc, List, Managed};
 use tiderace_runtime::interpreter::{RebuiltFrame, resume};
@@ -44,9 +44,8 @@ pub(super) unsafe extern "C" fn deoptimize(
         return Value::THROWN;
     }
 
-    let innermost = &installed.exits.states[exit.state];
     // SAFETY: the caller promises it.
-    let stored = unsafe { std::slice::from_raw_parts(stored, innermost.value_count) };
+    let stored = unsafe { std::slice::from_raw_parts(stored, installed.exits.word_count) };
     let states = installed.exits.frames_of(exit);
     if let Some(jit) = Jit::of(vm) {
         jit.note_exit(vm, code, callee_of(states[0], stored), exit);
@@ -60,8 +59,8 @@ pub(super) unsafe extern "C" fn deoptimize(
         .map(|state| FrameValues::new(&installed.tables, state, stored, &cells))
         .collect();
     let mut is_throwing = false;
-    if innermost.is_in_call {
-        let result = boxed(stored[RESULT_INDEX], Rep::Tagged);
+    if let Some(result) = exit.result {
+        let result = value_of(result, stored, &cells);
         is_throwing = result == Value::THROWN;
         if !is_throwing {
             let waiting = frames.last_mut().expect("an exit has a frame");

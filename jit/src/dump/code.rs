@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use tiderace_graph::schedule::schedule;
-use tiderace_lowering::lower;
+use tiderace_lowering::{BackEnd, lower};
 
 use super::Dump;
 use super::addresses::renumber_shapes;
@@ -73,17 +73,24 @@ impl Dump {
         with_stack(|| {
             let mut graph = self.graph.clone();
             renumber_shapes(&mut graph);
-            let mut function =
-                lower(&graph, &schedule(&graph), self.stand_ins.real, target).function;
-            let addresses = self.stand_ins.substitute(&mut function);
-            let clif = function
+            let blocks = schedule(&graph);
+            let mut lowered = lower(
+                &graph,
+                &blocks,
+                self.stand_ins.real,
+                target,
+                BackEnd::Cranelift,
+            );
+            let addresses = self.stand_ins.substitute(&mut lowered.function);
+            let clif = lowered
+                .function
                 .display()
                 .to_string()
                 .lines()
                 .map(Line::of_clif)
                 .collect();
             let listing = target
-                .listing(function)
+                .listing(lowered)
                 .map_err(|cause| Error::of_kind(ErrorKind::NotCompiled, cause))?;
             let assembly = listing.into_iter().map(|(text, node)| Line {
                 text,

@@ -16,30 +16,33 @@
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, Block, InstBuilder, SourceLoc, StackSlot};
 use rustc_hash::FxHashMap;
-use tiderace_graph::ir::{ExitReason, LayoutId, Node, Op, StateLayout};
+use tiderace_graph::ir::{ExitReason, LayoutId, Node, Op, Rep, StateLayout};
 use tiderace_runtime::stack::NativeFrame;
 
-use super::{Exit, ExitCell, ExitState, Exits, RESULT_INDEX, Source};
+use super::{Exit, ExitCell, ExitState, Exits, Source};
 use crate::emit::{Emitter, WORD};
 use crate::function::Lowering;
+
+/// The word that holds the result of the call, if the exit follows one.
+const RESULT_INDEX: u32 = 0;
 
 pub(crate) struct ExitBuilder {
     /// The array of words that the deoptimizer is given.
     stored: StackSlot,
-    stubs: Vec<Stub>,
+    pub(super) stubs: Vec<Stub>,
     /// By the `FrameState` node.
     saved: FxHashMap<Node, SavedState>,
     states: Vec<ExitState>,
 }
 
-struct Stub {
-    block: Block,
-    reason: ExitReason,
+pub(super) struct Stub {
+    pub block: Block,
+    pub reason: ExitReason,
     /// The guard or the call that leaves.
-    node: Node,
-    state: Node,
+    pub node: Node,
+    pub state: Node,
     /// What the call returned.
-    result: Option<ir::Value>,
+    pub result: Option<ir::Value>,
 }
 
 /// A frame state that has its block of stores.
@@ -164,7 +167,7 @@ impl<'a> Lowering<'a> {
 
             self.emit.switch_to_block(stub.block);
             if let Some(result) = stub.result {
-                self.store_word(RESULT_INDEX, result);
+                self.store_word(RESULT_INDEX as usize, result);
             }
             let number = self.emit.word(exits.len() as u64);
             self.emit.jump(state.block, &[number]);
@@ -172,18 +175,26 @@ impl<'a> Lowering<'a> {
                 reason: stub.reason,
                 origin: self.graph[stub.node].origin,
                 state: state.index,
+                result: stub
+                    .result
+                    .map(|_| Source::Stored(RESULT_INDEX, Rep::Tagged)),
             });
         }
 
         self.emit.set_srcloc(SourceLoc::default());
         self.emit.switch_to_block(deoptimize);
-        self.call_deoptimizer(exit_number);
-        let states = std::mem::take(&mut self.exits.states);
-        Exits { exits, states }
+        let stored = self.emit.slot_address(self.exits.stored);
+        self.call_deoptimizer(exit_number, stored);
+        let word_counts = self.exits.saved.values().map(|state| state.value_count);
+        Exits {
+            exits,
+            states: std::mem::take(&mut self.exits.states),
+            word_count: word_counts.max().unwrap_or(0) as usize,
+        }
     }
 
     /// The deoptimizer runs the rest of the function, so its result is returned as it is.
-    fn call_deoptimizer(&mut self, exit_number: ir::Value) {
+    pub(super) fn call_deoptimizer(&mut self, exit_number: ir::Value, stored: ir::Value) {
         // The record keeps the code alive, but stack traces show the rebuilt frames in its place.
         if !self.frame.makes_calls {
             self.link_frame();
@@ -191,7 +202,6 @@ impl<'a> Lowering<'a> {
         self.set_site(NativeFrame::HIDDEN);
 
         let code = self.emit.address(self.addresses.code);
-        let stored = self.emit.slot_address(self.exits.stored);
         let arguments = [self.vm(), code, exit_number, stored];
         let deoptimizer = self.addresses.deoptimize;
         let result = self.emit.call_at(deoptimizer, &arguments, I64);
@@ -200,7 +210,7 @@ impl<'a> Lowering<'a> {
         self.emit.ins().return_(&[result]);
     }
 
-    fn block_with_exit_number(&mut self) -> (Block, ir::Value) {
+    pub(super) fn block_with_exit_number(&mut self) -> (Block, ir::Value) {
         let block = self.emit.cold_block();
         let exit_number = self.emit.append_block_param(block, I64);
         (block, exit_number)
@@ -229,7 +239,7 @@ impl<'a> Lowering<'a> {
             entry,
             caller,
             sources: FxHashMap::default(),
-            value_count: outer.map_or(RESULT_INDEX as u32 + 1, |outer| outer.value_count),
+            value_count: outer.map_or(RESULT_INDEX + 1, |outer| outer.value_count),
             cell_count: outer.map_or(0, |outer| outer.cell_count),
         };
 
@@ -245,10 +255,8 @@ impl<'a> Lowering<'a> {
         self.exits.states.push(ExitState {
             caller: caller_entry.map(|caller| caller.index),
             place: layout.place,
-            is_in_call: layout.is_in_call,
             registers: registers.into(),
             cells,
-            value_count: saved.value_count as usize,
         });
         self.exits.saved.insert(state, saved);
         entry

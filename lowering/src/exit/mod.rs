@@ -1,25 +1,27 @@
 //! The ways from compiled code back to the interpreter, as the deoptimizer reads them.
 //!
-//! An exit stores the live values, unboxed, in an array of words on the stack. Then it calls the
-//! deoptimizer with its own number and that array. [`Exits`] says what each word is: an [`Exit`]
-//! names an [`ExitState`], which gives the [`Source`] of each register of one interpreter frame and
-//! leads to the state of the frame that it was inlined into.
+//! An exit calls the deoptimizer with its own number and an array of words on the stack, which hold
+//! the live values unboxed. [`Exits`] says what each word is: an [`Exit`] names an [`ExitState`],
+//! which gives the [`Source`] of each register of one interpreter frame and leads to the state of
+//! the frame that it was inlined into.
+//!
+//! For Cranelift, `build` emits stores that fill the array. For the quick back end the array is the
+//! code's own frame, and `record` only notes which values it needs.
 
 mod build;
+mod record;
 
 pub(crate) use build::ExitBuilder;
 use tiderace_frontend::tree::Reg;
 use tiderace_graph::ir::{ExitReason, Field, Origin, Place, Rep};
-
-/// The stored word that holds the result of the call, if the exit follows one. It is otherwise
-/// unused.
-pub const RESULT_INDEX: usize = 0;
 
 #[derive(Default)]
 pub struct Exits {
     /// By the number that the deoptimizer is given.
     pub exits: Vec<Exit>,
     pub states: Vec<ExitState>,
+    /// The length of the array.
+    pub word_count: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -29,6 +31,8 @@ pub struct Exit {
     pub origin: Origin,
     /// The index of the innermost frame's state.
     pub state: usize,
+    /// What the call has returned, if the exit follows one.
+    pub result: Option<Source>,
 }
 
 /// One interpreter frame. Its stored words and its cells are numbered on from those of its caller.
@@ -36,13 +40,9 @@ pub struct ExitState {
     /// The index of the state of the frame that this one was inlined into.
     pub caller: Option<usize>,
     pub place: Place,
-    /// The frame is waiting for a result or an exception.
-    pub is_in_call: bool,
     pub registers: Box<[(Reg, Source)]>,
     /// Each comes after the cells that it refers to.
     pub cells: Vec<ExitCell>,
-    /// How many words are stored, with those of its callers.
-    pub value_count: usize,
 }
 
 /// A cell whose allocation escape analysis removed, and which the deoptimizer has to make.
