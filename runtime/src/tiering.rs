@@ -55,8 +55,9 @@ pub struct NativeCode {
 }
 
 impl NativeCode {
-    /// What a compilation takes beside its instructions: it has pages and a module of its own.
-    pub const OVERHEAD_BYTES: usize = 8 << 10;
+    /// About what a compilation takes beside its instructions and its tables: its watch, the JIT's
+    /// record of it, its frames and its padding in the code arena.
+    pub const OVERHEAD_BYTES: usize = 512;
     /// Code makes its frame before it checks the stack, and code that is entered at a loop does not
     /// check it. So two frames of this size must fit into the stack's reserve, with room left to
     /// throw.

@@ -22,12 +22,12 @@ use tiderace_runtime::tiering::{CodeSite, NativeCode};
 use tiderace_runtime::tuning::tiering::{MAX_COST_ON_ENGINE_THREAD, TICKS_PER_NODE};
 
 use super::Jit;
-use super::backend::{Backend, Job};
+use super::backend::Backend;
 use super::deoptimize::deoptimize;
 use super::heat::Heat;
+use super::job::Job;
 use super::queue::wait_for;
 use super::totals::Stopwatch;
-use super::trace::code_name;
 use crate::report::Compilation;
 
 /// When the code is to be installed.
@@ -111,7 +111,7 @@ impl Jit {
         self.finish(vm, started, outcome)
     }
 
-    fn backend(&self, vm: &Vm) -> Result<&Backend, String> {
+    pub(super) fn backend(&self, vm: &Vm) -> Result<&Backend, String> {
         let backend = self.backend.get_or_init(|| Backend::new(address_of(vm)));
         backend.as_ref().map_err(String::clone)
     }
@@ -176,7 +176,6 @@ impl Jit {
             inlined: graph.tables.frames.len() - 1,
         };
         let job = Job {
-            perf_name: self.options.perf_map.then(|| code_name(tree, loop_header)),
             graph,
             addresses,
             disabled_passes: self.options.disabled_passes.clone(),

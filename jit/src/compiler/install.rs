@@ -12,10 +12,10 @@ use tiderace_runtime::heap::Managed;
 use tiderace_runtime::tiering::NativeCode;
 
 use super::Jit;
-use super::backend::Outcome;
 use super::code::InstalledCode;
 use super::compile::Started;
 use super::heat::Heat;
+use super::job::Outcome;
 use super::trace::{code_name, place_name};
 
 impl Jit {
@@ -36,7 +36,7 @@ impl Jit {
     }
 
     /// Installs the code, unless one of its assumptions has already failed. It is an error only if
-    /// the back end made no code.
+    /// the back end made no code, or there is no memory for it.
     pub(super) fn finish(
         &self,
         vm: &mut Vm,
@@ -50,10 +50,19 @@ impl Jit {
         let finished = outcome.inspect_err(|cause| self.refuse(vm, function, cause))?;
         self.stats.borrow_mut().add_times(&finished.stopwatch);
 
-        let entry = finished.memory.entry();
-        let size = finished.memory.size;
+        let arena = &self.backend(vm)?.arena;
+        let memory = arena
+            .install(&finished.code)
+            .inspect_err(|cause| self.refuse(vm, function, cause))?;
+        let name = || code_name(&function.tree, started.loop_header);
+        if self.options.perf_map {
+            memory.announce_to_perf(&name());
+        }
+
+        let entry = memory.entry();
+        let size = memory.size;
         let installed = InstalledCode {
-            memory: finished.memory,
+            memory,
             exits: finished.exits,
             tables: finished.tables,
             number: started.number,
@@ -62,7 +71,6 @@ impl Jit {
         };
         attach_machine_code(vm, code, installed);
 
-        let name = || code_name(&function.tree, started.loop_header);
         if !code.watch.holds() {
             heat.note_loss();
             let cause = "an assumption failed while it was compiled";

@@ -6,21 +6,23 @@
 //! |---|---|
 //! | `tiering`, `natives` | decide that it is to be compiled, from its `heat` |
 //! | `compile` | builds its graph on the engine's thread |
-//! | `backend` | turns the graph into machine code, usually on the compile thread |
+//! | `job` | turns the graph into machine code, usually on the compile thread |
 //! | `queue` | holds the compilation until the tick at which it is due |
-//! | `install` | makes calls or a loop reach the `code` |
+//! | `install` | copies the `code` into the `arena`, and makes calls or a loop reach it |
 //! | `deoptimize` | rebuilds the interpreter's frames when the code takes an exit |
 //! | `exits` | draws the consequences of that exit for the next compilation |
 //!
 //! No decision depends on a real clock, so a program gets the same ones on every run.
 
-pub(crate) mod backend;
+mod arena;
+mod backend;
 mod code;
 mod compile;
 mod deoptimize;
 mod exits;
 mod heat;
 mod install;
+pub(crate) mod job;
 mod natives;
 pub(crate) mod options;
 mod queue;

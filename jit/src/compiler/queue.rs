@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use tiderace_runtime::Interrupt;
 
-use super::backend::Outcome;
+use super::job::Outcome;
 
 /// How long the engine sleeps between two looks at the interrupt.
 const WAKE_INTERVAL: Duration = Duration::from_millis(2);

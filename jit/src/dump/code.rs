@@ -7,7 +7,7 @@ use tiderace_lowering::{BackEnd, lower};
 
 use super::Dump;
 use super::addresses::renumber_shapes;
-use crate::compiler::backend::with_stack;
+use crate::compiler::job::with_stack;
 use crate::{Error, ErrorKind, Result};
 
 /// A machine to generate code for. Every host can do so for every target.

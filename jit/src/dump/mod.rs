@@ -40,7 +40,7 @@ use tiderace_graph::passes::{PASSES, optimize};
 use tiderace_graph::print::Printer;
 
 use crate::compiler::Jit;
-use crate::compiler::backend::with_stack;
+use crate::compiler::job::with_stack;
 use crate::report::Compilation;
 use crate::{Context, EngineBuilder, Error, ErrorKind, Position, Result, Source};
 

@@ -1,0 +1,96 @@
+//! The phases from the inlined graph to machine code.
+//!
+//! A [`Job`] owns all its data and never reads the heap. So it gives the same code on any thread,
+//! and the engine may drop its result at any time.
+
+use tiderace_graph::ir::{Graph, Tables};
+use tiderace_graph::passes::optimize;
+use tiderace_graph::schedule::{live_range_length, schedule};
+use tiderace_lowering::exit::Exits;
+use tiderace_lowering::{Addresses, BackEnd, MachineCode, Target, lower};
+use tiderace_runtime::tiering::NativeCode;
+
+use super::totals::Stopwatch;
+
+/// The size of a stack that is made for the compiler.
+pub(super) const COMPILER_STACK: usize = 16 << 20;
+/// The compiler runs on its caller's stack if that has this much left.
+const MIN_COMPILER_STACK: usize = 1 << 20;
+
+pub(super) struct Job {
+    pub graph: Graph,
+    pub addresses: Addresses,
+    pub disabled_passes: Vec<String>,
+    pub target: Target,
+}
+
+/// The code, or why there is none.
+pub(super) type Outcome = Result<Finished, String>;
+
+pub(super) struct Finished {
+    pub code: MachineCode,
+    pub exits: Exits,
+    /// Only the frames and the places, which exits refer to.
+    pub tables: Tables,
+    pub stopwatch: Stopwatch,
+}
+
+impl Job {
+    pub fn run(self) -> Outcome {
+        with_stack(|| self.run_phases())
+    }
+
+    fn run_phases(self) -> Outcome {
+        let mut graph = self.graph;
+        let mut stopwatch = Stopwatch::start();
+        let mut after_pass = |pass, _: &Graph| stopwatch.lap(pass);
+        optimize(&mut graph, &self.disabled_passes, &mut after_pass)?;
+
+        let blocks = schedule(&graph);
+        let live_ranges = live_range_length(&graph, &blocks);
+        graph.cost.add_live_ranges(live_ranges);
+        graph.cost.check()?;
+        stopwatch.lap("schedule");
+
+        let lowered = lower(
+            &graph,
+            &blocks,
+            self.addresses,
+            &self.target,
+            BackEnd::Cranelift,
+        );
+        stopwatch.lap("lower");
+
+        let (code, exits) = self.target.compile(lowered)?;
+        check_frame_size(&code)?;
+        stopwatch.lap("cranelift");
+
+        let tables = Tables {
+            frames: graph.tables.frames,
+            places: graph.tables.places,
+            ..Tables::default()
+        };
+        Ok(Finished {
+            code,
+            exits,
+            tables,
+            stopwatch,
+        })
+    }
+}
+
+fn check_frame_size(code: &MachineCode) -> Result<(), String> {
+    let bytes = code.frame_bytes;
+    let limit = NativeCode::MAX_FRAME_BYTES;
+    if bytes > limit {
+        return Err(format!(
+            "its stack frame has {bytes} bytes, and the limit is {limit}"
+        ));
+    }
+    Ok(())
+}
+
+/// Runs `work` with enough stack. Cranelift recurses, and the engine's thread may have little left.
+pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(MIN_COMPILER_STACK, COMPILER_STACK, work)
+}
