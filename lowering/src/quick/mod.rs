@@ -13,6 +13,7 @@
 //!
 //! It knows only the instructions that the lowering emits, and refuses any other.
 
+mod aarch64;
 mod allocate;
 mod encoder;
 mod generate;
@@ -87,7 +88,7 @@ pub(crate) fn assemble(
 ) -> Result<QuickCode, String> {
     match architecture {
         Architecture::X64 => assemble_with::<x64::X64>(function, exits, listing),
-        Architecture::Aarch64 => Err("there is no encoder for aarch64".to_owned()),
+        Architecture::Aarch64 => assemble_with::<aarch64::Aarch64>(function, exits, listing),
     }
 }
 
