@@ -43,6 +43,10 @@ fn each_spelling_of_a_true_expectation_passes() {
     for comment in [
         "//~ inlined leaf",
         "//~ inlined * reason=small frequency=3.02",
+        "//~ inlined leaf frequency=2.5..3.5",
+        "//~ inlined leaf frequency=3..1e3",
+        "//~ inlined leaf frequency=0..3",
+        "//~ inlined leaf frequency=3..3",
         "//~ inlined leaf in outer",
         "\n\n//~^^ inlined leaf",
         "'//~ a string is no comment'; //~ inlined leaf",
@@ -114,6 +118,40 @@ fn nothing_passes_vacuously() {
 }
 
 #[test]
+fn a_range_fails_unless_it_is_well_formed_and_holds() {
+    for (range, message) in [
+        ("3.001..4", "actual: inlined leaf frequency=3\n"),
+        ("0..2.999", "the frequency is another"),
+        ("4..2", "the range `4..2` is reversed"),
+        ("2..", "`2..` is no range"),
+        ("..4", "`..4` is no range"),
+        ("0...5", "`0...5` is no range"),
+        ("2..=4", "`2..=4` is no range"),
+        ("2..3..4", "`2..3..4` is no range"),
+        ("-1..4", "`-1..4` is no range"),
+        ("2..inf", "`2..inf` is no range"),
+        ("2..unknown", "`2..unknown` is no range"),
+        ("2-4", "a range such as `0.35..0.65`"),
+        ("2 .. 4", "found `..`"),
+    ] {
+        let comment = format!("//~ inlined leaf frequency={range}");
+        Sandbox::new()
+            .write("a.js", program(&comment))
+            .run("test a.js")
+            .ends(1, &[message, "0 passed; 1 failed"]);
+    }
+}
+
+#[test]
+fn an_unknown_frequency_is_in_no_range() {
+    let text = include_str!("../cases/inlining/unknown-from-accessor.js");
+    Sandbox::new()
+        .write("a.js", text.replace("=unknown", "=0..1e9"))
+        .run("test a.js")
+        .ends(1, &["the frequency is another", "frequency=unknown"]);
+}
+
+#[test]
 fn a_failure_shows_both_sides_at_its_line() {
     let outcome = Sandbox::new()
         .write("a.js", program("//~ inlined leaf frequency=5"))
@@ -146,6 +184,14 @@ fn blessing_changes_only_the_expectation_in_any_encoding() {
         (
             "//~ inlined leaf frequency=5",
             "//~ inlined leaf frequency=3",
+        ),
+        (
+            "//~ inlined leaf frequency=4..5",
+            "//~ inlined leaf frequency=3",
+        ),
+        (
+            "//~ inlined stale frequency=2.50..1e1",
+            "//~ inlined leaf frequency=2.50..1e1",
         ),
         ("//~", "//~ inlined leaf frequency=3 reason=small"),
     ] {

@@ -2,9 +2,8 @@
 
 use tiderace_graph::inlining::SitePattern;
 
+use super::frequency::Frequency;
 use crate::report::{Reason, Site};
-
-const TOLERANCE: f32 = 0.01;
 
 /// The default is a bare `//~`, which holds for nothing and asks to be blessed.
 #[derive(Debug, Default)]
@@ -14,8 +13,7 @@ pub(super) struct Claim {
     callee: Option<String>,
     /// Empty without an `in`.
     pub path: Vec<String>,
-    /// The inner `None` is `unknown`.
-    frequency: Option<Option<f32>>,
+    frequency: Option<Frequency>,
     reason: Option<Reason>,
 }
 
@@ -77,7 +75,7 @@ impl Claim {
         for word in words {
             match word.split_once('=') {
                 Some(("frequency", value)) if claim.frequency.is_none() => {
-                    claim.frequency = Some(frequency(value)?)
+                    claim.frequency = Some(Frequency::parse(value)?);
                 }
                 Some(("reason", name)) if claim.reason.is_none() => {
                     claim.reason = Some(name.parse::<Reason>().map_err(|error| error.to_string())?);
@@ -107,12 +105,8 @@ impl Claim {
             reason: self.reason.is_some_and(|reason| reason != site.reason),
             frequency: self
                 .frequency
-                .is_some_and(|expected| match (expected, site.frequency) {
-                    (Some(expected), Some(actual)) => {
-                        (actual - expected).abs() > expected * TOLERANCE
-                    }
-                    (expected, actual) => expected != actual,
-                }),
+                .as_ref()
+                .is_some_and(|expected| !expected.holds(site.frequency)),
         }
     }
 
@@ -140,26 +134,12 @@ impl Claim {
             text += &format!(" in {}", site.path.join(">"));
         }
         if self.frequency.is_some() || is_new {
-            // Four digits are well within the tolerance.
-            let rounded = |value: f32| format!("{value:.3e}").parse().unwrap_or(value).to_string();
-            text += &format!(
-                " frequency={}",
-                site.frequency.map_or("unknown".to_owned(), rounded)
-            );
+            let frequency = Frequency::describe(self.frequency.as_ref(), site.frequency);
+            text += &format!(" frequency={frequency}");
         }
         if self.reason.is_some() || is_new {
             text += &format!(" reason={}", site.reason);
         }
         text
-    }
-}
-
-fn frequency(text: &str) -> Result<Option<f32>, String> {
-    match text.parse::<f32>() {
-        Ok(value) if value.is_finite() && value >= 0.0 => Ok(Some(value)),
-        _ if text == "unknown" => Ok(None),
-        _ => Err(format!(
-            "`{text}` is no frequency: expected a number of 0 or more, or `unknown`"
-        )),
     }
 }

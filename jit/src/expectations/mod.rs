@@ -2,16 +2,17 @@
 //!
 //! ```text
 //! //@ flags: --no-auto-optimize
-//! //~ inlined CALLEE [in ROOT>…>CALLER] [frequency=F|unknown] [reason=R]
+//! //~ inlined CALLEE [in ROOT>…>CALLER] [frequency=F|LOW..HIGH|unknown] [reason=R]
 //! //~ not-inlined CALLEE [in …] [frequency=…] [reason=…]
 //! ```
 //!
 //! An expectation is about a site on its own line, and each `^` in `//~^` points one line further
 //! up. It is held against the last compilation of `ROOT`, by default the function around it. `*`
-//! stands for any callee, and frequencies match within 1%. Nothing passes vacuously: see
-//! [`FailureKind`].
+//! stands for any callee, a single frequency matches within 1%, and a range includes its bounds.
+//! Nothing passes vacuously: see [`FailureKind`].
 
 mod claim;
+mod frequency;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -131,7 +132,8 @@ impl Expectations {
     }
 
     /// The source's text, with each [mismatch](FailureKind::Mismatch) rewritten to what was
-    /// decided. A bare `//~` is filled in. The other failures need a person.
+    /// decided. A bare `//~` is filled in, and a range that holds is kept. The other failures need
+    /// a person.
     pub fn bless(&self, report: &Report) -> String {
         let mut text = self.source.text().to_owned();
         for failure in self

@@ -20,13 +20,14 @@ pub const TARGET: Target = Target {
 };
 
 const WORDS: &str =
-    "// ~ ^ @ * > = : in inlined not- frequency= reason= unknown flags: NaN -1 1e39 outer wrap";
+    "// ~ ^ @ * > = : .. in inlined not- frequency= reason= unknown flags: NaN -1 1e39 outer wrap";
 
 /// The common spellings. The groups are the carets, the outcome, the callee, the path, the
-/// frequency and the reason.
+/// frequency, the upper bound if it is a range, and the reason.
 static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
     let claim = r"(inlined|not-inlined) (\w+|\*)(?: in (\w+(?:>\w+)*))?";
-    let details = r"(?: frequency=(\d{1,9}(?:\.\d+)?))?(?: reason=([\w-]+))?";
+    let number = r"(\d{1,9}(?:\.\d+)?)";
+    let details = format!(r"(?: frequency={number}(?:\.\.{number})?)?(?: reason=([\w-]+))?");
     Regex::new(&format!(r"^//~(\^*) {claim}{details}$")).expect("the pattern is valid")
 });
 
@@ -51,6 +52,10 @@ fn generate(rng: &mut Rng) -> String {
                 " frequency=3.02",
                 " frequency=0",
                 " frequency=unknown",
+                " frequency=0..1",
+                " frequency=0.5..3.5",
+                " frequency=3.02..10",
+                " frequency=3..1",
             ],
         );
         comment += pick(
@@ -125,18 +130,22 @@ fn holds(line: usize, comment: &str) -> Option<bool> {
     let found = PLAIN.find(comment)?;
     let group = |index| found.group(index).map(|range| &comment[range]);
     let line = line.saturating_sub(group(1)?.len());
-    let frequency = group(5).and_then(|text| text.parse::<f32>().ok());
+    let number = |index| group(index).and_then(|text| text.parse::<f32>().ok());
+    let frequency_fits = |actual: Option<f32>| match (number(5), number(6), actual) {
+        (None, _, _) => true,
+        (Some(_), _, None) => false,
+        (Some(expected), None, Some(actual)) => (actual - expected).abs() <= expected * 0.01,
+        (Some(low), Some(high), Some(actual)) => {
+            low <= high && low * 0.999_999 <= actual && actual <= high * 1.000_001
+        }
+    };
     let fits = |site: &Site| {
-        let is_near = |expected: f32| {
-            site.frequency
-                .is_some_and(|actual| (actual - expected).abs() <= expected * 0.01)
-        };
         site.position.line as usize == line
             && site.inlined == (group(2) == Some("inlined"))
             && (group(3) == Some("*") || group(3) == site.callee.as_deref())
             && group(4).map_or(site.path.len() == 1, |path| path == site.path.join(">"))
-            && frequency.is_none_or(is_near)
-            && group(6).is_none_or(|name| {
+            && frequency_fits(site.frequency)
+            && group(7).is_none_or(|name| {
                 name.parse::<Reason>()
                     .is_ok_and(|reason| reason == site.reason)
             })
