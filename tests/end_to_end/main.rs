@@ -16,6 +16,7 @@ mod limits;
 #[cfg(target_os = "linux")]
 mod memory;
 mod readme;
+mod released;
 mod reports;
 #[cfg(target_os = "linux")]
 mod small_thread;
