@@ -1,5 +1,6 @@
 //! The one error type, and its way out of the engine and back in.
 
+use std::any::Any;
 use std::{fmt, iter};
 
 use tiderace_frontend::source as internal;
@@ -267,4 +268,11 @@ impl fmt::Display for Frame {
             None => write!(f, "{} (native)", self.function),
         }
     }
+}
+
+/// The text that a panic was raised with.
+pub(crate) fn panic_message(payload: &dyn Any) -> &str {
+    let literal = payload.downcast_ref::<&str>().copied();
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    literal.or(formatted).unwrap_or("no message")
 }

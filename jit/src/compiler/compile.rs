@@ -26,7 +26,7 @@ use super::backend::Backend;
 use super::deoptimize::deoptimize;
 use super::heat::Heat;
 use super::job::Job;
-use super::queue::wait_for;
+use super::pool::{self, Priority};
 use super::totals::Stopwatch;
 use crate::report::Compilation;
 
@@ -99,13 +99,14 @@ impl Jit {
 
         Heat::of(vm, closure.data).is_being_compiled.set(true);
         let ticks = TICKS_PER_NODE * job.graph.live_nodes().count() as u64;
-        let receiver = backend.run_in_background(job);
         if !is_awaited {
-            self.queue.borrow_mut().push(started, ticks, receiver);
+            let ticket = pool::submit(job, Priority::Normal);
+            self.queue.borrow_mut().push(started, ticks, ticket);
             return Ok(());
         }
-        let Some(outcome) = wait_for(&receiver, &vm.interrupt) else {
-            self.queue.borrow_mut().push_overdue(started, receiver);
+        let mut ticket = pool::submit(job, Priority::Urgent);
+        let Some(outcome) = ticket.wait(&vm.interrupt) else {
+            self.queue.borrow_mut().push_overdue(started, ticket);
             return Err("the program was stopped".to_owned());
         };
         self.finish(vm, started, outcome)

@@ -6,7 +6,7 @@
 //! |---|---|
 //! | `tiering`, `natives` | decide that it is to be compiled, from its `heat` |
 //! | `compile` | builds its graph on the engine's thread |
-//! | `job` | turns the graph into machine code, usually on the compile thread |
+//! | `job` | turns the graph into machine code, usually on a thread of the `pool` |
 //! | `queue` | holds the compilation until the tick at which it is due |
 //! | `install` | copies the `code` into the `arena`, and makes calls or a loop reach it |
 //! | `deoptimize` | rebuilds the interpreter's frames when the code takes an exit |
@@ -25,6 +25,7 @@ mod install;
 pub(crate) mod job;
 mod natives;
 pub(crate) mod options;
+mod pool;
 mod queue;
 mod tiering;
 pub(crate) mod totals;

@@ -10,15 +10,11 @@
 //! do not wait for it too.
 
 use std::collections::VecDeque;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::Duration;
 
 use tiderace_runtime::Interrupt;
 
 use super::job::Outcome;
-
-/// How long the engine sleeps between two looks at the interrupt.
-const WAKE_INTERVAL: Duration = Duration::from_millis(2);
+use super::pool::Ticket;
 
 /// `T` is what the engine keeps of a compilation while the compile thread has its graph.
 pub(super) struct Queue<T> {
@@ -31,7 +27,7 @@ pub(super) struct Queue<T> {
 struct Pending<T> {
     compilation: T,
     due: u64,
-    outcome: Receiver<Outcome>,
+    ticket: Ticket,
 }
 
 impl<T> Queue<T> {
@@ -60,18 +56,18 @@ impl<T> Queue<T> {
     }
 
     /// Adds a compilation that is taken to need `ticks` of the compile thread's time.
-    pub fn push(&mut self, compilation: T, ticks: u64, outcome: Receiver<Outcome>) {
+    pub fn push(&mut self, compilation: T, ticks: u64, ticket: Ticket) {
         let due = self.now + self.backlog() + ticks;
         self.pending.push_back(Pending {
             compilation,
             due,
-            outcome,
+            ticket,
         });
     }
 
     /// Adds a compilation that the engine has stopped waiting for.
-    pub fn push_overdue(&mut self, compilation: T, outcome: Receiver<Outcome>) {
-        self.push(compilation, 0, outcome);
+    pub fn push_overdue(&mut self, compilation: T, ticket: Ticket) {
+        self.push(compilation, 0, ticket);
         self.is_overdue = true;
     }
 
@@ -89,11 +85,11 @@ impl<T> Queue<T> {
     /// Waits for the first compilation and takes it. None if it is unfinished, and either overdue
     /// or the wait is interrupted.
     pub fn take_first(&mut self, interrupt: &Interrupt) -> Option<(T, Outcome)> {
-        let first = self.pending.front()?;
+        let first = self.pending.front_mut()?;
         let outcome = if self.is_overdue {
-            receive(&first.outcome, Duration::ZERO)
+            first.ticket.poll()
         } else {
-            wait_for(&first.outcome, interrupt)
+            first.ticket.wait(interrupt)
         };
         let Some(outcome) = outcome else {
             self.is_overdue = true;
@@ -104,27 +100,6 @@ impl<T> Queue<T> {
             self.is_overdue = false;
         }
         Some((first.compilation, outcome))
-    }
-}
-
-/// Waits for the compile thread. None if the program is asked to stop first; that request stays
-/// for the program's next poll.
-pub(super) fn wait_for(outcome: &Receiver<Outcome>, interrupt: &Interrupt) -> Option<Outcome> {
-    loop {
-        let received = receive(outcome, WAKE_INTERVAL);
-        if received.is_some() || interrupt.is_requested() {
-            return received;
-        }
-    }
-}
-
-fn receive(outcome: &Receiver<Outcome>, patience: Duration) -> Option<Outcome> {
-    match outcome.recv_timeout(patience) {
-        Ok(outcome) => Some(outcome),
-        Err(RecvTimeoutError::Timeout) => None,
-        Err(RecvTimeoutError::Disconnected) => {
-            Some(Err("the compile thread has failed".to_owned()))
-        }
     }
 }
 
@@ -139,7 +114,7 @@ mod tests {
     /// Adds a compilation, and gives the compile thread's end of its channel.
     fn start(queue: &mut Queue<&'static str>, name: &'static str, ticks: u64) -> Sender<Outcome> {
         let (reply, outcome) = channel();
-        queue.push(name, ticks, outcome);
+        queue.push(name, ticks, Ticket::for_channel(outcome));
         reply
     }
 
@@ -193,16 +168,5 @@ mod tests {
         finish(&reply);
         assert_eq!(take(&mut queue, &Interrupt::default()), Some("f"));
         assert!(!queue.is_busy_for(0));
-    }
-
-    #[test]
-    fn a_dead_compile_thread_is_a_refusal() {
-        let mut queue = Queue::new();
-        drop(start(&mut queue, "f", 0));
-        let (_, outcome) = queue.take_first(&Interrupt::default()).unwrap();
-        assert_eq!(
-            outcome.err().as_deref(),
-            Some("the compile thread has failed")
-        );
     }
 }

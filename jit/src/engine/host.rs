@@ -10,6 +10,7 @@ use std::time::Duration;
 use tiderace_runtime::{Interrupt, JsResult, Limit, Value as Raw, Vm, trace_fields};
 
 use super::limits::Watchdog;
+use crate::error::panic_message;
 use crate::values::Budget;
 use crate::{Context, Error, ErrorKind, Result};
 
@@ -91,13 +92,9 @@ impl Host {
 }
 
 fn panic_error(payload: &dyn Any) -> Error {
-    let text = payload
-        .downcast_ref::<&str>()
-        .copied()
-        .or(payload.downcast_ref::<String>().map(String::as_str));
     Error::of_kind(
         ErrorKind::Panic,
-        format!("a host function panicked: {}", text.unwrap_or("no message")),
+        format!("a host function panicked: {}", panic_message(payload)),
     )
 }
 

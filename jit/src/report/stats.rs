@@ -30,7 +30,8 @@ pub struct Stats {
     pub compile_ms: f64,
     /// The same, for each phase.
     pub phase_ms: BTreeMap<String, f64>,
-    /// Milliseconds that the engine waited for the compile thread.
+    /// Milliseconds that the program stood still for code that was due, while the engine waited for
+    /// a compile thread or compiled in its place.
     pub wait_ms: f64,
     /// Profiles that call sites gave their callees.
     pub caller_profiles: u64,
