@@ -65,7 +65,7 @@ pub(super) struct Registers {
     pub float_scratch: Register,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Source {
     Register(Register),
     /// The word that lies so many bytes above the stack pointer.
@@ -76,7 +76,7 @@ pub(super) enum Source {
 }
 
 /// The integer registers come first, and then the float registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Register(u8);
 
 impl Register {
