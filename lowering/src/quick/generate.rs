@@ -417,6 +417,8 @@ impl<E: Encoder> Generator<'_, E> {
         self.encoder.switch(self.home(index), arms, default);
     }
 
+    /// The handler reads a frame that its own values may share. So it must have few enough to keep
+    /// in registers, and none that outlives its call.
     fn exits(&mut self) {
         let Some(handler) = self.selection.exit_handler else {
             return;

@@ -40,7 +40,7 @@ impl Selector<'_> {
 
         // Two branches are shorter than making the value of a comparison.
         if let Some([left, right]) = self.operands_of(condition, Opcode::Band)
-            && self.is_truth_value(left)
+            && self.is_comparison(left)
             && self.is_truth_value(right)
         {
             self.jump(yes);
@@ -61,7 +61,14 @@ impl Selector<'_> {
         self.branch_if(condition, true, target)
     }
 
-    /// The lowering uses this type only for 0 and 1 in a branch.
+    fn is_comparison(&self, value: Value) -> bool {
+        matches!(
+            self.definition(value),
+            Some(InstructionData::IntCompare { .. } | InstructionData::FloatCompare { .. })
+        )
+    }
+
+    /// A byte that the lowering combines with a comparison is 0 or 1.
     fn is_truth_value(&self, value: Value) -> bool {
         let is_constant = matches!(
             self.definition(value),
@@ -142,7 +149,7 @@ impl Selector<'_> {
         self.out.exit_values[index] = Some(self.keep_alive(value, width));
     }
 
-    pub(super) fn call(&mut self, inst: Inst, signature: SigRef) {
+    pub(super) fn call(&mut self, inst: Inst, signature: SigRef) -> Selected {
         let dfg = self.dfg;
         let (&callee, values) = dfg
             .inst_args(inst)
@@ -157,8 +164,12 @@ impl Selector<'_> {
         let arguments = self.list_from(start);
 
         let result = match *dfg.inst_results(inst) {
-            [result] if self.is_used(result) => Some(self.define(result, None)),
-            _ => None,
+            [] => None,
+            // The callee would not have zero-extended a narrower one.
+            [result] if dfg.value_type(result).bits() == 64 => {
+                self.is_used(result).then(|| self.define(result, None))
+            }
+            _ => return Err(Unsupported),
         };
         let preserves_registers = dfg.signatures[signature].call_conv == CallConv::PreserveAll;
         if !preserves_registers && !self.is_cold {
@@ -170,6 +181,7 @@ impl Selector<'_> {
             arguments,
             preserves_registers,
         });
+        Ok(())
     }
 
     pub(super) fn leave(&mut self, inst: Inst) {

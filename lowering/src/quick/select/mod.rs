@@ -201,7 +201,7 @@ impl Selector<'_> {
                 opcode: Opcode::Return,
                 ..
             } => self.leave(inst),
-            InstructionData::CallIndirect { sig_ref, .. } => self.call(inst, sig_ref),
+            InstructionData::CallIndirect { sig_ref, .. } => self.call(inst, sig_ref)?,
             InstructionData::Store {
                 opcode: Opcode::Store,
                 args: [value, base],
