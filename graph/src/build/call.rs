@@ -17,12 +17,18 @@
 
 use tiderace_frontend::tree::{CallSlot, Reg, Regs, RuntimeFunction};
 use tiderace_runtime::Value;
+use tiderace_runtime::function::FunctionData;
+use tiderace_runtime::heap::Managed;
 use tiderace_runtime::native::Helper;
+use tiderace_runtime::object::PropertyKey;
 
+use super::property::Access;
 use super::{Builder, Catcher};
 use crate::CallFrequency;
 use crate::inlining::SiteKind;
-use crate::ir::{CallForm, CallParameters, Class, Edge, ExitReason, Node, Nodes, Op, Site, Type};
+use crate::ir::{
+    Accessor, CallForm, CallParameters, Class, Edge, ExitReason, Node, Nodes, Op, Site, Type,
+};
 
 /// Where a call has its arguments.
 #[derive(Clone, Copy)]
@@ -57,15 +63,31 @@ impl Builder<'_, '_> {
         self.emit_site(SiteKind::Construct, Some(slot), form, &values)
     }
 
-    pub(super) fn call_getter(&mut self, getter: Value, receiver: Node) -> Node {
-        let target = self.asm.constant(getter);
-        self.emit_site(SiteKind::Getter, None, CallForm::Plain, &[target, receiver])
-    }
+    /// Calls `function` as the getter or the setter of `key`, and returns the value of the access.
+    /// `literal` is the one that `function` is known to be a closure of.
+    pub(super) fn call_accessor(
+        &mut self,
+        key: PropertyKey,
+        function: Node,
+        literal: Option<Managed<FunctionData>>,
+        object: Node,
+        access: Access,
+    ) -> Node {
+        let (kind, values): (SiteKind, &[Node]) = match access {
+            Access::Get { receiver } => (SiteKind::Getter, &[function, receiver]),
+            Access::Put { value } => (SiteKind::Setter, &[function, object, value]),
+        };
+        let call = self.emit_site(kind, None, CallForm::Plain, values);
 
-    pub(super) fn call_setter(&mut self, setter: Value, receiver: Node, value: Node) {
-        let target = self.asm.constant(setter);
-        let values = [target, receiver, value];
-        self.emit_site(SiteKind::Setter, None, CallForm::Plain, &values);
+        let site = self.asm.graph.call(call).parameters.site;
+        self.asm.graph.tables[site].accessor = Some(Accessor {
+            key,
+            literal: literal.map(Value::from),
+        });
+        match access {
+            Access::Get { .. } => call,
+            Access::Put { value } => value,
+        }
     }
 
     fn push_arguments(&self, values: &mut Nodes, arguments: Arguments) -> CallForm {
@@ -93,6 +115,7 @@ impl Builder<'_, '_> {
             place: self.place(),
             kind,
             slot,
+            accessor: None,
             is_forwarded: false,
         });
         let parameters = CallParameters {

@@ -38,6 +38,7 @@
 //! one `Continue` that ends each loop, and the interpreter uses the same registers. It reads the
 //! heap, so it runs on the engine's thread, and nothing may collect meanwhile.
 
+mod accessor;
 mod allocate;
 mod arguments;
 mod arithmetic;

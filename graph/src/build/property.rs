@@ -27,16 +27,25 @@
 //! gives a watch with it, and the code assumes that watch.
 
 use smallvec::{SmallVec, smallvec};
-use tiderace_runtime::Value;
-use tiderace_runtime::feedback::{AccessMode, Handler, PropertySlot, resolve};
+use tiderace_runtime::feedback::{Handler, PropertySlot, resolve};
 use tiderace_runtime::native::Helper;
-use tiderace_runtime::object::{Location, Property, PropertyKey, ShapeId};
-use tiderace_runtime::tuning::speculation::{
-    MAX_IDENTITY_FAILURES, MAX_PROPERTY_FAILURES, MAX_SHAPE_HINT_FAILURES,
-};
+use tiderace_runtime::object::{Location, PropertyKey, ShapeId};
+use tiderace_runtime::tuning::speculation::{MAX_PROPERTY_FAILURES, MAX_SHAPE_HINT_FAILURES};
 
 use super::{Assembler, Builder};
 use crate::ir::{Bias, ExitReason, Field, Node, Op, Type};
+
+/// What an access does with the property that it finds.
+#[derive(Clone, Copy)]
+pub(super) enum Access {
+    /// A getter is called with `receiver`.
+    Get {
+        receiver: Node,
+    },
+    Put {
+        value: Node,
+    },
+}
 
 /// The shapes for which an access does the same thing.
 struct Case {
@@ -58,72 +67,58 @@ impl Builder<'_, '_> {
         {
             return self.load_by_handler(handler, slot.key, object, receiver);
         }
-        if let Some(getter) = self.check_own_accessor(slot, object, Property::getter) {
-            return self.call_getter(getter, receiver);
-        }
-        if let Some(cases) = self.cases(slot, object) {
-            return self.dispatch_on_shape(object, &cases, |builder, handler| {
-                builder.load_by_handler(handler, slot.key, object, receiver)
-            });
-        }
-        let cache = self.address_of(slot);
-        self.generic(Helper::GetProperty, &[cache, object, receiver])
+        self.access_property(slot, object, Access::Get { receiver })
     }
 
     /// Assigns or defines the property, as the slot's mode says.
     pub(super) fn put_property(&mut self, slot: &PropertySlot, object: Node, value: Node) -> Node {
-        if let Some(setter) = self.check_own_accessor(slot, object, Property::setter) {
-            self.call_setter(setter, object, value);
-            return value;
-        }
-        if let Some(cases) = self.cases(slot, object) {
-            return self.dispatch_on_shape(object, &cases, |builder, handler| {
-                builder.store_by_handler(handler, slot.key, object, value)
-            });
-        }
-        let cache = self.address_of(slot);
-        self.generic(Helper::PutProperty, &[cache, object, value])
+        self.access_property(slot, object, Access::Put { value })
     }
 
-    /// If `object` is a constant whose own property is an accessor, checks that it still is that
-    /// one, and returns the getter or the setter, whichever `half` picks.
-    ///
-    /// A shape cannot answer this, since objects of one shared shape may have different accessors.
-    fn check_own_accessor(
+    fn access_property(&mut self, slot: &PropertySlot, object: Node, access: Access) -> Node {
+        if let Some(handler) = self.check_accessor_of_constant(slot, object) {
+            return self.access_by_handler(slot, handler, object, access);
+        }
+        let Some(cases) = self.cases(slot, object) else {
+            return self.generic_property(slot, object, access);
+        };
+        self.dispatch(
+            &cases,
+            ExitReason::WrongShape,
+            |asm, case| asm.has_shape(object, &case.shapes),
+            |builder, case| builder.access_by_handler(slot, case.handler, object, access),
+        )
+    }
+
+    fn access_by_handler(
+        &mut self,
+        slot: &PropertySlot,
+        handler: Handler,
+        object: Node,
+        access: Access,
+    ) -> Node {
+        if let Handler::OwnAccessor(location) = handler {
+            return self.call_own_accessor(slot, object, location, access);
+        }
+        match access {
+            Access::Get { receiver } => self.load_by_handler(handler, slot.key, object, receiver),
+            Access::Put { value } => self.store_by_handler(handler, slot.key, object, value),
+        }
+    }
+
+    pub(super) fn generic_property(
         &mut self,
         slot: &PropertySlot,
         object: Node,
-        half: fn(Property) -> Value,
-    ) -> Option<Value> {
-        let constant = self.asm.constant_object(object)?;
-        if constant.exotic(self.asm.vm).is_some() {
-            return None;
+        access: Access,
+    ) -> Node {
+        let cache = self.address_of(slot);
+        match access {
+            Access::Get { receiver } => {
+                self.generic(Helper::GetProperty, &[cache, object, receiver])
+            }
+            Access::Put { value } => self.generic(Helper::PutProperty, &[cache, object, value]),
         }
-        let shape = constant.shape(self.asm.vm);
-        if shape.is_unique() || slot.mode == AccessMode::Define {
-            return None;
-        }
-
-        let (_, attributes, location) = (0..shape.slot_count())
-            .map(|index| shape.property_at(index))
-            .find(|&(key, ..)| key == slot.key)?;
-        let property = Property {
-            value: constant.load(location),
-            attributes,
-        };
-        if !property.is_accessor() {
-            return None;
-        }
-        let function = half(property);
-        if !function.is_callable() || self.asm.failures() >= MAX_IDENTITY_FAILURES {
-            return None;
-        }
-
-        self.asm.check_shape(object, shape.id);
-        let accessor_pair = self.asm.load_property(object, slot.key, location);
-        self.asm
-            .check_same(accessor_pair, property.value, ExitReason::WrongTarget);
-        Some(function)
     }
 
     /// Groups the expected shapes by their handlers. None if there is no shape to expect, or one
@@ -195,20 +190,6 @@ impl Builder<'_, '_> {
         Some(resolution.handler)
     }
 
-    fn dispatch_on_shape(
-        &mut self,
-        object: Node,
-        cases: &[Case],
-        mut access: impl FnMut(&mut Self, Handler) -> Node,
-    ) -> Node {
-        self.dispatch(
-            cases,
-            ExitReason::WrongShape,
-            |asm, case| asm.has_shape(object, &case.shapes),
-            |builder, case| access(builder, case.handler),
-        )
-    }
-
     /// Builds a chain of `if`s over `cases`, and returns the tagged result of the one that runs.
     /// The condition of the last case is a guard, which fails with `reason`.
     pub(super) fn dispatch<C>(
@@ -254,9 +235,13 @@ impl Builder<'_, '_> {
                 self.asm.load_property(holder, key, location)
             }
             Handler::Constant(value) => self.asm.constant(value),
-            Handler::Getter(getter) => self.call_getter(getter, receiver),
+            Handler::Getter(getter) => {
+                let getter = self.asm.constant(getter);
+                self.call_accessor(key, getter, None, object, Access::Get { receiver })
+            }
             Handler::StringLength => self.asm.string_length(object),
             Handler::ArrayLength => self.asm.checked_array_length(object),
+            Handler::OwnAccessor(_) => unreachable!("it needs the feedback of its access"),
             Handler::Setter(_) | Handler::Add(..) => unreachable!("only a store resolves to it"),
         }
     }
@@ -281,7 +266,11 @@ impl Builder<'_, '_> {
                 let field = self.asm.property_field(key, location);
                 self.asm.store(field, storage, value);
             }
-            Handler::Setter(setter) => self.call_setter(setter, object, value),
+            Handler::Setter(setter) => {
+                let setter = self.asm.constant(setter);
+                self.call_accessor(key, setter, None, object, Access::Put { value });
+            }
+            Handler::OwnAccessor(_) => unreachable!("it needs the feedback of its access"),
             Handler::Constant(_)
             | Handler::Getter(_)
             | Handler::ArrayLength
@@ -292,7 +281,12 @@ impl Builder<'_, '_> {
 }
 
 impl Assembler<'_> {
-    fn load_property(&mut self, object: Node, key: PropertyKey, location: Location) -> Node {
+    pub(super) fn load_property(
+        &mut self,
+        object: Node,
+        key: PropertyKey,
+        location: Location,
+    ) -> Node {
         let field = self.property_field(key, location);
         let storage = self.property_storage(object, location);
         self.load(field, storage)

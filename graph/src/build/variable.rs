@@ -14,9 +14,6 @@ use tiderace_runtime::{Value, context};
 use super::Builder;
 use crate::ir::{ExitReason, Field, Node, Type};
 
-/// The handler of a global names the object that holds it, and asks for no other.
-const NO_OBJECT: Node = Node::DEAD;
-
 impl Builder<'_, '_> {
     /// The context that is `depth` parents above `context`.
     pub(super) fn context_at(&mut self, mut context: Node, depth: u16) -> Node {
@@ -63,7 +60,8 @@ impl Builder<'_, '_> {
 
     pub(super) fn load_global(&mut self, slot: &PropertySlot, for_typeof: bool) -> Node {
         if let Some(handler) = self.assume_global(slot) {
-            return self.load_by_handler(handler, slot.key, NO_OBJECT, NO_OBJECT);
+            let global = self.global_for(handler);
+            return self.load_by_handler(handler, slot.key, global, global);
         }
         let cache = self.address_of(slot);
         let for_typeof = self.asm.constant(for_typeof);
@@ -71,11 +69,23 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn store_global(&mut self, slot: &PropertySlot, value: Node) -> Node {
-        if let Some(handler @ Handler::HolderField(..)) = self.assume_global(slot) {
-            return self.store_by_handler(handler, slot.key, NO_OBJECT, value);
+        if let Some(handler @ (Handler::HolderField(..) | Handler::Setter(_))) =
+            self.assume_global(slot)
+        {
+            let global = self.global_for(handler);
+            return self.store_by_handler(handler, slot.key, global, value);
         }
         let cache = self.address_of(slot);
         self.generic(Helper::StoreGlobal, &[cache, value])
+    }
+
+    /// The receiver of a global's accessor. Any other handler names the object that it needs.
+    fn global_for(&mut self, handler: Handler) -> Node {
+        if !matches!(handler, Handler::Getter(_) | Handler::Setter(_)) {
+            return Node::DEAD;
+        }
+        let global = self.asm.vm.global();
+        self.asm.constant(global)
     }
 
     /// What an access to a global does now, if the code can depend on that staying so.

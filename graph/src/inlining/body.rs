@@ -10,7 +10,7 @@ use tiderace_runtime::feedback::{Callee, Profile};
 use tiderace_runtime::function::{Closure, FunctionData};
 use tiderace_runtime::heap::{Gc, Managed};
 
-use super::{Decision, Reason, SiteKind};
+use super::{Aliases, Decision, Reason, SiteKind};
 use crate::CallFrequency;
 use crate::ir::FrameId;
 
@@ -25,6 +25,7 @@ pub(super) struct Body {
     pub caller: Option<FrameId>,
     /// The names of the functions from the root to this one.
     pub path: Vec<String>,
+    pub aliases: Aliases,
     /// The position of the decision that inlined it. See `log.rs`.
     pub position: Vec<u32>,
 }
@@ -38,6 +39,7 @@ impl Bodies {
             frequency: CallFrequency::ONCE,
             caller: None,
             path: vec![root.data.tree.display_name.clone()],
+            aliases: Aliases::default(),
             position: Vec::new(),
         }])
     }
@@ -107,6 +109,7 @@ impl Body {
         Decision {
             kind,
             path: self.path.clone(),
+            aliases: self.aliases.clone(),
             function: self.function.tree.clone(),
             operation,
             callee: callee.and_then(Callee::name),

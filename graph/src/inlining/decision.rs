@@ -8,6 +8,7 @@ use std::sync::Arc;
 use tiderace_frontend::source::Location;
 use tiderace_frontend::tree::{CallSlot, FunctionTree, Node, NodeId, Op};
 
+use super::Aliases;
 use crate::CallFrequency;
 
 /// A compilation lists its decisions as an inline tree in pre-order: those of an inlined callee
@@ -22,6 +23,7 @@ pub struct Decision {
     pub operation: NodeId,
     /// None if the decision stands for no target, or for all those that are not listed.
     pub callee: Option<String>,
+    pub aliases: Aliases,
     /// How often the site has called this target. The call of an accessor is not counted.
     pub call_count: Option<u32>,
     /// How often `function` has been called.
@@ -72,7 +74,7 @@ impl Decision {
     pub fn bytes(&self) -> usize {
         let names = self.path.iter().chain(&self.callee);
         let name_bytes: usize = names.map(|name| size_of::<String>() + name.len()).sum();
-        size_of::<Decision>() + name_bytes
+        size_of::<Decision>() + name_bytes + self.aliases.bytes()
     }
 
     pub fn location(&self) -> Location {

@@ -141,11 +141,15 @@ impl Inliner<'_, '_> {
         let site = self.asm.graph.tables[call.parameters.site];
         let profile = self.bodies[site.place.frame].profile;
         let feedback = site.slot.map(|slot| SiteProfile::new(profile, slot));
-        let targets = self.asm.targets(call.target(), feedback, site.is_forwarded);
+        let targets = match self.asm.tested_accessor(site) {
+            Some(targets) => targets,
+            None => self.asm.targets(call.target(), feedback, site.is_forwarded),
+        };
 
         let mut candidates = Vec::new();
         for &Target { callee, count } in &targets.list {
             let decision = self.record(site.place, site.kind, Some(callee), count);
+            self.name_after_property(decision, site);
             if count != Some(0) {
                 candidates.push(Candidate {
                     call: self.calls.len(),
@@ -304,7 +308,8 @@ impl Inliner<'_, '_> {
 
         let frequency = decision.frequency;
         let mut path = decision.path.clone();
-        path.push(function.tree.display_name.clone());
+        path.extend(decision.callee.clone());
+        let aliases = decision.aliases.clone();
         let profile = self.profile_of(candidate, function);
         self.bodies.push(Body {
             callee: candidate.callee,
@@ -313,6 +318,7 @@ impl Inliner<'_, '_> {
             frequency,
             caller: Some(self.calls[candidate.call].frame),
             path,
+            aliases,
             position: self.log.position(candidate.decision).to_vec(),
         });
         self.replace(candidate, |asm, call| {

@@ -81,12 +81,31 @@ impl Inliner<'_, '_> {
         self.log.add(place, &body.position, decision)
     }
 
+    /// Calls an accessor by the name of its property. Its own is often just `get`.
+    pub fn name_after_property(&mut self, id: DecisionId, site: Site) {
+        let name = match site.accessor {
+            Some(accessor) if accessor.key.as_name().is_some() => accessor.key.to_string(),
+            _ => return,
+        };
+        let decision = &mut self.log[id];
+        if name.is_empty() || decision.callee.as_ref() == Some(&name) {
+            return;
+        }
+
+        self.asm.graph.cost.add_bytes(name.len());
+        if let Some(own_name) = decision.callee.replace(name) {
+            decision.aliases.add(decision.path.len(), own_name);
+        }
+    }
+
     /// Adds one decision without a callee for what the list of targets leaves unsaid: that there
     /// are others, or that there is none.
     pub fn record_unlisted_targets(&mut self, site: Site, targets: &Targets) {
         match targets.coverage {
             Coverage::Partial { other_calls } if !site.is_forwarded => {
-                let others = self.record(site.place, site.kind, None, Some(other_calls));
+                // The calls of an accessor are not counted.
+                let count = site.slot.map(|_| other_calls);
+                let others = self.record(site.place, site.kind, None, count);
                 self.log[others].settle(Reason::Megamorphic, "more than 4 targets");
             }
             Coverage::AllSeen if targets.list.is_empty() => {

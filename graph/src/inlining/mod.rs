@@ -31,4 +31,4 @@ mod target;
 pub use decision::{Decision, Reason, SiteKind};
 pub(crate) use inliner::inline;
 pub use options::{Advisor, InlineOptions, InlinePolicy};
-pub use pattern::SitePattern;
+pub use pattern::{Aliases, SitePattern};

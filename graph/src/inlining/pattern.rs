@@ -40,10 +40,8 @@ impl SitePattern {
     pub fn matches(&self, site: &Decision) -> bool {
         match self {
             SitePattern::Names(names) => {
-                let Some((callee, path)) = names.split_last() else {
-                    return false;
-                };
-                site.callee.as_ref() == Some(callee) && (path.is_empty() || path == site.path)
+                site.aliases
+                    .is_site(names, &site.path, site.callee.as_deref())
             }
             SitePattern::Place { file, line, column } => {
                 if !Path::new(&site.function.source.name).ends_with(file) {
@@ -53,6 +51,46 @@ impl SitePattern {
                 location.line == *line && column.is_none_or(|column| column == location.column)
             }
         }
+    }
+}
+
+/// The other names by which a user may call a site's callee and the functions on its path.
+///
+/// Reports call an accessor by its property. It answers to its function's own name too, which for
+/// `Object.defineProperty(o, 'size', { get() {…} })` is `get`.
+#[derive(Clone, Debug, Default)]
+pub struct Aliases(Vec<(usize, String)>);
+
+impl Aliases {
+    /// `depth` is an index into the path, or its length for the callee.
+    pub(super) fn add(&mut self, depth: usize, alias: String) {
+        self.0.push((depth, alias));
+    }
+
+    /// Whether `names` are the site's callee, alone or after the whole of its path.
+    pub fn is_site(&self, names: &[String], path: &[String], callee: Option<&str>) -> bool {
+        let Some((last, callers)) = names.split_last() else {
+            return false;
+        };
+        self.is_name(last, path.len(), callee)
+            && (callers.is_empty() || self.is_path(callers, path))
+    }
+
+    pub fn is_path(&self, names: &[String], path: &[String]) -> bool {
+        let is_same = |depth: usize| self.is_name(&names[depth], depth, Some(&path[depth]));
+        names.len() == path.len() && (0..path.len()).all(is_same)
+    }
+
+    /// Whether `name` stands for the function at `depth`, which reports call `reported`.
+    pub fn is_name(&self, name: &str, depth: usize, reported: Option<&str>) -> bool {
+        let is_alias = |(at, alias): &(usize, String)| *at == depth && alias == name;
+        reported == Some(name) || self.0.iter().any(is_alias)
+    }
+
+    /// About how much memory they take.
+    pub fn bytes(&self) -> usize {
+        let entry = size_of::<(usize, String)>();
+        self.0.iter().map(|(_, alias)| entry + alias.len()).sum()
     }
 }
 

@@ -154,7 +154,7 @@ impl Assembler<'_> {
         }
     }
 
-    fn is_callee(&mut self, target: Node, callee: Callee) -> Node {
+    pub fn is_callee(&mut self, target: Node, callee: Callee) -> Node {
         let (test, expected) = match callee {
             Callee::Exactly(value) => (Op::SameBits, self.constant(value)),
             Callee::AnyClosureOf(function) => (Op::IsClosureOf, self.constant(function)),

@@ -2,7 +2,8 @@
 //!
 //! There are four sources, and the first that has an answer is used:
 //!
-//! 1. The target is a constant, or a closure that was made in this graph.
+//! 1. The target is a constant, or a closure that was made in this graph, or an accessor
+//!    that the builder has tested.
 //! 2. The site's feedback lists every target that it has seen.
 //! 3. The target is a phi of known functions, as after the polymorphic load of a method.
 //! 4. The site is megamorphic, but one target has over half of its calls.
@@ -15,7 +16,7 @@ use tiderace_runtime::native::Helper;
 use tiderace_runtime::tuning::building::MAX_KNOWN_TARGETS;
 
 use crate::build::Assembler;
-use crate::ir::{Field, Node, Op, Rep};
+use crate::ir::{Field, Node, Op, Rep, Site};
 use tiderace_runtime::heap::Managed;
 
 pub(super) struct Targets {
@@ -135,6 +136,19 @@ impl Assembler<'_> {
             list,
             coverage: Coverage::Partial { other_calls },
         }
+    }
+
+    /// The target of an accessor's call, if the builder has tested which literal it is a closure
+    /// of.
+    pub(super) fn tested_accessor(&self, site: Site) -> Option<Targets> {
+        let callee = Callee::AnyClosureOf(site.accessor?.literal?.cast()?);
+        Some(Targets {
+            list: vec![Target {
+                callee,
+                count: None,
+            }],
+            coverage: Coverage::Certain,
+        })
     }
 
     fn known_callee(&self, target: Node) -> Option<Callee> {

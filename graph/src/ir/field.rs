@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use tiderace_runtime::coroutine::Coroutine;
 use tiderace_runtime::function::Closure;
 use tiderace_runtime::heap::{Header, Values};
-use tiderace_runtime::object::{Array, Object, TypedArray};
+use tiderace_runtime::object::{Array, Object, Property, TypedArray};
 use tiderace_runtime::string::JsString;
 use tiderace_runtime::{Value, context};
 
@@ -27,6 +27,9 @@ pub enum Field {
     Overflow(u32, KeyId),
     /// Given when storage is allocated. `LoadElement` reads it.
     Element(u32),
+    /// The halves of an accessor, in the pair that its property holds.
+    Getter,
+    Setter,
     /// Unsigned.
     ArrayLength,
     StringLength,
@@ -59,6 +62,8 @@ impl Field {
             Field::Overflow(index, _) | Field::Element(index) | Field::SavedRegister(index) => {
                 stored(index as usize)
             }
+            Field::Getter => stored(Property::GETTER_INDEX),
+            Field::Setter => stored(Property::SETTER_INDEX),
             Field::ArrayLength => (offset_of!(Array, length), 4, Rep::Int32),
             Field::StringLength => (offset_of!(JsString, length), 4, Rep::Int32),
             Field::TypedData => (offset_of!(TypedArray, data), 8, Rep::Word),
@@ -91,6 +96,8 @@ impl Field {
             self,
             CellKind
                 | Capacity
+                | Getter
+                | Setter
                 | StringLength
                 | TypedData
                 | TypedLength

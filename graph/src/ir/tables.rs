@@ -9,7 +9,7 @@ use tiderace_runtime::Value;
 use tiderace_runtime::feedback::FeedbackVector;
 use tiderace_runtime::function::FunctionData;
 use tiderace_runtime::heap::Managed;
-use tiderace_runtime::object::ShapeId;
+use tiderace_runtime::object::{PropertyKey, ShapeId};
 use tiderace_runtime::stack::FrameKind;
 
 use super::{Field, Type};
@@ -119,9 +119,19 @@ pub struct Site {
     pub kind: SiteKind,
     /// An accessor has none.
     pub slot: Option<CallSlot>,
+    pub accessor: Option<Accessor>,
     /// The slot has seen `call`, `apply` or a bound function, and not the target that the node now
     /// has.
     pub is_forwarded: bool,
+}
+
+/// What the builder knows of the call of a getter or a setter.
+#[derive(Clone, Copy)]
+pub struct Accessor {
+    /// Only the engine's thread may read its text.
+    pub key: PropertyKey,
+    /// The function that the target has been tested to be a closure of.
+    pub literal: Option<Value>,
 }
 
 /// A cell of `size` bytes. The fields that are not listed are zero.

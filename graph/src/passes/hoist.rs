@@ -167,6 +167,9 @@ impl Hoister<'_> {
         let owner = match (field, self.graph[cell].op) {
             (Field::Overflow(..), Op::Load(Field::Slots)) => self.graph[cell].operand(),
             (Field::Overflow(..), _) => return false,
+            // Only a test of its object shows that a property holds an accessor's pair. Once loads
+            // have been merged, the graph does not say which object that is.
+            (Field::Getter | Field::Setter, _) => return false,
             _ => cell,
         };
         let needs_test = self.tested_in_loop.contains(&owner)

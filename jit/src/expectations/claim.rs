@@ -94,13 +94,17 @@ impl Claim {
         if self.path.is_empty() {
             site.path.len() == 1
         } else {
-            site.path == self.path
+            site.aliases.is_path(&self.path, &site.path)
         }
     }
 
     pub fn differences(&self, site: &Site) -> Differences {
+        let is_callee = |name| {
+            site.aliases
+                .is_name(name, site.path.len(), site.callee.as_deref())
+        };
         Differences {
-            callee: self.callee.is_some() && self.callee != site.callee,
+            callee: !self.callee.as_deref().is_none_or(is_callee),
             outcome: self.inlined != Some(site.inlined),
             reason: self.reason.is_some_and(|reason| reason != site.reason),
             frequency: self

@@ -295,5 +295,8 @@ fn may_call(node: Node) -> bool {
     ) || matches!(
         op,
         GetProperty { .. } | GetSuperProperty { .. } | SetProperty { .. }
-    ) || matches!(op, GetElement { .. } | SetElement { .. })
+    ) || matches!(
+        op,
+        GetElement { .. } | SetElement { .. } | LoadGlobal { .. } | StoreGlobal { .. }
+    )
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use tiderace_graph::inlining::{self as internal, Decision, SitePattern};
+use tiderace_graph::inlining::{self as internal, Aliases, Decision, SitePattern};
 
 use crate::{Error, ErrorKind, Position, Result, Source};
 
@@ -49,6 +49,8 @@ pub struct Site {
     pub profile_owner: Option<String>,
     #[serde(skip)]
     source: Option<Source>,
+    #[serde(skip)]
+    pub(crate) aliases: Aliases,
 }
 
 /// What makes a call.
@@ -82,9 +84,10 @@ impl Site {
     /// this site.
     pub fn matches(&self, pattern: &str) -> bool {
         match SitePattern::parse(pattern) {
-            SitePattern::Names(names) => names.split_last().is_some_and(|(callee, path)| {
-                self.callee.as_ref() == Some(callee) && (path.is_empty() || path == self.path)
-            }),
+            SitePattern::Names(names) => {
+                self.aliases
+                    .is_site(&names, &self.path, self.callee.as_deref())
+            }
             SitePattern::Place { file, line, column } => {
                 let at = &self.position;
                 at.line == line
@@ -145,6 +148,7 @@ impl Site {
             path: decision.path,
             detail: decision.detail,
             source: None,
+            aliases: decision.aliases,
         }
     }
 }

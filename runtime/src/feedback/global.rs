@@ -10,19 +10,30 @@ use crate::heap::Gc;
 use crate::object::{Attributes, Object, PropertyKey, ShapeId};
 use crate::{JsResult, Value, Vm};
 
-/// A `Constant` or a `HolderField`, if the global is an initialized variable that can be accessed
-/// so.
+/// None unless the global is an initialized variable or an accessor, and allows this access. The
+/// receiver of a `Getter` or a `Setter` is the global object.
 pub fn resolve_global(vm: &mut Vm, key: PropertyKey, mode: AccessMode) -> Option<Resolution> {
     let scope = scope_of(vm, key);
     let found = scope.find_named(vm, key)?;
-    if found.attributes.contains(Attributes::ACCESSOR) || scope.load(found.location).is_hole() {
+    if scope.load(found.location).is_hole() {
         return None;
     }
-    if mode != AccessMode::Get && !is_writable_unseen(vm, scope.shape(vm), key, found) {
+    let is_get = mode == AccessMode::Get;
+    let is_accessor = found.attributes.contains(Attributes::ACCESSOR);
+    if !is_get && !is_accessor && !is_writable_unseen(vm, scope.shape(vm), key, found) {
         return None;
     }
+
     let (holder, watch) = find_watched(vm, scope, key)?;
-    Some(Resolution::watched(reader(holder), watch))
+    let handler = if is_accessor && !is_get {
+        match holder?.property().setter() {
+            Value::UNDEFINED => return None,
+            setter => Handler::Setter(setter),
+        }
+    } else {
+        reader(holder)
+    };
+    Some(Resolution::watched(handler, watch))
 }
 
 /// The object in which to look for the global `key`.
@@ -49,6 +60,10 @@ impl PropertySlot {
         if let Some(value) = self.cached_global() {
             return Ok(value);
         }
+        if let Some(Handler::Getter(getter)) = self.cached(ShapeId::NONE) {
+            let global = vm.global();
+            return vm.call(getter, global.into(), &[]);
+        }
         self.learn_global(vm);
         vm.load_global(self.key, for_typeof)
     }
@@ -56,6 +71,11 @@ impl PropertySlot {
     pub fn store_global(&self, vm: &mut Vm, value: Value) -> JsResult<()> {
         if let Some(Handler::HolderField(holder, location)) = self.cached(ShapeId::NONE) {
             holder.store(vm, location, value);
+            return Ok(());
+        }
+        if let Some(Handler::Setter(setter)) = self.cached(ShapeId::NONE) {
+            let global = vm.global();
+            vm.call(setter, global.into(), &[value])?;
             return Ok(());
         }
         self.learn_global(vm);

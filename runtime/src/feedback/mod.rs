@@ -15,6 +15,7 @@
 //! does not know the vector that it lies in, so in place of a write barrier it *promotes* each cell
 //! that it stores.
 
+mod accessor;
 mod call;
 mod element;
 mod failures;

@@ -14,10 +14,11 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use smallvec::SmallVec;
 
-use super::{AccessMode, Handler, Resolution, resolve};
+use super::accessor::AccessorTargets;
+use super::{AccessMode, Callee, Handler, Resolution, resolve};
 use crate::function;
-use crate::heap::{Gc, Trace, Tracer};
-use crate::object::{Array, Location, Object, PropertyKey, ShapeId};
+use crate::heap::{Gc, GcOnceCell, Trace, Tracer};
+use crate::object::{Array, Attributes, Location, Object, Property, PropertyKey, ShapeId};
 use crate::tuning::feedback::MAX_SHAPES;
 use crate::{JsResult, Value, Vm};
 
@@ -31,6 +32,8 @@ pub struct PropertySlot {
     is_megamorphic: Cell<bool>,
     /// Each shape that has been seen, even one that does not decide the access.
     entries: RefCell<SmallVec<[CacheEntry; 1]>>,
+    /// What [`Handler::OwnAccessor`] has led to.
+    accessors: GcOnceCell<Box<AccessorTargets>>,
 }
 
 struct CacheEntry {
@@ -60,11 +63,13 @@ unsafe impl Trace for PropertySlot {
             field,
             key,
             entries,
+            accessors,
             mode: _,
             is_megamorphic: _,
         } = self;
         key.trace(tracer);
         field.get().trace(tracer);
+        accessors.trace(tracer);
         for entry in entries.borrow().iter() {
             entry.shape.trace(tracer);
             // A handler whose watch has fired is never read again, and may hold a value that the
@@ -121,6 +126,7 @@ impl PropertySlot {
             mode,
             is_megamorphic: Cell::new(false),
             entries: RefCell::default(),
+            accessors: GcOnceCell::default(),
         }
     }
 
@@ -138,6 +144,16 @@ impl PropertySlot {
         Some(entries.iter().map(|entry| entry.shape).collect())
     }
 
+    /// The getters or setters that receivers have had in their own slot at `location`, with
+    /// `undefined` for a missing one. None if there were too many.
+    // Untraced: only the compiler asks, while nothing is collected.
+    pub fn own_accessors(&self, location: Location) -> Option<Vec<Callee>> {
+        match self.accessors.get() {
+            Some(accessors) => accessors.at(location),
+            None => Some(Vec::new()),
+        }
+    }
+
     /// How many ways an access would have to tell apart. Shapes that have the property in one place
     /// count once.
     pub(super) fn variety(&self) -> usize {
@@ -152,7 +168,8 @@ impl PropertySlot {
                 count += 1;
             }
         }
-        count
+        let functions = self.accessors.get().map_or(0, |it| it.variety());
+        count.max(functions)
     }
 
     /// The object and the location, if `value` is of the commonest case.
@@ -177,6 +194,9 @@ impl PropertySlot {
     #[inline(never)]
     pub fn get(&self, vm: &mut Vm, target: Value, receiver: Value) -> JsResult<Value> {
         let handler = self.handler(vm, target);
+        if let Some(Handler::OwnAccessor(location)) = handler {
+            self.record_accessor(vm, target, location);
+        }
         vm.get_by_handler(handler, target, self.key, receiver)
     }
 
@@ -184,7 +204,24 @@ impl PropertySlot {
     #[inline(never)]
     pub fn put(&self, vm: &mut Vm, target: Value, value: Value) -> JsResult<()> {
         let handler = self.handler(vm, target);
+        if let Some(Handler::OwnAccessor(location)) = handler {
+            self.record_accessor(vm, target, location);
+        }
         vm.put_by_handler(handler, target, self.key, value, self.mode)
+    }
+
+    fn record_accessor(&self, vm: &mut Vm, target: Value, location: Location) {
+        if self.is_megamorphic.get() {
+            return;
+        }
+        let accessor = own_accessor(target, location);
+        let function = match self.mode {
+            AccessMode::Get => accessor.getter(),
+            AccessMode::Set { .. } | AccessMode::Define => accessor.setter(),
+        };
+        self.accessors
+            .get_or_default()
+            .record(vm, location, function);
     }
 
     #[inline(always)]
@@ -255,7 +292,19 @@ fn read_by_handler(handler: Handler, target: Value) -> Option<Value> {
         Handler::HolderField(holder, location) => Some(holder.load(location)),
         Handler::ArrayLength => Some(target.cast::<Array>()?.length.get().into()),
         Handler::StringLength => Some(Value::int(target.as_string()?.length as i32)),
-        Handler::Getter(_) | Handler::Setter(_) | Handler::Add(..) => None,
+        Handler::Getter(_) | Handler::Setter(_) | Handler::OwnAccessor(_) | Handler::Add(..) => {
+            None
+        }
+    }
+}
+
+/// The accessor that [`Handler::OwnAccessor`] points to.
+#[inline]
+fn own_accessor(target: Value, location: Location) -> Property {
+    let object = target.as_object().expect("only objects have own slots");
+    Property {
+        value: object.load(location),
+        attributes: Attributes::ACCESSOR,
     }
 }
 
@@ -289,6 +338,12 @@ impl Vm {
         if let Some(Handler::Getter(getter)) = handler {
             return self.call(getter, receiver, &[]);
         }
+        if let Some(Handler::OwnAccessor(location)) = handler {
+            return match own_accessor(target, location).getter() {
+                Value::UNDEFINED => Ok(Value::UNDEFINED),
+                getter => self.call(getter, receiver, &[]),
+            };
+        }
         match handler.and_then(|handler| read_by_handler(handler, target)) {
             Some(value) => Ok(value),
             None => self.get_value(target, key, receiver),
@@ -310,6 +365,14 @@ impl Vm {
                 object.extend(self, shape, location, value)
             }
             (Some(Handler::Setter(setter)), _) => {
+                self.call(setter, target, &[value])?;
+            }
+            (Some(Handler::OwnAccessor(location)), _) => {
+                let setter = own_accessor(target, location).setter();
+                if setter.is_undefined() {
+                    // Strict code throws.
+                    return self.put_value(target, key, value, mode);
+                }
                 self.call(setter, target, &[value])?;
             }
             _ => self.put_value(target, key, value, mode)?,

@@ -1,10 +1,11 @@
 //! What an access to a named property does for every receiver of one shape. Inline caches and the
 //! JIT both ask here.
 //!
-//! The shape alone decides an access to an own data property. Any other answer depends on objects
-//! that have unique shapes, usually the prototypes, and comes with a [`Watch`] that fires when one
-//! of them changes for that key. For `point.norm`, where `Point.prototype` has a method `norm`, the
-//! answer is `Constant(norm)` with the watch on `"norm"` in `Point.prototype`.
+//! The shape alone decides an access to an own data property, and where an own accessor lies. Any
+//! other answer depends on objects that have unique shapes, usually the prototypes, and comes with
+//! a [`Watch`] that fires when one of them changes for that key. For `point.norm`, where
+//! `Point.prototype` has a method `norm`, the answer is `Constant(norm)` with the watch on `"norm"`
+//! in `Point.prototype`.
 
 use std::rc::Rc;
 
@@ -38,6 +39,9 @@ pub enum Handler {
     Constant(Value),
     Getter(Value),
     Setter(Value),
+    /// Call the getter or the setter of the accessor in the receiver's own slot. Objects of one
+    /// shared shape may have different functions there, or lack the one that is wanted.
+    OwnAccessor(Location),
     /// Write a new slot, and move to this shape.
     Add(Location, ShapeId),
     ArrayLength,
@@ -50,6 +54,7 @@ trace_variants!(Handler {
     Constant(value),
     Getter(getter),
     Setter(setter),
+    OwnAccessor(location),
     Add(location, shape),
     ArrayLength,
     StringLength,
@@ -64,7 +69,10 @@ impl Handler {
                 vm.heap.promote(value)
             }
             Handler::Add(_, shape) => vm.heap.promote(vm.shapes.get(shape)),
-            Handler::Field(_) | Handler::ArrayLength | Handler::StringLength => {}
+            Handler::Field(_)
+            | Handler::OwnAccessor(_)
+            | Handler::ArrayLength
+            | Handler::StringLength => {}
         }
     }
 }
@@ -129,9 +137,12 @@ pub fn resolve(
         if !own.attributes.contains(Attributes::ACCESSOR) {
             return resolve_own_data(vm, shape, key, own, mode);
         }
-        // Objects of one shared shape may have different accessors.
-        if owner.is_none() || is_define {
+        if is_define || key.is_private() {
             return None;
+        }
+        // An object with a unique shape is watched instead, as the first of its chain.
+        if owner.is_none() {
+            return Some(Resolution::unwatched(Handler::OwnAccessor(own.location)));
         }
     }
     if is_define {
@@ -278,7 +289,7 @@ pub(super) struct Holder {
 }
 
 impl Holder {
-    fn property(self) -> Property {
+    pub fn property(self) -> Property {
         Property {
             value: self.object.load(self.found.location),
             attributes: self.found.attributes,

@@ -51,6 +51,10 @@ pub struct Property {
 trace_fields!(Property { value } no_cells { attributes });
 
 impl Property {
+    /// Where the cell of an accessor has its halves.
+    pub const GETTER_INDEX: usize = 0;
+    pub const SETTER_INDEX: usize = 1;
+
     #[inline]
     pub fn data(value: Value, attributes: Attributes) -> Property {
         Property { value, attributes }
@@ -87,13 +91,13 @@ impl Property {
     pub fn getter(self) -> Value {
         self.value
             .cast::<Values>()
-            .map_or(Value::UNDEFINED, |pair| pair.get(0))
+            .map_or(Value::UNDEFINED, |pair| pair.get(Property::GETTER_INDEX))
     }
 
     pub fn setter(self) -> Value {
         self.value
             .cast::<Values>()
-            .map_or(Value::UNDEFINED, |pair| pair.get(1))
+            .map_or(Value::UNDEFINED, |pair| pair.get(Property::SETTER_INDEX))
     }
 }
 

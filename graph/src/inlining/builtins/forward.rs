@@ -112,6 +112,7 @@ impl Assembler<'_> {
         let mut values = Nodes::from_slice(&[new.target, new.this]);
         values.extend_from_slice(&new.arguments);
         let site = Site {
+            accessor: None,
             is_forwarded: true,
             ..self.graph.tables[old.parameters.site]
         };

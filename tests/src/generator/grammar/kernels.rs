@@ -41,7 +41,7 @@ pub static SYMBOLS: &[Symbol] = &[
     statement("undrilled", &["%NeverOptimizeFunction(drill);"]),
     statement(
         "kernels",
-        &["$builtinkernel$builtinkernel$builtinkernel$otherkernel$otherkernel"],
+        &["$builtinkernel$builtinkernel$builtinkernel$otherkernel$otherkernel$accessorkernel"],
     ),
     statement(
         "builtinkernel",

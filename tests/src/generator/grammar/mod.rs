@@ -5,6 +5,7 @@
 //! an array. All are globals that a function may shadow, so any rule fits anywhere. A program ends,
 //! since nothing assigns to `i`, and a function calls only those of a lower rank.
 
+mod accessors;
 mod builtins;
 mod expressions;
 mod kernels;
@@ -125,6 +126,7 @@ pub fn symbol(name: &str) -> &'static Symbol {
             statements::SYMBOLS,
             expressions::SYMBOLS,
             kernels::SYMBOLS,
+            accessors::SYMBOLS,
         ];
         let symbols = written.into_iter().flatten().chain([&*BUILTIN_CALL]);
         symbols.map(|symbol| (symbol.name, symbol)).collect()
