@@ -1,9 +1,9 @@
 //! Builds a graph of one block, compiles it, and calls the code.
 #![allow(unsafe_code)]
 
-use cranelift_codegen::{ir, verify_function};
-use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Linkage, Module, default_libcall_names};
+use std::cell::Cell;
+
+use cranelift_codegen::verify_function;
 use tiderace_frontend::tree::NodeId;
 use tiderace_graph::ir::{
     Accepts, Class, Edge, FrameId, Graph, Node, Op, Parameter, Place, StateLayout, Type,
@@ -13,11 +13,22 @@ use tiderace_runtime::heap::{CellKind, Header};
 use tiderace_runtime::library::{Library, LibraryState};
 use tiderace_runtime::{Value, Vm};
 
-use crate::{Addresses, Target, lower, slow_path_thunk};
+use super::executable::Executable;
+use crate::{Addresses, BackEnd, Target, lower, slow_path_thunk};
 
-/// Runs `test` in a new engine. Nothing is collected, so the test may keep values anywhere.
-pub fn with_vm(test: impl FnOnce(&mut Vm)) {
-    Vm::new(&NO_LIBRARY).enter(|vm| vm.without_collecting(test));
+thread_local! {
+    /// What compiles the code of the test that is running.
+    static BACK_END: Cell<BackEnd> = const { Cell::new(BackEnd::Cranelift) };
+}
+
+/// Runs `test` with each back end, in a new engine. Nothing is collected, so the test may keep
+/// values anywhere.
+pub fn with_vm(test: impl Fn(&mut Vm)) {
+    for back_end in [BackEnd::Cranelift, BackEnd::Quick] {
+        println!("with the back end {back_end:?}");
+        BACK_END.set(back_end);
+        Vm::new(&NO_LIBRARY).enter(|vm| vm.without_collecting(&test));
+    }
 }
 
 /// A value that points to a bare header, for code that reads nothing else. It cannot be printed.
@@ -86,9 +97,8 @@ impl Builder {
 
 /// Machine code for the engine that it was compiled for.
 pub struct Code {
-    /// An `Option` so that `drop` can take it.
-    module: Option<JITModule>,
-    entry: usize,
+    entry: Executable,
+    _thunk: Executable,
 }
 
 impl Code {
@@ -97,27 +107,29 @@ impl Code {
         let graph = build_graph(build);
         let blocks = schedule(&graph);
         let host = Target::host().unwrap();
-        let builder = JITBuilder::with_isa(host.isa.clone(), default_libcall_names());
-        let mut module = JITModule::new(builder);
+        let back_end = BACK_END.get();
 
         let vm = std::ptr::from_ref(vm) as usize;
+        let thunk = host.assemble(slow_path_thunk(vm, &host)).unwrap();
+        let thunk = Executable::new(&thunk.bytes);
         let addresses = Addresses {
             vm,
-            slow_path: load(&mut module, &host, "thunk", slow_path_thunk(vm, &host)),
+            slow_path: thunk.address(),
             deoptimize: report_exit as *const () as usize,
             ..Addresses::default()
         };
+        let compile = |target: &Target| {
+            let lowered = lower(&graph, &blocks, addresses, target, back_end);
+            verify_function(&lowered.function, &*target.isa).unwrap();
+            let (code, _exits) = target.compile(lowered).unwrap();
+            code.bytes
+        };
         for name in Target::SUPPORTED {
-            let target = Target::named(name).unwrap();
-            let function = lower(&graph, &blocks, addresses, &target).function;
-            verify_function(&function, &*target.isa).unwrap();
-            target.assemble(function).unwrap();
+            compile(&Target::named(name).unwrap());
         }
-
-        let function = lower(&graph, &blocks, addresses, &host).function;
         Code {
-            entry: load(&mut module, &host, "code", function),
-            module: Some(module),
+            entry: Executable::new(&compile(&host)),
+            _thunk: thunk,
         }
     }
 
@@ -127,7 +139,7 @@ impl Code {
         type Entry = extern "C" fn(&mut Vm, Value, Value, Value, usize, *const Value) -> Value;
 
         // SAFETY: the code has this signature, and each test passes what its graph declares.
-        let entry = unsafe { std::mem::transmute::<usize, Entry>(self.entry) };
+        let entry = unsafe { std::mem::transmute::<usize, Entry>(self.entry.address()) };
         let unused = Value::UNDEFINED;
         let result = entry(
             vm,
@@ -138,15 +150,6 @@ impl Code {
             arguments.as_ptr(),
         );
         (result != EXITED).then_some(result)
-    }
-}
-
-impl Drop for Code {
-    fn drop(&mut self) {
-        if let Some(module) = self.module.take() {
-            // SAFETY: only `run` enters the code.
-            unsafe { module.free_memory() };
-        }
     }
 }
 
@@ -163,19 +166,6 @@ fn build_graph(build: impl FnOnce(&mut Builder) -> Node) -> Graph {
     let end = builder.node(Op::Return, &[tagged]);
     builder.graph.trim(vec![end]);
     builder.graph
-}
-
-/// Puts `function` into executable memory, and gives its address.
-fn load(module: &mut JITModule, host: &Target, name: &str, function: ir::Function) -> usize {
-    let id = module
-        .declare_function(name, Linkage::Local, &function.signature)
-        .unwrap();
-    let code = host.assemble(function).unwrap();
-    module
-        .define_function_bytes(id, code.alignment, &code.bytes, &[])
-        .unwrap();
-    module.finalize_definitions().unwrap();
-    module.get_finalized_function(id) as usize
 }
 
 /// No graph here computes this value.

@@ -1,13 +1,15 @@
 //! Small graphs that are made by hand, so that no pass can fold the operator under test.
 //!
-//! Each is lowered and verified for both targets, and run on this machine. The expected results are
-//! the runtime's wherever it defines the operation.
+//! Each is compiled by both back ends for both targets, and run on this machine. The expected
+//! results are the runtime's wherever it defines the operation.
 
 mod arithmetic;
 mod conditions;
 mod conversions;
+mod executable;
 mod harness;
 mod memory;
+mod quick;
 
 use tiderace_runtime::Value;
 
