@@ -19,18 +19,26 @@ mod verify;
 pub use build::{Assumptions, Speculation};
 pub use cost::Cost;
 pub use frequency::CallFrequency;
-use inlining::{Decision, InlineOptions};
+use inlining::{ColdSite, Decision, InlineOptions, RootHeat};
 use ir::Graph;
 use tiderace_frontend::tree::NodeId;
 use tiderace_runtime::Vm;
 use tiderace_runtime::function::Closure;
 use tiderace_runtime::heap::Gc;
+use tiderace_runtime::tiering::Tier;
 use tiderace_runtime::tuning::building::MAX_OPERATIONS;
 
 pub struct Request<'a> {
     pub closure: Gc<Closure>,
     /// The loop at which the code is entered, for on-stack replacement.
     pub loop_header: Option<NodeId>,
+    pub tier: Tier,
+    /// Whether calls that are too cold to inline are counted, so that the decision can be revised.
+    pub counts_cold_calls: bool,
+    /// How often the function has run, if a callee is to be inlined only where that has paid.
+    pub heat: Option<RootHeat>,
+    /// Someone looks at the graph after each phase.
+    pub is_observed: bool,
     pub speculation: Speculation,
     pub inlining: &'a InlineOptions,
     /// Nothing has been spent of it yet.
@@ -41,6 +49,8 @@ pub struct Inlined {
     pub graph: Graph,
     pub assumptions: Assumptions,
     pub decisions: Vec<Decision>,
+    /// In the order of their counters, from index 1.
+    pub cold_sites: Vec<ColdSite>,
 }
 
 /// Is shown the graph after each phase, by the phase's name.
@@ -66,15 +76,26 @@ pub fn build_and_inline(
 
     let mut asm = build::Assembler::new(vm, request.speculation);
     asm.graph.cost = cost;
+    asm.graph.tier = request.tier;
     asm.build_root(request.closure, request.loop_header);
-    passes::conclude("built", &mut asm.graph, observe)?;
 
-    let decisions = inlining::inline(&mut asm, request.closure, request.inlining)?;
-    passes::conclude("inlined", &mut asm.graph, observe)?;
+    // The engine waits for these two phases, so quick code is pruned only once, with its passes.
+    let mut conclude = |phase, graph: &mut Graph| {
+        if request.tier == Tier::Optimizing || request.is_observed {
+            return passes::conclude(phase, graph, observe);
+        }
+        observe(phase, graph);
+        graph.cost.check()
+    };
+    conclude("built", &mut asm.graph)?;
+
+    let (decisions, cold_sites) = inlining::inline(&mut asm, request)?;
+    conclude("inlined", &mut asm.graph)?;
     Ok(Inlined {
         graph: asm.graph,
         assumptions: asm.assumptions,
         decisions,
+        cold_sites,
     })
 }
 

@@ -24,7 +24,7 @@ mod values;
 
 pub use engine::{
     Advice, Candidate, Context, Engine, EngineBuilder, FileLoader, InlinePolicy, InterruptHandle,
-    ModuleLoader,
+    ModuleLoader, Tier,
 };
 pub use error::{Error, ErrorKind, Frame, Result};
 pub use source::{Position, Source};

@@ -10,14 +10,20 @@ use crate::function::Lowering;
 
 impl Lowering<'_> {
     /// Ends the current block with a branch to its two successors.
-    pub fn branch(&mut self, condition: Node) {
+    pub fn branch(&mut self, condition: Node, bias: Bias) {
         // Falling through to the successor that stays in the loop leaves one jump for each turn.
-        // Of two that are equally deep, the first is taken.
+        // Of two that are equally deep, the likelier is taken, or else the first.
+        let likely_head = match bias {
+            Bias::Even => None,
+            Bias::Leaning(true) | Bias::Toward(true) => Some(Op::IfTrue),
+            Bias::Leaning(false) | Bias::Toward(false) => Some(Op::IfFalse),
+        };
         let successors = self.cfg[self.block].successors.iter().copied();
-        let deepest = successors
-            .rev()
-            .max_by_key(|&successor| self.cfg.loops_around(successor).count());
-        self.emit.fall_through = deepest.map(|successor| self.start_of(successor));
+        let best = successors.rev().max_by_key(|&successor| {
+            let depth = self.cfg.loops_around(successor).count();
+            (depth, Some(self.head_of(successor)) == likely_head)
+        });
+        self.emit.fall_through = best.map(|successor| self.start_of(successor));
 
         let yes = self.successor(Op::IfTrue);
         let no = self.successor(Op::IfFalse);

@@ -11,6 +11,7 @@ use cranelift_codegen::ir::{self, Block, InstBuilder, Signature};
 use cranelift_codegen::isa::CallConv;
 use tiderace_graph::cfg::BlockId;
 use tiderace_graph::ir::{Node, Op, Parameter};
+use tiderace_runtime::tiering::Tier;
 use tiderace_runtime::{Value, Vm, native};
 
 use crate::call::ArgumentList;
@@ -24,13 +25,17 @@ pub(crate) fn entry_signature(convention: CallConv) -> Signature {
 
 impl Lowering<'_> {
     pub fn prologue(&mut self) {
-        let [_vm, callee, this, new_target, count, address] = self.emit.begin();
+        let incoming = self.emit.begin();
+        let [_vm, callee, this, new_target, count, address] = incoming;
         let passed = ArgumentList { count, address };
         self.frame.arguments = Some(passed);
 
         let parameters = self.parameters();
         let mut arguments = passed.address;
         if !self.graph.is_entered_at_loop {
+            if self.graph.tier == Tier::Quick {
+                self.tick_at_entry(&incoming);
+            }
             self.check_entry(callee, new_target);
             let used = used_argument_count(&parameters);
             if used > 0 {
@@ -57,6 +62,15 @@ impl Lowering<'_> {
         }
         let first_block = self.start_of(BlockId(0));
         self.emit.jump(first_block, &[]);
+    }
+
+    fn tick_at_entry(&mut self, incoming: &[ir::Value]) {
+        let report = self.count_down();
+        let body = self.emit.new_block();
+        self.emit.jump(body, &[]);
+        self.emit.switch_to_block(report);
+        self.report_and_call(incoming);
+        self.emit.switch_to_block(body);
     }
 
     fn parameters(&self) -> Vec<(Node, Parameter)> {

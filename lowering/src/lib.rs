@@ -8,7 +8,7 @@
 //! |---|---|
 //! | `function` | walks the blocks, and keeps each node's value |
 //! | `operator` | the one `match` that says how each operator is lowered: start here |
-//! | `control`, `condition`, `number`, `memory`, `call` | the instructions for each family |
+//! | `control`, `condition`, `number`, `memory`, `call`, `counting` | the instructions for each family |
 //! | `entry`, `frame`, `slow_path`, [`exit`] | the ways into and out of the code |
 //! | `emit` | shorthands over Cranelift's builder, which know nothing of JavaScript |
 //! | `quick` | the back end of the quick tier, which reads the same Cranelift IR |
@@ -22,6 +22,7 @@
 mod call;
 mod condition;
 mod control;
+mod counting;
 mod emit;
 mod entry;
 pub mod exit;
@@ -51,6 +52,10 @@ pub struct Addresses {
     pub code: usize,
     /// A byte that is zero once the code is invalid.
     pub validity: usize,
+    /// The function's countdown of ticks.
+    pub countdown: usize,
+    /// The code's own counters, of 32 bits each.
+    pub counters: usize,
     /// The code of [`slow_path_thunk`].
     pub slow_path: usize,
     /// `extern "C" fn(vm, code, exit: u64, values: *const u64) -> Value`: see [`exit`].

@@ -44,7 +44,7 @@ impl Lowering<'_> {
 
             // Control
             Op::IfException => self.take_exception(),
-            Op::Branch(_) => return self.branch(data.operand()),
+            Op::Branch(bias) => return self.branch(data.operand(), bias),
             Op::Switch(table) => {
                 let [int] = self.operands(node);
                 return self.switch(table, int);
@@ -248,6 +248,24 @@ impl Lowering<'_> {
                 let [unit] = self.operands(node);
                 self.string_of_unit(unit)
             }
+
+            // Counting
+            Op::Count => {
+                let [address] = self.operands(node);
+                return self.increment(address, 0);
+            }
+            Op::TakeProfile => {
+                let [function, shared] = self.operands(node);
+                self.take_profile(function, shared)
+            }
+            Op::CountInvocation => {
+                let [vector] = self.operands(node);
+                return self.count_invocation(vector);
+            }
+            Op::CountCall(slot, expected) => return self.count_call(node, slot, expected),
+            Op::Tick(header) => return self.tick(node, header),
+            Op::CountInCode(index) => return self.count_in_code(index),
+            Op::ReportIfBusy(index) => return self.report_if_busy(node, index),
 
             // Calls
             Op::JSCall(call) => self.js_call(node, call.form),

@@ -14,15 +14,37 @@ use crate::heap::{Gc, Managed, Trace, Tracer, trace_fields};
 use crate::object::Watch;
 use crate::{JsResult, Value, Vm};
 
-/// Each call and each loop turn in the interpreter counts a function's `countdown` down. When it
-/// runs out the JIT is told, and sets it again.
+/// The two kinds of compiled code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier {
+    /// Compiled in little time. Like the interpreter, it counts its calls and its ticks.
+    Quick,
+    Optimizing,
+}
+
+/// Each call and each loop turn, in the interpreter or in quick code, counts a function's
+/// `countdown` down. When it runs out the JIT is told, and sets it again.
 pub trait Tiering: Any {
     /// The function is about to be called. Whatever entry it has afterwards is used.
     fn function_is_hot(&self, vm: &mut Vm, closure: Gc<Closure>);
 
-    /// The loop is about to turn. The result is code to enter, with the frame's registers as its
-    /// arguments.
-    fn loop_is_hot(&self, vm: &mut Vm, closure: Gc<Closure>, header: NodeId) -> Option<Entry>;
+    /// The loop is about to turn in the interpreter. The result is code to enter, with the frame's
+    /// registers as its arguments.
+    fn loop_is_hot(
+        &self,
+        vm: &mut Vm,
+        closure: Gc<Closure>,
+        header: NodeId,
+    ) -> Option<Managed<NativeCode>>;
+
+    /// The loop is about to turn in quick code. The result is whether there is better code for it.
+    fn quick_loop_is_hot(&self, vm: &mut Vm, closure: Gc<Closure>, header: NodeId) -> bool;
+
+    /// Optimized code has made many calls at a site that was too cold to inline.
+    fn cold_site_is_busy(&self, vm: &mut Vm, code: Managed<NativeCode>, closure: Gc<Closure>);
+
+    /// The valid quick code of `function`, even if its calls go to optimized code.
+    fn quick_code(&self, function: Managed<FunctionData>) -> Option<Managed<NativeCode>>;
 
     /// Drops the compilations that are not installed yet, and with them the cells that they hold.
     fn abandon_compilations(&self);
@@ -40,6 +62,9 @@ pub trait Tiering: Any {
 /// left.
 pub struct NativeCode {
     pub function: Managed<FunctionData>,
+    pub tier: Tier,
+    /// Set when the machine code is there.
+    pub entry: OnceCell<Entry>,
     /// Fires when an assumption fails or the code is thrown away.
     pub watch: Rc<Watch>,
     /// The watches that `watch` depends on, which must live as long as it does.
@@ -62,11 +87,15 @@ impl NativeCode {
     /// check it. So two frames of this size must fit into the stack's reserve, with room left to
     /// throw.
     pub const MAX_FRAME_BYTES: usize = 48 << 10;
+
+    pub fn entry(&self) -> Entry {
+        *self.entry.get().expect("only installed code is entered")
+    }
 }
 
 trace_fields! {
     NativeCode { function, references }
-    no_cells { watch, dependencies, sites, machine_code, bytes }
+    no_cells { tier, entry, watch, dependencies, sites, machine_code, bytes }
     external_bytes: |code| code.bytes.get()
 }
 

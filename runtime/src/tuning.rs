@@ -7,6 +7,9 @@
 pub mod feedback {
     /// A call site counts so many targets one by one. With more, it is megamorphic.
     pub const MAX_CALL_TARGETS: usize = 4;
+    /// A megamorphic site gives a tally to a new target only after more calls than this that no
+    /// tally has counted, so that a tally has the time to grow.
+    pub const MIN_MISSES_TO_REPLACE: u32 = 16;
     /// A property site caches so many shapes. With more, it uses the shared cache.
     pub const MAX_SHAPES: usize = 4;
     /// The size of the cache that all megamorphic property sites share.
@@ -17,6 +20,11 @@ pub mod feedback {
 pub mod profiles {
     /// A site considers giving its callee a private vector once in so many calls.
     pub const CALLS_BETWEEN_LOOKS: u32 = 256;
+    /// An engine that has made so many private vectors is running a large program, most of whose
+    /// callers are never optimized.
+    pub const MANY_PRIVATE_VECTORS: u32 = 64;
+    /// A site in its quick code then needs so many calls before it gives its callee one.
+    pub const CALLS_AMONG_MANY: u32 = 4096;
     /// A site inside a private vector considers it sooner, so that its callee has shown what it
     /// does by the end of the trial.
     pub const CALLS_TO_FIRST_NESTED_LOOK: u32 = 16;
@@ -33,6 +41,9 @@ pub mod profiles {
     /// A vector that passed its trial is filled for so many more calls. Filling it means
     /// interpreting a callee that may have compiled code.
     pub const CALLS_TO_FILL: u32 = 192;
+    /// Quick code then counts into the vector for so many calls. Each takes a detour, and runs
+    /// quick code even if the callee has optimized code.
+    pub const CALLS_TO_COUNT: u32 = 1024;
     /// A function this small gets a private vector even if all its callers look alike, since its
     /// callee may tell them apart.
     pub const MAX_WRAPPER_SIZE: u32 = 16;
@@ -41,8 +52,37 @@ pub mod profiles {
     pub const RAREST_BUSY_SITE: u32 = 4;
 }
 
-/// When to compile. A tick is a call or a loop turn in the interpreter.
+/// When to compile. A tick is a call or a loop turn, in the interpreter or in quick code.
 pub mod tiering {
+    /// A function gets quick code after so many ticks. By then the interpreter has spent about as
+    /// long on it as compiling takes the engine's thread.
+    pub const QUICK_THRESHOLD: u32 = 200;
+    /// Optimizing an operation pays if it will run so often again.
+    pub const RUNS_TO_PAY: u64 = 10_000;
+    /// A callee that is not small is inlined only once it has been called so often for each unit of
+    /// its size.
+    pub const CALLS_PER_INLINED_SIZE: u32 = 100;
+    /// What a compilation costs whatever its size, in operations.
+    pub const OPERATIONS_PER_COMPILATION: u64 = 30;
+    /// What a call or a loop turn costs in quick code beside its operations, in operations.
+    pub const OPERATIONS_PER_COUNTED_TICK: u64 = 10;
+    /// A function that cannot have quick code is optimized after so many ticks, and no other
+    /// before.
+    pub const THRESHOLD_WITHOUT_QUICK_CODE: u32 = 1000;
+    /// A function with so many ticks gets its decisions when the program ends. Stored expectations
+    /// rely on this number.
+    pub const TICKS_TO_DECIDE: u32 = 1000;
+    /// An engine keeps at most so many functions for that.
+    pub const MAX_UNDECIDED: usize = 20_000;
+    /// So many ticks of quick code take as long as one of the interpreter.
+    pub const QUICK_SPEED: u32 = 3;
+    /// About as long as a compile thread takes for a node of quick code.
+    pub const QUICK_TICKS_PER_NODE: u64 = 10;
+    /// A site that was too cold must have become so many times as frequent as the least that is
+    /// inlined. Otherwise one near that limit would cost a compilation for little.
+    pub const MARGIN_TO_REVISE: f32 = 2.0;
+    /// A function is optimized again for that at most so often.
+    pub const MAX_REVISIONS: u32 = 8;
     /// A function reports its ticks at least this often. This is the grain of the clock.
     pub const MAX_COUNTDOWN: u32 = 99;
     /// A call of a long function takes longer, so it moves the clock by one more tick for each so
@@ -50,6 +90,8 @@ pub mod tiering {
     pub const OPERATIONS_PER_TICK: u32 = 48;
     /// The most ticks that one call counts for. A very long function seldom runs all of itself.
     pub const MAX_TICK_WEIGHT: u32 = 8;
+    /// Optimized code asks for a look at its cold sites when one of them has made so many calls.
+    pub const CALLS_TO_REVISE: u32 = 4096;
     /// About as long as an exit and the rest of its call take.
     pub const TICKS_PER_EXIT: u32 = 16;
     /// About as long as the compile thread takes for a node.
@@ -100,6 +142,9 @@ pub mod speculation {
     /// Larger code costs more to compile again, so it may leave once more for each so many
     /// operations. Machine code is no measure: its length varies with the addresses in it.
     pub const OPERATIONS_PER_COLD_EXIT: usize = 6;
+    /// Optimized code gives way to quick code after so many exits to paths that had never run. The
+    /// quick code then sees those paths often enough to count them.
+    pub const COLD_EXITS_TO_FALL_BACK: u32 = 8;
     /// After so many such compilations, paths that have never run are compiled generically.
     pub const MAX_COLD_LOSSES: u32 = 8;
 }
@@ -123,6 +168,13 @@ pub mod building {
     /// If an inlined target is called so many times as often as the rest of its site's targets
     /// together, the code for those is laid out as cold.
     pub const COLD_TARGETS_RATIO: u32 = 32;
+    /// The quick tier inlines a function up to this size if it makes no call, since the call would
+    /// take longer than its body.
+    pub const MAX_QUICK_INLINE_SIZE: u32 = 10;
+    /// A branch that has run less often says nothing about its arms.
+    pub const MIN_BRANCH_RUNS: u64 = 256;
+    /// An arm that is taken in fewer than one of so many runs is laid out as cold.
+    pub const COLD_ARM_RATIO: u64 = 256;
     /// How far back on the effect chain an object's shape is looked for, so that a lookup takes
     /// constant time.
     pub const MAX_HINT_DISTANCE: usize = 100;

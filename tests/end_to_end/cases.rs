@@ -1,4 +1,4 @@
-//! Every `NAME.js` under `cases/` that has a `NAME.out` prints it, in each of five modes.
+//! Every `NAME.js` under `cases/` that has a `NAME.out` prints it, in each mode below.
 //!
 //! Those under `leaks/` and `limits/` have flags of their own, and `bounded` runs them.
 
@@ -7,29 +7,54 @@ use std::path::Path;
 
 use crate::Sandbox;
 
+/// The totals that must not be zero, for the cases that are about the JIT.
+const QUICK: &str = "quick_compiled";
+const OPTIMIZED: &str = "compiled";
+
 #[test]
 fn by_default() {
-    check("");
+    check("", &[QUICK]);
 }
 
 #[test]
 fn interpreted() {
-    check("--no-jit");
+    check("--no-jit", &[]);
 }
 
 #[test]
-fn compiled_eagerly() {
-    check("--jit-threshold 1 --sync-compile");
+fn optimized_eagerly() {
+    check("--jit-threshold 1 --sync-compile", &[OPTIMIZED]);
+}
+
+#[test]
+fn in_eager_quick_code() {
+    check("--max-tier quick --quick-threshold 1", &[QUICK]);
+}
+
+#[test]
+fn in_speculating_quick_code() {
+    check("--max-tier quick --quick-threshold 10", &[QUICK]);
+}
+
+#[test]
+fn in_both_tiers() {
+    check(
+        "--quick-threshold 20 --jit-threshold 1000",
+        &[QUICK, OPTIMIZED],
+    );
 }
 
 #[test]
 fn with_guards_failing() {
-    check("--stress-deopt 997");
+    check(
+        "--jit-threshold 1000 --stress-deopt 997",
+        &[QUICK, OPTIMIZED],
+    );
 }
 
 #[test]
 fn with_frequent_collections() {
-    check("--stress-gc 1009");
+    check("--jit-threshold 1000 --stress-gc 1009", &[QUICK, OPTIMIZED]);
 }
 
 #[test]
@@ -38,12 +63,18 @@ fn no_pass_is_needed_for_the_right_result() {
     let expected = fs::read_to_string(script.with_extension("out")).unwrap();
     for pass in tiderace::EngineBuilder::passes() {
         Sandbox::new()
-            .run_words([script.to_str().unwrap(), "--disable-pass", pass])
+            .run_words([
+                script.to_str().unwrap(),
+                "--jit-threshold",
+                "1000",
+                "--disable-pass",
+                pass,
+            ])
             .prints(&expected);
     }
 }
 
-fn check(flags: &str) {
+fn check(flags: &str, compiled: &[&str]) {
     let (sandbox, mut failures) = (Sandbox::new(), Vec::new());
     let scripts = tiderace_tests::scripts(&tiderace_tests::root().join("cases")).unwrap();
     let is_bounded = |script: &Path| {
@@ -66,7 +97,7 @@ fn check(flags: &str) {
         let is_about_jit = ["compiler", "core", "modern", "programs"]
             .iter()
             .any(|folder| script.parent().unwrap().ends_with(folder));
-        let must_compile = is_about_jit && flags != "--no-jit";
+        let is_zero = |total: &&str| sandbox.json("stats.json")[total] == 0;
         if outcome.code != Some(0) {
             failures.push(format!(
                 "{name} ended with {:?}:\n{}",
@@ -80,9 +111,9 @@ fn check(flags: &str) {
             failures.push(format!(
                 "{name} printed something else; expected and actual: {difference:?}"
             ));
-        } else if sandbox.json("stats.json")["bailouts"] != 0 {
+        } else if !["bailouts", "quick_bailouts"].iter().all(is_zero) {
             failures.push(format!("{name} had a compilation refused"));
-        } else if must_compile && sandbox.json("stats.json")["compiled"] == 0 {
+        } else if is_about_jit && compiled.iter().any(is_zero) {
             failures.push(format!("{name} was never compiled"));
         }
     }

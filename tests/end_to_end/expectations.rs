@@ -18,7 +18,7 @@ fn program(comment: &str) -> String {
 
 #[test]
 fn the_inlining_cases_hold() {
-    for folder in ["inlining", "context"] {
+    for folder in ["inlining", "context", "counts"] {
         let path = tiderace_tests::root().join("cases").join(folder);
         Sandbox::new()
             .run_words(["test", path.to_str().unwrap()])

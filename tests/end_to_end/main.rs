@@ -21,6 +21,8 @@ mod reports;
 #[cfg(target_os = "linux")]
 mod small_thread;
 mod sources;
+#[cfg(not(windows))]
+mod tiers;
 
 use std::ffi::OsStr;
 use std::fs;

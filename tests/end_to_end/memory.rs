@@ -123,7 +123,9 @@ fn over_a_million_requests() {
         last < warm + SLACK_KIB,
         "the peak grew from {warm} KiB to {last} KiB"
     );
-    assert!(engine.stats().compiled >= 200, "{:?}", engine.stats());
+    let stats = engine.stats();
+    assert!(stats.quick_compiled >= 200, "{stats:?}");
+    assert!(stats.compiled > 0, "{stats:?}");
 }
 
 /// Statements that add to `hoard`, an array, for each `i`.

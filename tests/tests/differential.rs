@@ -11,7 +11,7 @@ use tiderace_tests::generator;
 #[test]
 fn the_tiers_agree_on_generated_programs() {
     let output = Command::new(env!("CARGO_BIN_EXE_differential"))
-        .args(["--count", "60"])
+        .args(["--count", "66"])
         .output()
         .unwrap();
     let report = String::from_utf8(output.stdout).unwrap();
@@ -23,6 +23,8 @@ fn the_tiers_agree_on_generated_programs() {
     for (what, least) in [
         ("compiled", 85.0),
         ("entered at a loop", 60.0),
+        ("had quick code", 40.0),
+        ("had optimized code", 75.0),
         ("inlined", 75.0),
         ("deoptimized", 75.0),
     ] {

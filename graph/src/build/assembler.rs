@@ -45,6 +45,8 @@ pub(crate) struct Assembler<'a> {
     pub has_written: bool,
     pub speculation: Speculation,
     pub assumptions: Assumptions,
+    /// The closure that the code is called as.
+    pub root_callee: Node,
     /// The `JSCall`s and `JSConstruct`s that the inliner has not seen yet.
     pub new_calls: Vec<Node>,
     /// The `Allocate`s that are `arguments` objects.
@@ -84,6 +86,7 @@ impl<'a> Assembler<'a> {
             has_written: false,
             speculation,
             assumptions: Assumptions::default(),
+            root_callee: Node::DEAD,
             new_calls: Vec::new(),
             argument_objects: FxHashSet::default(),
             keys: FxHashMap::default(),
@@ -123,7 +126,7 @@ impl Assembler<'_> {
         if op.is_on_control_chain() {
             self.at.control = node;
         }
-        if op.class() == Class::Write || op.runs_javascript() {
+        if !op.effects().may_be_repeated() {
             self.has_written = true;
         }
         node

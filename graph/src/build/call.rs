@@ -46,6 +46,7 @@ impl Builder<'_, '_> {
         receiver: Node,
         arguments: Arguments,
     ) -> Node {
+        self.count_call(slot, target);
         let mut values = Nodes::from_slice(&[target, receiver]);
         let form = self.push_arguments(&mut values, arguments);
         self.emit_site(SiteKind::Call, Some(slot), form, &values)
@@ -58,6 +59,7 @@ impl Builder<'_, '_> {
         new_target: Node,
         arguments: Arguments,
     ) -> Node {
+        self.count_call(slot, target);
         let mut values = Nodes::from_slice(&[target, new_target]);
         let form = self.push_arguments(&mut values, arguments);
         self.emit_site(SiteKind::Construct, Some(slot), form, &values)

@@ -125,19 +125,23 @@ impl Builder<'_, '_> {
         self.set_origin();
         let is_truthy = self.asm.pure(Op::Truthy, &[condition]);
         if let Some(known) = self.asm.graph.as_bool(is_truthy) {
-            if known != expected {
+            if known == expected {
+                self.count_flow();
+            } else {
                 self.jump(end);
             }
             return;
         }
 
-        let if_false = self.asm.branch(is_truthy, Bias::Even);
+        let bias = self.bias_of_if(expected);
+        let if_false = self.asm.branch(is_truthy, bias);
         if expected {
             self.add_jump(if_false, end);
         } else {
             self.add_jump(self.asm.at, end);
             self.asm.at = if_false;
         }
+        self.count_flow();
     }
 
     /// Jumps if `value` is an int32 that the table lists, and otherwise goes on.

@@ -94,6 +94,7 @@ impl Builder<'_, '_> {
             self.skip_to_inner_loop(entry, is_entering, &live);
             osr_flag = Some(is_entering);
         }
+        self.tick();
         self.loops.push(OpenLoop {
             header,
             join,

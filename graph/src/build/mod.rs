@@ -46,6 +46,7 @@ mod assembler;
 mod call;
 mod compare;
 mod control;
+mod counting;
 mod dense;
 mod element;
 mod exception;
@@ -99,6 +100,10 @@ struct Builder<'a, 'vm> {
     tries: Vec<exception::OpenTry>,
     osr_entry: Option<loops::OsrEntry>,
     outcome: Outcome,
+    /// In quick code, the vector that calls are counted into.
+    counted_vector: Node,
+    /// How often each node of the tree has run in quick code, once a branch has asked.
+    runs: Option<Vec<u64>>,
 }
 
 /// A function to build, and the values that it is called with.
@@ -180,6 +185,7 @@ impl Assembler<'_> {
             _ => self.parameter(Parameter::Callee),
         };
         self.graph[callee].ty = Type::CLOSURE;
+        self.root_callee = callee;
         callee
     }
 
@@ -236,7 +242,7 @@ impl<'a, 'vm> Builder<'a, 'vm> {
 
         let registers = asm.initial_registers(&invocation);
         let liveness = asm.liveness(function);
-        Builder {
+        let mut builder = Builder {
             asm,
             invocation,
             tree,
@@ -250,7 +256,11 @@ impl<'a, 'vm> Builder<'a, 'vm> {
             tries: Vec::new(),
             osr_entry: None,
             outcome: Outcome::default(),
-        }
+            counted_vector: Node::DEAD,
+            runs: None,
+        };
+        builder.begin_counting();
+        builder
     }
 
     /// Visits the whole tree. It stops halfway if the compilation has come to cost too much, and

@@ -33,9 +33,10 @@ use std::collections::{BTreeMap, VecDeque};
 use rustc_hash::FxHashMap;
 use tiderace_frontend::tree::{self, Flavor};
 use tiderace_runtime::feedback::{Callee, FeedbackVector, Profile};
-use tiderace_runtime::function::{Closure, FunctionData};
-use tiderace_runtime::heap::{Gc, Managed};
-use tiderace_runtime::tuning::building::COLD_TARGETS_RATIO;
+use tiderace_runtime::function::FunctionData;
+use tiderace_runtime::heap::Managed;
+use tiderace_runtime::tiering::Tier;
+use tiderace_runtime::tuning::building::{COLD_TARGETS_RATIO, MAX_QUICK_INLINE_SIZE};
 use tiderace_runtime::tuning::speculation::MAX_TARGET_FAILURES;
 
 use super::body::{Bodies, Body};
@@ -45,22 +46,22 @@ use super::rank::Rank;
 use super::size::size_that_ran;
 use super::splice::{ReplacedCall, TargetCheck};
 use super::target::{Coverage, SiteProfile, Target};
-use super::{Decision, InlineOptions, Reason};
+use super::{ColdSite, Decision, Reason};
 use crate::build::{Assembler, Outcome, Speculation};
-use crate::cost;
 use crate::ir::{Bias, CallForm, FrameId, Node, Op};
+use crate::{Request, cost};
 
 /// Inlines into the graph of `root`, and returns the decisions as an inline tree in pre-order. It
 /// fails if the compilation comes to cost too much.
 pub(crate) fn inline(
     asm: &mut Assembler<'_>,
-    root: Gc<Closure>,
-    options: &InlineOptions,
-) -> Result<Vec<Decision>, String> {
+    request: &Request<'_>,
+) -> Result<(Vec<Decision>, Vec<ColdSite>), String> {
     let mut inliner = Inliner {
         asm,
-        policy: Policy::new(options),
-        bodies: Bodies::new(root),
+        policy: Policy::new(request.inlining, request.heat),
+        bodies: Bodies::new(request.closure),
+        too_cold: Vec::new(),
         calls: Vec::new(),
         immediate: VecDeque::new(),
         queue: BTreeMap::new(),
@@ -76,18 +77,28 @@ pub(crate) fn inline(
         inliner.try_to_inline(candidate);
     }
 
+    let cold_sites = if request.counts_cold_calls {
+        inliner.count_cold_calls()
+    } else {
+        Vec::new()
+    };
     for call in 0..inliner.calls.len() {
         inliner.allocate_receiver(call);
     }
-    inliner.record_unbuilt_sites()?;
-    Ok(inliner.log.into_inline_tree())
+    // Nothing reports the decisions of the quick tier.
+    if request.tier == Tier::Optimizing {
+        inliner.record_unbuilt_sites()?;
+    }
+    Ok((inliner.log.into_inline_tree(), cold_sites))
 }
 
 pub(super) struct Inliner<'a, 'vm> {
     pub asm: &'a mut Assembler<'vm>,
     policy: Policy<'a>,
     pub bodies: Bodies,
-    calls: Vec<Call>,
+    pub calls: Vec<Call>,
+    /// The candidates that were refused for their frequency.
+    pub too_cold: Vec<Candidate>,
     /// The small and the forced candidates, which go first.
     immediate: VecDeque<Candidate>,
     /// The candidates that compete for the budget.
@@ -98,24 +109,31 @@ pub(super) struct Inliner<'a, 'vm> {
 }
 
 /// A call that the inliner has discovered.
-struct Call {
+pub(super) struct Call {
     /// The node that calls the remaining targets. It is dead if no such call is left.
-    node: Node,
+    pub node: Node,
     /// The body that contains the call.
-    frame: FrameId,
-    slot: Option<tree::CallSlot>,
+    pub frame: FrameId,
+    pub slot: Option<tree::CallSlot>,
     /// The targets that have not been inlined.
-    remaining: Vec<Target>,
+    pub remaining: Vec<Target>,
     coverage: Coverage,
+}
+
+impl Call {
+    /// Whether it has no targets but the remaining ones.
+    pub fn is_complete(&self) -> bool {
+        !matches!(self.coverage, Coverage::Partial { .. })
+    }
 }
 
 /// One target of one call.
 #[derive(Clone, Copy)]
-struct Candidate {
+pub(super) struct Candidate {
     /// An index into `Inliner::calls`.
-    call: usize,
-    callee: Callee,
-    decision: DecisionId,
+    pub call: usize,
+    pub callee: Callee,
+    pub decision: DecisionId,
 }
 
 /// Discovery.
@@ -176,7 +194,7 @@ impl Inliner<'_, '_> {
 
     /// The call's node, unless it has been replaced or cannot be reached. It also makes the call
     /// the current origin, so that `failures` answers for it.
-    fn go_to_call(&mut self, call: usize) -> Option<Node> {
+    pub fn go_to_call(&mut self, call: usize) -> Option<Node> {
         let node = self.calls[call].node;
         self.asm.graph.origin = self.asm.graph[node].origin;
         (!self.asm.graph[node].is_dead()).then_some(node)
@@ -194,6 +212,9 @@ impl Inliner<'_, '_> {
             return;
         };
 
+        if self.asm.graph.tier == Tier::Quick && !is_cheaper_than_a_call(&function) {
+            return;
+        }
         function.link(self.asm.vm);
         self.log[candidate.decision].size = Some(self.size_of(candidate, function));
         let frame = self.calls[candidate.call].frame;
@@ -204,6 +225,9 @@ impl Inliner<'_, '_> {
 
         let decision = &mut self.log[candidate.decision];
         match self.policy.screen(decision, &facts) {
+            Screening::Refused if decision.reason == Reason::TooCold => {
+                self.too_cold.push(candidate)
+            }
             Screening::Refused => {}
             Screening::Immediate => self.immediate.push_back(candidate),
             Screening::Queued => {
@@ -394,4 +418,17 @@ impl Inliner<'_, '_> {
             asm.construct_with_receiver(call, &function.tree)
         });
     }
+}
+
+/// Whether the quick tier may inline `function`. Without calls and loops it has no frequencies to
+/// count, and if it has seen only one shape at each site, its callers need no profiles of their
+/// own.
+fn is_cheaper_than_a_call(function: &FunctionData) -> bool {
+    let tree = &function.tree;
+    let is_loop = |node: &tree::Node| matches!(node, tree::Node::Loop { .. });
+    tree.size <= 2 * MAX_QUICK_INLINE_SIZE
+        && tree.slots.calls == 0
+        && function.is_linked()
+        && !tree.nodes.iter().any(is_loop)
+        && !function.linked().feedback.get().dispatches()
 }

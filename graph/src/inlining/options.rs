@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use tiderace_runtime::tuning::building::MAX_QUICK_INLINE_SIZE;
+
 use super::{Decision, SitePattern};
 
 #[derive(Clone, Debug)]
@@ -73,6 +75,29 @@ impl Default for InlineOptions {
 }
 
 impl InlineOptions {
+    /// The options of the quick tier: tiny callees, whatever their frequency. It inlines none if
+    /// the user steers the inliner by site, since it could not follow that.
+    pub fn for_quick_tier(&self) -> InlineOptions {
+        let is_steered =
+            self.advisor.is_some() || self.max_inlines.is_some() || !self.denied.is_empty();
+        let size = MAX_QUICK_INLINE_SIZE
+            .min(self.small_size)
+            .min(self.max_size);
+        InlineOptions {
+            policy: if is_steered {
+                InlinePolicy::None
+            } else {
+                self.policy
+            },
+            min_frequency: 0.0,
+            small_size: size,
+            max_size: size,
+            budget: self.budget,
+            max_depth: self.max_depth,
+            ..InlineOptions::default()
+        }
+    }
+
     /// What all inlined functions together, the small ones included, may add up to.
     pub fn absolute_budget(&self) -> u32 {
         self.budget.saturating_mul(5)

@@ -11,9 +11,29 @@
 use super::rank::Rank;
 use super::{Decision, InlineOptions, InlinePolicy, Reason, SitePattern};
 
+/// What turns a frequency into a number of calls, and how many calls pay for inlining.
+#[derive(Clone, Copy)]
+pub struct RootHeat {
+    /// How often the function that is being compiled has run.
+    pub runs: f32,
+    /// A callee that is not small needs so many calls for each unit of its size.
+    pub calls_per_size: f32,
+}
+
+impl RootHeat {
+    pub fn calls(self, frequency: f32) -> f32 {
+        (frequency * self.runs).round()
+    }
+
+    pub fn calls_to_pay(self, size: u32) -> f32 {
+        self.calls_per_size * size as f32
+    }
+}
+
 /// The options, and how much of their budgets one compilation has spent.
 pub(super) struct Policy<'a> {
     options: &'a InlineOptions,
+    heat: Option<RootHeat>,
     /// The sizes of the inlined callees that came from the queue.
     spent: u32,
     /// The sizes of all inlined callees.
@@ -39,9 +59,10 @@ pub(super) enum Screening {
 }
 
 impl Policy<'_> {
-    pub fn new(options: &InlineOptions) -> Policy<'_> {
+    pub fn new(options: &InlineOptions, heat: Option<RootHeat>) -> Policy<'_> {
         Policy {
             options,
+            heat,
             spent: 0,
             spent_in_all: 0,
             inlined_count: 0,
@@ -93,6 +114,16 @@ impl Policy<'_> {
         } else if size <= options.small_size {
             let detail = format!("size {size} <= {}", options.small_size);
             site.settle(Reason::Small, detail);
+        } else if options.policy == InlinePolicy::Frequency
+            && let Some((heat, frequency)) = self.heat.zip(site.frequency.value())
+            && heat.calls(frequency) < heat.calls_to_pay(size)
+        {
+            let calls = heat.calls(frequency);
+            let detail = format!(
+                "{calls} calls so far < {} for size {size}",
+                heat.calls_to_pay(size)
+            );
+            site.refuse(Reason::TooCold, detail, "--force-inline");
         } else if site.frequency.value().is_some() {
             // The last two get their detail from `admit`.
             site.settle(Reason::Hot, "");

@@ -42,12 +42,13 @@ pub use field::Field;
 pub use node::{Edge, Node, NodeData, Nodes};
 pub use op::Op;
 pub use parameters::{
-    Accepts, Bias, CheckedOp, Comparison, FloatOp, FloatUnaryOp, IntOp, Parameter,
+    Accepts, Bias, CheckedOp, Comparison, ExpectedTarget, FloatOp, FloatUnaryOp, IntOp, Parameter,
 };
 pub use reason::ExitReason;
 use rustc_hash::FxHashMap;
 pub(crate) use simplify::Simplified;
 pub use tables::*;
+use tiderace_runtime::tiering::Tier;
 pub(crate) use truncate::{EXACT_BITS, WORD_BITS};
 pub use types::{Rep, Reps, Type};
 
@@ -65,6 +66,7 @@ pub struct Graph {
     /// The code takes over a frame of the interpreter, and its parameters are that frame's
     /// registers.
     pub is_entered_at_loop: bool,
+    pub tier: Tier,
     /// Once it is over its limit, a phase may stop halfway. The graph is then good for nothing.
     pub cost: Cost,
 }
@@ -77,6 +79,7 @@ impl Default for Graph {
             origin: Origin(0),
             tables: Tables::default(),
             is_entered_at_loop: false,
+            tier: Tier::Optimizing,
             cost: Cost::default(),
         };
         graph.add(Op::Start, &[]);

@@ -6,13 +6,15 @@ use tiderace_runtime::Value;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{ElementType, ShapeId};
 
-use super::ExitReason::{NotInt32, NotNumber, OutOfBounds, Overflow, WrongElementKind, WrongType};
+use super::ExitReason::{
+    NotInt32, NotNumber, OutOfBounds, Overflow, TierUp, WrongElementKind, WrongType,
+};
 use super::Motion::{Fixed, Merge, MergeAndHoist};
 use super::Rep::{Bool, Float64, Int32, Nothing, State, Tagged, Word};
 use super::{
-    Accepts, Bias, CallParameters, CheckedOp, Class, Comparison, Effects, ExitReason, Field,
-    FloatOp, FloatUnaryOp, IntOp, LayoutId, Parameter, Reads, Rep, ShapesId, StateId, SwitchId,
-    Type, Writes,
+    Accepts, Bias, CallParameters, CheckedOp, Class, Comparison, Effects, ExitReason,
+    ExpectedTarget, Field, FloatOp, FloatUnaryOp, IntOp, LayoutId, Parameter, Reads, Rep, ShapesId,
+    StateId, SwitchId, Type, Writes,
 };
 
 /// Declares the enum `Op`. A row is `Name(parameters): [values] -> result, effects;`. Values that
@@ -235,6 +237,33 @@ operators! {
     /// Unwinds if the program has been asked to stop.
     Poll: [] -> Nothing,
         Effects::unobservable(Reads::Nothing, Writes::Nothing);
+
+    // Counting
+
+    /// Adds 1 to the 32 bits at an address.
+    Count: [Word] -> Nothing,
+        Effects::unobservable(Reads::Nothing, Writes::Nothing);
+    /// Takes a function and its shared vector, and gives the vector that this invocation counts
+    /// into.
+    TakeProfile: [Tagged, Tagged] -> Tagged,
+        Effects::unobservable(Reads::Anything, Writes::Nothing);
+    CountInvocation: [Tagged] -> Nothing,
+        Effects::unobservable(Reads::Nothing, Writes::Nothing);
+    /// Takes a function, one of its vectors, and the callee at one of that vector's slots.
+    CountCall(slot: u32, expected: ExpectedTarget): [Tagged, Tagged, Tagged] -> Nothing,
+        Effects::unobservable(Reads::Anything, Writes::Nothing);
+    /// Counts a turn of a loop toward the heat of its closure, and leaves if there is better code.
+    /// The JIT may compile meanwhile, and look into any object.
+    Tick(header: u32): [Tagged] -> Nothing,
+        Effects::memory_guard(TierUp, Reads::Anything, Writes::Anything);
+    /// Counts a run of the code (0) or a call at one of its cold sites (from 1), in the code's own
+    /// counters.
+    CountInCode(index: u32): [] -> Nothing,
+        Effects::unobservable(Reads::Nothing, Writes::Nothing);
+    /// Takes the closure of the code, and tells the JIT if the count at this index is high. It then
+    /// leaves if the code has been replaced.
+    ReportIfBusy(index: u32): [Tagged] -> Nothing,
+        Effects::memory_guard(TierUp, Reads::Anything, Writes::Anything);
 
     // Calls
 

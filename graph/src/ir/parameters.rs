@@ -25,11 +25,22 @@ impl Parameter {
     }
 }
 
-/// The way that a branch is expected to go. The other arm is laid out as cold.
+/// The way that a branch is expected to go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Bias {
     Even,
+    /// This arm is laid out first.
+    Leaning(bool),
+    /// The other arm is laid out as cold.
     Toward(bool),
+}
+
+/// How a call site is expected to know its first target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ExpectedTarget {
+    Itself,
+    /// The site sees many closures of one function.
+    ByFunction,
 }
 
 /// Arithmetic modulo 2^32. A shift uses the low five bits of its count.

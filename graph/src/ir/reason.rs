@@ -22,6 +22,8 @@ exit_reasons! {
     Invalidated "invalidated",
     /// The guard held, and was made to fail.
     Stress "stress",
+    /// Nothing has failed: better code is ready.
+    TierUp "tier-up",
     NotInt32 "not-int32",
     NotNumber "not-number",
     /// Also a fraction, NaN or minus zero.

@@ -17,6 +17,8 @@ mod wrap;
 
 pub(crate) use prune::prune;
 
+use tiderace_runtime::tiering::Tier;
+
 use crate::Observer;
 use crate::ir::{Graph, Node, Op};
 use crate::verify::verify;
@@ -24,13 +26,16 @@ use crate::verify::verify;
 pub struct Pass {
     pub name: &'static str,
     run: fn(&mut Graph),
+    /// Whether it gains the quick tier more than it costs.
+    is_quick: bool,
     /// It has nothing to do in a graph without such a node.
     needs: fn(Op) -> bool,
 }
 
 impl Pass {
     fn has_work_in(&self, graph: &Graph) -> bool {
-        graph.live_nodes().any(|node| (self.needs)(graph[node].op))
+        let is_in_tier = self.is_quick || graph.tier == Tier::Optimizing;
+        is_in_tier && graph.live_nodes().any(|node| (self.needs)(graph[node].op))
     }
 }
 
@@ -38,38 +43,45 @@ pub const PASSES: [Pass; 7] = [
     Pass {
         name: "eliminate",
         run: eliminate::run,
+        is_quick: true,
         needs: |_| true,
     },
     Pass {
         name: "escape",
         run: escape::run,
+        is_quick: false,
         needs: |op| matches!(op, Op::Allocate(_)),
     },
     Pass {
         name: "unbox",
         run: unbox::run,
+        is_quick: true,
         needs: is_phi,
     },
     // The checks on what is now unboxed fold away.
     Pass {
         name: "propagate",
         run: eliminate::run,
+        is_quick: true,
         needs: is_phi,
     },
     Pass {
         name: "hoist",
         run: hoist::run,
+        is_quick: false,
         needs: is_loop,
     },
     // What was hoisted from one path through a loop serves the others too.
     Pass {
         name: "deduplicate",
         run: eliminate::run,
+        is_quick: false,
         needs: is_loop,
     },
     Pass {
         name: "ranges",
         run: ranges::run,
+        is_quick: false,
         needs: |op| matches!(op, Op::CheckedInt32(_) | Op::Int32(_) | Op::LowBits(_)),
     },
 ];
@@ -88,6 +100,9 @@ pub fn optimize(
     disabled: &[String],
     observe: Observer<'_>,
 ) -> Result<(), String> {
+    if graph.tier == Tier::Quick {
+        conclude("inlined", graph, &mut |_, _| {})?;
+    }
     for pass in &PASSES {
         let is_disabled = disabled.iter().any(|name| name == pass.name);
         if is_disabled || !pass.has_work_in(graph) {

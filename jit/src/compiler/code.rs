@@ -6,6 +6,7 @@
 use std::cell::Cell;
 
 use tiderace_frontend::tree::NodeId;
+use tiderace_graph::inlining::ColdSite;
 use tiderace_graph::ir::Tables;
 use tiderace_lowering::exit::Exits;
 use tiderace_runtime::tiering::NativeCode;
@@ -20,8 +21,26 @@ pub(super) struct InstalledCode {
     /// Its place among the engine's compilations.
     pub number: usize,
     pub loop_header: Option<NodeId>,
-    /// How often it has left for code that had never run.
-    pub cold_exits: Cell<u32>,
+    /// How often it has taken an exit and yet stayed.
+    pub survived_exits: Cell<u32>,
+    pub cold: ColdCalls,
+}
+
+/// The calls that were too cold to inline, and the counters that the code keeps for them.
+pub(super) struct ColdCalls {
+    pub sites: Vec<ColdSite>,
+    /// The runs of the code, and then the calls of each site. It is empty without sites.
+    pub counters: Box<[Cell<u32>]>,
+}
+
+impl ColdCalls {
+    pub fn new(sites: Vec<ColdSite>) -> ColdCalls {
+        let count = if sites.is_empty() { 0 } else { sites.len() + 1 };
+        ColdCalls {
+            sites,
+            counters: vec![Cell::new(0); count].into(),
+        }
+    }
 }
 
 impl InstalledCode {

@@ -5,30 +5,33 @@
 //! graph refers to are then put into a `NativeCode`, which is rooted until the code is installed.
 //! So the compile thread can own the graph without ever touching the heap.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use tiderace_frontend::tree::NodeId;
+use tiderace_frontend::tree::{FunctionTree, Node, NodeId, Op, RuntimeFunction};
 use tiderace_graph::inlining::Decision;
 use tiderace_graph::ir::Graph;
-use tiderace_graph::{Assumptions, Cost, Inlined, Request, build_and_inline};
+use tiderace_graph::{Assumptions, Cost, Inlined, Request, Speculation, build_and_inline};
 use tiderace_lowering::Addresses;
 use tiderace_runtime::Vm;
 use tiderace_runtime::function::{Closure, FunctionData};
 use tiderace_runtime::heap::{Gc, Managed, Root};
 use tiderace_runtime::object::Watch;
-use tiderace_runtime::tiering::{CodeSite, NativeCode};
-use tiderace_runtime::tuning::tiering::{MAX_COST_ON_ENGINE_THREAD, TICKS_PER_NODE};
+use tiderace_runtime::tiering::{CodeSite, NativeCode, Tier};
+use tiderace_runtime::tuning::tiering::{
+    MAX_COST_ON_ENGINE_THREAD, QUICK_TICKS_PER_NODE, TICKS_PER_NODE,
+};
 
-use super::Jit;
 use super::backend::Backend;
+use super::code::ColdCalls;
 use super::deoptimize::deoptimize;
 use super::heat::Heat;
 use super::job::Job;
 use super::pool::{self, Priority};
 use super::totals::Stopwatch;
-use crate::report::Compilation;
+use super::{Jit, benefit};
+use crate::report::{Compilation, Occasion};
 
 /// When the code is to be installed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,6 +42,25 @@ pub(super) enum Install {
     WhenDue,
 }
 
+/// What is to be compiled.
+#[derive(Clone, Copy)]
+pub(super) struct Unit {
+    pub closure: Gc<Closure>,
+    pub tier: Tier,
+    /// The loop at which the code is entered, if not at the function's start.
+    pub loop_header: Option<NodeId>,
+}
+
+impl Unit {
+    pub fn function(closure: Gc<Closure>, tier: Tier) -> Unit {
+        Unit {
+            closure,
+            tier,
+            loop_header: None,
+        }
+    }
+}
+
 /// A compilation whose graph has been built.
 pub(super) struct Started {
     code: Root,
@@ -47,6 +69,15 @@ pub(super) struct Started {
     pub number: usize,
     /// How many functions were inlined.
     pub inlined: usize,
+    pub cold: ColdCalls,
+}
+
+/// Why a graph is built.
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Code(Install),
+    /// The program has ended, and only the decisions are wanted.
+    Decisions,
 }
 
 impl Started {
@@ -62,54 +93,67 @@ pub(crate) struct Inspected {
     pub graphs: Vec<(&'static str, Graph)>,
     pub decisions: Vec<Decision>,
     pub addresses: Addresses,
+    pub is_at_exit: bool,
     /// Keeps alive the cells that the graphs name.
     _cells: Root,
 }
 
 impl Jit {
-    /// Compiles and installs at once, and gives the decisions.
+    /// Optimizes and installs at once, and gives the decisions.
     pub fn compile_now(&self, vm: &mut Vm, closure: Gc<Closure>) -> Result<Compilation, String> {
-        self.compile(vm, closure, None, Install::Now)?;
+        if self.options.max_tier != Tier::Optimizing {
+            return Err("the highest tier is the quick one, which decides nothing".to_owned());
+        }
+        self.notice_request();
+        self.compile(vm, Unit::function(closure, Tier::Optimizing), Install::Now)?;
         let logged = self.log().last_compilation();
         Ok(logged.expect("it has just been logged"))
     }
 
-    /// Compiles the function of `closure`, to be entered at its start or at `loop_header`.
-    ///
     /// A caller may ignore the error: a refusal is in the log, and an interrupt stays requested.
-    pub(super) fn compile(
-        &self,
-        vm: &mut Vm,
-        closure: Gc<Closure>,
-        loop_header: Option<NodeId>,
-        install: Install,
-    ) -> Result<(), String> {
-        self.release_dropped_sources(vm);
-        let backend = self
-            .backend(vm)
-            .inspect_err(|cause| self.refuse(vm, closure.data, cause))?;
-        let (started, job) = vm
-            .without_collecting(|vm| self.start(vm, closure, loop_header, backend))
-            .inspect_err(|cause| self.refuse(vm, closure.data, cause))?;
-
+    pub(super) fn compile(&self, vm: &mut Vm, unit: Unit, install: Install) -> Result<(), String> {
+        let (started, job) = self.start_or_refuse(vm, unit, Goal::Code(install))?;
+        let (ticks_per_node, priority) = match unit.tier {
+            Tier::Quick => (QUICK_TICKS_PER_NODE, Priority::Urgent),
+            Tier::Optimizing => (TICKS_PER_NODE, Priority::Normal),
+        };
         let is_awaited = install == Install::Now || self.options.is_synchronous;
         if is_awaited && job.graph.cost.spent() <= MAX_COST_ON_ENGINE_THREAD {
             return self.finish(vm, started, job.run());
         }
 
-        Heat::of(vm, closure.data).is_being_compiled.set(true);
-        let ticks = TICKS_PER_NODE * job.graph.live_nodes().count() as u64;
+        let heat = Heat::of(vm, unit.closure.data);
+        heat.record(unit.tier).is_being_compiled.set(true);
+        let queue = self.queue_of(unit.tier);
         if !is_awaited {
-            let ticket = pool::submit(job, Priority::Normal);
-            self.queue.borrow_mut().push(started, ticks, ticket);
+            let ticks = ticks_per_node * job.graph.live_nodes().count() as u64;
+            queue
+                .borrow_mut()
+                .push(started, ticks, pool::submit(job, priority));
             return Ok(());
         }
         let mut ticket = pool::submit(job, Priority::Urgent);
         let Some(outcome) = ticket.wait(&vm.interrupt) else {
-            self.queue.borrow_mut().push_overdue(started, ticket);
+            queue.borrow_mut().push_overdue(started, ticket);
             return Err("the program was stopped".to_owned());
         };
         self.finish(vm, started, outcome)
+    }
+
+    /// Logs the decisions, and makes no code.
+    pub(super) fn decide_only(&self, vm: &mut Vm, unit: Unit) {
+        _ = self.start_or_refuse(vm, unit, Goal::Decisions);
+    }
+
+    fn start_or_refuse(
+        &self,
+        vm: &mut Vm,
+        unit: Unit,
+        goal: Goal,
+    ) -> Result<(Started, Job), String> {
+        self.release_dropped_sources(vm);
+        vm.without_collecting(|vm| self.start(vm, unit, goal))
+            .inspect_err(|cause| self.refuse(vm, unit.closure.data, unit.tier, cause))
     }
 
     pub(super) fn backend(&self, vm: &Vm) -> Result<&Backend, String> {
@@ -118,24 +162,46 @@ impl Jit {
     }
 
     /// Runs the phases that read the heap. Nothing may collect meanwhile.
-    fn start(
-        &self,
-        vm: &mut Vm,
-        closure: Gc<Closure>,
-        loop_header: Option<NodeId>,
-        backend: &Backend,
-    ) -> Result<(Started, Job), String> {
+    fn start(&self, vm: &mut Vm, unit: Unit, goal: Goal) -> Result<(Started, Job), String> {
+        let Unit {
+            closure,
+            tier,
+            loop_header,
+        } = unit;
         let function = closure.data;
         let tree = &function.tree;
+        let backend = self.backend(vm)?;
+        if tier == Tier::Quick {
+            check_for_quick_tier(tree, backend)?;
+        }
+
+        let options = &self.options;
+        let heat = Heat::of(vm, function);
+        let is_inspected = tier == options.inspected_tier
+            && options.inspected.as_ref() == Some(&tree.display_name);
+        // Only a function that was optimized because that pays has to pay for its callees too.
+        let is_by_benefit = tier == Tier::Optimizing
+            && goal == Goal::Code(Install::WhenDue)
+            && options.threshold.is_none()
+            && loop_header.is_none()
+            && heat.record(Tier::Quick).was_ever_built.get();
         let request = Request {
             closure,
             loop_header,
-            speculation: Heat::of(vm, function).speculation(&self.options),
-            inlining: &self.options.inlining,
+            tier,
+            counts_cold_calls: tier == Tier::Optimizing
+                && options.auto_optimize
+                && goal != Goal::Decisions,
+            heat: is_by_benefit.then(|| benefit::root_heat(&function, &heat)),
+            is_observed: is_inspected,
+            speculation: self.speculation(&heat, tier),
+            inlining: match tier {
+                Tier::Quick => &self.quick_inlining.borrow(),
+                Tier::Optimizing => &options.inlining,
+            },
             cost: Cost::within(vm.heap.max_bytes),
         };
 
-        let is_inspected = self.options.inspected.as_ref() == Some(&tree.display_name);
         let mut graphs = Vec::new();
         let mut stopwatch = Stopwatch::start();
         let mut after_phase = |phase, graph: &Graph| {
@@ -146,57 +212,130 @@ impl Jit {
         };
         let Inlined {
             graph,
-            assumptions,
+            mut assumptions,
             decisions,
+            cold_sites,
         } = build_and_inline(vm, &request, &mut after_phase)?;
-        self.stats.borrow_mut().add_times(&stopwatch);
+        heat.record(tier).was_ever_built.set(true);
+        if goal != Goal::Decisions {
+            self.stats.borrow_mut().of(tier).add_times(&stopwatch);
+        }
 
+        let inlined = graph.tables.frames.len() - 1;
+        if tier == Tier::Quick && inlined > 0 {
+            assumptions.watches.push(self.nothing_requested.clone());
+        }
+        let cold = ColdCalls::new(cold_sites);
         let code = new_code_cell(vm, function, &graph, assumptions);
-        let addresses = self.addresses(vm, code, backend);
+        let addresses = self.addresses(vm, code, &cold, backend);
         let code = vm.heap.root(code.into());
         let number = self.started.get();
         self.started.set(number + 1);
 
+        let is_at_exit = goal == Goal::Decisions;
         if is_inspected {
-            self.inspected.replace(Some(Inspected {
+            // The quick tier's decisions are no one's concern, but a dump needs its inlined bodies.
+            let decisions = decisions.clone();
+            let inspected = Inspected {
                 graphs,
-                decisions: decisions.clone(),
+                decisions,
                 addresses,
+                is_at_exit,
                 _cells: code.clone(),
-            }));
+            };
+            self.inspected.replace(Some(inspected));
         }
-        let is_for_loop = loop_header.is_some();
-        self.log
-            .borrow_mut()
-            .add_compilation(tree, is_for_loop, decisions);
+        if tier == Tier::Optimizing {
+            let occasion = Occasion {
+                is_entered_at_loop: loop_header.is_some(),
+                is_at_exit,
+            };
+            self.log
+                .borrow_mut()
+                .add_compilation(tree, occasion, decisions);
+        }
 
         let started = Started {
             code,
             loop_header,
             number,
-            inlined: graph.tables.frames.len() - 1,
+            inlined,
+            cold,
         };
         let job = Job {
             graph,
             addresses,
-            disabled_passes: self.options.disabled_passes.clone(),
+            disabled_passes: options.disabled_passes.clone(),
             target: backend.target.clone(),
         };
         Ok((started, job))
     }
 
-    fn addresses(&self, vm: &Vm, code: Managed<NativeCode>, backend: &Backend) -> Addresses {
+    /// How much a compilation may assume. The eager settings compile what has never run
+    /// generically.
+    fn speculation(&self, heat: &Heat, tier: Tier) -> Speculation {
+        let unless_eager = |is_eager| {
+            if is_eager {
+                Speculation::OnWhatRan
+            } else {
+                Speculation::Full
+            }
+        };
+        let quick = heat.record(Tier::Quick);
+        let in_quick_code = quick
+            .speculation()
+            .min(unless_eager(self.options.quick_threshold <= 1));
+        if tier == Tier::Quick {
+            return in_quick_code;
+        }
+
+        // Generic code does not record that it has run, so the feedback may have gaps.
+        let has_gaps = quick.was_ever_built.get() && in_quick_code != Speculation::Full;
+        let is_eager = self.options.threshold == Some(1);
+        heat.record(tier)
+            .speculation()
+            .min(unless_eager(is_eager || has_gaps))
+    }
+
+    fn addresses(
+        &self,
+        vm: &Vm,
+        code: Managed<NativeCode>,
+        cold: &ColdCalls,
+        backend: &Backend,
+    ) -> Addresses {
         let is_stressed = self.options.stress_deopt.is_some();
         Addresses {
             vm: address_of(vm),
             interrupt: Arc::as_ptr(&vm.interrupt) as usize,
             code: code.address(),
             validity: code.watch.is_valid.as_ptr() as usize,
+            countdown: code.function.countdown.as_ptr() as usize,
+            counters: cold.counters.as_ptr() as usize,
             slow_path: backend.slow_path_thunk.address(),
             deoptimize: deoptimize as *const () as usize,
             stress_countdown: is_stressed.then_some(self.stress_countdown.as_ptr() as usize),
         }
     }
+}
+
+fn check_for_quick_tier(tree: &FunctionTree, backend: &Backend) -> Result<(), String> {
+    if !backend.target.has_quick_back_end() {
+        return Err("this system has no quick tier".to_owned());
+    }
+    let is_osr_native = |node: &Node| {
+        matches!(
+            node,
+            Node::Op(Op::CallRuntime {
+                function: RuntimeFunction::OptimizeOsr,
+                ..
+            })
+        )
+    };
+    if tree.nodes.iter().any(is_osr_native) {
+        return Err("%OptimizeOsr needs the interpreter's frame".to_owned());
+    }
+    Ok(())
 }
 
 fn address_of(vm: &Vm) -> usize {
@@ -229,6 +368,8 @@ fn new_code_cell(
 
     vm.manage(NativeCode {
         function,
+        tier: graph.tier,
+        entry: OnceCell::new(),
         watch,
         dependencies,
         references,

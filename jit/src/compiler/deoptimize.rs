@@ -15,7 +15,7 @@ use tiderace_runtime::function::Closure;
 use tiderace_runtime::heap::{Gc, List, Managed};
 use tiderace_runtime::interpreter::{RebuiltFrame, resume};
 use tiderace_runtime::native::{CellPart, rebuild_cell};
-use tiderace_runtime::tiering::NativeCode;
+use tiderace_runtime::tiering::{NativeCode, Tier};
 use tiderace_runtime::{Value, Vm};
 
 use super::Jit;
@@ -68,7 +68,12 @@ pub(super) unsafe extern "C" fn deoptimize(
         }
     }
 
-    let rebuilt: Vec<RebuiltFrame<'_>> = frames.iter().map(FrameValues::as_rebuilt).collect();
+    // Quick code counts each invocation.
+    let is_counted = code.tier == Tier::Quick;
+    let rebuilt: Vec<RebuiltFrame<'_>> = frames
+        .iter()
+        .map(|frame| frame.as_rebuilt(is_counted))
+        .collect();
     let was_entered_at_loop = installed.loop_header.is_some();
     resume(vm, &rebuilt, is_throwing, was_entered_at_loop)
 }
@@ -105,12 +110,13 @@ impl<'a> FrameValues<'a> {
         }
     }
 
-    fn as_rebuilt(&self) -> RebuiltFrame<'_> {
+    fn as_rebuilt(&self, is_counted: bool) -> RebuiltFrame<'_> {
         RebuiltFrame {
             function: self.frame.function(),
             feedback: self.frame.feedback(),
             node: self.operation,
             kind: self.frame.kind,
+            is_counted,
             registers: &self.registers,
         }
     }

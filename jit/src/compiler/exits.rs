@@ -1,11 +1,14 @@
 //! What an exit changes, so that the next compilation does not take it again.
 //!
-//! | exit | consequence |
-//! |---|---|
-//! | a failed guard | the code is thrown away, and the operation's failures are counted |
-//! | a path that had never run | the code stays, and is replaced after many such exits |
-//! | invalidated code | none: its watch has already fired |
-//! | the stress mode | none: the countdown starts again |
+//! | exit | from quick code | from optimized code |
+//! |---|---|---|
+//! | a failed guard | it stays, and is replaced after many exits | it is thrown away |
+//! | a path that had never run | the same | it is thrown away after a few exits |
+//! | invalidated code | none: its watch has already fired | the same |
+//! | the stress mode | none: the countdown starts again | the same |
+//!
+//! Optimized code falls back on quick code, which is cheap to renew. Quick code has only the
+//! interpreter behind it, so it stays, and one replacement serves for many different exits.
 //!
 //! After a failed guard the interpreter does the operation again, and that widens its feedback. The
 //! count of failures covers what feedback cannot tell.
@@ -15,13 +18,16 @@ use tiderace_lowering::exit::Exit;
 use tiderace_runtime::Vm;
 use tiderace_runtime::function::Closure;
 use tiderace_runtime::heap::{Gc, Managed};
-use tiderace_runtime::tiering::NativeCode;
+use tiderace_runtime::tiering::{NativeCode, Tier};
+use tiderace_runtime::tuning::speculation::{
+    COLD_EXITS_TO_FALL_BACK, FIRST_COLD_EXIT_LIMIT, MAX_COLD_LOSSES, OPERATIONS_PER_COLD_EXIT,
+};
 use tiderace_runtime::tuning::tiering::TICKS_PER_EXIT;
 
 use super::Jit;
 use super::code::InstalledCode;
-use super::compile::Install;
-use super::heat::Heat;
+use super::compile::{Install, Unit};
+use super::heat::{Heat, Record};
 use super::trace::place_name;
 
 impl Jit {
@@ -33,6 +39,9 @@ impl Jit {
         callee: Gc<Closure>,
         exit: Exit,
     ) {
+        if exit.reason == ExitReason::TierUp {
+            return;
+        }
         let installed = InstalledCode::of(&code);
         let place = installed.tables[exit.origin];
         let frame = &installed.tables[place.frame];
@@ -50,7 +59,7 @@ impl Jit {
                 self.stress_countdown.set(interval);
             }
             ExitReason::NeverRan | ExitReason::FirstCatch => {
-                self.note_cold_exit(vm, code, callee);
+                self.note_survivable_exit(vm, code, callee);
                 reopen_feedback(&installed.tables, place);
             }
             _failed_guard => {
@@ -60,39 +69,73 @@ impl Jit {
                     installed.number,
                     self.started.get(),
                 );
-                code.watch.fire();
+                match code.tier {
+                    Tier::Quick => self.note_survivable_exit(vm, code, callee),
+                    Tier::Optimizing => code.watch.fire(),
+                }
                 reopen_feedback(&installed.tables, place);
             }
         }
 
         let root = &code.function.tree;
-        self.stats.borrow_mut().deopts += 1;
-        self.trace(vm, || {
+        self.stats.borrow_mut().of(code.tier).deopts += 1;
+        self.trace_in(vm, code.tier, || {
             let name = &root.display_name;
             let place = place_name(&function.tree, Some(place.operation));
             format!("deoptimized {name} in {place}: {}", reason.name())
         });
-        let mut log = self.log.borrow_mut();
-        log.add_deoptimization(root, &function.tree, place.operation, reason);
-    }
-
-    /// Code that leaves for a path that had never run is still right, so it stays until its
-    /// replacement is installed.
-    fn note_cold_exit(&self, vm: &mut Vm, code: Managed<NativeCode>, callee: Gc<Closure>) {
-        let installed = InstalledCode::of(&code);
-        let heat = Heat::of(vm, code.function);
-        installed.cold_exits.update(|exits| exits.saturating_add(1));
-        self.pass_time(vm, TICKS_PER_EXIT);
-
-        if code.watch.holds()
-            && heat.has_too_many_cold_exits(installed)
-            && self.may_start(&code.function, &heat)
-        {
-            installed.cold_exits.set(0);
-            heat.note_cold_loss();
-            _ = self.compile(vm, callee, installed.loop_header, Install::WhenDue);
+        if code.tier == Tier::Optimizing {
+            let mut log = self.log.borrow_mut();
+            log.add_deoptimization(root, &function.tree, place.operation, reason);
         }
     }
+
+    /// The code is still right after such an exit, and only slower than it could be.
+    fn note_survivable_exit(&self, vm: &mut Vm, code: Managed<NativeCode>, closure: Gc<Closure>) {
+        let installed = InstalledCode::of(&code);
+        let tier = code.tier;
+        let heat = Heat::of(vm, code.function);
+        let record = heat.record(tier);
+        installed
+            .survived_exits
+            .update(|exits| exits.saturating_add(1));
+        self.pass_time(vm, TICKS_PER_EXIT);
+        if !code.watch.holds() {
+            return;
+        }
+
+        let exits = installed.survived_exits.get();
+        let can_fall_back = tier == Tier::Optimizing
+            && self.options.threshold.is_none()
+            && heat.record(Tier::Quick).was_ever_built.get();
+        if can_fall_back {
+            if exits >= COLD_EXITS_TO_FALL_BACK {
+                record.note_cold_loss();
+                code.watch.fire();
+            }
+            return;
+        }
+
+        if exits >= exits_to_replace(installed, record)
+            && self.may_start(&code.function, &heat, tier)
+        {
+            installed.survived_exits.set(0);
+            record.note_cold_loss();
+            let unit = Unit {
+                closure,
+                tier,
+                loop_header: installed.loop_header,
+            };
+            _ = self.compile(vm, unit, Install::WhenDue);
+        }
+    }
+}
+
+/// So many exits cost about as much as compiling again would. The limit doubles each time.
+fn exits_to_replace(code: &InstalledCode, record: &Record) -> u32 {
+    let operations = code.tables.places.len();
+    let first_limit = FIRST_COLD_EXIT_LIMIT + (operations / OPERATIONS_PER_COLD_EXIT) as u32;
+    first_limit << record.cold_losses().min(MAX_COLD_LOSSES)
 }
 
 /// Has the interpreter fill the private vectors again, in the frame of `place` and in each frame

@@ -9,7 +9,7 @@ use std::time::Instant;
 use tiderace_runtime::Vm;
 use tiderace_runtime::function::FunctionData;
 use tiderace_runtime::heap::Managed;
-use tiderace_runtime::tiering::NativeCode;
+use tiderace_runtime::tiering::{NativeCode, Tier};
 
 use super::Jit;
 use super::code::InstalledCode;
@@ -22,16 +22,19 @@ impl Jit {
     /// Advances the clock, and installs what is due.
     pub(super) fn pass_time(&self, vm: &mut Vm, ticks: u32) {
         self.release_dropped_sources(vm);
-        self.queue.borrow_mut().advance(ticks);
-        while self.queue.borrow().has_due() {
-            let began = Instant::now();
-            let first = self.queue.borrow_mut().take_first(&vm.interrupt);
-            self.stats.borrow_mut().time_waiting += began.elapsed();
-            let Some((started, outcome)) = first else {
-                return;
-            };
-            // A refusal is in the log.
-            _ = self.finish(vm, started, outcome);
+        for tier in [Tier::Quick, Tier::Optimizing] {
+            let queue = self.queue_of(tier);
+            queue.borrow_mut().advance(ticks);
+            while queue.borrow().has_due() {
+                let began = Instant::now();
+                let first = queue.borrow_mut().take_first(&vm.interrupt);
+                self.stats.borrow_mut().time_waiting += began.elapsed();
+                let Some((started, outcome)) = first else {
+                    break;
+                };
+                // A refusal is in the log.
+                _ = self.finish(vm, started, outcome);
+            }
         }
     }
 
@@ -45,64 +48,79 @@ impl Jit {
     ) -> Result<(), String> {
         let code = started.code();
         let function = code.function;
+        let tier = code.tier;
+        let loop_header = started.loop_header;
         let heat = Heat::of(vm, function);
-        heat.is_being_compiled.set(false);
-        let finished = outcome.inspect_err(|cause| self.refuse(vm, function, cause))?;
-        self.stats.borrow_mut().add_times(&finished.stopwatch);
+        heat.record(tier).is_being_compiled.set(false);
+        let finished = outcome.inspect_err(|cause| self.refuse(vm, function, tier, cause))?;
+        self.stats
+            .borrow_mut()
+            .of(tier)
+            .add_times(&finished.stopwatch);
 
         let arena = &self.backend(vm)?.arena;
         let memory = arena
             .install(&finished.code)
-            .inspect_err(|cause| self.refuse(vm, function, cause))?;
-        let name = || code_name(&function.tree, started.loop_header);
+            .inspect_err(|cause| self.refuse(vm, function, tier, cause))?;
+        let name = || code_name(&function.tree, loop_header);
         if self.options.perf_map {
-            memory.announce_to_perf(&name());
+            let suffix = if tier == Tier::Quick { " (quick)" } else { "" };
+            memory.announce_to_perf(&(name() + suffix));
         }
 
-        let entry = memory.entry();
         let size = memory.size;
+        code.entry.get_or_init(|| memory.entry());
         let installed = InstalledCode {
             memory,
             exits: finished.exits,
             tables: finished.tables,
             number: started.number,
-            loop_header: started.loop_header,
-            cold_exits: Cell::new(0),
+            loop_header,
+            survived_exits: Cell::new(0),
+            cold: started.cold,
         };
         attach_machine_code(vm, code, installed);
 
         if !code.watch.holds() {
-            heat.note_loss();
+            heat.record(tier).note_loss();
             let cause = "an assumption failed while it was compiled";
-            self.trace(vm, || format!("discarded {}: {cause}", name()));
+            self.trace_in(vm, tier, || format!("discarded {}: {cause}", name()));
             return Ok(());
         }
 
-        if let Some(header) = started.loop_header {
-            heat.add_loop_code(vm, header, code);
-        } else {
-            function.install(vm, code, entry);
-            heat.has_code.set(true);
+        heat.add_code(vm, loop_header, code);
+        let is_best = tier == Tier::Optimizing || heat.code(Tier::Optimizing, None).is_none();
+        if loop_header.is_none() && is_best {
+            function.install(vm, code);
         }
 
         let inlined = started.inlined;
-        self.trace(vm, || {
+        self.trace_in(vm, tier, || {
             format!("compiled {}: {inlined} inlined, {size} bytes", name())
         });
         let mut stats = self.stats.borrow_mut();
-        stats.compiled += 1;
-        stats.osr += u64::from(started.loop_header.is_some());
-        stats.inlined += inlined as u64;
-        stats.code_bytes += size as u64;
+        let totals = stats.of(tier);
+        totals.compiled += 1;
+        totals.osr += u64::from(loop_header.is_some());
+        totals.inlined += inlined as u64;
+        totals.code_bytes += size as u64;
         Ok(())
     }
 
-    /// Leaves `function` to the interpreter, and reports why.
-    pub(super) fn refuse(&self, vm: &mut Vm, function: Managed<FunctionData>, cause: &str) {
-        Heat::of(vm, function).is_refused.set(true);
-        self.stats.borrow_mut().bailouts += 1;
-        self.log.borrow_mut().add_bailout(&function.tree, cause);
-        self.trace(vm, || {
+    /// Keeps `function` out of `tier`, and reports why.
+    pub(super) fn refuse(
+        &self,
+        vm: &mut Vm,
+        function: Managed<FunctionData>,
+        tier: Tier,
+        cause: &str,
+    ) {
+        Heat::of(vm, function).record(tier).is_refused.set(true);
+        self.stats.borrow_mut().of(tier).bailouts += 1;
+        if tier == Tier::Optimizing {
+            self.log.borrow_mut().add_bailout(&function.tree, cause);
+        }
+        self.trace_in(vm, tier, || {
             format!("refused {}: {cause}", place_name(&function.tree, None))
         });
     }

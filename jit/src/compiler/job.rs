@@ -8,7 +8,7 @@ use tiderace_graph::passes::optimize;
 use tiderace_graph::schedule::{live_range_length, schedule};
 use tiderace_lowering::exit::Exits;
 use tiderace_lowering::{Addresses, BackEnd, MachineCode, Target, lower};
-use tiderace_runtime::tiering::NativeCode;
+use tiderace_runtime::tiering::{NativeCode, Tier};
 
 use super::totals::Stopwatch;
 
@@ -52,18 +52,13 @@ impl Job {
         graph.cost.check()?;
         stopwatch.lap("schedule");
 
-        let lowered = lower(
-            &graph,
-            &blocks,
-            self.addresses,
-            &self.target,
-            BackEnd::Cranelift,
-        );
+        let (back_end, last_phase) = back_end_of(graph.tier);
+        let lowered = lower(&graph, &blocks, self.addresses, &self.target, back_end);
         stopwatch.lap("lower");
 
         let (code, exits) = self.target.compile(lowered)?;
         check_frame_size(&code)?;
-        stopwatch.lap("cranelift");
+        stopwatch.lap(last_phase);
 
         let tables = Tables {
             frames: graph.tables.frames,
@@ -76,6 +71,14 @@ impl Job {
             tables,
             stopwatch,
         })
+    }
+}
+
+/// With the name of its phase.
+pub(crate) fn back_end_of(tier: Tier) -> (BackEnd, &'static str) {
+    match tier {
+        Tier::Quick => (BackEnd::Quick, "assemble"),
+        Tier::Optimizing => (BackEnd::Cranelift, "cranelift"),
     }
 }
 

@@ -4,18 +4,22 @@
 //!
 //! | module | its job |
 //! |---|---|
-//! | `tiering`, `natives` | decide that it is to be compiled, from its `heat` |
+//! | `tiering`, `natives` | decide that it is to be compiled, from its `heat` and its `benefit` |
 //! | `compile` | builds its graph on the engine's thread |
 //! | `job` | turns the graph into machine code, usually on a thread of the `pool` |
 //! | `queue` | holds the compilation until the tick at which it is due |
 //! | `install` | copies the `code` into the `arena`, and makes calls or a loop reach it |
 //! | `deoptimize` | rebuilds the interpreter's frames when the code takes an exit |
 //! | `exits` | draws the consequences of that exit for the next compilation |
+//! | `revise` | compiles it again when a call that was too cold has become hot |
+//! | `at_exit` | decides for it when the program ends, if it was never optimized |
 //!
 //! No decision depends on a real clock, so a program gets the same ones on every run.
 
 mod arena;
+mod at_exit;
 mod backend;
+mod benefit;
 mod code;
 mod compile;
 mod deoptimize;
@@ -27,6 +31,7 @@ mod natives;
 pub(crate) mod options;
 mod pool;
 mod queue;
+mod revise;
 mod tiering;
 pub(crate) mod totals;
 mod trace;
@@ -39,7 +44,11 @@ use backend::Backend;
 use compile::{Inspected, Started};
 use options::JitOptions;
 use queue::Queue;
+use tiderace_graph::inlining::InlineOptions;
 use tiderace_runtime::Vm;
+use tiderace_runtime::heap::Root;
+use tiderace_runtime::object::Watch;
+use tiderace_runtime::tiering::Tier;
 use totals::JitStats;
 
 use crate::report::Log;
@@ -56,6 +65,12 @@ pub(crate) struct Jit {
     /// How many compilations have been started.
     started: Cell<usize>,
     queue: RefCell<Queue<Started>>,
+    quick_queue: RefCell<Queue<Started>>,
+    quick_inlining: RefCell<InlineOptions>,
+    /// Fires when a native or the host first asks for a function's code.
+    nothing_requested: Rc<Watch>,
+    /// The closures that may be decided for at exit.
+    undecided: RefCell<Vec<Root>>,
     /// The guards that may still pass before one is made to fail. Compiled code counts it down.
     stress_countdown: Cell<u64>,
 }
@@ -64,6 +79,7 @@ impl Jit {
     pub fn new(options: JitOptions, heap_limit: usize) -> Rc<Jit> {
         Rc::new(Jit {
             stress_countdown: Cell::new(options.stress_deopt.unwrap_or(0)),
+            quick_inlining: RefCell::new(options.inlining.for_quick_tier()),
             options,
             log: RefCell::new(Log::new(heap_limit)),
             collections_seen: Cell::new(0),
@@ -72,6 +88,9 @@ impl Jit {
             backend: OnceCell::new(),
             started: Cell::new(0),
             queue: RefCell::new(Queue::new()),
+            quick_queue: RefCell::new(Queue::new()),
+            nothing_requested: Watch::new(),
+            undecided: RefCell::default(),
         })
     }
 
@@ -91,6 +110,13 @@ impl Jit {
 
     pub fn inspected(&self) -> Ref<'_, Option<Inspected>> {
         self.inspected.borrow()
+    }
+
+    fn queue_of(&self, tier: Tier) -> &RefCell<Queue<Started>> {
+        match tier {
+            Tier::Quick => &self.quick_queue,
+            Tier::Optimizing => &self.queue,
+        }
     }
 
     /// Has the log let go of the sources that the program has dropped. Only a collection drops one.

@@ -1,13 +1,17 @@
 //! When to compile, and how.
 
 use tiderace_graph::inlining::InlineOptions;
+use tiderace_runtime::tiering::Tier;
+use tiderace_runtime::tuning::tiering::QUICK_THRESHOLD;
 
 #[derive(Clone, Debug)]
 pub(crate) struct JitOptions {
-    /// Calls and loop turns before a function is compiled. At 1, code that never ran is compiled
-    /// generically.
-    pub threshold: u32,
-    /// Wait for each compilation, instead of running on until it is due.
+    pub max_tier: Tier,
+    /// Calls and loop turns before a function gets quick code. At 1, code that never ran is
+    /// compiled generically.
+    pub quick_threshold: u32,
+    /// The same for optimized code. Without it, a function is optimized when that pays.
+    pub threshold: Option<u32>,
     pub is_synchronous: bool,
     /// Compile what gets hot. Without it, only what is asked for is compiled.
     pub auto_optimize: bool,
@@ -22,19 +26,17 @@ pub(crate) struct JitOptions {
     pub disabled_passes: Vec<String>,
     /// The name of the functions whose graphs the log is to keep.
     pub inspected: Option<String>,
-}
-
-impl JitOptions {
-    /// Whether functions are compiled before they have any feedback.
-    pub fn is_eager(&self) -> bool {
-        self.threshold <= 1
-    }
+    pub inspected_tier: Tier,
+    /// Keep the functions for which decisions may be wanted when the program has ended.
+    pub decides_at_exit: bool,
 }
 
 impl Default for JitOptions {
     fn default() -> JitOptions {
         JitOptions {
-            threshold: 1000,
+            max_tier: Tier::Optimizing,
+            quick_threshold: QUICK_THRESHOLD,
+            threshold: None,
             is_synchronous: false,
             auto_optimize: true,
             stress_deopt: None,
@@ -44,6 +46,8 @@ impl Default for JitOptions {
             has_per_caller_profiles: true,
             disabled_passes: Vec::new(),
             inspected: None,
+            inspected_tier: Tier::Optimizing,
+            decides_at_exit: false,
         }
     }
 }

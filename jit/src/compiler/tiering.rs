@@ -1,84 +1,111 @@
-//! When to compile.
+//! When to compile, and for which tier.
 //!
-//! A *tick* is a call or a loop turn in the interpreter. The interpreter counts a function's ticks
-//! down, and reports when the countdown has run out. The JIT then adds those ticks to the
+//! A *tick* is a call or a loop turn, in the interpreter or in quick code. Both count a function's
+//! ticks down, and report when the countdown has run out. The JIT then adds those ticks to the
 //! function's heat and to its own clock, sets the next countdown, and may start a compilation.
 //!
-//! With the default threshold, a function reports at every 100th tick. It is compiled at the report
-//! that brings it to 1,000, and a loop is compiled when a single invocation has made 1,000 turns.
+//! A function gets quick code after a fixed number of ticks, and optimized code when its
+//! [benefit](super::benefit) is large enough. A loop gets code of its own when a single invocation
+//! has made as many turns. If the turns are spread over many invocations, it is enough to compile
+//! the function for its next call.
 
 use tiderace_frontend::tree::{NodeId, RuntimeFunction};
-use tiderace_runtime::function::{Closure, Entry, FunctionData};
+use tiderace_runtime::function::{Closure, FunctionData};
 use tiderace_runtime::heap::{Gc, Managed};
-use tiderace_runtime::tiering::Tiering;
+use tiderace_runtime::tiering::{NativeCode, Tier, Tiering};
 use tiderace_runtime::tuning::tiering::{
-    MAX_BACKLOG, MAX_COUNTDOWN, MAX_TICK_WEIGHT, OPERATIONS_PER_TICK,
+    MAX_BACKLOG, MAX_COUNTDOWN, MAX_TICK_WEIGHT, OPERATIONS_PER_TICK, QUICK_SPEED,
+    THRESHOLD_WITHOUT_QUICK_CODE,
 };
 use tiderace_runtime::{JsResult, Value, Vm};
 
-use super::compile::Install;
-use super::heat::Heat;
-use super::{Jit, natives};
+use super::compile::{Install, Unit};
+use super::heat::{Heat, HeatCell};
+use super::{Jit, benefit, natives};
 
 impl Tiering for Jit {
     fn function_is_hot(&self, vm: &mut Vm, closure: Gc<Closure>) {
         let function = closure.data;
         if Heat::start_counting(&function, self.countdown()) {
-            return;
+            return self.note_first_call(vm, closure);
         }
-        let heat = Heat::of(vm, function);
-        self.count_ticks(vm, function, &heat, function.tree.size);
+        let heat = self.heat_of(vm, closure);
+        let is_in_quick_code = function.code.get().is_some();
+        self.count_ticks(vm, function, &heat, function.tree.size, is_in_quick_code);
 
         if heat.wants_code.take() && !function.is_never_optimized.get() {
-            _ = self.compile(vm, closure, None, Install::Now);
+            _ = self.compile(
+                vm,
+                Unit::function(closure, self.options.max_tier),
+                Install::Now,
+            );
         }
-        self.compile_if_hot(vm, closure, &heat);
+        if self.is_worth_optimizing(&function, &heat) {
+            _ = self.compile(
+                vm,
+                Unit::function(closure, Tier::Optimizing),
+                Install::WhenDue,
+            );
+        }
+        self.provide_quick_code(vm, closure, &heat);
     }
 
-    /// Code for a loop is worth having only if one invocation runs for long. If the turns are
-    /// spread over many, it is enough to compile the function for its next call.
-    fn loop_is_hot(&self, vm: &mut Vm, closure: Gc<Closure>, header: NodeId) -> Option<Entry> {
-        let function = closure.data;
-        let heat = Heat::of(vm, function);
-        let loop_size = function.tree.end_of(header).0 - header.0;
-        let ticks = self.count_ticks(vm, function, &heat, loop_size);
-        let invocations = function.linked().feedback.get().invocation_count.get();
-        let turns = heat.add_turns(ticks, invocations);
-
-        if heat.loop_entry(header).is_none() {
-            let is_wanted = heat.wants_loop_code.take() && !function.is_never_optimized.get();
-            let is_long_running = turns >= heat.needed_ticks(&self.options);
-            let is_new_invocation = invocations > 1 && turns == ticks;
-            if is_wanted {
-                _ = self.compile(vm, closure, Some(header), Install::Now);
-            } else if is_long_running && self.may_start(&function, &heat) {
-                _ = self.compile(vm, closure, Some(header), Install::WhenDue);
-            } else if is_new_invocation {
-                self.compile_if_hot(vm, closure, &heat);
-            }
-        }
-        let entry = heat.loop_entry(header)?;
-
+    fn loop_is_hot(
+        &self,
+        vm: &mut Vm,
+        closure: Gc<Closure>,
+        header: NodeId,
+    ) -> Option<Managed<NativeCode>> {
+        let heat = self.count_turns(vm, closure, header, false);
+        let code = self
+            .optimized_loop(vm, closure, header, &heat)
+            .or_else(|| self.quick_loop(vm, closure, header, &heat))?;
         // If the code takes an exit, the very next tick reports, and so finds its way back.
-        heat.reset_turns();
-        heat.set_countdown(&function, 0);
-        Some(entry)
+        heat.set_countdown(&closure.data, 0);
+        Some(code)
+    }
+
+    fn quick_loop_is_hot(&self, vm: &mut Vm, closure: Gc<Closure>, header: NodeId) -> bool {
+        let heat = self.count_turns(vm, closure, header, true);
+        let has_better_code = self.optimized_loop(vm, closure, header, &heat).is_some();
+        if has_better_code {
+            // The quick code leaves, and the interpreter's first turn enters the other.
+            heat.set_countdown(&closure.data, 0);
+        }
+        has_better_code
+    }
+
+    fn cold_site_is_busy(&self, vm: &mut Vm, code: Managed<NativeCode>, closure: Gc<Closure>) {
+        self.revise(vm, code, closure);
+    }
+
+    fn quick_code(&self, function: Managed<FunctionData>) -> Option<Managed<NativeCode>> {
+        Heat::if_any(&function)?.code(Tier::Quick, None)
     }
 
     fn abandon_compilations(&self) {
-        self.queue.borrow_mut().clear();
+        for queue in [&self.quick_queue, &self.queue] {
+            queue.borrow_mut().clear();
+        }
+        self.undecided.take();
     }
 
     fn native(&self, vm: &mut Vm, native: RuntimeFunction, arguments: &[Value]) -> JsResult<Value> {
-        natives::run(vm, native, arguments)?;
+        natives::run(self, vm, native, arguments)?;
         Ok(Value::UNDEFINED)
     }
 }
 
+/// Counting.
 impl Jit {
     /// The ticks that pass between two reports.
     fn countdown(&self) -> u32 {
-        self.options.threshold.saturating_sub(1).min(MAX_COUNTDOWN)
+        let options = &self.options;
+        let threshold = options
+            .threshold
+            .unwrap_or(u32::MAX)
+            .min(options.quick_threshold);
+        threshold.saturating_sub(1).min(MAX_COUNTDOWN)
     }
 
     /// Counts the ticks since the function's last report, and gives their number. `operations` is
@@ -89,10 +116,12 @@ impl Jit {
         function: Managed<FunctionData>,
         heat: &Heat,
         operations: u32,
+        is_in_quick_code: bool,
     ) -> u32 {
         let ticks = heat.take_report(&function);
         let weight = (1 + operations / OPERATIONS_PER_TICK).min(MAX_TICK_WEIGHT);
-        self.pass_time(vm, ticks * weight);
+        let speed = if is_in_quick_code { QUICK_SPEED } else { 1 };
+        self.pass_time(vm, (ticks * weight).div_ceil(speed));
 
         // A native may be waiting for a call while loop turns come, or the other way round. Until
         // it is served, every tick reports.
@@ -102,20 +131,179 @@ impl Jit {
         ticks
     }
 
-    fn compile_if_hot(&self, vm: &mut Vm, closure: Gc<Closure>, heat: &Heat) {
+    /// Takes the report of a loop. If its invocation has just begun, the function may be hot.
+    fn count_turns(
+        &self,
+        vm: &mut Vm,
+        closure: Gc<Closure>,
+        header: NodeId,
+        is_in_quick_code: bool,
+    ) -> HeatCell {
         let function = closure.data;
-        let is_hot = heat.ticks() >= heat.needed_ticks(&self.options);
-        if is_hot && function.code.get().is_none() && self.may_start(&function, heat) {
-            _ = self.compile(vm, closure, None, Install::WhenDue);
+        let heat = self.heat_of(vm, closure);
+        let loop_size = function.tree.end_of(header).0 - header.0;
+        let ticks = self.count_ticks(vm, function, &heat, loop_size, is_in_quick_code);
+        heat.last_loop.set(Some(header));
+
+        let invocations = invocations_of(&function);
+        let is_new_invocation = heat.add_turns(ticks, invocations);
+        if is_new_invocation && invocations > 1 {
+            if self.is_worth_optimizing(&function, &heat) {
+                self.optimize_between_invocations(vm, closure);
+            }
+            self.provide_quick_code(vm, closure, &heat);
+        }
+        heat
+    }
+
+    /// Half an invocation would skew the frequencies, so quick code waits for its next call.
+    fn optimize_between_invocations(&self, vm: &mut Vm, closure: Gc<Closure>) {
+        if closure.data.code.get().is_some() {
+            closure.data.report_next_call();
+        } else {
+            _ = self.compile(
+                vm,
+                Unit::function(closure, Tier::Optimizing),
+                Install::WhenDue,
+            );
+        }
+    }
+}
+
+/// It changes with each invocation that is counted, even one that counts into a private vector.
+pub(super) fn invocations_of(function: &FunctionData) -> u32 {
+    let shared = function.linked().feedback.get().invocation_count.get();
+    shared.wrapping_add(function.flow().map_or(0, |flow| flow.entries.get()))
+}
+
+/// The optimizing tier.
+impl Jit {
+    fn is_worth_optimizing(&self, function: &FunctionData, heat: &Heat) -> bool {
+        let ticks = heat.record(Tier::Optimizing).ticks();
+        self.is_hot_enough(function, heat, ticks)
+            && heat.code(Tier::Optimizing, None).is_none()
+            && self.may_start(function, heat, Tier::Optimizing)
+    }
+
+    /// Whether `ticks` of the function, or turns of its loops, are enough to optimize it.
+    fn is_hot_enough(&self, function: &FunctionData, heat: &Heat, ticks: u32) -> bool {
+        let record = heat.record(Tier::Optimizing);
+        let is_reached = |threshold| ticks >= record.needed_ticks(threshold);
+        if let Some(threshold) = self.options.threshold {
+            return is_reached(threshold);
+        }
+        if heat.record(Tier::Quick).is_refused.get() {
+            return is_reached(THRESHOLD_WITHOUT_QUICK_CODE);
+        }
+
+        // An estimate takes a walk over the tree, so it is renewed only when the last is reached.
+        let last_estimate = heat.ticks_to_pay.get().max(THRESHOLD_WITHOUT_QUICK_CODE);
+        if !is_reached(last_estimate) || !self.may_start(function, heat, Tier::Optimizing) {
+            return false;
+        }
+        let estimate = benefit::ticks_to_pay(function).unwrap_or(last_estimate.saturating_mul(2));
+        heat.ticks_to_pay
+            .set(estimate.saturating_add(estimate / 16));
+        is_reached(estimate)
+    }
+
+    /// The optimized code in which the running invocation is to go on, if there is any by now.
+    fn optimized_loop(
+        &self,
+        vm: &mut Vm,
+        closure: Gc<Closure>,
+        header: NodeId,
+        heat: &Heat,
+    ) -> Option<Managed<NativeCode>> {
+        let function = closure.data;
+        let unit = Unit {
+            closure,
+            tier: Tier::Optimizing,
+            loop_header: Some(header),
+        };
+        if heat.wants_loop_code.take() && !function.is_never_optimized.get() {
+            heat.is_long_invocation.set(true);
+            let tier = self.options.max_tier;
+            if heat.code(tier, Some(header)).is_none() {
+                _ = self.compile(vm, Unit { tier, ..unit }, Install::Now);
+            }
+        }
+
+        let is_long = self.is_hot_enough(&function, heat, heat.record(Tier::Optimizing).turns());
+        if is_long {
+            heat.is_long_invocation.set(true);
+            if heat.code(Tier::Optimizing, Some(header)).is_none()
+                && self.may_start(&function, heat, Tier::Optimizing)
+            {
+                _ = self.compile(vm, unit, Install::WhenDue);
+            }
+        }
+
+        // Optimized code counts nothing. An invocation that entered it at once would add to the
+        // invocation count, but not to the counts of the calls in its loop.
+        let keeps_counting = self.options.threshold.is_none()
+            && !heat.is_long_invocation.get()
+            && heat.code(Tier::Optimizing, None).is_none()
+            && self.options.auto_optimize;
+        if keeps_counting {
+            return None;
+        }
+        heat.code(Tier::Optimizing, Some(header))
+    }
+}
+
+/// The quick tier.
+impl Jit {
+    /// If the function has no code, gives it the quick code that it had before, or has some made.
+    fn provide_quick_code(&self, vm: &mut Vm, closure: Gc<Closure>, heat: &Heat) {
+        let function = closure.data;
+        if function.code.get().is_some() {
+            return;
+        }
+        if let Some(code) = heat.code(Tier::Quick, None) {
+            return function.install(vm, code);
+        }
+        let record = heat.record(Tier::Quick);
+        let is_hot = record.ticks() >= record.needed_ticks(self.options.quick_threshold);
+        if is_hot && self.may_start(&function, heat, Tier::Quick) {
+            _ = self.compile(vm, Unit::function(closure, Tier::Quick), Install::WhenDue);
         }
     }
 
+    fn quick_loop(
+        &self,
+        vm: &mut Vm,
+        closure: Gc<Closure>,
+        header: NodeId,
+        heat: &Heat,
+    ) -> Option<Managed<NativeCode>> {
+        let record = heat.record(Tier::Quick);
+        let is_long = record.turns() >= record.needed_ticks(self.options.quick_threshold);
+        if is_long
+            && heat.code(Tier::Quick, Some(header)).is_none()
+            && self.may_start(&closure.data, heat, Tier::Quick)
+        {
+            let unit = Unit {
+                closure,
+                tier: Tier::Quick,
+                loop_header: Some(header),
+            };
+            _ = self.compile(vm, unit, Install::WhenDue);
+        }
+        heat.code(Tier::Quick, Some(header))
+    }
+}
+
+impl Jit {
     /// Whether the JIT may start a compilation of `function` that nobody has asked for.
-    pub(super) fn may_start(&self, function: &FunctionData, heat: &Heat) -> bool {
-        self.options.auto_optimize
-            && !self.queue.borrow().is_busy_for(MAX_BACKLOG)
-            && !heat.is_being_compiled.get()
-            && !heat.is_refused.get()
+    pub(super) fn may_start(&self, function: &FunctionData, heat: &Heat, tier: Tier) -> bool {
+        let record = heat.record(tier);
+        let is_allowed = tier == Tier::Quick || self.options.max_tier == Tier::Optimizing;
+        is_allowed
+            && self.options.auto_optimize
+            && !self.queue_of(tier).borrow().is_busy_for(MAX_BACKLOG)
+            && !record.is_being_compiled.get()
+            && !record.is_refused.get()
             && !function.is_never_optimized.get()
     }
 }

@@ -2,8 +2,18 @@
 
 use std::time::{Duration, Instant};
 
+use tiderace_runtime::tiering::Tier;
+
 #[derive(Clone, Default)]
 pub(crate) struct JitStats {
+    pub quick: TierStats,
+    pub optimizing: TierStats,
+    /// How long the engine has waited for a compile thread.
+    pub time_waiting: Duration,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct TierStats {
     /// Compilations that were installed, those for loops included.
     pub compiled: u64,
     pub osr: u64,
@@ -14,11 +24,18 @@ pub(crate) struct JitStats {
     pub code_bytes: u64,
     /// Each phase by name, in their order.
     pub phase_times: Vec<(&'static str, Duration)>,
-    /// How long the engine has waited for the compile thread.
-    pub time_waiting: Duration,
 }
 
 impl JitStats {
+    pub(super) fn of(&mut self, tier: Tier) -> &mut TierStats {
+        match tier {
+            Tier::Quick => &mut self.quick,
+            Tier::Optimizing => &mut self.optimizing,
+        }
+    }
+}
+
+impl TierStats {
     pub(super) fn add_times(&mut self, stopwatch: &Stopwatch) {
         for &(phase, time) in &stopwatch.laps {
             match self.phase_times.iter_mut().find(|(name, _)| *name == phase) {

@@ -5,14 +5,24 @@ use std::io::Write;
 use tiderace_frontend::source::Position;
 use tiderace_frontend::tree::{FunctionTree, NodeId};
 use tiderace_runtime::Vm;
+use tiderace_runtime::tiering::Tier;
 
 use super::Jit;
 
 impl Jit {
+    /// For what concerns the optimizing tier.
     pub(super) fn trace(&self, vm: &mut Vm, message: impl FnOnce() -> String) {
+        self.trace_in(vm, Tier::Optimizing, message);
+    }
+
+    pub(super) fn trace_in(&self, vm: &mut Vm, tier: Tier, message: impl FnOnce() -> String) {
+        let prefix = match tier {
+            Tier::Quick => "quick",
+            Tier::Optimizing => "jit",
+        };
         if self.options.trace {
             // A trace that cannot be written is no reason to stop the program.
-            _ = writeln!(vm.error_output, "[jit] {}", message());
+            _ = writeln!(vm.error_output, "[{prefix}] {}", message());
         }
     }
 }

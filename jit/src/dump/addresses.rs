@@ -32,6 +32,8 @@ impl StandIns {
             interrupt,
             code,
             validity,
+            countdown,
+            counters,
             slow_path,
             deoptimize,
             stress_countdown,
@@ -41,6 +43,8 @@ impl StandIns {
             (interrupt, "the interrupt flag"),
             (code, "this code's description"),
             (validity, "this code's validity flag"),
+            (countdown, "the function's countdown"),
+            (counters, "this code's counters"),
             (slow_path, "the way to the slow paths"),
             (deoptimize, "the deoptimizer"),
         ];

@@ -3,11 +3,11 @@
 use std::fmt::{self, Write};
 
 use tiderace_graph::schedule::schedule;
-use tiderace_lowering::{BackEnd, lower};
+use tiderace_lowering::lower;
 
 use super::Dump;
 use super::addresses::renumber_shapes;
-use crate::compiler::job::with_stack;
+use crate::compiler::job::{back_end_of, with_stack};
 use crate::{Error, ErrorKind, Result};
 
 /// A machine to generate code for. Every host can do so for every target.
@@ -73,14 +73,9 @@ impl Dump {
         with_stack(|| {
             let mut graph = self.graph.clone();
             renumber_shapes(&mut graph);
+            let (back_end, _) = back_end_of(graph.tier);
             let blocks = schedule(&graph);
-            let mut lowered = lower(
-                &graph,
-                &blocks,
-                self.stand_ins.real,
-                target,
-                BackEnd::Cranelift,
-            );
+            let mut lowered = lower(&graph, &blocks, self.stand_ins.real, target, back_end);
             let addresses = self.stand_ins.substitute(&mut lowered.function);
             let clif = lowered
                 .function

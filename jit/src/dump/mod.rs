@@ -38,11 +38,12 @@ use tiderace_frontend::print_bytecode;
 use tiderace_graph::ir::Graph;
 use tiderace_graph::passes::{PASSES, optimize};
 use tiderace_graph::print::Printer;
+use tiderace_runtime::tiering;
 
 use crate::compiler::Jit;
 use crate::compiler::job::with_stack;
-use crate::report::Compilation;
-use crate::{Context, EngineBuilder, Error, ErrorKind, Position, Result, Source};
+use crate::report::{Compilation, Occasion};
+use crate::{Context, EngineBuilder, Error, ErrorKind, Position, Result, Source, Tier};
 
 /// The last compilation of a function, from [`Context::dump`].
 #[derive(Clone)]
@@ -68,6 +69,13 @@ impl EngineBuilder {
     /// Keeps the graphs of the functions with this name, for [`Context::dump`].
     pub fn dump_function(mut self, name: impl Into<String>) -> Self {
         self.jit.inspected = Some(name.into());
+        self
+    }
+
+    /// Which tier's compilations of that function to keep. The default is the optimizing tier, and
+    /// [`Tier::Interpreter`], which has no graphs, stands for that too.
+    pub fn dump_tier(mut self, tier: Tier) -> Self {
+        self.jit.inspected_tier = tier.compiled().unwrap_or(tiering::Tier::Optimizing);
         self
     }
 }
@@ -108,8 +116,11 @@ impl Context {
         });
         optimized.map_err(|cause| refusal(format!("`{name}` was not compiled: {cause}")))?;
         let function = &graph.tables.frames[0].tree;
-        let compilation =
-            Compilation::new(function, graph.is_entered_at_loop, &inspected.decisions);
+        let occasion = Occasion {
+            is_entered_at_loop: graph.is_entered_at_loop,
+            is_at_exit: inspected.is_at_exit,
+        };
+        let compilation = Compilation::new(function, occasion, &inspected.decisions);
         let (bodies, origins) = origins::find(&graph.tables, &inspected.decisions);
         let stand_ins = StandIns::new(&Printer { graph: &graph, vm }, inspected.addresses);
         Ok(Dump {

@@ -16,7 +16,7 @@ pub(crate) use host::Host;
 pub use limits::InterruptHandle;
 pub use modules::{FileLoader, ModuleLoader};
 pub use ownership::{Context, Engine};
-pub use tuning::InlinePolicy;
+pub use tuning::{InlinePolicy, Tier};
 
 impl Engine {
     /// An engine with the default options: the JIT on, no time limit and no access to files.

@@ -22,6 +22,38 @@ impl Context {
         Jit::of(self.vm()).map_or_else(|| Log::new(0).report(), |jit| jit.log().report())
     }
 
+    /// Decides for each function that has had 1,000 calls or loop turns and has not been optimized,
+    /// so that a short program has a [`report`](Context::report) too. These compilations are marked
+    /// [`at_exit`](Compilation::at_exit), and make no code.
+    ///
+    /// The engine must have been built with
+    /// [`decide_at_exit`](crate::EngineBuilder::decide_at_exit). Without the optimizing tier or without
+    /// [`auto_optimize`](crate::EngineBuilder::auto_optimize), this does nothing.
+    ///
+    /// ```
+    /// # use tiderace::Engine;
+    /// let mut engine = Engine::builder().decide_at_exit(true).build();
+    /// engine.eval::<()>("const leaf = x => x + 1; function f(x) { return leaf(x) } for (let i = 0; i < 1500; i++) f(i)")?;
+    /// engine.decide_now()?;
+    /// let report = engine.report();
+    /// let f = report.compilations.iter().find(|it| it.function == "f").unwrap();
+    /// assert!(f.at_exit && f.sites[0].inlined);
+    /// # Ok::<(), tiderace::Error>(())
+    /// ```
+    pub fn decide_now(&mut self) -> Result<()> {
+        let Some(jit) = Jit::of(self.vm()) else {
+            return Ok(());
+        };
+        if !jit.options.decides_at_exit {
+            let cause = "the engine was built without `decide_at_exit`";
+            return Err(Error::of_kind(ErrorKind::Invalid, cause.to_owned()));
+        }
+        self.enter(|vm| {
+            jit.decide_at_exit(vm);
+            vm.poll()
+        })
+    }
+
     /// The engine's totals so far.
     pub fn stats(&self) -> Stats {
         Stats::new(

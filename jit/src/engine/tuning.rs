@@ -2,6 +2,7 @@
 
 use tiderace_graph::inlining::{self as internal, SitePattern};
 use tiderace_graph::passes::PASSES;
+use tiderace_runtime::tiering;
 
 use crate::EngineBuilder;
 
@@ -18,6 +19,28 @@ pub enum InlinePolicy {
     None,
 }
 
+/// The ways in which a function can run, from the slowest to the fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Tier {
+    /// Runs at once, and records types and counts.
+    Interpreter,
+    /// Is compiled in little time, and goes on counting.
+    Quick,
+    /// Inlines by those counts. Decisions and reports are this tier's.
+    Optimizing,
+}
+
+impl Tier {
+    pub(crate) fn compiled(self) -> Option<tiering::Tier> {
+        match self {
+            Tier::Interpreter => None,
+            Tier::Quick => Some(tiering::Tier::Quick),
+            Tier::Optimizing => Some(tiering::Tier::Optimizing),
+        }
+    }
+}
+
 impl EngineBuilder {
     /// Whether to compile anything. Without the JIT, all code is interpreted.
     pub fn jit(mut self, is_on: bool) -> Self {
@@ -25,10 +48,30 @@ impl EngineBuilder {
         self
     }
 
-    /// Compiles a function after about so many calls or loop turns. 1 is the eager setting for
-    /// tests, in which code that never ran is compiled generically.
+    /// The highest tier that code may reach. [`Tier::Interpreter`] is the same as `jit(false)`.
+    pub fn max_tier(mut self, tier: Tier) -> Self {
+        self.jit.max_tier = tier.compiled().unwrap_or(self.jit.max_tier);
+        self.jit(tier != Tier::Interpreter)
+    }
+
+    /// Gives a function quick code after about so many calls or loop turns. 1 is the eager setting
+    /// for tests, in which code that never ran is compiled generically.
+    pub fn quick_threshold(mut self, count: u32) -> Self {
+        self.jit.quick_threshold = count.max(1);
+        self
+    }
+
+    /// Optimizes a function after about so many calls or loop turns, instead of when that pays. 1
+    /// is the eager setting for tests, in which code that never ran is compiled generically.
     pub fn jit_threshold(mut self, count: u32) -> Self {
-        self.jit.threshold = count.max(1);
+        self.jit.threshold = Some(count.max(1));
+        self
+    }
+
+    /// Prepares for [`Context::decide_now`](crate::Context::decide_now). The engine then keeps one
+    /// closure of each function that has run some hundred times, for up to 20,000 functions.
+    pub fn decide_at_exit(mut self, is_on: bool) -> Self {
+        self.jit.decides_at_exit = is_on;
         self
     }
 

@@ -39,11 +39,17 @@ pub(crate) struct Log {
 /// this exists.
 type Identity = Weak<FunctionTree>;
 
+#[derive(Clone, Copy)]
+pub(crate) struct Occasion {
+    pub is_entered_at_loop: bool,
+    pub is_at_exit: bool,
+}
+
 struct CompilationRecord {
     identity: Identity,
     function: String,
     start: Spot,
-    is_entered_at_loop: bool,
+    occasion: Occasion,
     /// Each site's own position is blank.
     sites: Vec<(Site, Spot)>,
     bytes: usize,
@@ -94,7 +100,7 @@ impl Log {
     pub fn add_compilation(
         &mut self,
         function: &Arc<FunctionTree>,
-        is_entered_at_loop: bool,
+        occasion: Occasion,
         decisions: Vec<Decision>,
     ) {
         self.forget_oldest_of(function);
@@ -118,7 +124,7 @@ impl Log {
             identity: Arc::downgrade(function),
             function: function.display_name.clone(),
             start: self.sources.start_of(function),
-            is_entered_at_loop,
+            occasion,
             sites,
             bytes,
         });
@@ -245,7 +251,8 @@ impl CompilationRecord {
         Compilation {
             function: self.function.clone(),
             position: self.start.position(),
-            osr: self.is_entered_at_loop,
+            osr: self.occasion.is_entered_at_loop,
+            at_exit: self.occasion.is_at_exit,
             sites: sites.collect(),
         }
     }
@@ -255,7 +262,7 @@ impl Compilation {
     /// For a compilation whose trees are at hand.
     pub(crate) fn new(
         function: &FunctionTree,
-        is_entered_at_loop: bool,
+        occasion: Occasion,
         decisions: &[Decision],
     ) -> Compilation {
         let site = |decision: &Decision| {
@@ -266,7 +273,8 @@ impl Compilation {
         Compilation {
             function: function.display_name.clone(),
             position: Position::of_function(function),
-            osr: is_entered_at_loop,
+            osr: occasion.is_entered_at_loop,
+            at_exit: occasion.is_at_exit,
             sites: decisions.iter().map(site).collect(),
         }
     }

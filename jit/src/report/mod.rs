@@ -12,7 +12,7 @@ mod stats;
 use std::collections::HashSet;
 
 pub use diff::{Change, ChangeKind};
-pub(crate) use log::Log;
+pub(crate) use log::{Log, Occasion};
 pub use profile::{Profile, SiteProfile, TargetProfile};
 use serde::{Deserialize, Serialize};
 pub use site::{Reason, Site, SiteKind};
@@ -52,6 +52,9 @@ pub struct Compilation {
     pub position: Position,
     /// Whether the code is entered at a loop, by on-stack replacement.
     pub osr: bool,
+    /// Whether it comes from [`Context::decide_now`](crate::Context::decide_now), and made no code.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub at_exit: bool,
     /// One for each target of each call site. Those of an inlined callee follow it, with a path
     /// that is one longer.
     pub sites: Vec<Site>,

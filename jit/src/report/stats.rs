@@ -6,13 +6,14 @@ use std::time::Duration;
 use serde::Serialize;
 use tiderace_runtime::Vm;
 
-use crate::compiler::totals::JitStats;
+use crate::compiler::totals::{JitStats, TierStats};
 
 /// An engine's totals, from [`Context::stats`](crate::Context::stats).
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Compilations that were installed.
+    /// Optimizing compilations that were installed. The fields without `quick` in their names count
+    /// that tier alone.
     pub compiled: u64,
     /// Those among them that are entered at a loop.
     pub osr: u64,
@@ -33,6 +34,20 @@ pub struct Stats {
     /// Milliseconds that the program stood still for code that was due, while the engine waited for
     /// a compile thread or compiled in its place.
     pub wait_ms: f64,
+    /// Quick compilations that were installed.
+    pub quick_compiled: u64,
+    /// Those among them that are entered at a loop.
+    pub quick_osr: u64,
+    /// Times that quick code went back to the interpreter, other than for better code.
+    pub quick_deopts: u64,
+    /// Quick compilations that were refused.
+    pub quick_bailouts: u64,
+    /// The quick tier's machine code.
+    pub quick_code_bytes: u64,
+    /// Milliseconds of the quick tier's compiling, on any thread.
+    pub quick_compile_ms: f64,
+    /// The same, for each phase.
+    pub quick_phase_ms: BTreeMap<String, f64>,
     /// Profiles that call sites gave their callees.
     pub caller_profiles: u64,
     /// Garbage collections.
@@ -48,25 +63,45 @@ impl Stats {
     }
 
     pub(crate) fn new(vm: &Vm, jit: &JitStats) -> Stats {
-        let milliseconds = |time: Duration| time.as_micros() as f64 / 1000.0;
+        let JitStats {
+            quick, optimizing, ..
+        } = jit;
         Stats {
-            compiled: jit.compiled,
-            osr: jit.osr,
-            inlined: jit.inlined,
-            deopts: jit.deopts,
-            bailouts: jit.bailouts,
+            compiled: optimizing.compiled,
+            osr: optimizing.osr,
+            inlined: optimizing.inlined,
+            deopts: optimizing.deopts,
+            bailouts: optimizing.bailouts,
             calls_interpreted: vm.calls_interpreted,
-            code_bytes: jit.code_bytes,
-            compile_ms: milliseconds(jit.phase_times.iter().map(|&(_, time)| time).sum()),
-            phase_ms: jit
-                .phase_times
-                .iter()
-                .map(|&(name, time)| (name.to_owned(), milliseconds(time)))
-                .collect(),
+            code_bytes: optimizing.code_bytes,
+            compile_ms: compile_ms(optimizing),
+            phase_ms: phase_ms(optimizing),
+            quick_compiled: quick.compiled,
+            quick_osr: quick.osr,
+            quick_deopts: quick.deopts,
+            quick_bailouts: quick.bailouts,
+            quick_code_bytes: quick.code_bytes,
+            quick_compile_ms: compile_ms(quick),
+            quick_phase_ms: phase_ms(quick),
             wait_ms: milliseconds(jit.time_waiting),
             caller_profiles: vm.private_profiles.count.into(),
             collections: vm.heap.collections,
             gc_ms: milliseconds(vm.heap.time_collecting),
         }
     }
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}
+
+fn compile_ms(tier: &TierStats) -> f64 {
+    milliseconds(tier.phase_times.iter().map(|&(_, time)| time).sum())
+}
+
+fn phase_ms(tier: &TierStats) -> BTreeMap<String, f64> {
+    let phases = tier.phase_times.iter();
+    phases
+        .map(|&(name, time)| (name.to_owned(), milliseconds(time)))
+        .collect()
 }

@@ -19,6 +19,7 @@ mod accessor;
 mod call;
 mod element;
 mod failures;
+mod flow;
 mod global;
 mod hints;
 mod literal;
@@ -32,9 +33,11 @@ use std::cell::Cell;
 pub use call::{CallSlot, CallTarget, Callee};
 pub use element::{ElementSlot, Seen};
 pub use failures::Failures;
+pub use flow::FlowCounts;
 pub use global::resolve_global;
 pub use hints::Hints;
 pub use literal::LiteralSlot;
+pub(crate) use private::Purpose;
 pub use private::{Privacy, PrivateProfiles, Profile};
 pub use property::{PropertySlot, shape_of};
 pub use resolve::{AccessMode, Handler, Resolution, resolve, resolve_inherited};
@@ -52,6 +55,8 @@ pub struct FeedbackVector {
     pub invocation_count: Cell<u32>,
     pub hints: Box<[Cell<Hints>]>,
     pub calls: Box<[CallSlot]>,
+    /// Where `calls` begins, for quick code.
+    pub calls_address: usize,
     pub properties: Box<[PropertySlot]>,
     pub elements: Box<[ElementSlot]>,
     pub literals: Box<[LiteralSlot]>,
@@ -63,7 +68,7 @@ pub struct FeedbackVector {
 
 trace_fields! {
     FeedbackVector { calls, properties, elements, literals, privacy }
-    no_cells { invocation_count, hints, last_hot_invocation }
+    no_cells { invocation_count, hints, calls_address, last_hot_invocation }
 }
 
 #[derive(Default)]
@@ -106,6 +111,8 @@ impl FeedbackVector {
             literals: defaults(tree.slots.literals),
             ..FeedbackVector::default()
         };
+
+        vector.calls_address = vector.calls.as_ptr() as usize;
 
         let is_strict = tree.is_strict;
         let set = AccessMode::Set { is_strict };

@@ -10,18 +10,22 @@
 //! 2. If it is narrower by then, it is filled for [`CALLS_TO_FILL`] more, and again after each exit
 //!    from code that was built from it. The builder uses its types and its counts.
 //! 3. Otherwise it is filled no further. The builder uses its counts, and the shared types.
+//!
+//! Either way, a site in quick code then passes it to the callee's quick code for
+//! [`CALLS_TO_COUNT`] more calls, so that its counts are more than a short sample.
 
 use std::cell::Cell;
 use std::iter::zip;
 
-use super::{CallSlot, FeedbackVector};
-use crate::Vm;
+use super::{CallSlot, Callee, FeedbackVector};
 use crate::function::FunctionData;
 use crate::heap::{Managed, trace_fields};
 use crate::tuning::profiles::{
-    CALLS_BETWEEN_LOOKS, CALLS_ON_TRIAL, CALLS_TO_FILL, CALLS_TO_FIRST_NESTED_LOOK,
-    MAX_PRIVATE_BYTES, MAX_PRIVATE_DEPTH, MAX_WRAPPER_SIZE, MIN_INVOCATIONS, RAREST_BUSY_SITE,
+    CALLS_AMONG_MANY, CALLS_BETWEEN_LOOKS, CALLS_ON_TRIAL, CALLS_TO_COUNT, CALLS_TO_FILL,
+    CALLS_TO_FIRST_NESTED_LOOK, MANY_PRIVATE_VECTORS, MAX_PRIVATE_BYTES, MAX_PRIVATE_DEPTH,
+    MAX_WRAPPER_SIZE, MIN_INVOCATIONS, RAREST_BUSY_SITE,
 };
+use crate::{Value, Vm};
 
 #[derive(Default)]
 pub struct PrivateProfiles {
@@ -83,12 +87,13 @@ pub struct Privacy {
     /// 1 if the site lies in a shared vector, and otherwise one more than in the site's vector.
     depth: u8,
     calls_to_fill: Cell<u32>,
+    calls_to_count: Cell<u32>,
     /// Set when the trial ends. Later the shared vector may widen for reasons that hold for this
     /// caller too.
     is_narrower: Cell<Option<bool>>,
 }
 
-trace_fields!(Privacy { function } no_cells { number, depth, calls_to_fill, is_narrower });
+trace_fields!(Privacy { function } no_cells { number, depth, calls_to_fill, calls_to_count, is_narrower });
 
 impl FeedbackVector {
     fn new_private(
@@ -104,6 +109,11 @@ impl FeedbackVector {
             number: vm.private_profiles.count,
             depth,
             calls_to_fill: Cell::new(CALLS_ON_TRIAL),
+            calls_to_count: Cell::new(if vector.calls.is_empty() {
+                0
+            } else {
+                CALLS_TO_COUNT
+            }),
             is_narrower: Cell::new(None),
         });
         vm.manage(vector)
@@ -151,7 +161,7 @@ impl FeedbackVector {
     }
 
     /// Whether it has had to tell targets or shapes apart.
-    fn dispatches(&self) -> bool {
+    pub fn dispatches(&self) -> bool {
         self.calls.iter().any(|slot| slot.variety() > 1)
             || self.properties.iter().any(|slot| slot.variety() > 1)
     }
@@ -182,6 +192,50 @@ impl FeedbackVector {
     }
 }
 
+/// Why a call is to run with a private vector.
+pub(crate) enum Purpose {
+    /// To record types too, which only the interpreter does.
+    Fill,
+    Count,
+}
+
+const _: () = assert!(CALLS_BETWEEN_LOOKS.is_power_of_two());
+
+impl FeedbackVector {
+    fn wants_calls(&self) -> bool {
+        let Some(privacy) = &self.privacy else {
+            return false;
+        };
+        privacy.calls_to_fill.get() > 0 || privacy.calls_to_count.get() > 0
+    }
+
+    /// Spends one of the calls that a private vector wants.
+    pub(crate) fn take_call(&self) -> Purpose {
+        if self.take_call_to_fill() {
+            return Purpose::Fill;
+        }
+        if let Some(privacy) = &self.privacy {
+            privacy.calls_to_count.update(|left| left.saturating_sub(1));
+        }
+        Purpose::Count
+    }
+
+    #[inline(always)]
+    fn take_call_to_fill(&self) -> bool {
+        let Some(privacy) = &self.privacy else {
+            return false;
+        };
+        let Some(calls_left) = privacy.calls_to_fill.get().checked_sub(1) else {
+            return false;
+        };
+        privacy.calls_to_fill.set(calls_left);
+        if calls_left == 0 && privacy.is_narrower.get().is_none() {
+            self.end_trial(privacy);
+        }
+        true
+    }
+}
+
 impl Privacy {
     fn fill_further(&self) {
         self.is_narrower.set(Some(true));
@@ -197,13 +251,37 @@ impl CallSlot {
         function: Managed<FunctionData>,
     ) -> Option<Managed<FeedbackVector>> {
         let vector = self.private_vector(function)?;
-        let privacy = vector.privacy.as_ref()?;
-        let calls_left = privacy.calls_to_fill.get().checked_sub(1)?;
-        privacy.calls_to_fill.set(calls_left);
-        if calls_left == 0 && privacy.is_narrower.get().is_none() {
-            vector.end_trial(privacy);
+        vector.take_call_to_fill().then_some(vector)
+    }
+
+    /// Counts a call that the quick code of `caller` makes, where it cannot do so itself. This slot
+    /// is in `outer`. Gives the private vector that the call is to use.
+    pub(crate) fn record_from_quick_code(
+        &self,
+        vm: &mut Vm,
+        caller: Managed<FunctionData>,
+        outer: Managed<FeedbackVector>,
+        callee: Value,
+    ) -> Option<Managed<FeedbackVector>> {
+        self.count_call(vm, callee);
+        let is_worth_a_look = vm.private_profiles.count < MANY_PRIVATE_VECTORS
+            || self.count() >= CALLS_AMONG_MANY
+            || outer.privacy.is_some();
+        if self.is_time_to_look() && is_worth_a_look {
+            self.consider_private_vector(vm, caller, outer);
         }
-        Some(vector)
+
+        let function = Callee::Exactly(callee).function();
+        let private = function.and_then(|function| self.private_vector(function));
+        let private = private.filter(|vector| vector.wants_calls());
+        // The call that brings the count to the next look must come here too.
+        let before_next_look = self.count() | (CALLS_BETWEEN_LOOKS - 1);
+        self.quick_limit.set(if private.is_some() {
+            0
+        } else {
+            before_next_look
+        });
+        private
     }
 
     #[inline(always)]
@@ -224,13 +302,22 @@ impl CallSlot {
             || self.count() == CALLS_TO_FIRST_NESTED_LOOK
     }
 
-    /// Gives the callee a private vector if that may pay. This slot is in the running frame's
-    /// vector.
     #[cold]
-    pub(super) fn consider_private_vector(&self, vm: &mut Vm) {
-        let Some((caller, outer)) = vm.interpreted_profile() else {
-            return;
-        };
+    pub(super) fn look_from_interpreter(&self, vm: &mut Vm) {
+        if let Some((caller, outer)) = vm.interpreted_profile() {
+            self.consider_private_vector(vm, caller, outer);
+        }
+    }
+
+    /// Gives the callee a private vector if that may pay. This slot is in `outer`, which is a
+    /// vector of `caller`.
+    #[cold]
+    fn consider_private_vector(
+        &self,
+        vm: &mut Vm,
+        caller: Managed<FunctionData>,
+        outer: Managed<FeedbackVector>,
+    ) {
         let depth = outer.privacy.as_ref().map_or(0, |privacy| privacy.depth) + 1;
         if self.private.get().is_some()
             || depth > MAX_PRIVATE_DEPTH

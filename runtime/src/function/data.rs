@@ -9,9 +9,10 @@ use tiderace_frontend::tree::{Constant, ConstantId, Descriptor, FunctionId, Func
 
 use super::Entry;
 use crate::bigint::JsBigInt;
-use crate::feedback::{Failures, FeedbackVector};
+use crate::feedback::{Failures, FeedbackVector, FlowCounts};
 use crate::heap::{GcCell, GcOnceCell, Managed, Values, trace_fields};
 use crate::interpreter::interpret;
+use crate::native::report_and_call;
 use crate::object::Watch;
 use crate::tiering::NativeCode;
 use crate::{Value, Vm};
@@ -28,6 +29,8 @@ pub struct FunctionData {
     pub(crate) frame_size: usize,
     /// The code that `entry` leads to.
     pub code: GcCell<Option<Managed<NativeCode>>>,
+    /// The private vector into which the next call is to count, if that runs quick code.
+    pub next_profile: GcCell<Option<Managed<FeedbackVector>>>,
     pub tree: Arc<FunctionTree>,
     linked: GcOnceCell<Linked>,
     /// How many closures have been made, up to 2.
@@ -36,6 +39,7 @@ pub struct FunctionData {
     /// A cell in which the JIT keeps what it knows of the function.
     pub jit_state: GcCell<Value>,
     pub failures: Failures,
+    flow: OnceCell<FlowCounts>,
     /// How many call slots have seen it.
     pub(crate) callers: Cell<u8>,
     /// It is to be neither compiled nor inlined.
@@ -43,15 +47,15 @@ pub struct FunctionData {
 }
 
 trace_fields! {
-    FunctionData { code, linked, jit_state }
+    FunctionData { code, next_profile, linked, jit_state }
     no_cells {
         entry, countdown, is_class_constructor, parameter_count, frame_size, tree, closure_count,
-        only_closure, failures, callers, is_never_optimized
+        only_closure, failures, flow, callers, is_never_optimized
     }
     external_bytes: FunctionData::linked_bytes
 }
 
-/// Roughly what linking adds for a node: its instruction and its feedback.
+/// Roughly what running adds for a node: its instruction, its feedback and its count.
 const BYTES_PER_NODE: usize = 48;
 
 /// What a function gets at its first call.
@@ -82,12 +86,14 @@ impl FunctionData {
             parameter_count: tree.parameter_count.into(),
             frame_size: tree.frame_size.into(),
             code: GcCell::default(),
+            next_profile: GcCell::default(),
             tree,
             linked: GcOnceCell::default(),
             closure_count: Cell::new(0),
             only_closure: OnceCell::new(),
             jit_state: GcCell::default(),
             failures: Failures::default(),
+            flow: OnceCell::new(),
             callers: Cell::new(0),
             is_never_optimized: Cell::new(false),
         })
@@ -149,6 +155,30 @@ impl FunctionData {
             .has_caught(self.linked().bytecode.offset_of(handler))
     }
 
+    /// None until it has been in quick code.
+    pub fn flow(&self) -> Option<&FlowCounts> {
+        self.flow.get()
+    }
+
+    pub fn flow_to_count(&self) -> &FlowCounts {
+        self.flow.get_or_init(|| FlowCounts::new(&self.tree))
+    }
+
+    /// Makes the next call through `entry` go to `detour`, which must call `end_detour`.
+    pub(crate) fn begin_detour(&self, detour: Entry) {
+        self.entry.set(detour);
+    }
+
+    pub(crate) fn end_detour(&self) {
+        let code = self.code.get();
+        self.entry.set(code.map_or(interpret, |code| code.entry()));
+    }
+
+    /// Has the next call report to the JIT, whatever the countdown says.
+    pub fn report_next_call(&self) {
+        self.begin_detour(report_and_call);
+    }
+
     pub(crate) fn return_to_interpreter(&self) {
         self.entry.set(interpret);
         self.code.take();
@@ -204,12 +234,14 @@ impl Managed<FunctionData> {
         })
     }
 
-    /// Makes `entry` the way into the function, until the code's watch fires.
-    pub fn install(self, vm: &mut Vm, code: Managed<NativeCode>, entry: Entry) {
-        self.code.get().into_iter().for_each(|old| old.watch.fire());
+    /// Makes `code` the way into the function, until its watch fires or other code is installed.
+    pub fn install(self, vm: &mut Vm, code: Managed<NativeCode>) {
+        if let Some(old) = self.code.get() {
+            old.watch.guarded.set(None);
+        }
         code.watch.guarded.set(Some(self));
         self.code.set(vm, self, Some(code));
-        self.entry.set(entry);
+        self.entry.set(code.entry());
     }
 }
 

@@ -67,6 +67,7 @@ impl Vm {
                 code.watch.fire();
             }
             function.clear_feedback(self);
+            function.next_profile.take();
             function.jit_state.set_immediate(Value::UNDEFINED);
             function.countdown.set(0);
         }

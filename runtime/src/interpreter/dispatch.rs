@@ -12,6 +12,7 @@ use crate::feedback::Hints;
 use crate::function::Closure;
 use crate::heap::{Gc, Values};
 use crate::stack::FrameKind;
+use crate::tiering::Tier;
 use crate::{JsResult, Throw, Value, Vm, context, language, ops};
 
 impl Value {
@@ -800,7 +801,10 @@ fn restore(registers: Registers, state: Dst, coroutine: Reg, saved: Regs) {
 #[cold]
 fn enter_loop(vm: &mut Vm, registers: Registers, header: NodeId) -> JsResult<Option<Value>> {
     let (function, feedback) = (registers.frame().function, registers.frame().feedback);
-    function.countdown.set(IDLE_COUNTDOWN);
+    let Some(tiering) = vm.tiering.clone() else {
+        function.countdown.set(IDLE_COUNTDOWN);
+        return Ok(None);
+    };
     // A frame that fills a private vector is left to it, unless this one invocation has kept the
     // countdown running.
     let invocation = feedback.invocation_count.get();
@@ -813,13 +817,13 @@ fn enter_loop(vm: &mut Vm, registers: Registers, header: NodeId) -> JsResult<Opt
         .get(Reg::CALLEE)
         .cast()
         .expect("the callee is never overwritten");
-    let Some(entry) = vm
-        .tiering
-        .clone()
-        .and_then(|tiering| tiering.loop_is_hot(vm, closure, header))
-    else {
+    let Some(code) = tiering.loop_is_hot(vm, closure, header) else {
         return Ok(None);
     };
+    let entry = code.entry();
+    if code.tier == Tier::Quick && feedback.privacy.is_some() {
+        function.next_profile.set(vm, function, Some(feedback));
+    }
     (registers.frame().is_replaced, registers.frame().feedback) =
         (true, function.linked().feedback.get());
     // SAFETY: the code was compiled for this loop, and takes the registers as its arguments.

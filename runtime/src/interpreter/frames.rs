@@ -83,6 +83,31 @@ pub(crate) unsafe extern "C" fn interpret(
     run().unwrap_or(Value::THROWN)
 }
 
+/// Interprets a call with a private vector.
+pub(crate) fn interpret_with(
+    vm: &mut Vm,
+    callee: Gc<Closure>,
+    feedback: Managed<FeedbackVector>,
+    [this, new_target]: [Value; 2],
+    arguments: &[Value],
+) -> JsResult<Value> {
+    vm.check_stack()?;
+    vm.poll()?;
+    if callee.data.is_class_constructor && new_target.is_undefined() {
+        return Err(vm.class_called_without_new(callee));
+    }
+    push_call(
+        vm,
+        callee,
+        feedback,
+        [this, new_target],
+        arguments,
+        FrameKind::Call,
+        Reg::CALLEE,
+    )?;
+    dispatch::run(vm, false)
+}
+
 /// The vector with which to interpret a call from `site`, unless compiled code is to run. A private
 /// vector is filled even if the callee has such code.
 #[inline(always)]
@@ -107,12 +132,17 @@ pub(super) fn shared_vector(
     #[cold]
     fn countdown_ended(vm: &mut Vm, callee: Gc<Closure>) -> bool {
         callee.data.link(vm);
-        callee.data.countdown.set(IDLE_COUNTDOWN);
-        vm.tiering
-            .clone()
-            .into_iter()
-            .for_each(|tiering| tiering.function_is_hot(vm, callee));
-        callee.data.code.get().is_none()
+        let Some(tiering) = vm.tiering.clone() else {
+            callee.data.countdown.set(IDLE_COUNTDOWN);
+            return true;
+        };
+        tiering.function_is_hot(vm, callee);
+        let has_code = callee.data.code.get().is_some();
+        if has_code {
+            // This call has been reported, and quick code will count it down once more.
+            callee.data.countdown.update(|left| left + 1);
+        }
+        !has_code
     }
 
     if callee.data.code.get().is_some() {
@@ -124,7 +154,7 @@ pub(super) fn shared_vector(
 }
 
 /// The countdown of a function for which no JIT sets another.
-pub(super) const IDLE_COUNTDOWN: i32 = 1000;
+pub(crate) const IDLE_COUNTDOWN: i32 = 1000;
 
 #[inline(always)]
 pub(super) fn count_down(function: &FunctionData) -> bool {
@@ -213,6 +243,8 @@ pub struct RebuiltFrame<'a> {
     /// the next.
     pub node: NodeId,
     pub kind: FrameKind,
+    /// The code has counted this invocation.
+    pub is_counted: bool,
     pub registers: &'a [Value],
 }
 
@@ -241,7 +273,9 @@ pub fn resume(
         let registers = if depth == 0 && was_entered_at_loop {
             Registers::of(vm.stack.frame)
         } else {
-            rebuilt.feedback.count_invocation();
+            if !rebuilt.is_counted {
+                rebuilt.feedback.count_invocation();
+            }
             // SAFETY: there is room, and the registers are filled below.
             unsafe { push_frame(vm, function, rebuilt.feedback, &[], rebuilt.kind, result) }
         };

@@ -1,9 +1,8 @@
-//! The interpreter. One interpreted function calls the next without native recursion. Only the
-//! interpreter counts calls and invocations.
+//! The interpreter. One interpreted function calls the next without native recursion.
 
 mod dispatch;
 mod frames;
 mod operators;
 
-pub(crate) use frames::interpret;
+pub(crate) use frames::{IDLE_COUNTDOWN, interpret, interpret_with};
 pub use frames::{RebuiltFrame, resume};

@@ -1,9 +1,11 @@
 //! What compiled code calls. Each function leads to the definition that the interpreter uses too.
 
+mod counting;
 mod helpers;
 mod rebuild;
 mod slow_path;
 
+pub use counting::{count_call, report_and_call, report_cold_site, report_loop};
 pub use helpers::{Helper, HelperEffects, apply_to_number};
 pub use rebuild::{CellPart, rebuild_cell};
 pub use slow_path::{SlowCall, SlowPath, run_slow_path};

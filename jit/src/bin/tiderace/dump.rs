@@ -7,10 +7,10 @@ use std::process::ExitCode;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 use tiderace::dump::{self, Target};
-use tiderace::{Engine, Error, ErrorKind, Result};
+use tiderace::{Engine, Error, ErrorKind, Result, Tier};
 
 use crate::explain::not_compiled;
-use crate::program::{Program, is_module, write_output};
+use crate::program::{Decisions, Program, is_module, write_output};
 
 #[derive(Args)]
 pub struct Dump {
@@ -20,6 +20,9 @@ pub struct Dump {
     /// Show the graph as this phase leaves it
     #[arg(long, default_value = "final", value_parser = PossibleValuesParser::new(dump::Dump::phase_names()))]
     phase: String,
+    /// Which tier's compilation to show
+    #[arg(long, default_value = "optimizing")]
+    tier: DumpedTier,
     /// What to show
     #[arg(long, default_value = "text")]
     format: Format,
@@ -51,6 +54,12 @@ enum Format {
     Asm,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum DumpedTier {
+    Quick,
+    Optimizing,
+}
+
 impl Dump {
     pub fn execute(self) -> Result<ExitCode> {
         let target = self
@@ -67,16 +76,28 @@ impl Dump {
                 self.phase
             )));
         }
-        let builder = Engine::builder().dump_function(&self.function);
+        let tier = match self.tier {
+            DumpedTier::Quick => Tier::Quick,
+            DumpedTier::Optimizing => Tier::Optimizing,
+        };
+        let builder = Engine::builder()
+            .dump_function(&self.function)
+            .dump_tier(tier);
         let builder = if self.output.is_none() {
             builder.output(io::stderr())
         } else {
             builder
         };
-        let (engine, exit_code) = self.program.run(builder)?;
+        let (engine, exit_code) = self.program.run(builder, Decisions::Wanted)?;
         let dump = match engine.dump() {
             // The program's own failure has been reported, and is the likely cause.
             Err(_) if exit_code != ExitCode::SUCCESS => return Ok(exit_code),
+            Err(error) if error.kind() == ErrorKind::NotCompiled && tier == Tier::Quick => {
+                return Err(Error::new(format!(
+                    "`{}` got no quick code. Run it longer or lower --quick-threshold; --trace-jit shows a refusal",
+                    self.function
+                )));
+            }
             Err(error) if error.kind() == ErrorKind::NotCompiled => {
                 return Err(not_compiled(
                     &self.function,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum, value_parser};
-use tiderace::{Context, EngineBuilder, Error, InlinePolicy, Result};
+use tiderace::{Context, EngineBuilder, Error, InlinePolicy, Result, Tier};
 
 #[derive(Args)]
 pub struct EngineFlags {
@@ -21,8 +21,19 @@ pub struct EngineFlags {
 
     /// Interpret only
     #[arg(long, help_heading = "JIT")]
-    pub no_jit: bool,
-    /// Compile after about N calls or loop turns; 1 is the eager setting for tests
+    no_jit: bool,
+    /// The highest tier; interpreter is --no-jit [default: optimizing]
+    #[arg(
+        long,
+        value_name = "TIER",
+        conflicts_with = "no_jit",
+        help_heading = "JIT"
+    )]
+    max_tier: Option<MaxTier>,
+    /// Enter the quick tier after about N calls or loop turns; 1 is the eager setting for tests
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "JIT")]
+    quick_threshold: Option<u32>,
+    /// Optimize after about N calls or loop turns; 1 is the eager setting for tests
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "JIT")]
     jit_threshold: Option<u32>,
     /// Compile on the engine's thread, and install at once
@@ -95,7 +106,30 @@ enum Policy {
     None,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum MaxTier {
+    Interpreter,
+    Quick,
+    Optimizing,
+}
+
 impl EngineFlags {
+    pub fn max_tier(&self) -> Option<Tier> {
+        if self.no_jit {
+            return Some(Tier::Interpreter);
+        }
+        self.max_tier.map(|tier| match tier {
+            MaxTier::Interpreter => Tier::Interpreter,
+            MaxTier::Quick => Tier::Quick,
+            MaxTier::Optimizing => Tier::Optimizing,
+        })
+    }
+
+    /// Whether they single out a site, which some compilation must then have.
+    pub fn names_sites(&self) -> bool {
+        !self.force_inline.is_empty() || !self.deny_inline.is_empty()
+    }
+
     pub fn apply(&self, mut builder: EngineBuilder) -> EngineBuilder {
         let policy = self.inline_policy.map(|policy| match policy {
             Policy::Frequency => InlinePolicy::Frequency,
@@ -109,7 +143,8 @@ impl EngineFlags {
             timeout: self.timeout,
             max_heap: self.max_heap,
             max_stack: self.max_stack,
-            jit: self.no_jit.then_some(false),
+            max_tier: self.max_tier(),
+            quick_threshold: self.quick_threshold,
             jit_threshold: self.jit_threshold,
             sync_compile: self.sync_compile.then_some(true),
             auto_optimize: self.no_auto_optimize.then_some(false),
@@ -136,7 +171,7 @@ impl EngineFlags {
 
     /// After a run: a site that was singled out and never met is most likely misspelt.
     pub fn check_sites(&self, cx: &Context) -> Result<()> {
-        if self.force_inline.is_empty() && self.deny_inline.is_empty() {
+        if !self.names_sites() {
             return Ok(());
         }
         let report = cx.report();

@@ -41,17 +41,25 @@ pub struct Program {
 
 impl Run {
     pub fn execute(self) -> Result<ExitCode> {
-        let (engine, code) = self.program.run(Engine::builder())?;
+        let (engine, code) = self.program.run(Engine::builder(), Decisions::Unwanted)?;
         // The process is about to end, which frees a heap faster.
         mem::forget(engine);
         Ok(code)
     }
 }
 
+/// Whether a command shows decisions, for which a short program needs those at exit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Decisions {
+    Wanted,
+    Unwanted,
+}
+
 impl Program {
     /// An error means that the program did not start. A later one has been reported, and is in the
     /// exit code.
-    pub fn run(&self, builder: EngineBuilder) -> Result<(Engine, ExitCode)> {
+    pub fn run(&self, builder: EngineBuilder, decisions: Decisions) -> Result<(Engine, ExitCode)> {
+        let decides = decisions == Decisions::Wanted || self.flags.names_sites();
         let is_interactive =
             self.files.is_empty() && self.eval.is_none() && io::stdin().is_terminal();
         let sources = if is_interactive {
@@ -61,13 +69,20 @@ impl Program {
         };
         let mut engine = self
             .flags
-            .apply(builder.module_loader(FileLoader::new()))
+            .apply(
+                builder
+                    .module_loader(FileLoader::new())
+                    .decide_at_exit(decides),
+            )
             .build();
         let outcome = if is_interactive {
             repl::run(&mut engine)
         } else {
             self.run_sources(&mut engine, sources)
         };
+        if decides {
+            decide_at_exit(&mut engine, self.flags.timeout);
+        }
         let error = outcome.and_then(|()| self.flags.check_sites(&engine)).err();
         error
             .iter()
@@ -113,6 +128,13 @@ impl Program {
         }
         Ok(())
     }
+}
+
+/// It gets a time limit of its own, since the program may have used up all of its time. What is not
+/// decided within that is left out of the report.
+pub fn decide_at_exit(engine: &mut Engine, timeout: Option<Duration>) {
+    engine.set_timeout(timeout);
+    _ = engine.decide_now();
 }
 
 pub fn is_module(source: &Source) -> bool {

@@ -60,8 +60,13 @@ pub fn title(compilation: &Compilation) -> String {
     } else {
         ""
     };
+    let when = if compilation.at_exit {
+        ", decided at exit"
+    } else {
+        ""
+    };
     format!(
-        "{} ({}{entry})",
+        "{} ({}{entry}{when})",
         paint(BOLD, printable(&compilation.function)),
         compilation.position
     )

@@ -14,7 +14,7 @@ use tiderace::{Engine, Error, FileLoader, Result, Source};
 
 use crate::diagnostics;
 use crate::flags::EngineFlags;
-use crate::program::{Deadline, evaluate, is_module, write_file, write_output};
+use crate::program::{Deadline, decide_at_exit, evaluate, is_module, write_file, write_output};
 use crate::style::{GREEN, RED, YELLOW, count, paint};
 
 #[derive(Args)]
@@ -147,6 +147,7 @@ impl Test {
         })?;
         let builder = Engine::builder()
             .allow_natives_syntax(true)
+            .decide_at_exit(true)
             .module_loader(FileLoader::new())
             .output(output);
         let mut engine = self.flags.apply(flags.apply(builder)).build();
@@ -156,6 +157,7 @@ impl Test {
             self.is_module(source),
             Deadline::after(self.flags.timeout.or(flags.timeout)),
         )?;
+        decide_at_exit(&mut engine, self.flags.timeout.or(flags.timeout));
         flags.check_sites(&engine)?;
         self.flags.check_sites(&engine)?;
         Ok(engine.report())

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use tiderace::report::Stats;
-use tiderace::{Engine, EngineBuilder, ErrorKind, Source};
+use tiderace::{Engine, EngineBuilder, ErrorKind, Source, Tier};
 
 /// A program that the interpreter needs longer for is skipped.
 const INTERPRETED_TIME: Duration = Duration::from_secs(1);
@@ -29,47 +29,106 @@ pub enum Mode {
     StressDeopt,
     /// Collects garbage all the time
     StressGc,
+    /// The quick tier alone, for everything at its first call
+    QuickEager,
+    /// The quick tier alone, after a few calls
+    Quick,
+    /// The quick tier after a few calls, and the optimizing one at the end of the warm-up
+    Mixed,
+    /// Both tiers, with guards that fail although they hold
+    MixedStressDeopt,
+    /// Both tiers on other threads, with garbage collected all the time
+    MixedStressGc,
+}
+
+#[derive(Default)]
+struct Settings {
+    quick_threshold: Option<u32>,
+    /// Without it, the quick tier is the highest.
+    jit_threshold: Option<u32>,
+    stress_deopt: Option<u64>,
+    stress_gc: Option<u64>,
+    is_in_background: bool,
 }
 
 impl Mode {
-    /// The threshold, and the intervals of the two stresses.
-    fn settings(self) -> (u32, Option<u64>, Option<u64>) {
+    fn settings(self) -> Settings {
+        let tiers = |quick_threshold, jit_threshold| Settings {
+            quick_threshold,
+            jit_threshold,
+            ..Settings::default()
+        };
         match self {
-            Mode::Eager => (1, None, None),
-            Mode::Early | Mode::Background => (6, None, None),
-            Mode::Warm => (25, None, None),
-            Mode::StressDeopt => (12, Some(97), None),
-            Mode::StressGc => (12, None, Some(53)),
+            Mode::Eager => tiers(None, Some(1)),
+            Mode::Early => tiers(None, Some(6)),
+            Mode::Warm => tiers(None, Some(25)),
+            Mode::Background => Settings {
+                is_in_background: true,
+                ..tiers(None, Some(6))
+            },
+            Mode::StressDeopt => Settings {
+                stress_deopt: Some(97),
+                ..tiers(None, Some(12))
+            },
+            Mode::StressGc => Settings {
+                stress_gc: Some(53),
+                ..tiers(None, Some(12))
+            },
+            Mode::QuickEager => tiers(Some(1), None),
+            Mode::Quick => tiers(Some(6), None),
+            Mode::Mixed => tiers(Some(3), Some(25)),
+            Mode::MixedStressDeopt => Settings {
+                stress_deopt: Some(97),
+                ..tiers(Some(4), Some(40))
+            },
+            Mode::MixedStressGc => Settings {
+                stress_gc: Some(53),
+                is_in_background: true,
+                ..tiers(Some(4), Some(40))
+            },
         }
     }
 
-    fn is_synchronous(self) -> bool {
-        !matches!(self, Mode::Background)
-    }
-
     fn builder(self) -> EngineBuilder {
-        let (threshold, deopt, gc) = self.settings();
-        let builder = Engine::builder()
-            .jit_threshold(threshold)
-            .sync_compile(self.is_synchronous());
-        gc.into_iter().fold(
-            deopt.into_iter().fold(builder, EngineBuilder::stress_deopt),
-            EngineBuilder::stress_gc,
-        )
+        let settings = self.settings();
+        let mut builder = Engine::builder().sync_compile(!settings.is_in_background);
+        builder = match settings.jit_threshold {
+            Some(count) => builder.jit_threshold(count),
+            None => builder.max_tier(Tier::Quick),
+        };
+        if let Some(count) = settings.quick_threshold {
+            builder = builder.quick_threshold(count);
+        }
+        if let Some(interval) = settings.stress_deopt {
+            builder = builder.stress_deopt(interval);
+        }
+        if let Some(interval) = settings.stress_gc {
+            builder = builder.stress_gc(interval);
+        }
+        builder
     }
 
     /// The same for the `tiderace` command.
     pub fn flags(self) -> String {
-        let (threshold, deopt, gc) = self.settings();
-        let flags = [
-            Some(format!(
-                "--allow-natives-syntax --jit-threshold {threshold}"
-            )),
-            self.is_synchronous().then(|| "--sync-compile".to_owned()),
-            deopt.map(|interval| format!("--stress-deopt {interval}")),
-            gc.map(|interval| format!("--stress-gc {interval}")),
-        ];
-        Vec::from_iter(flags.into_iter().flatten()).join(" ")
+        let settings = self.settings();
+        let mut flags = "--allow-natives-syntax".to_owned();
+        match settings.jit_threshold {
+            Some(count) => flags += &format!(" --jit-threshold {count}"),
+            None => flags += " --max-tier quick",
+        }
+        if let Some(count) = settings.quick_threshold {
+            flags += &format!(" --quick-threshold {count}");
+        }
+        if !settings.is_in_background {
+            flags += " --sync-compile";
+        }
+        if let Some(interval) = settings.stress_deopt {
+            flags += &format!(" --stress-deopt {interval}");
+        }
+        if let Some(interval) = settings.stress_gc {
+            flags += &format!(" --stress-gc {interval}");
+        }
+        flags
     }
 }
 
@@ -88,14 +147,17 @@ pub enum Verdict {
     Crashed(String),
 }
 
-/// Whether the JIT compiled, entered a loop, inlined, deoptimized and refused a function.
-pub type Coverage = [bool; 5];
+/// For each of [`COVERAGE_NAMES`], whether it happened. The first three and the last are of either
+/// tier.
+pub type Coverage = [bool; COVERAGE_NAMES.len()];
 
-pub const COVERAGE_NAMES: [&str; 5] = [
+pub const COVERAGE_NAMES: [&str; 7] = [
     "compiled",
     "entered at a loop",
-    "inlined",
     "deoptimized",
+    "had quick code",
+    "had optimized code",
+    "inlined",
     "refused",
 ];
 
@@ -123,11 +185,13 @@ pub fn judge(program: &str, mode: Mode) -> Verdict {
     );
     if actual == expected {
         let counts = [
+            stats.compiled + stats.quick_compiled,
+            stats.osr + stats.quick_osr,
+            stats.deopts + stats.quick_deopts,
+            stats.quick_compiled,
             stats.compiled,
-            stats.osr,
             stats.inlined,
-            stats.deopts,
-            stats.bailouts,
+            stats.bailouts + stats.quick_bailouts,
         ];
         return Verdict::Same(counts.map(|count| count > 0));
     }

@@ -36,7 +36,13 @@ struct Options {
     /// Interpret only
     #[arg(long)]
     no_jit: bool,
-    /// Compile after about N calls or loop turns
+    /// Use no higher tier than the quick one
+    #[arg(long)]
+    only_quick: bool,
+    /// Enter the quick tier after about N calls or loop turns
+    #[arg(long, value_name = "N")]
+    quick_threshold: Option<u32>,
+    /// Optimize after about N calls or loop turns
     #[arg(long, value_name = "N")]
     jit_threshold: Option<u32>,
     /// Compile on the engine's thread
@@ -61,19 +67,25 @@ impl Options {
     }
 
     fn builder(&self) -> EngineBuilder {
-        let builder = Engine::builder()
-            .jit(!self.no_jit)
+        let mut builder = Engine::builder()
             .timeout(self.timeout())
             .max_heap(1 << 30)
-            .output(io::sink());
-        let builder = self.jit_threshold.into_iter().fold(
-            builder.sync_compile(self.sync_compile),
-            EngineBuilder::jit_threshold,
-        );
-        self.stress_gc.into_iter().fold(
-            builder.module_loader(FileLoader::new()),
-            EngineBuilder::stress_gc,
-        )
+            .output(io::sink())
+            .module_loader(FileLoader::new())
+            .sync_compile(self.sync_compile);
+        if self.only_quick {
+            builder = builder.max_tier(tiderace::Tier::Quick);
+        }
+        if let Some(count) = self.quick_threshold {
+            builder = builder.quick_threshold(count);
+        }
+        if let Some(count) = self.jit_threshold {
+            builder = builder.jit_threshold(count);
+        }
+        if let Some(interval) = self.stress_gc {
+            builder = builder.stress_gc(interval);
+        }
+        builder.jit(!self.no_jit)
     }
 
     fn selects(&self, test: &str) -> bool {

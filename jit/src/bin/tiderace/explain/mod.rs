@@ -9,10 +9,10 @@ use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
 use tiderace::report::{Report, Site};
-use tiderace::{Engine, Error, Result};
+use tiderace::{Engine, Error, Result, Tier};
 
 use crate::flags::EngineFlags;
-use crate::program::{Program, write_output};
+use crate::program::{Decisions, Program, write_output};
 
 #[derive(Args)]
 pub struct Explain {
@@ -51,7 +51,7 @@ impl Explain {
         } else {
             Engine::builder()
         };
-        let (engine, code) = self.program.run(builder)?;
+        let (engine, code) = self.program.run(builder, Decisions::Wanted)?;
         let mut report = engine.report();
         if code != ExitCode::SUCCESS
             && report.compilations.is_empty()
@@ -154,8 +154,10 @@ fn why_not(name: &str, report: &Report, flags: &EngineFlags) -> String {
 }
 
 fn why_nothing(flags: &EngineFlags) -> &'static str {
-    if flags.no_jit {
+    if flags.max_tier() == Some(Tier::Interpreter) {
         "--no-jit turns the compiler off"
+    } else if flags.max_tier() == Some(Tier::Quick) {
+        "--max-tier quick turns off the optimizing tier, which makes the decisions"
     } else if flags.no_auto_optimize {
         "with --no-auto-optimize only a native such as %OptimizeFunctionOnNextCall(f) compiles, and none did"
     } else {
