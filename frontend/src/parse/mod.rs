@@ -143,7 +143,7 @@ pub(crate) fn parse_program<'a>(
     };
     let needs = parser_needs(text, goal == Goal::Module)?;
     budget.spend(needs.tree_bytes)?;
-    let (mut program, survey) = budget.with_stack(needs.stack_bytes, || {
+    let (program, survey) = budget.with_stack(needs.stack_bytes, || {
         let parsed = parser(allocator, text, source_type, budget.options.allow_natives).parse();
         first_error(&parsed.diagnostics, goal)?;
         debug_assert!(
@@ -155,14 +155,15 @@ pub(crate) fn parse_program<'a>(
         let survey = Survey::of(&parsed.program, source, budget)?;
         Ok((parsed.program, survey))
     })?;
-    if goal == (Goal::DirectEval { is_strict: true }) {
-        make_strict(allocator, &mut program);
-    }
     budget.spend(survey.scope_bytes())?;
     budget.with_stack(survey.stack_bytes(), || {
         let program = allocator.alloc(program);
         if survey.has_lone_surrogates || source.has_lone_surrogates() {
             surrogates::repair(allocator, program, source);
+        }
+        // This comes after the repair, which reads each literal's text. The directive has none.
+        if goal == (Goal::DirectEval { is_strict: true }) {
+            make_strict(allocator, program);
         }
         let checker = SemanticBuilder::new()
             .with_check_syntax_error(true)

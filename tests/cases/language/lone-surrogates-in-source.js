@@ -16,3 +16,9 @@ console.log(units(eval('String.raw`\\u\r\n\r`')), '|', units(Function('/*\udc00*
 for (const source of ['var a\ud800', 'var \ud835\udc00', '// \ud800']) {
   try { eval(source); console.log('accepted'); } catch (error) { console.log(error.name); }
 }
+
+// A direct `eval` in strict code, with the surrogate in a comment, in a string and as an escape.
+(function () {
+  'use strict';
+  console.log(eval('// \ud800\n1'), eval('"\ud800"').length, eval('"\\udc00"').charCodeAt(0));
+})();
