@@ -52,7 +52,15 @@ pub fn from_bigint(integer: &BigInt, exponent: i64) -> f64 {
 }
 
 fn from_biguint(integer: &BigUint, exponent: i64) -> f64 {
-    let mut words = integer.iter_u64_digits();
+    from_words(integer.iter_u64_digits(), exponent)
+}
+
+/// The same for the integer with these 64-bit digits, the least significant first. The last of them
+/// is not 0.
+pub fn from_words(
+    mut words: impl DoubleEndedIterator<Item = u64> + ExactSizeIterator,
+    exponent: i64,
+) -> f64 {
     let high = words.next_back().unwrap_or(0);
     let Some(next) = words.next_back() else {
         return from_scaled(high.into(), exponent);

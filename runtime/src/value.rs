@@ -227,7 +227,7 @@ impl Value {
         match self.unpack() {
             Unpacked::Number(number) => number.abs() > 0.0,
             Unpacked::String(string) => !string.is_empty(),
-            Unpacked::BigInt(bigint) => bigint.value.bits() != 0,
+            Unpacked::BigInt(bigint) => !bigint.integer().is_zero(),
             Unpacked::Object(_) | Unpacked::Symbol(_) => true,
             Unpacked::Undefined | Unpacked::Null | Unpacked::Boolean(_) => false,
         }
@@ -298,8 +298,8 @@ impl fmt::Debug for Value {
             }
             Unpacked::String(string) => write!(f, "{:?}", string.to_string()),
             Unpacked::Symbol(symbol) => write!(f, "{}", *symbol),
-            Unpacked::BigInt(bigint) if bigint.value.bits() > 256 => f.write_str("<bigint>"),
-            Unpacked::BigInt(bigint) => write!(f, "{}n", bigint.value),
+            Unpacked::BigInt(bigint) if bigint.integer().bits() > 256 => f.write_str("<bigint>"),
+            Unpacked::BigInt(bigint) => write!(f, "{}n", bigint.integer()),
             Unpacked::Object(object) => match crate::function::display_name(*self) {
                 Some(name) => write!(f, "<function {name}>"),
                 None => f.write_str(if object.as_array().is_some() {

@@ -9,7 +9,7 @@ use tiderace_runtime::{Value, Vm};
 pub(super) fn show(vm: &mut Vm, value: Value, indent: usize, line_width: usize) -> String {
     let chars = match value.unpack() {
         Unpacked::String(string) => string.chars(vm),
-        Unpacked::BigInt(bigint) => return format!("{}n", bigint.value),
+        Unpacked::BigInt(bigint) => return format!("{}n", bigint.integer()),
         _ if value.is_hole() => return "<uninitialized>".to_owned(),
         _ => return format!("{value:?}"),
     };

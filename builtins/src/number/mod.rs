@@ -7,7 +7,6 @@ mod parse;
 use std::ops::RangeInclusive;
 
 use num_traits::ToPrimitive;
-use tiderace_frontend::number::from_bigint;
 use tiderace_runtime::function::Args;
 use tiderace_runtime::library::{Builtin, Intrinsic};
 use tiderace_runtime::object::{unwrap_primitive, wrap_primitive};
@@ -117,7 +116,7 @@ fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         .first()
         .map_or(Ok(Value::int(0)), |value| value.to_numeric(vm))?;
     let number = numeric.as_bigint().map_or(numeric, |bigint| {
-        Value::number(from_bigint(&bigint.value, 0))
+        Value::number(bigint.integer().to_number())
     });
     if args.new_target.is_undefined() {
         return Ok(number);

@@ -70,7 +70,7 @@ macro_rules! integers {
                 let raw = value.raw(cx.vm())?;
                 let whole = raw.as_number().filter(|&number| number.fract() == 0.0 && number.abs() < i128::MAX as f64);
                 let integer = match raw.as_bigint() {
-                    Some(bigint) => <$type>::try_from(&bigint.value).ok(),
+                    Some(bigint) => <$type>::try_from(bigint.integer().to_big()).ok(),
                     None => whole.and_then(|number| <$type>::try_from(number as i128).ok()),
                 };
                 integer.ok_or_else(|| value.mismatch(concat!("an integer that fits ", stringify!($type))))
@@ -82,7 +82,7 @@ macro_rules! integers {
                 if (self as f64).abs() <= MAX_SAFE_INTEGER as f64 {
                     return (self as f64).into_js(cx);
                 }
-                let bigint = JsBigInt::new(cx.vm_mut(), self.into());
+                let bigint = JsBigInt::new(cx.vm_mut(), &self.into());
                 Ok(Value::new(cx.vm_mut(), bigint))
             }
         }

@@ -68,7 +68,7 @@ fn real_values(vm: &mut Vm) -> Vec<Value> {
         values.push(string.intern(vm).into());
     }
     for int in [0, 1, 1] {
-        values.push(JsBigInt::new(vm, int.into()).into());
+        values.push(JsBigInt::from_i128(vm, int.into()).into());
     }
     for _ in 0..2 {
         values.push(Symbol::new(vm, None, SymbolKind::Unique).into());

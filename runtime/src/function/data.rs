@@ -249,7 +249,7 @@ fn materialize(vm: &mut Vm, constant: &Constant) -> Value {
     match constant {
         Constant::Number(number) => Value::number(*number),
         Constant::String(text) => vm.intern(text.into()).into(),
-        Constant::BigInt(bigint) => JsBigInt::new(vm, bigint.clone()).into(),
+        Constant::BigInt(bigint) => JsBigInt::new(vm, bigint).into(),
         Constant::Keys(keys) => {
             // Untraced: nothing is collected while a function is linked.
             let keys: Vec<Value> = keys

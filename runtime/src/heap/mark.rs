@@ -16,7 +16,6 @@ use super::block::Block;
 use super::cell::LARGE;
 use super::{CellKind, ElementKind, Gc, Header, Managed, Sweep, Trace, Values};
 use crate::Value;
-use crate::bigint::JsBigInt;
 use crate::coroutine::Coroutine;
 use crate::function::{Closure, NativeFunction};
 use crate::object::{Array, Object, Shape, ShapeId, Shapes, TypedArray};
@@ -197,7 +196,7 @@ impl<'a> Tracer<'a> {
         // SAFETY: the kind says which type the cell has.
         unsafe {
             match cell.kind {
-                CellKind::Free | CellKind::Bytes => {}
+                CellKind::Free | CellKind::Bytes | CellKind::BigInt => {}
                 CellKind::Values => {
                     let values = Gc::<Values>::from_address(cell.address());
                     if values.kind() == ElementKind::Generic {
@@ -206,7 +205,6 @@ impl<'a> Tracer<'a> {
                 }
                 CellKind::String => self.visit_as::<JsString>(cell),
                 CellKind::Symbol => self.visit_as::<Symbol>(cell),
-                CellKind::BigInt => self.visit_as::<JsBigInt>(cell),
                 CellKind::Object => self.visit_as::<Object>(cell),
                 CellKind::Array => self.visit_as::<Array>(cell),
                 CellKind::TypedArray => self.visit_as::<TypedArray>(cell),

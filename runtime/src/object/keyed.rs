@@ -106,7 +106,7 @@ impl Key {
 
 #[inline(never)]
 fn hash_bigint(bigint: Gc<JsBigInt>) -> u64 {
-    FxBuildHasher.hash_one(&bigint.value)
+    FxBuildHasher.hash_one(bigint.integer())
 }
 
 #[derive(Clone, Copy)]

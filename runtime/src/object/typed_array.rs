@@ -3,8 +3,6 @@
 
 use std::cell::Cell;
 
-use num_bigint::BigInt;
-
 use super::{
     Attributes, Class, Exotic, Instance, Object, Payload, Property, PropertyDescriptor,
     PropertyKey, object_type,
@@ -78,13 +76,7 @@ impl ElementType {
     #[inline]
     pub fn encode(self, vm: &mut Vm, value: Value) -> JsResult<u64> {
         if self.is_bigint() {
-            let bigint = &value.to_bigint(vm)?.value;
-            let low = bigint.iter_u64_digits().next().unwrap_or(0);
-            return Ok(if bigint.sign() == num_bigint::Sign::Minus {
-                low.wrapping_neg()
-            } else {
-                low
-            });
+            return Ok(value.to_bigint(vm)?.integer().low_bits());
         }
         let number = value.to_number(vm)?;
         Ok(match self {
@@ -108,8 +100,8 @@ impl ElementType {
             Self::Float16 => float16::to_f64(bits as u16).into(),
             Self::Float32 => f64::from(f32::from_bits(bits as u32)).into(),
             Self::Float64 => f64::from_bits(bits).into(),
-            Self::BigInt64 => JsBigInt::new(vm, BigInt::from(bits as i64)).into(),
-            Self::BigUint64 => JsBigInt::new(vm, BigInt::from(bits)).into(),
+            Self::BigInt64 => JsBigInt::from_i128(vm, (bits as i64).into()).into(),
+            Self::BigUint64 => JsBigInt::from_i128(vm, bits.into()).into(),
         }
     }
 

@@ -1,16 +1,17 @@
 //! The arithmetic, bitwise and converting operators.
 
-use num_bigint::BigInt;
 use tiderace_frontend::tree::{BinaryOp, UnaryOp};
 
 use super::{PreferredType, power, remainder, to_int32};
-use crate::bigint::{self, JsBigInt};
-use crate::{JsResult, Value, Vm};
+use crate::{JsResult, Value, Vm, bigint};
 
 /// [ApplyStringOrNumericBinaryOperator](https://tc39.es/ecma262/#sec-applystringornumericbinaryoperator)
 pub fn binary(vm: &mut Vm, op: BinaryOp, mut left: Value, mut right: Value) -> JsResult<Value> {
     if let (Some(left), Some(right)) = (left.as_number(), right.as_number()) {
         return Ok(number_binary(op, left, right));
+    }
+    if let (Some(left), Some(right)) = (left.as_bigint(), right.as_bigint()) {
+        return bigint::binary(vm, op, left, right).map(Value::from);
     }
     if op == BinaryOp::Add {
         left = left.to_primitive(vm, PreferredType::Default)?;
@@ -26,9 +27,7 @@ pub fn binary(vm: &mut Vm, op: BinaryOp, mut left: Value, mut right: Value) -> J
         left.as_bigint().zip(right.as_bigint()),
     ) {
         (Some((left, right)), _) => Ok(number_binary(op, left, right)),
-        (_, Some((left, right))) => {
-            bigint::binary(vm, op, &left.value, &right.value).map(Value::from)
-        }
+        (_, Some((left, right))) => bigint::binary(vm, op, left, right).map(Value::from),
         _ => Err(vm.type_error("Cannot mix BigInt and other types, use explicit conversions")),
     }
 }
@@ -54,18 +53,18 @@ pub fn number_binary(op: BinaryOp, left: f64, right: f64) -> Value {
 }
 
 pub fn unary(vm: &mut Vm, op: UnaryOp, value: Value) -> JsResult<Value> {
-    let mut numeric = |on_number: fn(f64) -> f64, on_bigint: fn(&BigInt) -> BigInt| {
+    let mut numeric = |on_number: fn(f64) -> f64| {
         let numeric = value.to_numeric(vm)?;
         match numeric.as_bigint() {
-            Some(bigint) => Ok(JsBigInt::new(vm, on_bigint(&bigint.value)).into()),
+            Some(operand) => Ok(bigint::unary(vm, op, operand).into()),
             None => numeric.to_number(vm).map(|number| on_number(number).into()),
         }
     };
     match op {
-        UnaryOp::Negate => numeric(|number| -number, |bigint| -bigint),
-        UnaryOp::BitNot => numeric(|number| f64::from(!to_int32(number)), |bigint| !bigint),
-        UnaryOp::Increment => numeric(|number| number + 1.0, |bigint| bigint + 1),
-        UnaryOp::Decrement => numeric(|number| number - 1.0, |bigint| bigint - 1),
+        UnaryOp::Negate => numeric(|number| -number),
+        UnaryOp::BitNot => numeric(|number| f64::from(!to_int32(number))),
+        UnaryOp::Increment => numeric(|number| number + 1.0),
+        UnaryOp::Decrement => numeric(|number| number - 1.0),
         UnaryOp::ToNumeric => value.to_numeric(vm),
         UnaryOp::ToNumber => value.to_number(vm).map(Value::number),
         UnaryOp::ToString => value.to_js_string(vm).map(Value::from),

@@ -5,7 +5,6 @@ use std::cmp::Ordering;
 use tiderace_frontend::tree::{CompareOp, ValueTest};
 
 use super::{PreferredType, string_to_bigint};
-use crate::bigint::compare_with_number;
 use crate::function::bound_target;
 use crate::library::Original;
 use crate::string::{Name, WellKnown};
@@ -23,7 +22,7 @@ impl Value {
             || self
                 .as_bigint()
                 .zip(other.as_bigint())
-                .is_some_and(|(left, right)| left.value == right.value)
+                .is_some_and(|(left, right)| left.integer() == right.integer())
     }
 
     #[inline]
@@ -80,11 +79,13 @@ fn order_primitives(vm: &mut Vm, left: Value, right: Value) -> JsResult<Option<O
         (Unpacked::String(left), Unpacked::String(right)) => {
             Some(left.chars(vm).cmp(&right.chars(vm)))
         }
-        (Unpacked::BigInt(left), Unpacked::BigInt(right)) => Some(left.value.cmp(&right.value)),
-        (Unpacked::BigInt(left), Unpacked::String(right)) => {
-            string_to_bigint(right.chars(vm)).map(|right| left.value.cmp(&right))
+        (Unpacked::BigInt(left), Unpacked::BigInt(right)) => {
+            Some(left.integer().cmp(&right.integer()))
         }
-        (Unpacked::BigInt(left), _) => compare_with_number(&left.value, right.to_number(vm)?),
+        (Unpacked::BigInt(left), Unpacked::String(right)) => {
+            string_to_bigint(right.chars(vm)).map(|right| left.integer().to_big().cmp(&right))
+        }
+        (Unpacked::BigInt(left), _) => left.integer().compare_with_number(right.to_number(vm)?),
         (_, Unpacked::BigInt(_)) => order_primitives(vm, right, left)?.map(Ordering::reverse),
         _ => left.to_number(vm)?.partial_cmp(&right.to_number(vm)?),
     })

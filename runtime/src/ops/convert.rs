@@ -1,7 +1,5 @@
 //! [Type conversion](https://tc39.es/ecma262/#sec-type-conversion).
 
-use num_bigint::BigInt;
-
 use super::{string_to_bigint, string_to_number, to_int32};
 use crate::bigint::JsBigInt;
 use crate::heap::Gc;
@@ -135,21 +133,26 @@ impl Value {
             .min(length))
     }
 
+    #[inline]
     pub fn to_bigint(self, vm: &mut Vm) -> JsResult<Gc<JsBigInt>> {
+        self.as_bigint()
+            .map_or_else(|| self.convert_to_bigint(vm), Ok)
+    }
+
+    fn convert_to_bigint(self, vm: &mut Vm) -> JsResult<Gc<JsBigInt>> {
         let primitive = self.to_primitive(vm, PreferredType::Number)?;
         let refusal = || format!("Cannot convert {primitive:?} to a BigInt");
-        let value = match primitive.unpack() {
-            Unpacked::BigInt(bigint) => return Ok(bigint),
-            Unpacked::Boolean(boolean) => BigInt::from(boolean),
+        match primitive.unpack() {
+            Unpacked::BigInt(bigint) => Ok(bigint),
+            Unpacked::Boolean(boolean) => Ok(JsBigInt::from_i128(vm, boolean.into())),
             Unpacked::String(string) => {
                 let value =
                     string_to_bigint(string.chars(vm)).ok_or_else(|| vm.syntax_error(refusal()))?;
                 crate::bigint::check_bits(vm, value.bits())?;
-                value
+                Ok(JsBigInt::new(vm, &value))
             }
-            _ => return Err(vm.type_error(refusal())),
-        };
-        Ok(JsBigInt::new(vm, value))
+            _ => Err(vm.type_error(refusal())),
+        }
     }
 
     /// [ToString](https://tc39.es/ecma262/#sec-tostring)
@@ -168,7 +171,7 @@ impl Value {
             Unpacked::Boolean(boolean) => {
                 Ok(vm.string(if boolean { Name::r#true } else { Name::r#false }))
             }
-            Unpacked::BigInt(bigint) => Ok(JsString::new(vm, &bigint.value.to_string())),
+            Unpacked::BigInt(bigint) => Ok(bigint.integer().to_js_string(vm, 10)),
             Unpacked::Symbol(_) => Err(vm.type_error("Cannot convert a Symbol value to a string")),
             Unpacked::Object(object) => object
                 .to_primitive(vm, PreferredType::String)?

@@ -1,0 +1,165 @@
+//! The operators on BigInts: their signs, their errors, and which algorithm each one takes.
+
+use tiderace_frontend::tree::{BinaryOp, UnaryOp};
+
+use super::divide::{self, Part};
+use super::{Integer, JsBigInt, bitwise, check_bits, magnitude};
+use crate::heap::Gc;
+use crate::{JsResult, Vm};
+
+/// Where both factors have more digits, `num-bigint`'s methods repay the copying.
+const MAX_LONG_MULTIPLICATION: usize = 48;
+/// The same for a divisor and its quotient.
+const MAX_LONG_DIVISION: usize = 128;
+
+pub(crate) fn binary(
+    vm: &mut Vm,
+    op: BinaryOp,
+    left: Gc<JsBigInt>,
+    right: Gc<JsBigInt>,
+) -> JsResult<Gc<JsBigInt>> {
+    vm.poll()?;
+    let left_cell = left;
+    let (left, right) = (left.integer(), right.integer());
+    let result = match op {
+        BinaryOp::Add => add(vm, left, right),
+        BinaryOp::Subtract => add(vm, left, right.negated()),
+        BinaryOp::Multiply => multiply(vm, left, right),
+        BinaryOp::Divide | BinaryOp::Remainder if right.is_zero() => {
+            return Err(vm.range_error("Division by zero"));
+        }
+        BinaryOp::Divide => divide(vm, Part::Quotient, left_cell, right),
+        BinaryOp::Remainder => divide(vm, Part::Remainder, left_cell, right),
+        BinaryOp::Power => power(vm, left, right)?,
+        BinaryOp::BitAnd => bitwise::combine(vm, left, right, |left, right| left & right),
+        BinaryOp::BitOr => bitwise::combine(vm, left, right, |left, right| left | right),
+        BinaryOp::BitXor => bitwise::combine(vm, left, right, |left, right| left ^ right),
+        BinaryOp::ShiftLeft => shift(vm, left, right)?,
+        BinaryOp::ShiftRight => shift(vm, left, right.negated())?,
+        BinaryOp::ShiftRightUnsigned => {
+            return Err(vm.type_error("BigInts have no unsigned right shift"));
+        }
+    };
+    check_bits(vm, result.integer().bits())?;
+    Ok(result)
+}
+
+/// `-`, `~`, `++` or `--`.
+pub(crate) fn unary(vm: &mut Vm, op: UnaryOp, bigint: Gc<JsBigInt>) -> Gc<JsBigInt> {
+    let integer = bigint.integer();
+    match op {
+        UnaryOp::Negate => JsBigInt::copy_of(vm, integer.negated()),
+        UnaryOp::BitNot => add(vm, integer.negated(), Integer::ONE.negated()),
+        UnaryOp::Increment => add(vm, integer, Integer::ONE),
+        UnaryOp::Decrement => add(vm, integer, Integer::ONE.negated()),
+        UnaryOp::ToNumeric | UnaryOp::ToNumber | UnaryOp::ToString | UnaryOp::ToPropertyKey => {
+            unreachable!("{op:?} is a conversion")
+        }
+    }
+}
+
+fn add(vm: &mut Vm, left: Integer<'_>, right: Integer<'_>) -> Gc<JsBigInt> {
+    if let (Some(left), Some(right)) = (left.to_small(), right.to_small()) {
+        return JsBigInt::from_i128(vm, left + right);
+    }
+    let (larger, smaller) = if magnitude::compare(left.digits, right.digits).is_ge() {
+        (left, right)
+    } else {
+        (right, left)
+    };
+    let length = larger.digits.len();
+    if left.is_negative == right.is_negative {
+        JsBigInt::build(vm, larger.is_negative, length + 1, |sum| {
+            magnitude::add(sum, larger.digits, smaller.digits);
+        })
+    } else {
+        JsBigInt::build(vm, larger.is_negative, length, |difference| {
+            magnitude::subtract(difference, larger.digits, smaller.digits);
+        })
+    }
+}
+
+fn multiply(vm: &mut Vm, left: Integer<'_>, right: Integer<'_>) -> Gc<JsBigInt> {
+    let is_negative = left.is_negative != right.is_negative;
+    if let (Some(left), Some(right)) = (left.single_digit(), right.single_digit()) {
+        return JsBigInt::from_magnitude(vm, is_negative, u128::from(left) * u128::from(right));
+    }
+    let (longer, shorter) = if left.digits.len() >= right.digits.len() {
+        (left.digits, right.digits)
+    } else {
+        (right.digits, left.digits)
+    };
+    if shorter.len() > MAX_LONG_MULTIPLICATION {
+        return JsBigInt::new(vm, &(left.to_big() * right.to_big()));
+    }
+    JsBigInt::build(vm, is_negative, longer.len() + shorter.len(), |product| {
+        magnitude::multiply(product, longer, shorter);
+    })
+}
+
+/// The quotient is rounded toward zero, and the remainder has the sign of the dividend.
+fn divide(vm: &mut Vm, part: Part, cell: Gc<JsBigInt>, divisor: Integer<'_>) -> Gc<JsBigInt> {
+    let dividend = cell.integer();
+    if magnitude::compare(dividend.digits, divisor.digits).is_lt() {
+        return match part {
+            Part::Quotient => JsBigInt::from_i128(vm, 0),
+            Part::Remainder => cell,
+        };
+    }
+    let is_negative = match part {
+        Part::Quotient => dividend.is_negative != divisor.is_negative,
+        Part::Remainder => dividend.is_negative,
+    };
+    if let (Some(dividend), Some(divisor)) = (dividend.single_digit(), divisor.single_digit()) {
+        let digit = match part {
+            Part::Quotient => dividend / divisor,
+            Part::Remainder => dividend % divisor,
+        };
+        return JsBigInt::from_magnitude(vm, is_negative, digit.into());
+    }
+
+    let quotient_length = Part::Quotient.capacity(dividend.digits, divisor.digits);
+    if divisor.digits.len().min(quotient_length) > MAX_LONG_DIVISION {
+        let result = match part {
+            Part::Quotient => dividend.to_big() / divisor.to_big(),
+            Part::Remainder => dividend.to_big() % divisor.to_big(),
+        };
+        return JsBigInt::new(vm, &result);
+    }
+    let capacity = part.capacity(dividend.digits, divisor.digits);
+    JsBigInt::build(vm, is_negative, capacity, |result| {
+        divide::divide(result, part, dividend.digits, divisor.digits);
+    })
+}
+
+fn power(vm: &mut Vm, base: Integer<'_>, exponent: Integer<'_>) -> JsResult<Gc<JsBigInt>> {
+    if exponent.is_negative {
+        return Err(vm.range_error("Exponent must be non-negative"));
+    }
+    let mut count = exponent.single_digit().unwrap_or(u64::MAX);
+    if base.bits() <= 1 && count > 0 {
+        // For 0, 1 and -1, only the exponent's parity matters.
+        count = 2 - exponent.low_bits() % 2;
+    }
+    check_bits(vm, base.bits().saturating_sub(1).saturating_mul(count))?;
+
+    if let Some(small) = base.to_small() {
+        if small == 2 {
+            return Ok(bitwise::shift_left(vm, Integer::ONE, count));
+        }
+        if let Some(result) = small.checked_pow(count as u32) {
+            return Ok(JsBigInt::from_i128(vm, result));
+        }
+    }
+    Ok(JsBigInt::new(vm, &base.to_big().pow(count as u32)))
+}
+
+/// To the left, or to the right if `count` is negative.
+fn shift(vm: &mut Vm, integer: Integer<'_>, count: Integer<'_>) -> JsResult<Gc<JsBigInt>> {
+    let amount = count.single_digit().unwrap_or(u64::MAX);
+    if count.is_negative || integer.is_zero() {
+        return Ok(bitwise::shift_right(vm, integer, amount));
+    }
+    check_bits(vm, integer.bits().saturating_add(amount))?;
+    Ok(bitwise::shift_left(vm, integer, amount))
+}
