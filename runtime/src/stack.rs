@@ -109,7 +109,7 @@ impl Stack {
             Some(frame) => self
                 .frame
                 .cast::<Value>()
-                .wrapping_add(InterpreterFrame::WORDS + frame.function.frame_size),
+                .wrapping_add(InterpreterFrame::WORDS + frame.function.frame_size.get()),
             None => self.memory.as_ptr().cast_mut().cast(),
         }
     }

@@ -34,8 +34,12 @@ impl Coroutine {
         details: Value,
     ) -> Gc<Coroutine> {
         let undefined = std::iter::repeat(Value::UNDEFINED);
-        let registers =
-            Values::collect(vm, closure.data.frame_size, ElementKind::Generic, undefined);
+        let registers = Values::collect(
+            vm,
+            closure.data.frame_size.get(),
+            ElementKind::Generic,
+            undefined,
+        );
         let shape = vm.root_shape(prototype, Class::Coroutine, 0);
         let base = Object::base(vm, CellKind::Coroutine, shape.id, 0);
         let state = GcCell::new(Value::int(0));

@@ -26,7 +26,8 @@ pub struct FunctionData {
     pub countdown: Cell<i32>,
     pub(crate) is_class_constructor: bool,
     pub(crate) parameter_count: usize,
-    pub(crate) frame_size: usize,
+    /// It is known once the function is linked.
+    pub(crate) frame_size: Cell<usize>,
     /// The code that `entry` leads to.
     pub code: GcCell<Option<Managed<NativeCode>>>,
     /// The private vector into which the next call is to count, if that runs quick code.
@@ -84,7 +85,7 @@ impl FunctionData {
             countdown: Cell::new(0),
             is_class_constructor: tree.is_class_constructor(),
             parameter_count: tree.parameter_count.into(),
-            frame_size: tree.frame_size.into(),
+            frame_size: Cell::new(0),
             code: GcCell::default(),
             next_profile: GcCell::default(),
             tree,
@@ -195,6 +196,7 @@ impl Managed<FunctionData> {
         }
         vm.without_collecting(|vm| {
             let tree = &self.tree;
+            self.frame_size.set(tree.frame_size.into());
             // Untraced: nothing is collected before the function has them.
             let constants: Box<[Value]> = tree
                 .constants

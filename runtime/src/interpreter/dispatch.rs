@@ -833,7 +833,7 @@ fn enter_loop(vm: &mut Vm, registers: Registers, header: NodeId) -> JsResult<Opt
             closure,
             Value::UNDEFINED,
             Value::UNDEFINED,
-            function.frame_size,
+            function.frame_size.get(),
             registers.0,
         )
     };

@@ -28,14 +28,14 @@ impl Registers {
 
     #[inline(always)]
     pub fn get(self, register: Reg) -> Value {
-        debug_assert!(register.index() < self.frame().function.frame_size);
+        debug_assert!(register.index() < self.frame().function.frame_size.get());
         // SAFETY: a tree names only registers within its frame.
         unsafe { self.0.add(register.index()).read() }
     }
 
     #[inline(always)]
     pub fn set(self, register: Reg, value: Value) {
-        debug_assert!(register.index() < self.frame().function.frame_size);
+        debug_assert!(register.index() < self.frame().function.frame_size.get());
         // SAFETY: as above.
         unsafe { self.0.add(register.index()).write(value) }
     }
@@ -172,7 +172,7 @@ pub(super) fn push_call(
     kind: FrameKind,
     result: Reg,
 ) -> JsResult<Registers> {
-    let (function, size) = (callee.data, callee.data.frame_size);
+    let (function, size) = (callee.data, callee.data.frame_size.get());
     if vm.stack.top().wrapping_add(InterpreterFrame::WORDS + size) > vm.stack.limit {
         return Err(vm.stack_overflow());
     }
@@ -261,7 +261,7 @@ pub fn resume(
 ) -> Value {
     let needed: usize = frames
         .iter()
-        .map(|frame| InterpreterFrame::WORDS + frame.function.frame_size)
+        .map(|frame| InterpreterFrame::WORDS + frame.function.frame_size.get())
         .sum();
     if vm.stack.top().wrapping_add(needed).cast_const() > vm.stack.end() {
         vm.stack_overflow();
@@ -279,7 +279,7 @@ pub fn resume(
             // SAFETY: there is room, and the registers are filled below.
             unsafe { push_frame(vm, function, rebuilt.feedback, &[], rebuilt.kind, result) }
         };
-        (0..function.frame_size)
+        (0..function.frame_size.get())
             .for_each(|index| registers.set(Reg(index as u16), rebuilt.registers[index]));
         let bytecode = &function.linked().bytecode;
         registers.frame().pc =
