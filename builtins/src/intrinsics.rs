@@ -196,6 +196,7 @@ mod tests {
             RegExpSplit,
             RegExpFlags,
         ]);
+        expected.extend([PromiseResolve, PromiseSpecies, PromiseThen]);
         expected.extend(b"dgimsuvy".map(RegExpFlag));
         expected.extend(Builtin::ALL.iter().copied().map(Inlined));
 

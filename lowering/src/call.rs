@@ -34,6 +34,7 @@ impl Lowering<'_> {
         let result = match form {
             CallForm::Spread => self.call_helper(Helper::CallSpread, operands),
             CallForm::Plain | CallForm::WithReceiver => self.call_function(call),
+            CallForm::Resume => self.resume_coroutine(call),
         };
         self.after_call(call, result);
         result
@@ -46,6 +47,7 @@ impl Lowering<'_> {
             CallForm::Plain => self.call_helper(Helper::Construct, operands),
             CallForm::Spread => self.call_helper(Helper::ConstructSpread, operands),
             CallForm::WithReceiver => self.call_constructor(self.graph.call(call)),
+            CallForm::Resume => unreachable!("only a `JSCall` resumes"),
         };
         self.after_call(call, result);
         result
@@ -135,6 +137,12 @@ impl Lowering<'_> {
 
         self.emit.switch_to_block(merge);
         result
+    }
+
+    fn resume_coroutine(&mut self, call: Node) -> ir::Value {
+        let [closure, sent, coroutine] = self.operands(call);
+        let list = self.argument_list(&[]);
+        self.call_closure(closure, sent, coroutine, list)
     }
 
     /// Constructs with a closure whose receiver has already been made. The receiver is the result,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::heap::{trace_fields, trace_variants};
 use crate::object::keyed::{Set, Table};
-use crate::promise::{Outcome, Promise, PromiseState, Reaction};
+use crate::promise::{Promise, PromiseState, Reaction};
 use crate::{JsResult, Limit, Value, Vm};
 
 /// A queue that a burst has made longer gives up the rest of its memory.
@@ -59,6 +59,7 @@ impl Vm {
         kept.insert(self, target, target)
     }
 
+    #[inline(always)]
     pub(crate) fn enqueue(&mut self, job: Job) {
         // The queue doubles as it grows, and no collection sees its memory.
         if self.jobs.queue.len() * 2 * size_of::<Job>() > self.heap.max_bytes {
@@ -110,8 +111,17 @@ impl Jobs {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Job {
-    React(Reaction, Outcome),
-    /// [NewPromiseResolveThenableJob](https://tc39.es/ecma262/#sec-newpromiseresolvethenablejob)
+    /// A [`Reaction`], with the one handler that applies.
+    Fulfilled {
+        handler: Value,
+        target: Value,
+        value: Value,
+    },
+    Rejected {
+        handler: Value,
+        target: Value,
+        reason: Value,
+    },
     Follow {
         promise: Promise,
         thenable: Value,
@@ -121,18 +131,33 @@ pub(crate) enum Job {
 }
 
 trace_variants! {
-    Job { React(reaction, outcome), Follow { promise, thenable, then }, Call(function) }
+    Job {
+        Fulfilled { handler, target, value },
+        Rejected { handler, target, reason },
+        Follow { promise, thenable, then },
+        Call(function)
+    }
 }
 
 impl Job {
+    #[inline(always)]
     fn run(self, vm: &mut Vm) -> JsResult<()> {
         match self {
-            Job::React(reaction, outcome) => reaction.run(vm, outcome),
+            Job::Fulfilled {
+                handler,
+                target,
+                value,
+            } => Reaction::run(vm, handler, target, Ok(value)),
+            Job::Rejected {
+                handler,
+                target,
+                reason,
+            } => Reaction::run(vm, handler, target, Err(reason)),
             Job::Follow {
                 promise,
                 thenable,
                 then,
-            } => promise.follow(vm, thenable, then),
+            } => promise.follow_thenable(vm, thenable, then),
             Job::Call(function) => vm.call(function, Value::UNDEFINED, &[]).map(drop),
         }
     }

@@ -19,6 +19,7 @@ pub struct Protectors {
     pub no_detached_buffers: Rc<Watch>,
     array_iteration: Option<Rc<Watch>>,
     array_species: Option<Rc<Watch>>,
+    pub(crate) promises: Option<Rc<Watch>>,
 }
 
 impl Protectors {
@@ -28,6 +29,7 @@ impl Protectors {
             no_detached_buffers: Watch::new(),
             array_iteration: None,
             array_species: None,
+            promises: None,
         }
     }
 }
@@ -45,6 +47,9 @@ pub enum CommonShape {
     Arguments,
     /// The same, but `callee` is an accessor that throws.
     PoisonedArguments,
+    Promise,
+    /// The coroutine of an async function, which no program sees.
+    AsyncCall,
     /// `value` and `done`.
     IteratorResult,
 }
@@ -177,6 +182,8 @@ impl Vm {
                         shape.with_property(self, key, attributes)
                     })
             }
+            CommonShape::Promise => crate::promise::original_shape(self),
+            CommonShape::AsyncCall => self.root_shape(None, Class::Coroutine, 0),
             CommonShape::IteratorResult => {
                 let keys = [Name::value.into_key(self), Name::done.into_key(self)];
                 self.literal_shape(&keys)

@@ -8,7 +8,7 @@ use tiderace_runtime::coroutine::Coroutine;
 use tiderace_runtime::function::{Args, NativeFunction};
 use tiderace_runtime::heap::Gc;
 use tiderace_runtime::language::eval::create_dynamic_function;
-use tiderace_runtime::library::Intrinsic;
+use tiderace_runtime::library::{Builtin, Intrinsic};
 use tiderace_runtime::object::Attributes;
 use tiderace_runtime::promise::{Promise, Reaction};
 use tiderace_runtime::string::Name;
@@ -57,7 +57,8 @@ function_type!(
 
 pub(super) static PROTOTYPE: Spec = Spec::object(&[
     fixed("constructor", Intrinsic::GeneratorFunctionPrototype),
-    Member::method("next", 1, |vm, args| resume(vm, args, ResumeMode::Next)),
+    Member::method("next", 1, |vm, args| resume(vm, args, ResumeMode::Next))
+        .inlined_as(Builtin::GeneratorNext),
     Member::method("return", 1, |vm, args| resume(vm, args, ResumeMode::Return)),
     Member::method("throw", 1, |vm, args| resume(vm, args, ResumeMode::Throw)),
     Member::tag("Generator"),

@@ -3,7 +3,7 @@
 mod combine;
 
 use tiderace_runtime::function::{Args, NativeFn, NativeFunction};
-use tiderace_runtime::library::Intrinsic;
+use tiderace_runtime::library::{Intrinsic, Original};
 use tiderace_runtime::object::{Attributes, Object};
 use tiderace_runtime::ops::require_object;
 use tiderace_runtime::promise::{Capability, Outcome, Promise, PromiseSlots, Reaction};
@@ -31,20 +31,18 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
         }),
         Member::method("resolve", 1, |vm, args| {
             promise_resolve(vm, args.this, args.get(0))
-        }),
+        })
+        .known_as(Original::PromiseResolve),
         Member::method("try", 1, attempt),
         Member::method("withResolvers", 0, with_resolvers),
-        Member::getter("@@species", |_, args| Ok(args.this)),
+        Member::SPECIES.known_as(Original::PromiseSpecies),
     ],
 );
 
 pub(super) static PROTOTYPE: Spec = Spec::object(&[
     Member::intrinsic("constructor", Intrinsic::Promise),
-    Member::method("then", 2, then),
-    Member::method("catch", 1, |vm, args| {
-        args.this
-            .invoke(vm, Name::then, &[Value::UNDEFINED, args.get(0)])
-    }),
+    Member::method("then", 2, then).known_as(Original::PromiseThen),
+    Member::method("catch", 1, catch),
     Member::method("finally", 1, finally),
     Member::tag("Promise"),
 ]);
@@ -73,6 +71,9 @@ fn concluded(
 
 /// [PromiseResolve](https://tc39.es/ecma262/#sec-promise-resolve)
 fn promise_resolve(vm: &mut Vm, constructor: Value, value: Value) -> JsResult<Value> {
+    if constructor == vm.intrinsic(Intrinsic::Promise).into() {
+        return Promise::of(vm, value).map(Value::from);
+    }
     require_object(vm, constructor, "The receiver of Promise.resolve")?;
     if value.as_instance::<PromiseSlots>().is_some()
         && value.get(vm, Name::constructor)? == constructor
@@ -104,19 +105,39 @@ fn with_resolvers(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 fn then(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let promise: Promise = args.this_instance(vm, "Promise")?;
-    let constructor = promise
-        .object()
-        .species_constructor(vm, Intrinsic::Promise)?;
-    let capability = Capability::new(vm, constructor)?;
-    let target = capability.pack(vm);
-    promise.subscribe(
-        vm,
-        Reaction {
-            on_fulfilled: args.get(0),
-            on_rejected: args.get(1),
-            target,
-        },
-    );
+    perform_then(vm, promise, args.get(0), args.get(1))
+}
+
+fn catch(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    match Promise::untouched(vm, args.this) {
+        Some(promise) => perform_then(vm, promise, Value::UNDEFINED, args.get(0)),
+        None => args
+            .this
+            .invoke(vm, Name::then, &[Value::UNDEFINED, args.get(0)]),
+    }
+}
+
+#[inline(always)]
+fn perform_then(
+    vm: &mut Vm,
+    promise: Promise,
+    on_fulfilled: Value,
+    on_rejected: Value,
+) -> JsResult<Value> {
+    let capability = if promise.is_untouched(vm) {
+        Capability::Original(Promise::pending(vm))
+    } else {
+        let constructor = promise
+            .object()
+            .species_constructor(vm, Intrinsic::Promise)?;
+        Capability::new(vm, constructor)?
+    };
+    let reaction = Reaction {
+        on_fulfilled,
+        on_rejected,
+        target: capability.pack(vm),
+    };
+    promise.subscribe(vm, reaction);
     Ok(capability.promise())
 }
 

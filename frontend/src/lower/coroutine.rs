@@ -2,7 +2,7 @@
 //!
 //! A coroutine is resumed by a new call, which restores its registers and switches on its state. A
 //! loop is entered only through its header, so each loop around the place to resume has a switch of
-//! its own.
+//! its own. The value that the coroutine is sent arrives as the `this` of that call.
 
 use oxc_ast::ast::YieldExpression;
 use oxc_span::Span;
@@ -12,7 +12,7 @@ use super::builder::{Label, Table};
 use super::emit::one;
 use crate::tree::RuntimeFunction as Runtime;
 use crate::tree::{
-    Dst, Dsts, Flavor, Immediate, Node, NodeId, Op, Reg, Regs, ResumeMode, ValueTest,
+    CompareOp, Dst, Dsts, Flavor, Immediate, Node, NodeId, Op, Reg, Regs, ResumeMode, ValueTest,
 };
 
 /// The state of a coroutine that is not on its way to a place to resume.
@@ -31,9 +31,11 @@ pub struct Coroutine {
 }
 
 impl<'a> Lowerer<'a> {
-    /// Emits the entry, if the function is a coroutine.
+    /// Emits the entry, if the function can be suspended.
     pub(super) fn begin_coroutine(&mut self) {
-        if self.flavor == Flavor::Plain {
+        let never_awaits =
+            self.flavor == Flavor::Async && self.scopes[self.function].suspensions.is_empty();
+        if self.flavor == Flavor::Plain || never_awaits {
             return;
         }
         let (state, object) = (self.code.temporary(), self.code.temporary());
@@ -84,28 +86,37 @@ impl<'a> Lowerer<'a> {
         result: Reg,
         body: impl FnOnce(&mut Self),
     ) {
-        let object = self.coroutine().object;
+        let object = match &self.coroutine {
+            Some(coroutine) => coroutine.object,
+            None => self.code.temporary(),
+        };
+        let is_async = self.flavor == Flavor::Async;
+        if is_async && self.coroutine.is_some() {
+            self.code
+                .call_runtime(object, Runtime::CreateCoroutine, &[Reg::CALLEE.into()]);
+        } else {
+            self.code.load(object, Immediate::Undefined);
+        }
+
         let finish = |this: &mut Self, function| {
             this.code
                 .call_runtime(result, function, &[object.into(), result.into()]);
             this.code.return_value(result);
         };
-        if self.flavor == Flavor::Async {
-            self.code
-                .call_runtime(object, Runtime::CreateCoroutine, &[Reg::CALLEE.into()]);
-            self.try_catch(result, body, |this| finish(this, Runtime::RejectAsync));
-        } else {
-            body(self);
-        }
-        self.code.end(exit);
-        finish(
-            self,
-            if self.flavor == Flavor::Async {
-                Runtime::ResolveAsync
+        self.try_catch(result, body, |this| {
+            if is_async {
+                finish(this, Runtime::RejectAsync);
             } else {
-                Runtime::FinishGenerator
-            },
-        );
+                this.code.run(Runtime::AbandonGenerator, &[object.into()]);
+                this.code.throw(result);
+            }
+        });
+        self.code.end(exit);
+        if is_async {
+            finish(self, Runtime::ResolveAsync);
+        } else {
+            finish(self, Runtime::FinishGenerator);
+        }
     }
 
     /// A generator's first call ends after its parameters. The runtime resumes it from there only
@@ -165,9 +176,11 @@ impl<'a> Lowerer<'a> {
         self.code.load(coroutine.state, RUNNING);
     }
 
-    fn ask_coroutine(&mut self, dst: Reg, question: Runtime) {
+    /// Loads the [`ResumeMode`] of the call that has resumed the coroutine. Only `Next` is falsy.
+    fn load_mode(&mut self, dst: Reg) {
         let object = self.coroutine().object;
-        self.code.call_runtime(dst, question, &[object.into()]);
+        self.code
+            .call_runtime(dst, Runtime::ResumeMode, &[object.into()]);
     }
 
     pub(super) fn await_value(&mut self, dst: Reg, value: Reg) {
@@ -178,7 +191,14 @@ impl<'a> Lowerer<'a> {
             .runtime_value(Runtime::Await, &[object.into(), value.into()]);
         self.code.release(mark);
         self.suspend(result);
-        self.ask_coroutine(dst, Runtime::Resume);
+
+        let mode = self.code.temporary();
+        self.load_mode(mode);
+        let is_rejected = self.code.begin_if(mode, true);
+        self.code.throw(Reg::THIS);
+        self.code.end(is_rejected);
+        self.code.release(mark);
+        self.code.load(dst, Reg::THIS);
     }
 
     fn await_if_async(&mut self, value: Reg) {
@@ -218,13 +238,17 @@ impl<'a> Lowerer<'a> {
             self.code.release(mark);
         }
         self.suspend_at_yield(value);
-        self.ask_coroutine(value, Runtime::Resume);
-        let must_return = self.code.begin_if_test(ValueTest::Hole, value, true);
-        self.ask_coroutine(value, Runtime::SentValue);
+
+        self.load_mode(value);
+        let is_abrupt = self.code.begin_if(value, true);
+        let is_return = self.begin_if_returning(value);
+        self.code.load(value, Reg::THIS);
         self.await_if_async(value);
         self.return_value(value);
-        self.code.end(must_return);
-        self.code.load(dst, value);
+        self.code.end(is_return);
+        self.code.throw(Reg::THIS);
+        self.code.end(is_abrupt);
+        self.code.load(dst, Reg::THIS);
     }
 
     /// `yield*`, where `sent` is a temporary that starts with the iterable.
@@ -266,8 +290,8 @@ impl<'a> Lowerer<'a> {
                 this.code.get_named(result, result, "value");
             }
             this.suspend_at_yield(result);
-            this.ask_coroutine(mode, Runtime::ResumeMode);
-            this.ask_coroutine(sent, Runtime::SentValue);
+            this.load_mode(mode);
+            this.code.load(sent, Reg::THIS);
             if is_async {
                 let is_return = this.begin_if_returning(mode);
                 this.try_catch(
@@ -287,9 +311,11 @@ impl<'a> Lowerer<'a> {
     }
 
     fn begin_if_returning(&mut self, mode: Reg) -> Label {
+        let mark = self.code.mark();
         let answer = self.code.copy(ResumeMode::Return as i32);
         self.code
-            .compare(crate::tree::CompareOp::StrictEqual, answer, mode, answer);
+            .compare(CompareOp::StrictEqual, answer, mode, answer);
+        self.code.release(mark);
         self.code.begin_if(answer, true)
     }
 }

@@ -186,7 +186,8 @@ operations! {
         /// Copies `registers` into the coroutine, register n to place n, and notes where it will
         /// resume.
         Suspend { coroutine: Reg, registers: Regs, state: i32 }
-        /// Copies `registers` back, and gives the state that `Suspend` noted.
+        /// Copies `registers` back, gives the state that `Suspend` noted, and marks the coroutine
+        /// as running.
         Restore { state: Dst, coroutine: Reg, registers: Dsts }
     }
     control {

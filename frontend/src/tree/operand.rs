@@ -14,7 +14,7 @@ impl Reg {
     /// Written only by `CoerceThis` and, in a derived constructor, after `super()`.
     pub const THIS: Reg = Reg(1);
     /// `undefined` in a call. A coroutine is resumed by calling its closure with the coroutine
-    /// here.
+    /// here, and with the value that it is sent in `THIS`.
     pub const NEW_TARGET: Reg = Reg(2);
     /// The context that the closure captured. Never written: a scope with a context has a register
     /// of its own.

@@ -136,13 +136,11 @@ runtime_functions! {
         /// `(closure)`: the coroutine for this call of a generator, an async function or an async
         /// generator.
         CreateCoroutine,
-        /// `(coroutine)`: the value that it was resumed with. Throws that value if it was resumed
-        /// to throw, and gives the hole if it was resumed to return.
-        Resume,
         /// `(coroutine)`: the [`ResumeMode`], as an int32.
         ResumeMode,
-        /// `(coroutine)`: the value that it was resumed with, in any mode.
-        SentValue,
+        /// `(generator)`: marks it as finished, because its body has thrown. It is `undefined` if
+        /// the parameters have.
+        AbandonGenerator,
         /// `(generator, value)`: marks it as finished, and gives `{ value, done: true }`. At a
         /// `yield`, a generator returns the result object itself.
         FinishGenerator,
@@ -150,6 +148,7 @@ runtime_functions! {
         /// the `Suspend`.
         Await,
         /// `(coroutine, value)`: resolves the promise of an async function, and gives that promise.
+        /// A function without an `await` has `undefined` for a coroutine.
         ResolveAsync,
         /// `(coroutine, reason)`: rejects the promise of an async function, and gives that promise.
         RejectAsync,

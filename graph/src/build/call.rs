@@ -150,6 +150,9 @@ impl Builder<'_, '_> {
     /// The built-ins that are written in JavaScript begin with `ToObject` and `ToLength`, which
     /// seldom have anything to do. They are guards until one has failed.
     pub(super) fn call_runtime(&mut self, function: RuntimeFunction, arguments: &[Node]) -> Node {
+        if let Some(result) = self.try_coroutine_step(function, arguments) {
+            return result;
+        }
         match (function, arguments) {
             (RuntimeFunction::ToObject, &[value]) if self.asm.failures() == 0 => {
                 self.asm.check_type(value, Type::OBJECT);

@@ -46,6 +46,7 @@ mod assembler;
 mod call;
 mod compare;
 mod control;
+mod coroutine;
 mod counting;
 mod dense;
 mod element;

@@ -1,15 +1,15 @@
-//! Variables that are not in registers: in contexts, in the global scope, and in a suspended
-//! coroutine. The `this` of a sloppy function is here too.
+//! Variables that are not in registers: in contexts, and in the global scope. The `this` of a
+//! sloppy function is here too.
 //!
 //! The aim is to make a variable a constant, since that is what lets a call be inlined without a
 //! guard. A context slot is one if the context is a constant and the frontend has shown that the
 //! slot is written only once. A global is one for as long as a watch on it holds.
 
-use tiderace_frontend::tree::{ConstantId, Regs};
+use tiderace_frontend::tree::ConstantId;
+use tiderace_runtime::context;
 use tiderace_runtime::feedback::{Handler, Hints, PropertySlot, resolve_global};
 use tiderace_runtime::heap::{Gc, Values};
 use tiderace_runtime::native::Helper;
-use tiderace_runtime::{Value, context};
 
 use super::Builder;
 use crate::ir::{ExitReason, Field, Node, Type};
@@ -113,28 +113,5 @@ impl Builder<'_, '_> {
         }
         let global = self.asm.vm.global();
         self.asm.constant(global)
-    }
-
-    /// Saves `registers` in the coroutine, with the state at which it will resume.
-    pub(super) fn suspend(&mut self, coroutine: Node, registers: Regs, state: i32) -> Node {
-        let saved = self.asm.load(Field::CoroutineRegisters, coroutine);
-        for register in registers.iter() {
-            let field = Field::SavedRegister(register.0.into());
-            self.asm.store(field, saved, self.get(register));
-        }
-        let state = self.asm.constant(Value::int(state));
-        self.asm.store(Field::CoroutineState, coroutine, state);
-        state
-    }
-
-    /// Loads `registers` from the coroutine, and returns the state at which it resumes.
-    pub(super) fn restore(&mut self, coroutine: Node, registers: Regs) -> Node {
-        let saved = self.asm.load(Field::CoroutineRegisters, coroutine);
-        for register in registers.iter() {
-            let field = Field::SavedRegister(register.0.into());
-            let value = self.asm.load(field, saved);
-            self.set(register, value);
-        }
-        self.asm.load(Field::CoroutineState, coroutine)
     }
 }

@@ -266,7 +266,7 @@ impl Inliner<'_, '_> {
         let is_construct = matches!(self.asm.graph[node].op, Op::JSConstruct(_));
         if self.asm.graph.call(node).parameters.form == CallForm::Spread {
             Some("spread arguments")
-        } else if tree.flavor != Flavor::Plain {
+        } else if tree.flavor != Flavor::Plain && is_resumable(tree) {
             Some("a generator or an async function")
         } else if function.is_never_optimized.get() {
             Some("%NeverOptimizeFunction")
@@ -418,6 +418,12 @@ impl Inliner<'_, '_> {
             asm.construct_with_receiver(call, &function.tree)
         });
     }
+}
+
+/// An async function without an `await` is not: it is only called.
+fn is_resumable(tree: &tree::FunctionTree) -> bool {
+    let restores = |node: &tree::Node| matches!(node, tree::Node::Op(tree::Op::Restore { .. }));
+    tree.nodes.iter().any(restores)
 }
 
 /// Whether the quick tier may inline `function`. Without calls and loops it has no frequencies to

@@ -24,6 +24,9 @@ pub enum CallForm {
     Spread,
     /// The target of a `JSConstruct` is a closure, and its receiver follows the arguments.
     WithReceiver,
+    /// The target of a `JSCall` is the closure of a coroutine, which is its one argument. The
+    /// closure gets that as `new.target`, and no arguments.
+    Resume,
 }
 
 /// The values of a call: the target, the receiver or `new.target`, and the arguments.
@@ -58,7 +61,7 @@ impl<'a> CallView<'a> {
     pub fn created_receiver(self) -> Option<Node> {
         match self.parameters.form {
             CallForm::WithReceiver => self.values.last().copied(),
-            CallForm::Plain | CallForm::Spread => None,
+            CallForm::Plain | CallForm::Spread | CallForm::Resume => None,
         }
     }
 }

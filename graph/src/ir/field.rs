@@ -41,7 +41,9 @@ pub enum Field {
     ClosureContext,
     InstanceShape,
     CoroutineState,
-    CoroutineRegisters,
+    CoroutineMode,
+    CoroutineClosure,
+    CoroutineDetails,
     SavedRegister(u32),
 }
 
@@ -59,9 +61,7 @@ impl Field {
             Field::Inline(index, _) => {
                 value(size_of::<Object>() + index as usize * size_of::<Value>())
             }
-            Field::Overflow(index, _) | Field::Element(index) | Field::SavedRegister(index) => {
-                stored(index as usize)
-            }
+            Field::Overflow(index, _) | Field::Element(index) => stored(index as usize),
             Field::Getter => stored(Property::GETTER_INDEX),
             Field::Setter => stored(Property::SETTER_INDEX),
             Field::ArrayLength => (offset_of!(Array, length), 4, Rep::Int32),
@@ -73,8 +73,13 @@ impl Field {
             Field::ClosureData => value(offset_of!(Closure, data)),
             Field::ClosureContext => value(offset_of!(Closure, context)),
             Field::InstanceShape => (offset_of!(Closure, instance_shape), 4, Rep::Int32),
-            Field::CoroutineState => value(offset_of!(Coroutine, state)),
-            Field::CoroutineRegisters => value(offset_of!(Coroutine, registers)),
+            Field::CoroutineState => (offset_of!(Coroutine, state), 4, Rep::Int32),
+            Field::CoroutineMode => (offset_of!(Coroutine, mode), 4, Rep::Int32),
+            Field::CoroutineClosure => value(offset_of!(Coroutine, closure)),
+            Field::CoroutineDetails => value(offset_of!(Coroutine, details)),
+            Field::SavedRegister(index) => {
+                value(size_of::<Coroutine>() + index as usize * size_of::<Value>())
+            }
         }
     }
 
@@ -104,17 +109,16 @@ impl Field {
                 | ContextParent
                 | ClosureData
                 | ClosureContext
-                | CoroutineRegisters
+                | CoroutineClosure
+                | CoroutineDetails
         )
     }
 
     pub(super) fn ty(self) -> Type {
         match self {
-            Field::Slots | Field::Elements | Field::ClosureData | Field::CoroutineRegisters => {
-                Type::INTERNAL
-            }
+            Field::Slots | Field::Elements | Field::ClosureData => Type::INTERNAL,
             Field::ContextSlot(_) | Field::SavedRegister(_) | Field::Element(_) => Type::ANY,
-            Field::CoroutineState => Type::INT32,
+            Field::CoroutineClosure => Type::CLOSURE,
             _ => Type::VALUE,
         }
     }

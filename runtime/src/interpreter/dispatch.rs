@@ -10,7 +10,7 @@ use super::operators;
 use crate::coroutine::Coroutine;
 use crate::feedback::Hints;
 use crate::function::Closure;
-use crate::heap::{Gc, Values};
+use crate::heap::{Gc, GcCell, Values};
 use crate::stack::FrameKind;
 use crate::tiering::Tier;
 use crate::{JsResult, Throw, Value, Vm, context, language, ops};
@@ -780,20 +780,20 @@ impl Registers {
 
 fn suspend(vm: &mut Vm, registers: Registers, coroutine: Reg, saved: Regs, state: i32) {
     let coroutine = registers.coroutine(coroutine);
-    saved.iter().for_each(|register| {
-        coroutine
-            .registers
-            .set(vm, register.index(), registers.get(register))
-    });
-    coroutine.state.set_immediate(Value::int(state));
+    let places = GcCell::open(coroutine.registers(), vm, coroutine);
+    for register in saved.iter() {
+        places[register.index()].set(registers.get(register));
+    }
+    coroutine.state.set(state);
 }
 
 fn restore(registers: Registers, state: Dst, coroutine: Reg, saved: Regs) {
     let coroutine = registers.coroutine(coroutine);
-    saved
-        .iter()
-        .for_each(|register| registers.set(register, coroutine.registers.get(register.index())));
-    registers.set(state.0, coroutine.state.get());
+    let places = coroutine.registers();
+    for register in saved.iter() {
+        registers.set(register, places[register.index()].get());
+    }
+    registers.set(state.0, coroutine.state.replace(Coroutine::RUNNING).into());
 }
 
 /// Runs the rest of the frame in compiled code, if the JIT has any for this loop: on-stack

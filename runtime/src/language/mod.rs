@@ -19,7 +19,7 @@ use tiderace_frontend::tree::RuntimeFunction;
 pub use arguments::MappedArguments;
 pub use module::ModuleLoader;
 
-use crate::coroutine::Coroutine;
+use crate::coroutine::{Coroutine, conclude};
 use crate::heap::{Boxed, CellType, Gc};
 use crate::library::Intrinsic;
 use crate::object::{Array, Object};
@@ -109,14 +109,18 @@ pub fn call_runtime(
         CloseArrayIterator => iteration::close_array(vm, object(0), at(1), flag(2)).map(nothing),
         GetAsyncIterator => (library.get_async_iterator)(vm, at(0)),
 
-        CreateCoroutine => Gc::for_call(vm, expect(at(0))).map(Value::from),
-        Resume => coroutine().received(vm),
-        ResumeMode => Ok(Value::int(coroutine().resume_mode() as i32)),
-        SentValue => Ok(coroutine().sent_value()),
+        CreateCoroutine => Coroutine::for_call(vm, expect(at(0))).map(Value::from),
+        ResumeMode => Ok(coroutine().mode.get().into()),
+        AbandonGenerator => {
+            if let Some(generator) = at(0).cast::<Coroutine>() {
+                generator.finish();
+            }
+            Ok(Value::UNDEFINED)
+        }
         FinishGenerator => Ok(coroutine().finish_generator(vm, at(1))),
         Await => coroutine().await_value(vm, at(1)),
-        ResolveAsync => coroutine().conclude(vm, Ok(at(1))),
-        RejectAsync => coroutine().conclude(vm, Err(at(1))),
+        ResolveAsync => conclude(vm, at(0), Ok(at(1))),
+        RejectAsync => conclude(vm, at(0), Err(at(1))),
         AsyncYield => {
             coroutine().note_yield();
             Ok(Value::UNDEFINED)

@@ -15,6 +15,10 @@ pub enum Original {
     ArrayValues,
     FunctionHasInstance,
 
+    PromiseResolve,
+    PromiseSpecies,
+    PromiseThen,
+
     RegExpExec,
     RegExpMatch,
     RegExpReplace,
@@ -139,4 +143,6 @@ builtins! {
     MapIteratorNext,
     SetIteratorNext,
     StringIteratorNext,
+
+    GeneratorNext,
 }

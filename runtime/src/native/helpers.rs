@@ -3,6 +3,7 @@
 
 use tiderace_frontend::tree::{BinaryOp, CompareOp, RuntimeFunction, UnaryOp};
 
+use crate::coroutine::{Coroutine, conclude};
 use crate::feedback::{ElementSlot, PropertySlot};
 use crate::function::{Closure, FunctionData};
 use crate::heap::{Gc, Managed, Values};
@@ -135,6 +136,11 @@ helpers! { vm;
             .and_then(|arguments| vm.construct_at_site(callee, new_target, &arguments));
     Runtime<function: RuntimeFunction> Anything (; arguments)
         => language::call_runtime(vm, function, arguments);
+
+    CreateCoroutine Anything (closure: Gc<Closure>)
+        => Coroutine::for_call(vm, closure).map(Value::from);
+    Await Anything (coroutine: Gc<Coroutine>, value: Value) => coroutine.await_value(vm, value);
+    ResolveAsync Anything (coroutine: Value, value: Value) => conclude(vm, coroutine, Ok(value));
 
     // A second closure ends the assumption that its literal has only one.
     CreateClosure Anything (data: Managed<FunctionData>, context: Value)

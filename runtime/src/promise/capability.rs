@@ -87,7 +87,8 @@ impl Capability {
         }
     }
 
-    pub fn unpack(packed: Value) -> Option<Capability> {
+    #[inline]
+    pub(super) fn unpack(packed: Value) -> Option<Capability> {
         packed.as_instance().map(Capability::Original).or_else(|| {
             let fields = packed.cast::<Values>()?;
             Some(Capability::Foreign {

@@ -3,15 +3,19 @@
 //! Those that return `JsResult<()>` fail only if the program is being stopped.
 
 mod capability;
+mod original;
+mod reaction;
 
 pub use capability::Capability;
+pub(crate) use original::original_shape;
+pub use reaction::Reaction;
 
-use crate::coroutine::{Coroutine, resume_after_await};
 use crate::function::{Args, NativeFn, NativeFunction};
 use crate::heap::{Gc, List, trace_fields};
 use crate::jobs::Job;
-use crate::library::Intrinsic;
+use crate::library::{Intrinsic, Original};
 use crate::object::{Instance, Object, Payload};
+use crate::realm::CommonShape;
 use crate::string::Name;
 use crate::{JsResult, Value, Vm};
 
@@ -28,58 +32,132 @@ pub enum PromiseState {
     Rejected(Value),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    /// Pending, without a reaction.
+    Unwatched,
+    /// Pending, with at least one.
+    Watched,
+    Fulfilled,
+    Rejected,
+}
+
 pub struct PromiseSlots {
-    outcome: Option<Outcome>,
-    first_reaction: Option<Reaction>,
+    /// The first reaction. Once the promise has settled, its `target` is the value or the reason.
+    first: Reaction,
     /// The fields of each further reaction.
     other_reactions: List,
     /// How often it has been resolved. Resolving functions remember this, and work only until it
     /// changes.
     generation: i32,
+    stage: Stage,
     is_handled: bool,
 }
 
 trace_fields! {
-    PromiseSlots { outcome, first_reaction, other_reactions }
-    no_cells { generation, is_handled }
+    PromiseSlots { first, other_reactions }
+    no_cells { generation, stage, is_handled }
 }
 
 impl Payload for PromiseSlots {}
 
+impl PromiseSlots {
+    const PENDING: PromiseSlots = PromiseSlots {
+        first: Reaction::without_handlers(Value::UNDEFINED),
+        other_reactions: List::new(),
+        generation: 0,
+        stage: Stage::Unwatched,
+        is_handled: false,
+    };
+
+    #[inline]
+    fn outcome(&self) -> Option<Outcome> {
+        match self.stage {
+            Stage::Unwatched | Stage::Watched => None,
+            Stage::Fulfilled => Some(Ok(self.first.target)),
+            Stage::Rejected => Some(Err(self.first.target)),
+        }
+    }
+}
+
+/// What becomes of a promise that is resolved with a value.
+enum Resolution {
+    Settle(Outcome),
+    /// The value has this `then`.
+    Follow(Value),
+}
+
+impl Resolution {
+    #[inline]
+    fn of(vm: &mut Vm, value: Value) -> JsResult<Resolution> {
+        if !value.is_object() {
+            return Ok(Resolution::Settle(Ok(value)));
+        }
+        Ok(match value.get(vm, Name::then) {
+            Ok(then) if then.is_callable() => Resolution::Follow(then),
+            Ok(_) => Resolution::Settle(Ok(value)),
+            Err(throw) => Resolution::Settle(Err(vm.catch(throw)?)),
+        })
+    }
+}
+
 impl Promise {
     #[inline]
     pub fn pending(vm: &mut Vm) -> Promise {
-        let prototype = vm.intrinsic(Intrinsic::PromisePrototype);
-        Promise::with_prototype(vm, prototype)
+        let shape = vm.common_shape(CommonShape::Promise);
+        Instance::with_shape(vm, shape, PromiseSlots::PENDING)
     }
 
     #[inline]
     pub fn with_prototype(vm: &mut Vm, prototype: Gc<Object>) -> Promise {
-        let other_reactions = List::new();
-        let slots = PromiseSlots {
-            outcome: None,
-            first_reaction: None,
-            other_reactions,
-            generation: 0,
-            is_handled: false,
-        };
-        Instance::new(vm, Some(prototype), slots)
+        if prototype == vm.intrinsic(Intrinsic::PromisePrototype) {
+            return Promise::pending(vm);
+        }
+        Instance::new(vm, Some(prototype), PromiseSlots::PENDING)
+    }
+
+    /// A new promise that is resolved with a value, or rejected with a reason.
+    #[inline]
+    pub(crate) fn concluded(vm: &mut Vm, outcome: Outcome) -> JsResult<Promise> {
+        if let Ok(value) = outcome
+            && !value.is_object()
+        {
+            let shape = vm.common_shape(CommonShape::Promise);
+            let fulfilled = PromiseSlots {
+                first: Reaction::without_handlers(value),
+                generation: 1,
+                stage: Stage::Fulfilled,
+                ..PromiseSlots::PENDING
+            };
+            return Ok(Instance::with_shape(vm, shape, fulfilled));
+        }
+        let promise = Promise::pending(vm);
+        promise.conclude(vm, 0, outcome).map(|()| promise)
     }
 
     /// [PromiseResolve](https://tc39.es/ecma262/#sec-promise-resolve) with the original
     /// constructor.
+    #[inline]
     pub fn of(vm: &mut Vm, value: Value) -> JsResult<Promise> {
-        if let Some(promise) = value.as_instance()
-            && value.get(vm, Name::constructor)? == vm.intrinsic(Intrinsic::Promise).into()
-        {
-            return Ok(promise);
+        match Promise::of_original_constructor(vm, value)? {
+            Some(promise) => Ok(promise),
+            None => Promise::concluded(vm, Ok(value)),
         }
-        let promise = Promise::pending(vm);
-        promise.resolve(vm, value).map(|()| promise)
+    }
+
+    /// `value`, if it is a promise whose `constructor` is the original one.
+    #[inline]
+    fn of_original_constructor(vm: &mut Vm, value: Value) -> JsResult<Option<Promise>> {
+        let Some(promise): Option<Promise> = value.as_instance() else {
+            return Ok(None);
+        };
+        let is_original = promise.is_untouched(vm)
+            || value.get(vm, Name::constructor)? == vm.intrinsic(Intrinsic::Promise).into();
+        Ok(is_original.then_some(promise))
     }
 
     pub fn state(self) -> PromiseState {
-        match self.data().outcome {
+        match self.data().outcome() {
             None => PromiseState::Pending,
             Some(Ok(value)) => PromiseState::Fulfilled(value),
             Some(Err(reason)) => PromiseState::Rejected(reason),
@@ -119,50 +197,57 @@ impl Promise {
         }
         self.data_mut(vm).generation = generation.wrapping_add(1);
         let outcome = match outcome {
-            Ok(itself) if itself == self.into() => Err(vm
-                .new_error(
-                    Intrinsic::TypeErrorPrototype,
-                    "A promise cannot be resolved with itself",
-                )
-                .into()),
-            Ok(thenable) if thenable.is_object() => match thenable.get(vm, Name::then) {
-                Ok(then) if then.is_callable() => {
-                    vm.enqueue(Job::Follow {
-                        promise: self,
-                        thenable,
-                        then,
-                    });
+            Ok(itself) if itself == self.into() => {
+                let message = "A promise cannot be resolved with itself";
+                Err(vm.new_error(Intrinsic::TypeErrorPrototype, message).into())
+            }
+            Ok(value) => match Resolution::of(vm, value)? {
+                Resolution::Settle(outcome) => outcome,
+                Resolution::Follow(then) => {
+                    self.follow_later(vm, value, then);
                     return Ok(());
                 }
-                Ok(_) => outcome,
-                Err(throw) => Err(vm.catch(throw)?),
             },
-            _ => outcome,
+            Err(_) => outcome,
         };
         self.settle(vm, outcome);
         Ok(())
     }
 
+    fn follow_later(self, vm: &mut Vm, thenable: Value, then: Value) {
+        vm.enqueue(Job::Follow {
+            promise: self,
+            thenable,
+            then,
+        });
+    }
+
+    #[inline]
     fn settle(self, vm: &mut Vm, outcome: Outcome) {
+        let (stage, result) = match outcome {
+            Ok(value) => (Stage::Fulfilled, value),
+            Err(reason) => (Stage::Rejected, reason),
+        };
         let mut slots = self.data_mut(vm);
-        slots.outcome = Some(outcome);
-        let (first, others) = (
-            slots.first_reaction.take(),
-            std::mem::take(&mut slots.other_reactions),
-        );
+        let was_watched = std::mem::replace(&mut slots.stage, stage) == Stage::Watched;
+        let first = std::mem::replace(&mut slots.first, Reaction::without_handlers(result));
+        let others = std::mem::take(&mut slots.other_reactions);
         drop(slots);
+
         if outcome.is_err() && !self.is_handled() {
             vm.track_rejection(self);
         }
-        let others = others.chunks(3).map(|it| Reaction {
-            on_fulfilled: it[0],
-            on_rejected: it[1],
-            target: it[2],
-        });
-        first
-            .into_iter()
-            .chain(others)
-            .for_each(|reaction| vm.enqueue(Job::React(reaction, outcome)));
+        if was_watched {
+            first.enqueue(vm, outcome);
+        }
+        for &[on_fulfilled, on_rejected, target] in others.as_chunks().0 {
+            let reaction = Reaction {
+                on_fulfilled,
+                on_rejected,
+                target,
+            };
+            reaction.enqueue(vm, outcome);
+        }
     }
 
     /// [CreateResolvingFunctions](https://tc39.es/ecma262/#sec-createresolvingfunctions)
@@ -185,6 +270,18 @@ impl Promise {
         functions.map(|function| NativeFunction::closure(vm, "", 1, function, &captured).into())
     }
 
+    /// [NewPromiseResolveThenableJob](https://tc39.es/ecma262/#sec-newpromiseresolvethenablejob)
+    pub(crate) fn follow_thenable(self, vm: &mut Vm, thenable: Value, then: Value) -> JsResult<()> {
+        // No program could see the resolving functions, nor the promise that `then` would return.
+        if Original::of(then) == Some(Original::PromiseThen)
+            && let Some(followed) = Promise::untouched(vm, thenable)
+        {
+            followed.subscribe(vm, Reaction::without_handlers(self.into()));
+            return Ok(());
+        }
+        self.follow(vm, thenable, then)
+    }
+
     /// Calls `executor` with new resolving functions, and rejects the promise if it throws.
     pub fn follow(self, vm: &mut Vm, receiver: Value, executor: Value) -> JsResult<()> {
         let generation = self.data().generation;
@@ -197,22 +294,29 @@ impl Promise {
     }
 
     /// [PerformPromiseThen](https://tc39.es/ecma262/#sec-performpromisethen)
+    #[inline]
     pub fn subscribe(self, vm: &mut Vm, reaction: Reaction) {
         let mut slots = self.data_mut(vm);
         slots.is_handled = true;
-        if let Some(outcome) = slots.outcome {
-            drop(slots);
-            vm.enqueue(Job::React(reaction, outcome));
-        } else if slots.first_reaction.is_none() {
-            slots.first_reaction = Some(reaction);
-        } else {
-            // The list may have to grow, which it can do only outside the borrow.
-            let mut others = std::mem::take(&mut slots.other_reactions);
-            drop(slots);
-            let fields = [reaction.on_fulfilled, reaction.on_rejected, reaction.target];
-            others.extend_from_slice(vm, &fields);
-            self.data_mut(vm).other_reactions = others;
+        if slots.stage == Stage::Unwatched {
+            slots.stage = Stage::Watched;
+            slots.first = reaction;
+            return;
         }
+        let outcome = slots.outcome();
+        drop(slots);
+        match outcome {
+            Some(outcome) => reaction.enqueue(vm, outcome),
+            None => self.add_other_reaction(vm, reaction),
+        }
+    }
+
+    fn add_other_reaction(self, vm: &mut Vm, reaction: Reaction) {
+        // The list may have to grow, which it can do only outside the borrow.
+        let mut others = std::mem::take(&mut self.data_mut(vm).other_reactions);
+        let fields = [reaction.on_fulfilled, reaction.on_rejected, reaction.target];
+        others.extend_from_slice(vm, &fields);
+        self.data_mut(vm).other_reactions = others;
     }
 
     /// Has one of two functions of the engine's called with the value or the reason. They find
@@ -228,51 +332,6 @@ impl Promise {
                 target: Value::UNDEFINED,
             },
         );
-    }
-}
-
-/// A handler that is not callable passes the outcome on.
-#[derive(Clone, Copy)]
-pub struct Reaction {
-    pub on_fulfilled: Value,
-    pub on_rejected: Value,
-    /// What gets the handler's outcome: a packed [`Capability`], a coroutine that awaits it, or
-    /// `undefined`.
-    pub target: Value,
-}
-
-trace_fields!(Reaction {
-    on_fulfilled,
-    on_rejected,
-    target
-});
-
-impl Reaction {
-    #[inline]
-    pub fn without_handlers(target: Value) -> Reaction {
-        Reaction {
-            on_fulfilled: Value::UNDEFINED,
-            on_rejected: Value::UNDEFINED,
-            target,
-        }
-    }
-
-    /// [NewPromiseReactionJob](https://tc39.es/ecma262/#sec-newpromisereactionjob)
-    pub(crate) fn run(self, vm: &mut Vm, mut outcome: Outcome) -> JsResult<()> {
-        let (handler, argument) =
-            outcome.map_or_else(|it| (self.on_rejected, it), |it| (self.on_fulfilled, it));
-        if handler.is_callable() {
-            let result = vm.call(handler, Value::UNDEFINED, &[argument]);
-            outcome = vm.outcome(result)?;
-        }
-        match (
-            self.target.cast::<Coroutine>(),
-            Capability::unpack(self.target),
-        ) {
-            (Some(coroutine), _) => resume_after_await(vm, coroutine, outcome),
-            (_, Some(capability)) => capability.conclude(vm, outcome),
-            _ => outcome.map(drop).map_err(|reason| vm.throw(reason)),
-        }
     }
 }
 

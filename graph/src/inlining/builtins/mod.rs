@@ -22,11 +22,13 @@
 //! - It checks its receiver and its arguments itself. With `call`, they can be anything.
 //! - All its guards come before its first write, since a failed guard has the whole call made
 //!   again.
-//! - It neither throws nor runs JavaScript, since it has no frame. Only `forward.rs` emits a call.
+//! - It neither throws nor runs JavaScript, since it has no frame. Only `forward.rs` and
+//!   `generator.rs` emit a call, as their last step.
 
 mod array;
 mod binary;
 mod forward;
+mod generator;
 mod iterator;
 mod number;
 mod recognize;
@@ -82,6 +84,7 @@ pub(super) enum Expansion {
     /// A helper that only reads a collection, which must have this shape.
     Lookup(Helper, ShapeId),
     IteratorNext(NativeIterator),
+    GeneratorNext,
 }
 
 impl Assembler<'_> {
@@ -92,6 +95,7 @@ impl Assembler<'_> {
         let arguments = &call.arguments[..];
         let result = match expansion {
             Expansion::Forward(forwarded) => return self.forward(call, &forwarded),
+            Expansion::GeneratorNext => return self.generator_next(call),
 
             Expansion::FloatUnary(op) => self.float_unary(op, arguments[0]),
             Expansion::FloatFunction(function) => self.float_function(function, arguments[0]),

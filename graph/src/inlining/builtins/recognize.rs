@@ -159,6 +159,7 @@ impl Assembler<'_> {
             MapIteratorNext => next(NativeIterator::Map),
             SetIteratorNext => next(NativeIterator::Set),
             StringIteratorNext => next(NativeIterator::String),
+            GeneratorNext => at_least(0, Expansion::GeneratorNext),
         };
         Some(rule)
     }

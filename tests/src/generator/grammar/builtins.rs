@@ -87,6 +87,7 @@ pub fn calls_of(builtin: Builtin) -> Vec<String> {
         MapIteratorNext => next("lookup"),
         SetIteratorNext => next("members"),
         StringIteratorNext => next("$text"),
+        GeneratorNext => next("(function* () { yield* $numbers; })()"),
     }
 }
 

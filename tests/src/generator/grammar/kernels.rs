@@ -41,7 +41,9 @@ pub static SYMBOLS: &[Symbol] = &[
     statement("undrilled", &["%NeverOptimizeFunction(drill);"]),
     statement(
         "kernels",
-        &["$builtinkernel$builtinkernel$builtinkernel$otherkernel$otherkernel$accessorkernel"],
+        &[
+            "$builtinkernel$builtinkernel$builtinkernel$otherkernel$otherkernel$accessorkernel$coroutinekernel",
+        ],
     ),
     statement(
         "builtinkernel",

@@ -7,6 +7,7 @@
 
 mod accessors;
 mod builtins;
+mod coroutines;
 mod expressions;
 mod kernels;
 mod statements;
@@ -127,6 +128,7 @@ pub fn symbol(name: &str) -> &'static Symbol {
             expressions::SYMBOLS,
             kernels::SYMBOLS,
             accessors::SYMBOLS,
+            coroutines::SYMBOLS,
         ];
         let symbols = written.into_iter().flatten().chain([&*BUILTIN_CALL]);
         symbols.map(|symbol| (symbol.name, symbol)).collect()

@@ -1,19 +1,41 @@
 //! [Async generators](https://tc39.es/ecma262/#sec-asyncgenerator-objects): the queue of calls, and
 //! serving it.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 
 use tiderace_frontend::tree::ResumeMode;
 
 use super::Coroutine;
-use super::activation::Status;
 use crate::function::Args;
 use crate::heap::{Gc, GcRefCell, Managed, trace_fields};
 use crate::promise::{Outcome, Promise};
 use crate::{JsResult, Value, Vm};
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Status {
+    /// Its body has not begun.
+    #[default]
+    Fresh,
+    /// At a `yield`.
+    Suspended,
+    Running,
+    Awaiting,
+    Finished,
+}
+
+/// The `details` of an async generator.
+#[derive(Default)]
+pub(super) struct Queue {
+    status: Cell<Status>,
+    /// The calls that it has not answered, the one in progress first.
+    requests: GcRefCell<VecDeque<Request>>,
+}
+
+trace_fields!(Queue { requests } no_cells { status });
+
 #[derive(Clone, Copy)]
-pub(super) struct Request {
+struct Request {
     mode: ResumeMode,
     value: Value,
     promise: Promise,
@@ -21,14 +43,19 @@ pub(super) struct Request {
 
 trace_fields!(Request { value, promise } no_cells { mode });
 
-fn requests(generator: Gc<Coroutine>) -> Managed<GcRefCell<VecDeque<Request>>> {
-    generator
-        .activation()
-        .requests
-        .expect("an async generator has a queue")
-}
-
 impl Gc<Coroutine> {
+    fn queue(self) -> Managed<Queue> {
+        self.details.cast().expect("an async generator has a queue")
+    }
+
+    pub(crate) fn note_yield(self) {
+        self.queue().status.set(Status::Suspended);
+    }
+
+    pub(super) fn note_await(self) {
+        self.queue().status.set(Status::Awaiting);
+    }
+
     /// Queues a call of `next`, `throw` or `return`, whose answer will settle `promise`.
     pub fn request(
         self,
@@ -42,7 +69,8 @@ impl Gc<Coroutine> {
             value,
             promise,
         };
-        requests(self).data_mut(vm).push_back(request);
+        let queue = self.queue();
+        queue.requests.borrow_mut(vm, queue).push_back(request);
         serve_requests(vm, self)
     }
 }
@@ -50,16 +78,20 @@ impl Gc<Coroutine> {
 /// Goes on until the generator is busy or no request is left.
 pub(super) fn serve_requests(vm: &mut Vm, generator: Gc<Coroutine>) -> JsResult<()> {
     loop {
-        let Some(Request { mode, value, .. }) = requests(generator).borrow().front().copied()
+        let Some(Request { mode, value, .. }) =
+            generator.queue().requests.borrow().front().copied()
         else {
             return Ok(());
         };
-        match (generator.activation().status.get(), mode) {
+        match (generator.queue().status.get(), mode) {
             (Status::Running | Status::Awaiting, _) => return Ok(()),
             (Status::Suspended, _) | (Status::Fresh, ResumeMode::Next) => {
                 step(vm, generator, mode, value)?
             }
-            (Status::Fresh, _) => generator.finish(),
+            (Status::Fresh, _) => {
+                generator.finish();
+                generator.queue().status.set(Status::Finished);
+            }
             (Status::Finished, ResumeMode::Next) => {
                 answer(vm, generator, Ok(Value::UNDEFINED), Status::Finished)?
             }
@@ -79,8 +111,9 @@ pub(super) fn step(
     mode: ResumeMode,
     value: Value,
 ) -> JsResult<()> {
+    generator.queue().status.set(Status::Running);
     let result = generator.send(vm, mode, value);
-    match (vm.outcome(result)?, generator.activation().status.get()) {
+    match (vm.outcome(result)?, generator.queue().status.get()) {
         (Ok(_), Status::Awaiting) => Ok(()),
         (Ok(yielded), Status::Suspended) => answer(vm, generator, Ok(yielded), Status::Suspended),
         (outcome, _) => {
@@ -94,19 +127,20 @@ pub(super) fn step(
 /// which the generator has `status`. A getter of `then` that calls the generator meanwhile finds it
 /// running.
 fn answer(vm: &mut Vm, generator: Gc<Coroutine>, outcome: Outcome, status: Status) -> JsResult<()> {
-    let request = requests(generator)
-        .data
+    let request = generator
+        .queue()
+        .requests
         .borrow_mut_adding_nothing()
         .pop_front();
     let Some(Request { promise, .. }) = request else {
         return Ok(());
     };
-    generator.activation().status.set(Status::Running);
+    generator.queue().status.set(Status::Running);
     match outcome.map(|value| vm.iterator_result(value, status == Status::Finished)) {
         Ok(result) => promise.resolve(vm, result)?,
         Err(reason) => promise.reject(vm, reason)?,
     }
-    generator.activation().status.set(status);
+    generator.queue().status.set(status);
     Ok(())
 }
 
@@ -121,7 +155,7 @@ fn await_return(vm: &mut Vm, generator: Gc<Coroutine>, value: Value) -> JsResult
         answer(vm, generator, outcome, Status::Finished)?;
         serve_requests(vm, generator).map(|()| Value::UNDEFINED)
     }
-    generator.activation().status.set(Status::Awaiting);
+    generator.note_await();
     match Promise::of(vm, value) {
         Ok(promise) => promise.when_settled(
             vm,
