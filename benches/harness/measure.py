@@ -77,9 +77,15 @@ def is_better(program: Program, run: Run, other: Run) -> bool:
 
 def run_checked(program: Program, column: Column, timeout: float) -> Run | None:
     files = [str(file) for file in program.files]
-    with tempfile.NamedTemporaryFile("r") as stats:
+    with (
+        tempfile.NamedTemporaryFile("r") as stats,
+        tempfile.NamedTemporaryFile("w", suffix=".js") as prelude,
+    ):
+        if program.prelude:
+            print(program.prelude, file=prelude, flush=True)
+            files.insert(0, prelude.name)
         run = execute(column.command(files, stats.name), timeout)
-        if run.exit_code == 0 and program.expected in (None, run.output):
+        if run.exit_code == 0 and program.accepts(run.output):
             run.totals = json.loads(stats.read() or "{}")
             return run
 

@@ -25,8 +25,10 @@ OCTANE = {
     "Typescript": "typescript typescript-input typescript-compiler",
 }
 CORE = list(OCTANE)[:7]
-# These need `Intl`, which Tiderace lacks.
-ONLY_WHEN_NAMED = {"luxon"}
+# luxon needs `Intl`, which Tiderace lacks. big-live-array takes a gigabyte, and times itself.
+ONLY_WHEN_NAMED = {"luxon", "big-live-array"}
+# The programs of these suites print their own scores.
+SCORED_SUITES = {"octane", "idioms"}
 
 
 @dataclass
@@ -41,6 +43,15 @@ class Program:
     assemble: Callable[[], None] | None = None
     # The rounds that it gets for each of `--runs`.
     rounds: int = 1
+    # A script that runs before its files.
+    prelude: str = ""
+    # What it must print before its score.
+    score_prefix: str = ""
+
+    def accepts(self, output: str) -> bool:
+        if self.expected is None:
+            return output.startswith(self.score_prefix)
+        return output == self.expected
 
 
 def octane() -> Iterator[Program]:
@@ -71,8 +82,27 @@ def applications() -> Iterator[Program]:
         yield Program(name, [application.script], expected, needed, application.assemble)
 
 
+def idioms() -> Iterator[Program]:
+    folder = BENCHES / "idioms"
+    for name, group, checksum in read_index(folder):
+        yield Program(
+            name,
+            [folder / "data.js", folder / f"{group}.js", folder / "measure.js"],
+            prelude=f"globalThis.ONLY = '{name}';",
+            score_prefix=f"{name} {checksum} ",
+        )
+
+
+def growth() -> Iterator[Program]:
+    return scripts_in("growth")
+
+
 def callers() -> Iterator[Program]:
-    for file in sorted(BENCHES.glob("callers/*.js")):
+    return scripts_in("callers")
+
+
+def scripts_in(folder: str) -> Iterator[Program]:
+    for file in sorted((BENCHES / folder).glob("*.js")):
         yield Program(file.stem, [file], file.with_suffix(".out").read_text())
 
 
@@ -85,4 +115,7 @@ def read_index(folder: Path) -> list[list[str]]:
     return [line.split("\t") for line in lines if not line.startswith("#")]
 
 
-SUITES = {suite.__name__: suite for suite in [octane, libraries, applications, callers, startup]}
+SUITES = {
+    suite.__name__: suite
+    for suite in [octane, libraries, applications, idioms, growth, callers, startup]
+}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .measure import Column, Run
-from .programs import CORE
+from .programs import CORE, SCORED_SUITES
 
 TOTALS = [
     "compiled",
@@ -46,7 +46,7 @@ class Table:
 
     def __init__(self, suite: str, columns: list[Column]) -> None:
         self.columns = columns
-        self.metrics = SCORES if suite == "octane" else TIMES
+        self.metrics = SCORES if suite in SCORED_SUITES else TIMES
         self.rows: dict[str, list[Run | None]] = {}
 
         self.headings: list[str] = []
@@ -108,7 +108,7 @@ def print_totals(column: Column, runs: dict[str, Run | None]) -> None:
 
 def print_row(name: str, cells: list[str], headings: list[str]) -> None:
     padded = [cell.rjust(max(len(heading), 7) + 2) for cell, heading in zip(cells, headings)]
-    print(f"{name:<18}" + "".join(padded), flush=True)
+    print(f"{name:<26}" + "".join(padded), flush=True)
 
 
 def number(value: float | None) -> str:
