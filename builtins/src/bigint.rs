@@ -3,7 +3,7 @@
 use tiderace_runtime::bigint::{self, JsBigInt};
 use tiderace_runtime::function::Args;
 use tiderace_runtime::heap::Gc;
-use tiderace_runtime::library::Intrinsic;
+use tiderace_runtime::library::{Builtin, Intrinsic, Original};
 use tiderace_runtime::object::unwrap_primitive;
 use tiderace_runtime::ops::PreferredType;
 use tiderace_runtime::{JsResult, Value, Vm};
@@ -17,10 +17,13 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
     convert,
     Intrinsic::BigIntPrototype,
     &[
-        Member::method("asIntN", 2, |vm, args| wrap(vm, args, true)),
-        Member::method("asUintN", 2, |vm, args| wrap(vm, args, false)),
+        Member::method("asIntN", 2, |vm, args| wrap(vm, args, true))
+            .inlined_as(Builtin::BigIntAsIntN),
+        Member::method("asUintN", 2, |vm, args| wrap(vm, args, false))
+            .inlined_as(Builtin::BigIntAsUintN),
     ],
-);
+)
+.known_as(Original::Inlined(Builtin::BigInt));
 
 pub(super) static PROTOTYPE: Spec = Spec::object(&[
     Member::intrinsic("constructor", Intrinsic::BigInt),

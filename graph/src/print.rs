@@ -60,6 +60,7 @@ impl Printer<'_> {
             Op::Float64Constant(bits) => format!("{}f", f64::from_bits(bits)),
             Op::BoolConstant(boolean) => format!("{boolean}b"),
             Op::ShapeConstant(shape) => self.shape(shape),
+            Op::WordConstant(bits) => format!("{bits:#x}w"),
             Op::Address(_) => "<address>".to_owned(),
             _ => format!("n{}", node.index()),
         }

@@ -6,7 +6,7 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 use cranelift_codegen::ir::InstBuilder;
-use cranelift_codegen::ir::types::{F64, I32};
+use cranelift_codegen::ir::types::{F64, I32, I64};
 use tiderace_graph::ir::{Node, Op};
 
 use crate::condition::{Compare, Condition, Test};
@@ -137,7 +137,7 @@ impl Lowering<'_> {
             }
             Op::Int32(op) => {
                 let [left, right] = self.operands(node);
-                self.int32_operation(op, left, right)
+                self.integer_operation(op, left, right)
             }
             Op::CheckedInt32(op) => {
                 let [left, right] = self.inputs(node);
@@ -248,6 +248,28 @@ impl Lowering<'_> {
                 let [unit] = self.operands(node);
                 self.string_of_unit(unit)
             }
+
+            // BigInts
+            Op::WordConstant(bits) => return self.define_constant(node, bits),
+            Op::DeferredBigInt(_) => return,
+            Op::Word(op) => {
+                let [left, right] = self.operands(node);
+                self.integer_operation(op, left, right)
+            }
+            Op::Int32ToWord => {
+                let [int] = self.operands(node);
+                self.emit.ins().sextend(I64, int)
+            }
+            Op::BigIntOfWord(signedness) => {
+                let [word] = self.operands(node);
+                self.bigint_of_word(signedness, word)
+            }
+            Op::ConstantBigInt(_) => {
+                let [_, constant] = data.operands();
+                self.value(constant)
+            }
+            Op::CheckedBigInt(op) => self.checked_bigint(node, op),
+            Op::CheckedBigIntBits(bits) => self.checked_bigint_bits(node, bits),
 
             // Counting
             Op::Count => {

@@ -184,6 +184,11 @@ pub mod building {
 pub mod passes {
     /// How many levels of float arithmetic are searched for the integers that it starts from.
     pub const MAX_WRAPPED_DEPTH: u32 = 8;
+    /// BigInt arithmetic is narrowed to 64 bits only through so many levels of operators, since the
+    /// deoptimizer may have to do them all in full.
+    pub const MAX_NARROWED_DEPTH: u32 = 24;
+    /// Its operands are checked to have at most so many digits, so that no result can be too large.
+    pub const MAX_NARROWED_DIGITS: u32 = 64;
     /// Each round of escape analysis removes one level of cells that are held by other cells.
     pub const MAX_ESCAPE_ROUNDS: usize = 5;
     /// Only so many of the latest facts about one value are searched.

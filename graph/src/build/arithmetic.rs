@@ -62,6 +62,9 @@ impl Builder<'_, '_> {
             if let Some(kind) = NumberKind::of(hints) {
                 return self.arithmetic(op, operands, kind);
             }
+            if let Some(bigint) = self.try_bigint_binary(op, operands, hints) {
+                return bigint;
+            }
             if op == BinaryOp::Add
                 && let Some(string) = self.try_concatenate(operands, hints)
             {
@@ -184,6 +187,9 @@ impl Builder<'_, '_> {
     }
 
     fn try_unary(&mut self, op: UnaryOp, value: Node, hints: Hints) -> Option<Node> {
+        if let Some(bigint) = self.try_bigint_unary(op, value, hints) {
+            return Some(bigint);
+        }
         let result = match (op, NumberKind::of(hints)) {
             // Only the conversion of an object can be observed. The access converts any other key.
             (UnaryOp::ToPropertyKey, _) if !hints.intersects(Hints::OBJECT) => {

@@ -28,6 +28,9 @@ impl Builder<'_, '_> {
     }
 
     fn try_compare(&mut self, op: CompareOp, operands: [Node; 2], hints: Hints) -> Option<Node> {
+        if let Some(result) = self.try_bigint_compare(op, operands, hints) {
+            return Some(result);
+        }
         // The graph has no "greater", so `a > b` is `b < a`.
         let [left, right] = operands;
         let (comparison, ordered) = match op {

@@ -43,6 +43,7 @@ mod allocate;
 mod arguments;
 mod arithmetic;
 mod assembler;
+mod bigint;
 mod call;
 mod compare;
 mod control;

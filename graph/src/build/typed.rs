@@ -8,7 +8,7 @@ use tiderace_runtime::heap::Gc;
 use tiderace_runtime::object::{ElementType, TypedArray};
 
 use super::Assembler;
-use crate::ir::{Accepts, Field, FloatOp, FloatUnaryOp, Node, Op, Rep};
+use crate::ir::{Accepts, Field, FloatOp, FloatUnaryOp, Node, Op, Rep, Signedness};
 
 impl Assembler<'_> {
     pub(super) fn is_typed_array(&mut self, value: Node, element: ElementType) -> Node {
@@ -57,21 +57,25 @@ impl Assembler<'_> {
         self.graph.as_constant(node)?.cast()
     }
 
-    /// The number that a loaded element stands for. Only a uint32 may not fit in what it was
-    /// loaded as.
+    /// The number that a loaded element stands for. Only a uint32 or a BigInt may not fit in what
+    /// it was loaded as.
     pub fn number_of_element(&mut self, element: ElementType, loaded: Node) -> Node {
         if element == ElementType::Uint32 {
             self.pure(Op::Uint32ToFloat64, &[loaded])
+        } else if let Some(signedness) = Signedness::of_element(element) {
+            self.pure(Op::BigIntOfWord(signedness), &[loaded])
         } else {
             loaded
         }
     }
 
-    /// `value` as an element of this type is stored, after a guard that it is a number.
+    /// `value` as an element of this type is stored, after a guard that it is a number or a BigInt.
     pub fn element_of_number(&mut self, element: ElementType, value: Node) -> Node {
         if element == ElementType::Uint8Clamped {
             let float = self.emit(Op::CheckedToFloat64(Accepts::Numbers), &[value]);
             self.clamp_to_byte(float)
+        } else if element.is_bigint() {
+            self.low_word(value)
         } else if Rep::of_element(element) == Rep::Float64 {
             self.emit(Op::CheckedToFloat64(Accepts::Numbers), &[value])
         } else {

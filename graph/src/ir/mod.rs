@@ -19,6 +19,7 @@
 //!
 //! The graph owns its data, so that any thread may work on it. It holds cells only as bits.
 
+mod bigint;
 mod call;
 mod constants;
 mod edges;
@@ -36,6 +37,7 @@ mod types;
 
 use std::ops::{Index, IndexMut};
 
+pub use bigint::{BigIntBits, BigIntRecipe, Signedness};
 pub use call::{CallForm, CallParameters, CallView};
 pub use effects::{Class, Effects, Motion, Reads, Writes};
 pub use field::Field;

@@ -2,6 +2,7 @@
 //!
 //! `docs/extending.md` says how to add one.
 
+use tiderace_frontend::tree::BinaryOp;
 use tiderace_runtime::Value;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{ElementType, ShapeId};
@@ -11,6 +12,7 @@ use super::ExitReason::{
 };
 use super::Motion::{Fixed, Merge, MergeAndHoist};
 use super::Rep::{Bool, Float64, Int32, Nothing, State, Tagged, Word};
+use super::bigint::{BigIntBits, BigIntRecipe, Signedness};
 use super::{
     Accepts, Bias, CallParameters, CheckedOp, Class, Comparison, Effects, ExitReason,
     ExpectedTarget, Field, FloatOp, FloatUnaryOp, IntOp, LayoutId, Parameter, Reads, Rep, ShapesId,
@@ -197,6 +199,23 @@ operators! {
     /// be sparse.
     ReserveElement: [Tagged, Int32] -> Tagged,
         Effects::memory_guard(OutOfBounds, Reads::Anything, Writes::LargerStorage(Field::Elements));
+
+    // BigInts
+
+    WordConstant(bits: u64): [] -> Word, Effects::CONSTANT;
+    /// Arithmetic modulo 2^64.
+    Word(op: IntOp): [Word, Word] -> Word, Effects::PURE;
+    Int32ToWord: [Int32] -> Word, Effects::PURE;
+    BigIntOfWord(signedness: Signedness): [Word] -> Tagged, Effects::PURE;
+    /// Its second value, a constant, which is the BigInt of its first.
+    ConstantBigInt(signedness: Signedness): [Word, Tagged] -> Tagged, Effects::PURE;
+    /// A BigInt that exists only if the interpreter takes over.
+    DeferredBigInt(recipe: BigIntRecipe): [; any] -> State, Effects::PURE;
+    /// Fails unless both are BigInts, and wherever the operator would throw.
+    CheckedBigInt(op: BinaryOp): [Tagged, Tagged] -> Tagged,
+        Effects::guard(WrongType, MergeAndHoist);
+    CheckedBigIntBits(bits: BigIntBits): [Tagged] -> Word,
+        Effects::guard(WrongType, MergeAndHoist);
 
     // Memory
 

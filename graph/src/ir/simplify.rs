@@ -57,6 +57,8 @@ impl Graph {
                 let &[left, right] = values else { return None };
                 self.exact_result(op, left, right)
             }
+            (Op::CheckedBigIntBits(bits), _) => self.known_bigint_bits(bits, value),
+            (Op::CheckedBigInt(op), _) => self.known_bigint(op, value, *values.last()?),
             (Op::HasInChain, _) if !ty.may_be(Type::OBJECT) => Some(self.boolean(false)),
             (Op::Load(Field::StringLength), Op::StringOfUnit) => Some(self.int32(1)),
             (Op::CodeUnitAt, Op::StringOfUnit) => Some(self[value].operand()),

@@ -30,14 +30,16 @@ pub enum Rep {
 pub type Reps = SmallVec<[Rep; 4]>;
 
 impl Rep {
-    /// Whether an element of this type is a number that the processor can load and store.
+    /// Whether an element of this type is one that the processor can load and store.
     pub fn holds_element(element: ElementType) -> bool {
-        !element.is_bigint() && element != ElementType::Float16
+        element != ElementType::Float16
     }
 
     pub fn of_element(element: ElementType) -> Rep {
         if matches!(element, ElementType::Float32 | ElementType::Float64) {
             Rep::Float64
+        } else if element.is_bigint() {
+            Rep::Word
         } else {
             Rep::Int32
         }
@@ -201,6 +203,7 @@ impl Graph {
             (Op::Allocate(layout), _) => self.tables[layout].ty,
             (Op::ReserveSlot(_) | Op::ReserveElement, _) => Type::INTERNAL,
             (Op::StringOfUnit, _) => Type::STRING,
+            (Op::BigIntOfWord(_) | Op::ConstantBigInt(_) | Op::CheckedBigInt(_), _) => Type::BIGINT,
             (Op::JSConstruct(_), _) => Type::OBJECT,
             (Op::Generic(helper), _) => result_of(helper),
             _ => Type::VALUE,
@@ -223,7 +226,7 @@ fn result_of(helper: Helper) -> Type {
         Helper::Binary(BinaryOp::Add) => Type::NUMBER | Type::BIGINT | Type::STRING,
         Helper::Binary(_) | Helper::Unary(_) => Type::NUMBER | Type::BIGINT,
         Helper::MapHas | Helper::SetHas | Helper::StepsPlainly(_) => Type::BOOLEAN,
-        Helper::MapSize | Helper::SetSize => Type::INT32,
+        Helper::MapSize | Helper::SetSize | Helper::CompareBigInts => Type::INT32,
         Helper::SloppyThis => Type::OBJECT,
         Helper::CreateReceiver | Helper::CreateArguments => Type::OTHER_OBJECT,
         Helper::CreateArray | Helper::CreateRest => Type::ARRAY,

@@ -9,6 +9,7 @@ mod escape;
 mod hoist;
 pub mod knowledge;
 mod memory;
+mod narrow;
 mod prune;
 mod range;
 mod ranges;
@@ -39,7 +40,7 @@ impl Pass {
     }
 }
 
-pub const PASSES: [Pass; 7] = [
+pub const PASSES: [Pass; 8] = [
     Pass {
         name: "eliminate",
         run: eliminate::run,
@@ -64,6 +65,12 @@ pub const PASSES: [Pass; 7] = [
         run: eliminate::run,
         is_quick: true,
         needs: is_phi,
+    },
+    Pass {
+        name: "narrow",
+        run: narrow::run,
+        is_quick: false,
+        needs: |op| matches!(op, Op::BigIntOfWord(_) | Op::CheckedBigIntBits(_)),
     },
     Pass {
         name: "hoist",

@@ -9,8 +9,9 @@
 #![allow(unsafe_code)]
 
 use tiderace_frontend::tree::{Node, NodeId};
-use tiderace_graph::ir::{ExitReason, InlineFrame, Rep, Tables};
-use tiderace_lowering::exit::{ExitState, Source};
+use tiderace_graph::ir::{BigIntRecipe, ExitReason, InlineFrame, Rep, Tables};
+use tiderace_lowering::exit::{ExitCell, ExitState, Source};
+use tiderace_runtime::bigint::{JsBigInt, try_binary};
 use tiderace_runtime::function::Closure;
 use tiderace_runtime::heap::{Gc, List, Managed};
 use tiderace_runtime::interpreter::{RebuiltFrame, resume};
@@ -133,8 +134,16 @@ fn callee_of(outermost: &ExitState, stored: &[u64]) -> Gc<Closure> {
 fn rebuild_cells(vm: &mut Vm, states: &[&ExitState], stored: &[u64]) -> List {
     let mut cells = List::new();
     for cell in states.iter().flat_map(|state| &state.cells) {
-        let mut parts = Vec::with_capacity(cell.fields.len());
-        for &(field, source) in &cell.fields {
+        let (size, fields) = match cell {
+            ExitCell::Fields { size, fields } => (*size, fields),
+            ExitCell::BigInt(recipe, operands) => {
+                let bigint = rebuild_bigint(vm, *recipe, operands, stored, &cells);
+                cells.push(vm, bigint.into());
+                continue;
+            }
+        };
+        let mut parts = Vec::with_capacity(fields.len());
+        for &(field, source) in fields {
             let (mut bits, rep) = read(source, stored, &cells);
             if field.rep() == Rep::Tagged {
                 bits = boxed(bits, rep).bits();
@@ -146,10 +155,33 @@ fn rebuild_cells(vm: &mut Vm, states: &[&ExitState], stored: &[u64]) -> List {
             });
         }
         // SAFETY: the parts are what the code would have stored in the cell.
-        let rebuilt = unsafe { rebuild_cell(vm, cell.size, &parts) };
+        let rebuilt = unsafe { rebuild_cell(vm, size, &parts) };
         cells.push(vm, rebuilt);
     }
     cells
+}
+
+fn rebuild_bigint(
+    vm: &mut Vm,
+    recipe: BigIntRecipe,
+    operands: &[Source],
+    stored: &[u64],
+    cells: &[Value],
+) -> Gc<JsBigInt> {
+    match (recipe, operands) {
+        (BigIntRecipe::OfWord(signedness), &[word]) => {
+            let (bits, _) = read(word, stored, cells);
+            JsBigInt::from_i128(vm, signedness.value_of(bits))
+        }
+        (BigIntRecipe::Binary(op), &[left, right]) => {
+            let [left, right] = [left, right].map(|operand| {
+                let bigint = value_of(operand, stored, cells).as_bigint();
+                bigint.expect("the code has checked the types of the operands")
+            });
+            try_binary(vm, op, left, right).expect("the code has checked their sizes")
+        }
+        _ => unreachable!("a recipe has its number of operands"),
+    }
 }
 
 fn value_of(source: Source, stored: &[u64], cells: &[Value]) -> Value {

@@ -280,6 +280,12 @@ impl<'a> Lowering<'a> {
 
         let source = if let Op::VirtualCell(layout, _) = data.op {
             self.save_cell(layout, data.values(), state, cells)
+        } else if let Op::DeferredBigInt(recipe) = data.op {
+            let operands = data.values().iter();
+            let operands = operands
+                .map(|&value| self.save(value, state, cells))
+                .collect();
+            state.add_cell(cells, ExitCell::BigInt(recipe, operands))
         } else {
             let index = state.value_count;
             state.value_count += 1;
@@ -303,13 +309,18 @@ impl<'a> Lowering<'a> {
         for (&field, &value) in layout.fields.iter().zip(values) {
             fields.push((field, self.save(value, state, cells)));
         }
-        cells.push(ExitCell {
+        let cell = ExitCell::Fields {
             size: layout.size,
             fields: fields.into(),
-        });
+        };
+        state.add_cell(cells, cell)
+    }
+}
 
-        let index = state.cell_count;
-        state.cell_count += 1;
-        Source::Cell(index)
+impl SavedState {
+    fn add_cell(&mut self, cells: &mut Vec<ExitCell>, cell: ExitCell) -> Source {
+        cells.push(cell);
+        self.cell_count += 1;
+        Source::Cell(self.cell_count - 1)
     }
 }

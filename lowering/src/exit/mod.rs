@@ -13,7 +13,7 @@ mod record;
 
 pub(crate) use build::ExitBuilder;
 use tiderace_frontend::tree::Reg;
-use tiderace_graph::ir::{ExitReason, Field, Origin, Place, Rep};
+use tiderace_graph::ir::{BigIntRecipe, ExitReason, Field, Origin, Place, Rep};
 
 #[derive(Default)]
 pub struct Exits {
@@ -45,10 +45,14 @@ pub struct ExitState {
     pub cells: Vec<ExitCell>,
 }
 
-/// A cell whose allocation escape analysis removed, and which the deoptimizer has to make.
-pub struct ExitCell {
-    pub size: usize,
-    pub fields: Box<[(Field, Source)]>,
+/// A cell that the code has done without, and which the deoptimizer has to make.
+pub enum ExitCell {
+    /// Escape analysis removed its allocation.
+    Fields {
+        size: usize,
+        fields: Box<[(Field, Source)]>,
+    },
+    BigInt(BigIntRecipe, Box<[Source]>),
 }
 
 /// Where the deoptimizer finds a value. A narrow value is in the low bytes of its word, and the
@@ -82,7 +86,10 @@ impl Exits {
         for state in &self.states {
             bytes += size_of_val(&*state.registers);
             for cell in &state.cells {
-                bytes += size_of_val(&*cell.fields);
+                bytes += match cell {
+                    ExitCell::Fields { fields, .. } => size_of_val(&**fields),
+                    ExitCell::BigInt(_, operands) => size_of_val(&**operands),
+                };
             }
         }
         bytes

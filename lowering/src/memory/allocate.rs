@@ -41,7 +41,7 @@ impl Lowering<'_> {
         cell
     }
 
-    fn allocate_zeroed(&mut self, bytes: usize) -> ir::Value {
+    pub fn allocate_zeroed(&mut self, bytes: usize) -> ir::Value {
         let (class, size) = size_class(bytes).expect("only small cells are allocated inline");
         let bumps = self.addresses.vm + offset_of!(Vm, heap.bumps);
         let bump = self.emit.address(bumps + class * size_of::<Bump>());

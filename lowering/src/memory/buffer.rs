@@ -2,10 +2,10 @@
 //!
 //! A typed array's element is found by its index, is aligned, and has the machine's byte order. A
 //! `DataView`'s is found by its offset in bytes, may be unaligned, and has either order. In the
-//! graph both are an int32 or a float64, whatever their width in memory.
+//! graph both are an int32 or a float64, whatever their width in memory. A BigInt is a word.
 
 use cranelift_codegen::ir::condcodes::FloatCC;
-use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32};
+use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
 use tiderace_graph::ir::Rep;
 use tiderace_runtime::object::ElementType;
@@ -115,6 +115,7 @@ fn stored_type(element: ElementType) -> ir::Type {
         (Rep::Float64, _) => F64,
         (_, 1) => I8,
         (_, 2) => I16,
+        (_, 8) => I64,
         _ => I32,
     }
 }

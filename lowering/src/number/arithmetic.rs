@@ -13,8 +13,9 @@ use tiderace_runtime::native;
 use crate::function::{Input, Lowering};
 
 impl Lowering<'_> {
-    /// Cranelift takes the count of a shift modulo 32, as JavaScript does.
-    pub fn int32_operation(&mut self, op: IntOp, left: ir::Value, right: ir::Value) -> ir::Value {
+    /// For int32s and for words. Cranelift takes the count of a shift modulo their width, as
+    /// JavaScript does.
+    pub fn integer_operation(&mut self, op: IntOp, left: ir::Value, right: ir::Value) -> ir::Value {
         let ins = self.emit.ins();
         match op {
             IntOp::Add => ins.iadd(left, right),

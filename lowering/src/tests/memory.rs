@@ -129,7 +129,7 @@ fn buffers_get_the_runtimes_bytes_and_no_others() {
     let buffer = Buffer(Cell::new([0; 24]));
     // The graph builder clamps with nodes of its own.
     let is_stored_as_it_is = |&element: &ElementType| {
-        Rep::holds_element(element) && element != ElementType::Uint8Clamped
+        Rep::holds_element(element) && !element.is_bigint() && element != ElementType::Uint8Clamped
     };
     with_vm(|vm| {
         for element in ElementType::ALL.into_iter().filter(is_stored_as_it_is) {

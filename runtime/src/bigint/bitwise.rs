@@ -91,6 +91,12 @@ pub(super) fn shift_right(vm: &mut Vm, integer: Integer<'_>, amount: u64) -> Gc<
     })
 }
 
+/// The low 64 bits of `integer >> amount`, where `amount` is less than 64.
+pub(crate) fn shifted_low_bits(integer: Integer<'_>, amount: u64) -> u64 {
+    let high = complement(integer).nth(1).unwrap_or_default();
+    (magnitude::join(high, integer.low_bits()) >> amount) as u64
+}
+
 /// The low `bits` bits of a BigInt: `BigInt.asIntN` if `is_signed`, and otherwise `BigInt.asUintN`.
 pub fn wrap(
     vm: &mut Vm,

@@ -11,11 +11,13 @@ mod divide;
 mod magnitude;
 mod operators;
 
+pub(crate) use bitwise::shifted_low_bits;
 pub use bitwise::wrap;
 pub use cell::{Integer, JsBigInt};
-pub(crate) use operators::{binary, unary};
+pub use operators::try_binary;
+pub(crate) use operators::{binary, binary_or_hole, unary};
 
-use crate::{JsResult, Vm};
+use crate::{JsResult, Throw, Vm};
 
 /// The most bits in a BigInt. One operation cannot be interrupted, and at this size none takes
 /// long.
@@ -23,11 +25,36 @@ pub const MAX_BIGINT_BITS: u64 = 1 << 20;
 
 const DIGIT_BITS: u64 = u64::BITS as u64;
 
+/// Why an operator has no result.
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    TooLarge,
+    DivisionByZero,
+    NegativeExponent,
+    UnsignedShift,
+}
+
+impl Fault {
+    #[cold]
+    fn throw(self, vm: &mut Vm) -> Throw {
+        match self {
+            Fault::TooLarge => vm.range_error("Maximum BigInt size exceeded"),
+            Fault::DivisionByZero => vm.range_error("Division by zero"),
+            Fault::NegativeExponent => vm.range_error("Exponent must be non-negative"),
+            Fault::UnsignedShift => vm.type_error("BigInts have no unsigned right shift"),
+        }
+    }
+}
+
 #[inline]
-pub fn check_bits(vm: &mut Vm, bits: u64) -> JsResult<()> {
+fn require_bits(bits: u64) -> Result<(), Fault> {
     if bits > MAX_BIGINT_BITS {
-        Err(vm.range_error("Maximum BigInt size exceeded"))
+        Err(Fault::TooLarge)
     } else {
         Ok(())
     }
+}
+
+pub(crate) fn check_bits(vm: &mut Vm, bits: u64) -> JsResult<()> {
+    require_bits(bits).map_err(|fault| fault.throw(vm))
 }

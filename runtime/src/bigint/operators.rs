@@ -3,9 +3,9 @@
 use tiderace_frontend::tree::{BinaryOp, UnaryOp};
 
 use super::divide::{self, Part};
-use super::{Integer, JsBigInt, bitwise, check_bits, magnitude};
+use super::{Fault, Integer, JsBigInt, bitwise, magnitude, require_bits};
 use crate::heap::Gc;
-use crate::{JsResult, Vm};
+use crate::{JsResult, Value, Vm};
 
 /// Where both factors have more digits, `num-bigint`'s methods repay the copying.
 const MAX_LONG_MULTIPLICATION: usize = 48;
@@ -19,6 +19,28 @@ pub(crate) fn binary(
     right: Gc<JsBigInt>,
 ) -> JsResult<Gc<JsBigInt>> {
     vm.poll()?;
+    try_binary(vm, op, left, right).map_err(|fault| fault.throw(vm))
+}
+
+/// For compiled code, which leaves all that is unusual to the interpreter. It gives the hole if an
+/// operand is no BigInt, if the operator would throw, or if the program is to stop.
+#[inline]
+pub(crate) fn binary_or_hole(vm: &mut Vm, op: BinaryOp, left: Value, right: Value) -> Value {
+    match (left.as_bigint(), right.as_bigint()) {
+        (Some(left), Some(right)) if !vm.interrupt.is_requested() => {
+            try_binary(vm, op, left, right).map_or(Value::HOLE, Value::from)
+        }
+        _ => Value::HOLE,
+    }
+}
+
+/// The operator itself, which neither polls nor throws.
+pub fn try_binary(
+    vm: &mut Vm,
+    op: BinaryOp,
+    left: Gc<JsBigInt>,
+    right: Gc<JsBigInt>,
+) -> Result<Gc<JsBigInt>, Fault> {
     let left_cell = left;
     let (left, right) = (left.integer(), right.integer());
     let result = match op {
@@ -26,7 +48,7 @@ pub(crate) fn binary(
         BinaryOp::Subtract => add(vm, left, right.negated()),
         BinaryOp::Multiply => multiply(vm, left, right),
         BinaryOp::Divide | BinaryOp::Remainder if right.is_zero() => {
-            return Err(vm.range_error("Division by zero"));
+            return Err(Fault::DivisionByZero);
         }
         BinaryOp::Divide => divide(vm, Part::Quotient, left_cell, right),
         BinaryOp::Remainder => divide(vm, Part::Remainder, left_cell, right),
@@ -36,11 +58,9 @@ pub(crate) fn binary(
         BinaryOp::BitXor => bitwise::combine(vm, left, right, |left, right| left ^ right),
         BinaryOp::ShiftLeft => shift(vm, left, right)?,
         BinaryOp::ShiftRight => shift(vm, left, right.negated())?,
-        BinaryOp::ShiftRightUnsigned => {
-            return Err(vm.type_error("BigInts have no unsigned right shift"));
-        }
+        BinaryOp::ShiftRightUnsigned => return Err(Fault::UnsignedShift),
     };
-    check_bits(vm, result.integer().bits())?;
+    require_bits(result.integer().bits())?;
     Ok(result)
 }
 
@@ -132,16 +152,16 @@ fn divide(vm: &mut Vm, part: Part, cell: Gc<JsBigInt>, divisor: Integer<'_>) -> 
     })
 }
 
-fn power(vm: &mut Vm, base: Integer<'_>, exponent: Integer<'_>) -> JsResult<Gc<JsBigInt>> {
+fn power(vm: &mut Vm, base: Integer<'_>, exponent: Integer<'_>) -> Result<Gc<JsBigInt>, Fault> {
     if exponent.is_negative {
-        return Err(vm.range_error("Exponent must be non-negative"));
+        return Err(Fault::NegativeExponent);
     }
     let mut count = exponent.single_digit().unwrap_or(u64::MAX);
     if base.bits() <= 1 && count > 0 {
         // For 0, 1 and -1, only the exponent's parity matters.
         count = 2 - exponent.low_bits() % 2;
     }
-    check_bits(vm, base.bits().saturating_sub(1).saturating_mul(count))?;
+    require_bits(base.bits().saturating_sub(1).saturating_mul(count))?;
 
     if let Some(small) = base.to_small() {
         if small == 2 {
@@ -155,11 +175,11 @@ fn power(vm: &mut Vm, base: Integer<'_>, exponent: Integer<'_>) -> JsResult<Gc<J
 }
 
 /// To the left, or to the right if `count` is negative.
-fn shift(vm: &mut Vm, integer: Integer<'_>, count: Integer<'_>) -> JsResult<Gc<JsBigInt>> {
+fn shift(vm: &mut Vm, integer: Integer<'_>, count: Integer<'_>) -> Result<Gc<JsBigInt>, Fault> {
     let amount = count.single_digit().unwrap_or(u64::MAX);
     if count.is_negative || integer.is_zero() {
         return Ok(bitwise::shift_right(vm, integer, amount));
     }
-    check_bits(vm, integer.bits().saturating_add(amount))?;
+    require_bits(integer.bits().saturating_add(amount))?;
     Ok(bitwise::shift_left(vm, integer, amount))
 }

@@ -69,6 +69,10 @@ builtins! {
     NumberIsInteger,
     NumberIsNan,
 
+    BigInt,
+    BigIntAsIntN,
+    BigIntAsUintN,
+
     MathAbs,
     MathAcos,
     MathAcosh,

@@ -3,6 +3,7 @@
 
 use tiderace_frontend::tree::{BinaryOp, CompareOp, RuntimeFunction, UnaryOp};
 
+use crate::bigint::JsBigInt;
 use crate::coroutine::{Coroutine, conclude};
 use crate::feedback::{ElementSlot, PropertySlot};
 use crate::function::{Closure, FunctionData};
@@ -88,6 +89,10 @@ helpers! { vm;
     CompareStrings<op: CompareOp> Allocates (left: Value, right: Value)
         => ops::compare(vm, op, left, right).map(Value::from);
     NumberToString Allocates (number: Value) => ops::unary(vm, UnaryOp::ToString, number);
+    BigIntBinary<op: BinaryOp> Allocates (left: Value, right: Value)
+        => Ok(crate::bigint::binary_or_hole(vm, op, left, right));
+    CompareBigInts Allocates (left: Gc<JsBigInt>, right: Gc<JsBigInt>)
+        => Ok(Value::int(left.integer().cmp(&right.integer()) as i32));
     TypeOf Allocates (value: Value) => Ok(ops::type_of(vm, value));
     SloppyThis Allocates (this: Value) => Ok(this.to_sloppy_this(vm));
     CheckInitialized Throws (value: Value, name: Value)

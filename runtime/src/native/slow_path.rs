@@ -4,6 +4,7 @@
 //! hot loop nothing.
 #![allow(unsafe_code)]
 
+use crate::bigint::{JsBigInt, shifted_low_bits};
 use crate::heap::{Gc, Values};
 use crate::object::{Array, Object};
 use crate::string::JsString;
@@ -32,6 +33,8 @@ pub enum SlowPath {
     Truthy,
     /// `(object)`: 0 or 1.
     IsExotic,
+    /// `(bigint, amount)`: its low 64 bits after a right shift by less than 64.
+    ShiftBigInt,
 }
 
 #[repr(C)]
@@ -69,6 +72,7 @@ pub unsafe extern "C" fn run_slow_path(vm: &mut Vm, call: &mut SlowCall) {
         SlowPath::StringOfUnit => JsString::from_unit(vm, first as u16).address() as u64,
         SlowPath::StrictEqual => value(0).strictly_equals(vm, value(1)).into(),
         SlowPath::Truthy => value(0).is_truthy().into(),
+        SlowPath::ShiftBigInt => shifted_low_bits(cell::<JsBigInt>(first).integer(), second),
         SlowPath::IsExotic => cell::<Object>(first).exotic(vm).is_some().into(),
     };
 }

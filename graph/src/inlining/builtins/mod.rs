@@ -26,6 +26,7 @@
 //!   `generator.rs` emit a call, as their last step.
 
 mod array;
+mod bigint;
 mod binary;
 mod forward;
 mod generator;
@@ -43,7 +44,7 @@ use self::number::NumberTest;
 use self::string::StringRead;
 use super::splice::ReplacedCall;
 use crate::build::{Assembler, Outcome};
-use crate::ir::{FloatOp, FloatUnaryOp, Node, Nodes, Op};
+use crate::ir::{FloatOp, FloatUnaryOp, Node, Nodes, Op, Signedness};
 
 /// The nodes that take the place of a call.
 pub(super) enum Expansion {
@@ -67,6 +68,10 @@ pub(super) enum Expansion {
 
     ReadString(StringRead),
     FromCharCode,
+
+    ToBigInt,
+    /// `asIntN` or `asUintN`, with this constant number of bits.
+    WrapBigInt(Signedness, u32),
 
     ArrayPush,
     ArrayPop,
@@ -108,6 +113,9 @@ impl Assembler<'_> {
 
             Expansion::ReadString(read) => self.read_string(read, receiver, arguments[0]),
             Expansion::FromCharCode => self.string_from_char_code(arguments[0]),
+
+            Expansion::ToBigInt => self.int32_to_bigint(arguments[0]),
+            Expansion::WrapBigInt(sign, bits) => self.wrap_bigint(sign, bits, arguments[1]),
 
             Expansion::ArrayPush => self.array_push(receiver, arguments[0]),
             Expansion::ArrayPop => self.array_pop(receiver),

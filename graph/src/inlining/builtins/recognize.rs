@@ -21,7 +21,7 @@ use super::number::NumberTest;
 use super::string::StringRead;
 use crate::build::Assembler;
 use crate::inlining::splice::TargetCheck;
-use crate::ir::{CallForm, FloatOp, FloatUnaryOp, Node, Op};
+use crate::ir::{CallForm, FloatOp, FloatUnaryOp, Node, Op, Signedness};
 
 impl Assembler<'_> {
     /// What the call `node` can be replaced by, once `check` has shown that it calls `callee`.
@@ -49,6 +49,9 @@ impl Assembler<'_> {
             match Builtin::of(callee)? {
                 Builtin::FunctionCall => self.forward_call(node),
                 Builtin::FunctionApply => self.forward_apply(node, check),
+                Builtin::BigInt => return self.recognize_to_bigint(node),
+                Builtin::BigIntAsIntN => return self.recognize_wrap(node, Signedness::Signed),
+                Builtin::BigIntAsUintN => return self.recognize_wrap(node, Signedness::Unsigned),
                 builtin => return self.recognize_by_rule(builtin, argument_count),
             }
         };
@@ -94,6 +97,7 @@ impl Assembler<'_> {
         let rule = match builtin {
             // These depend on more than the number of arguments. See `recognize`.
             FunctionApply | FunctionCall | Array => return None,
+            BigInt | BigIntAsIntN | BigIntAsUintN => return None,
 
             IsFinite => exactly(1, Expansion::TestNumber(NumberTest::Finite)),
             IsNan => exactly(1, Expansion::TestNumber(NumberTest::Nan)),

@@ -130,7 +130,7 @@ function drawGraph() {
 }
 
 function drawNode({ id, text, origin, heat }) {
-  const isState = /^n\d+ = (FrameState|VirtualCell)/.test(text);
+  const isState = /^n\d+ = (FrameState|VirtualCell|DeferredBigInt)/.test(text);
   if (heat === undefined) return element('div', isState ? 'row state' : 'row', { node: id }, text);
   const decisions = origins[origin].sites.map(index => `${calleeOf(sites[index])}: ${sites[index].reason}`);
   return element('div', 'row', { node: id },

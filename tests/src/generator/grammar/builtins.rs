@@ -29,6 +29,15 @@ pub fn calls_of(builtin: Builtin) -> Vec<String> {
             function("Number", key, &["$operand", "v"])
         }
 
+        BigInt => vec![
+            "String(BigInt($operand))".to_owned(),
+            "String(BigInt(v ?? a) & 0xffffffffffn)".to_owned(),
+        ],
+        BigIntAsIntN | BigIntAsUintN => vec![
+            format!("String(BigInt.{key}($width, BigInt(a | 0) * $bigconstant))"),
+            format!("String(BigInt.{key}($width, v ?? $bigconstant))"),
+        ],
+
         MathAbs | MathAcos | MathAcosh | MathAsin | MathAsinh | MathAtan | MathAtanh | MathCbrt
         | MathCeil | MathClz32 | MathCos | MathCosh | MathExp | MathExpm1 | MathF16round
         | MathFloor | MathFround | MathLog | MathLog10 | MathLog1p | MathLog2 | MathRound

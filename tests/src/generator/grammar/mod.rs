@@ -6,6 +6,7 @@
 //! since nothing assigns to `i`, and a function calls only those of a lower rank.
 
 mod accessors;
+mod bigints;
 mod builtins;
 mod coroutines;
 mod expressions;
@@ -128,6 +129,7 @@ pub fn symbol(name: &str) -> &'static Symbol {
             expressions::SYMBOLS,
             kernels::SYMBOLS,
             accessors::SYMBOLS,
+            bigints::SYMBOLS,
             coroutines::SYMBOLS,
         ];
         let symbols = written.into_iter().flatten().chain([&*BUILTIN_CALL]);
