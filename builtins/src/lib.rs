@@ -38,6 +38,7 @@ mod weak;
 
 pub use inspect::inspect;
 pub use intrinsics::name_of;
+pub use regexp::{PatternCompiler, set_pattern_compiler};
 use table::{Member, Spec};
 use tiderace_runtime::library::Library;
 
@@ -71,6 +72,6 @@ pub static LIBRARY: Library = Library {
     clean_up_registries: weak::clean_up_registries,
     release_memory: |vm| {
         console::forget_labels(vm);
-        vm.library_state = regexp::new_state();
+        regexp::release_memory(vm);
     },
 };

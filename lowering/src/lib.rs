@@ -12,6 +12,7 @@
 //! | `entry`, `frame`, `slow_path`, [`exit`] | the ways into and out of the code |
 //! | `emit` | shorthands over Cranelift's builder, which know nothing of JavaScript |
 //! | `quick` | the back end of the quick tier, which reads the same Cranelift IR |
+//! | `regexp` | the program of a regular expression into machine code, with that back end's encoders |
 //! | `target`, `listing` | Cranelift IR into machine code, or into assembly text |
 //!
 //! No layout is spelled out in this crate. Each offset, mask and tag comes from the type that owns
@@ -33,12 +34,14 @@ mod memory;
 mod number;
 mod operator;
 mod quick;
+mod regexp;
 mod slow_path;
 mod target;
 #[cfg(test)]
 mod tests;
 
 pub use function::{BackEnd, Lowered, lower};
+pub use regexp::{PatternArguments, PatternCode, PatternEntry};
 pub use slow_path::slow_path_thunk;
 pub use target::{MachineCode, Target};
 

@@ -16,7 +16,7 @@ use crate::quick::{self, Listing, QuickCode, SideExits};
 /// Each function begins at a cache line.
 const CODE_ALIGNMENT: u64 = 64;
 /// There is much quick code, and little of it is hot.
-const QUICK_CODE_ALIGNMENT: u64 = 16;
+pub(crate) const QUICK_CODE_ALIGNMENT: u64 = 16;
 
 #[derive(Clone)]
 pub struct Target {

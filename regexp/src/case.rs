@@ -13,7 +13,7 @@ use icu_properties::props::{ChangesWhenCasefolded, ChangesWhenCasemapped};
 use crate::char_set::{CharSet, MAX_CODE_POINT};
 
 /// <https://tc39.es/ecma262/#sec-runtime-semantics-canonicalize-ch>
-pub(crate) fn canonicalize(code: u32, unicode: bool) -> u32 {
+pub fn canonicalize(code: u32, unicode: bool) -> u32 {
     let Some(character) = char::from_u32(code) else {
         return code;
     };

@@ -22,7 +22,7 @@ pub(crate) const WHITE_SPACE: &[(u32, u32)] = &[
 
 /// Inclusive ranges in ascending order, which neither overlap nor touch.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct CharSet(Vec<(u32, u32)>);
+pub struct CharSet(Vec<(u32, u32)>);
 
 impl CharSet {
     pub fn new(ranges: impl Into<Vec<(u32, u32)>>) -> CharSet {
@@ -40,6 +40,20 @@ impl CharSet {
 
     pub fn single(code: u32) -> CharSet {
         CharSet(vec![(code, code)])
+    }
+
+    pub fn line_terminators() -> CharSet {
+        CharSet::new(LINE_TERMINATORS)
+    }
+
+    /// With `folded`, it has the two characters that fold to ASCII letters too.
+    pub fn word_characters(folded: bool) -> CharSet {
+        let folding: &[_] = if folded {
+            &[(0x17F, 0x17F), (0x212A, 0x212A)]
+        } else {
+            &[]
+        };
+        CharSet::new([WORD, folding].concat())
     }
 
     pub fn ranges(&self) -> &[(u32, u32)] {

@@ -8,6 +8,7 @@ use crate::node::Node;
 
 /// More would hardly make it rarer.
 const MAX_LENGTH: usize = 32;
+const MAX_NEAR_OFFSET: usize = 4;
 
 #[derive(Debug)]
 pub(crate) struct Landmark {
@@ -28,6 +29,12 @@ impl Landmark {
             finder: Finder::new(&text).into_owned(),
             max_offset,
         })
+    }
+
+    /// Whether so little comes before it that an attempt without it fails at once.
+    #[inline]
+    pub fn is_near_start(&self) -> bool {
+        self.max_offset <= MAX_NEAR_OFFSET
     }
 
     /// Its next place, and the first position from `from` on at which a match may start.

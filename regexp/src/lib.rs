@@ -1,9 +1,11 @@
 //! Regular expressions, independent of the heap.
 //!
 //! A pattern goes through these files in turn: `prepare` respells it for oxc, which parses it;
-//! `lower` resolves flags, classes and names into the small tree of `node`; `emit` makes a
-//! `program` of that; `predict` adds the tables that let the `matcher` skip what cannot match;
-//! `search` runs that where a `landmark` and the first character allow.
+//! `lower` resolves flags, classes and names into the small tree of `node`; `trie` joins the
+//! alternatives that begin alike; `emit` makes a `program` of that; `predict` adds the tables that
+//! let the `matcher` skip what cannot match; `search` runs that where a `landmark` and the first
+//! character allow. `native` searches with machine code instead, which another crate makes from the
+//! program.
 //!
 //! This crate is internal to Tiderace and has no stable API: depend on `tiderace` instead.
 #![forbid(unsafe_code)]
@@ -17,14 +19,18 @@ mod input;
 mod landmark;
 mod lower;
 mod matcher;
+mod native;
 mod node;
 mod predict;
 mod prepare;
-mod program;
+pub mod program;
 mod property;
+mod scratch;
 mod search;
+mod slots;
 #[cfg(test)]
 mod tests;
+mod trie;
 
 use std::fmt;
 
@@ -34,7 +40,9 @@ use oxc_regular_expression::{LiteralParser, Options};
 pub use flags::Flags;
 pub use input::{Unit, code_point_at, find_ends};
 use lower::Lowered;
-pub use matcher::{Abort, Captures, Scratch};
+pub use matcher::WORK_PER_POLL;
+pub use native::{NativeCode, Outcome};
+pub use scratch::{Abort, Captures, MIN_STACK_ENTRIES, Scratch, StackEntry};
 
 /// A compiled pattern.
 #[derive(Debug)]
@@ -67,10 +75,11 @@ impl Regex {
             pattern,
             flags,
             |Lowered {
-                 root,
+                 mut root,
                  group_count,
                  names,
              }| {
+                trie::share_prefixes(&mut root);
                 let mut program = emit::emit(&root, group_count, flags.is_unicode());
                 let first = predict::add_guides(&mut program);
                 let start = search::Start::new(&root, &program, first);
@@ -107,6 +116,22 @@ impl Regex {
         &self.names
     }
 
+    #[inline]
+    pub fn program(&self) -> &program::Program {
+        &self.program
+    }
+
+    /// What a match may begin with: `preferred` at the start of the input, and `other` later.
+    pub fn first_slots(&self) -> &program::Guide {
+        &self.start.first
+    }
+
+    /// A class whose members a search may skip after an attempt that has failed.
+    pub fn leading_run(&self) -> Option<&program::Class> {
+        let class = self.start.leading_run?;
+        Some(&self.program.classes[class as usize])
+    }
+
     /// Roughly the bytes that the compiled pattern occupies.
     pub fn size(&self) -> usize {
         size_of::<Regex>() + self.program.size()
@@ -121,7 +146,7 @@ fn with_lowered<T>(
     finish: impl FnOnce(Lowered) -> T,
 ) -> Result<T, PatternError> {
     let prepared = prepare::prepare(pattern, flags)?;
-    let stack = (prepared.depth + 8) * STACK_PER_LEVEL;
+    let stack = (prepared.depth + trie::MAX_ADDED_DEPTH + 8) * STACK_PER_LEVEL;
     stacker::maybe_grow(stack, stack, || {
         let allocator = Allocator::default();
         let tree = LiteralParser::new(

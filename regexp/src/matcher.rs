@@ -1,82 +1,19 @@
 //! The backtracking matcher. It never recurses: all that it may return to is on one bounded stack.
 
-use std::fmt;
 use std::ops::Range;
 
 use crate::input::{Unit, splits_pair, step};
 use crate::node::Assertion;
-use crate::program::{Appetite, Guide, Instruction, Program, Run};
+use crate::program::{Appetite, Guide, Instruction, Program, Run, UNSET};
+use crate::scratch::{Abort, Captures, Scratch};
 use crate::{Regex, case};
 
-const UNSET: u32 = u32::MAX;
-const MAX_BACKTRACKS: usize = 1 << 23;
-/// A stack that has grown beyond this is given back before the next match.
-const RETAINED_BACKTRACKS: usize = 1 << 14;
 /// How many backtracks and characters read again lie between two polls for an interrupt.
-const WORK_PER_POLL: usize = 1 << 14;
-
-/// Why a search ended without an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Abort {
-    Interrupted,
-    StackExhausted,
-}
-
-impl fmt::Display for Abort {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Abort::Interrupted => "Regular expression interrupted",
-            Abort::StackExhausted => "Regular expression needs too much memory for backtracking",
-        })
-    }
-}
-
-/// The matcher's memory, kept from one search to the next so that a search allocates nothing.
-#[derive(Default)]
-pub struct Scratch {
-    registers: Vec<u32>,
-    stack: Vec<Backtrack>,
-    group_count: usize,
-    work: usize,
-}
-
-impl Scratch {
-    /// Replaces `captures` with the groups of the match that the latest search found.
-    #[inline]
-    pub fn take_captures(&mut self, captures: &mut Vec<u32>) {
-        std::mem::swap(&mut self.registers, captures);
-        captures.truncate(2 * self.group_count);
-    }
-}
-
-/// The start and the end of each group of a match.
-#[derive(Clone, Copy)]
-pub struct Captures<'a>(pub &'a [u32]);
-
-impl Captures<'_> {
-    #[inline]
-    pub fn count(self) -> usize {
-        self.0.len() / 2
-    }
-
-    #[inline]
-    pub fn whole(self) -> Range<usize> {
-        self.0[0] as usize..self.0[1] as usize
-    }
-
-    /// `None` if there is no such group or it took no part in the match.
-    #[inline]
-    pub fn get(self, group: usize) -> Option<Range<usize>> {
-        match *self.0.get(2 * group..2 * group + 2)? {
-            [start, end] if start != UNSET && end != UNSET => Some(start as usize..end as usize),
-            _ => None,
-        }
-    }
-}
+pub const WORK_PER_POLL: usize = 1 << 14;
 
 /// What to do when the path that is being tried fails.
 #[derive(Clone, Copy)]
-enum Backtrack {
+pub(crate) enum Backtrack {
     Retry {
         pc: u32,
         position: u32,
@@ -110,6 +47,7 @@ pub(crate) struct Matcher<'a, U> {
     input: &'a [U],
     registers: &'a mut [u32],
     stack: &'a mut Vec<Backtrack>,
+    stack_limit: usize,
     work: &'a mut usize,
     /// A register was assigned while there was nothing to backtrack to, and so without a note of
     /// its old value.
@@ -128,19 +66,19 @@ impl<'a, U: Unit> Matcher<'a, U> {
         let Scratch {
             registers,
             stack,
-            group_count,
+            stack_limit,
             work,
+            ..
         } = scratch;
-        *group_count = regex.group_count;
         registers.clear();
         registers.resize(regex.program.registers as usize, UNSET);
         stack.clear();
-        stack.shrink_to(RETAINED_BACKTRACKS);
         Matcher {
             program: &regex.program,
             input,
             registers,
             stack,
+            stack_limit: *stack_limit,
             work,
             is_dirty: false,
             interrupted,
@@ -257,6 +195,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
                 Instruction::LookEnd => self.end_look(position)?,
                 Instruction::Match => {
                     self.registers[..2].copy_from_slice(&[start as u32, position as u32]);
+                    *self.work += position - start;
                     return Ok(true);
                 }
             };
@@ -482,7 +421,7 @@ impl<'a, U: Unit> Matcher<'a, U> {
 
     #[inline(always)]
     fn check_room(&self) -> Result<(), Abort> {
-        if self.stack.len() < MAX_BACKTRACKS {
+        if self.stack.len() < self.stack_limit {
             Ok(())
         } else {
             Err(Abort::StackExhausted)

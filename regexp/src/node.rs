@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::char_set::{CharSet, MAX_CODE_POINT};
 
 /// The `max` of a repetition without an upper bound.
-pub(crate) const UNBOUNDED: u32 = u32::MAX;
+pub const UNBOUNDED: u32 = u32::MAX;
 
 pub(crate) enum Node {
     /// One character of the set.
@@ -41,7 +41,7 @@ pub(crate) struct Repeat {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Assertion {
+pub enum Assertion {
     InputStart,
     InputEnd,
     LineStart,

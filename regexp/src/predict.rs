@@ -4,14 +4,12 @@
 //! With that, most choices are settled by one table look-up and leave nothing to backtrack to. The
 //! sets may be too large but never too small.
 
-use std::array;
-use std::ops::{BitAnd, BitOr};
-
 use rustc_hash::FxHashMap;
 
-use crate::char_set::{CharSet, LINE_TERMINATORS, MAX_CODE_POINT};
+use crate::char_set::CharSet;
 use crate::node::Assertion;
 use crate::program::{Appetite, Guide, Instruction, Program};
+use crate::slots::Slots;
 
 /// Gives each choice its guide, and returns the one for the start of the program. That has the way
 /// `OTHER` for what can begin a match anywhere but at the start of the input.
@@ -33,7 +31,7 @@ pub(crate) fn add_guides(program: &mut Program) -> Guide {
     let mut known = FxHashMap::default();
     let mut guide_for = |preferred: Slots, other: Slots| {
         *known.entry((preferred, other)).or_insert_with(|| {
-            program.guides.push(guide(preferred, other));
+            program.guides.push(Guide::new(preferred, other));
             program.guides.len() as u32 - 1
         })
     };
@@ -58,18 +56,12 @@ pub(crate) fn add_guides(program: &mut Program) -> Guide {
             _ => {}
         }
     }
-    guide(next[0], later)
-}
-
-fn guide(preferred: Slots, other: Slots) -> Guide {
-    Guide(array::from_fn(|slot| {
-        preferred.bit(slot) * Guide::PREFERRED + other.bit(slot) * Guide::OTHER
-    }))
+    Guide::new(next[0], later)
 }
 
 /// A backward flow analysis, repeated until the back edges of loops add nothing.
 fn predict(code: &[Instruction], classes: &[Slots], may_be_at_start: bool) -> Vec<Slots> {
-    let line_end = Slots::of(&CharSet::new(LINE_TERMINATORS)) | Slots::one(Guide::END_OF_INPUT);
+    let line_end = Slots::of(&CharSet::line_terminators()) | Slots::one(Slots::END_OF_INPUT);
     let mut sets = vec![Slots::NONE; code.len() + 1];
     let mut changed = true;
     while changed {
@@ -77,13 +69,13 @@ fn predict(code: &[Instruction], classes: &[Slots], may_be_at_start: bool) -> Ve
         for (index, instruction) in code.iter().enumerate().rev() {
             let (following, at) = (sets[index + 1], |target: u32| sets[target as usize]);
             let set = match *instruction {
-                Instruction::Unit(unit) => Slots::one(usize::from(unit).min(Guide::WIDE)),
+                Instruction::Unit(unit) => Slots::of_unit(unit),
                 Instruction::Class(class) => classes[class as usize],
                 Instruction::Run(run) if run.min > 0 => classes[run.class as usize],
                 Instruction::Run(run) => classes[run.class as usize] | following,
                 Instruction::Assert(Assertion::InputStart) if !may_be_at_start => Slots::NONE,
                 Instruction::Assert(Assertion::InputEnd) => {
-                    following & Slots::one(Guide::END_OF_INPUT)
+                    following & Slots::one(Slots::END_OF_INPUT)
                 }
                 Instruction::Assert(Assertion::LineEnd) => following & line_end,
                 Instruction::Split {
@@ -120,55 +112,4 @@ fn predict(code: &[Instruction], classes: &[Slots], may_be_at_start: bool) -> Ve
         }
     }
     sets
-}
-
-/// A set of the slots of a guide.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Slots([u64; Guide::SLOTS.div_ceil(64)]);
-
-impl Slots {
-    const NONE: Slots = Slots([0; _]);
-    const ALL: Slots = Slots([u64::MAX; _]);
-
-    fn one(slot: usize) -> Slots {
-        let mut slots = Slots::NONE;
-        slots.insert(slot);
-        slots
-    }
-
-    fn of(set: &CharSet) -> Slots {
-        let mut slots = if set.overlaps(0x100..=MAX_CODE_POINT) {
-            Slots::one(Guide::WIDE)
-        } else {
-            Slots::NONE
-        };
-        for &(first, last) in set.ranges() {
-            (first..=last.min(0xFF)).for_each(|code| slots.insert(code as usize));
-        }
-        slots
-    }
-
-    fn insert(&mut self, slot: usize) {
-        self.0[slot / 64] |= 1 << (slot % 64);
-    }
-
-    fn bit(self, slot: usize) -> u8 {
-        (self.0[slot / 64] >> (slot % 64)) as u8 & 1
-    }
-}
-
-impl BitOr for Slots {
-    type Output = Slots;
-
-    fn bitor(self, other: Slots) -> Slots {
-        Slots(array::from_fn(|word| self.0[word] | other.0[word]))
-    }
-}
-
-impl BitAnd for Slots {
-    type Output = Slots;
-
-    fn bitand(self, other: Slots) -> Slots {
-        Slots(array::from_fn(|word| self.0[word] & other.0[word]))
-    }
 }

@@ -1,15 +1,22 @@
-//! The instructions of the backtracking matcher and the tables that they use.
+//! The instructions of the backtracking matcher and the tables that they use. Machine code is made
+//! from the same instructions.
 //!
 //! The matcher has a position in the input and a file of registers: first the start and end of each
 //! group, then the counters and marks of loops. An instruction that does not say otherwise goes on
 //! to the next one, or fails.
 
-use crate::char_set::{CharSet, MAX_CODE_POINT};
+pub use crate::case::canonicalize;
+pub use crate::char_set::CharSet;
+use crate::char_set::MAX_CODE_POINT;
 use crate::input::{SURROGATES, Unit, step};
-use crate::node::Assertion;
+pub use crate::node::{Assertion, UNBOUNDED};
+pub use crate::slots::Slots;
+
+/// What the registers of a group hold while it has not matched.
+pub const UNSET: u32 = u32::MAX;
 
 #[derive(Debug, Default)]
-pub(crate) struct Program {
+pub struct Program {
     pub code: Vec<Instruction>,
     pub classes: Vec<Class>,
     pub guides: Vec<Guide>,
@@ -18,7 +25,7 @@ pub(crate) struct Program {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Instruction {
+pub enum Instruction {
     /// Consumes this code unit.
     Unit(u16),
     /// Consumes a member of the class.
@@ -76,7 +83,7 @@ pub(crate) enum Instruction {
 
 /// Consumes from `min` to `max` members of a class, with at most one entry on the backtrack stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Run {
+pub struct Run {
     pub class: u32,
     pub min: u32,
     pub max: u32,
@@ -86,7 +93,7 @@ pub(crate) struct Run {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Appetite {
+pub enum Appetite {
     Lazy,
     Greedy,
     /// Greedy, and giving a character back could not help what follows.
@@ -94,7 +101,7 @@ pub(crate) enum Appetite {
 }
 
 #[derive(Debug)]
-pub(crate) struct Class {
+pub struct Class {
     latin1: [bool; 256],
     pub set: CharSet,
     /// Whether surrogate pairs must be decoded to test for membership.
@@ -102,7 +109,7 @@ pub(crate) struct Class {
 }
 
 impl Class {
-    pub fn new(set: CharSet, unicode: bool) -> Class {
+    pub(crate) fn new(set: CharSet, unicode: bool) -> Class {
         let mut latin1 = [false; 256];
         for &(first, last) in set.ranges().iter().take_while(|range| range.0 <= 0xFF) {
             latin1[first as usize..=last.min(0xFF) as usize].fill(true);
@@ -117,7 +124,7 @@ impl Class {
     }
 
     #[inline(always)]
-    pub fn contains(&self, code: u32) -> bool {
+    pub(crate) fn contains(&self, code: u32) -> bool {
         match self.latin1.get(code as usize) {
             Some(&member) => member,
             None => self.set.contains(code),
@@ -126,13 +133,18 @@ impl Class {
 
     /// Whether a member may be two units of this input.
     #[inline(always)]
-    pub fn decodes<U: Unit>(&self, input: &[U]) -> bool {
+    pub(crate) fn decodes<U: Unit>(&self, input: &[U]) -> bool {
         U::as_latin1(input).is_none() && self.by_code_point
     }
 
     /// The position beyond the neighbouring character, if that is a member.
     #[inline(always)]
-    pub fn step<U: Unit>(&self, input: &[U], position: usize, backward: bool) -> Option<usize> {
+    pub(crate) fn step<U: Unit>(
+        &self,
+        input: &[U],
+        position: usize,
+        backward: bool,
+    ) -> Option<usize> {
         let (code, beyond) = step(input, position, backward, self.decodes(input))?;
         self.contains(code).then_some(beyond)
     }
@@ -140,7 +152,7 @@ impl Class {
     /// Consumes as many members as there are, up to `max`. Returns the position after them and
     /// their number.
     #[inline(always)]
-    pub fn span<U: Unit>(&self, input: &[U], start: usize, max: u32) -> (usize, usize) {
+    pub(crate) fn span<U: Unit>(&self, input: &[U], start: usize, max: u32) -> (usize, usize) {
         if self.decodes(input) {
             let (mut end, mut count) = (start, 0);
             while count < max as usize
@@ -162,33 +174,46 @@ impl Class {
 
 /// For each thing that can come next in the input, the ways of a choice that may still lead to a
 /// match.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Guide(pub [u8; Guide::SLOTS]);
+#[derive(Debug)]
+pub struct Guide {
+    pub preferred: Slots,
+    pub other: Slots,
+    /// Both sets again, as the bits of one byte for each slot.
+    table: [u8; Slots::COUNT],
+}
 
 impl Guide {
-    /// Each Latin-1 character has the slot of its code, and all other units share this one.
-    pub const WIDE: usize = 256;
-    pub const END_OF_INPUT: usize = 257;
-    pub const SLOTS: usize = 258;
+    pub(crate) const PREFERRED: u8 = 1;
+    pub(crate) const OTHER: u8 = 2;
 
-    pub const PREFERRED: u8 = 1;
-    pub const OTHER: u8 = 2;
-
-    #[inline(always)]
-    pub fn ways<U: Unit>(&self, input: &[U], position: usize) -> u8 {
-        input
-            .get(position)
-            .map_or(self.0[Guide::END_OF_INPUT], |&unit| self.ways_before(unit))
+    pub(crate) fn new(preferred: Slots, other: Slots) -> Guide {
+        let mut table = [0; _];
+        preferred.mark(&mut table, Guide::PREFERRED);
+        other.mark(&mut table, Guide::OTHER);
+        Guide {
+            preferred,
+            other,
+            table,
+        }
     }
 
     #[inline(always)]
-    pub fn ways_before<U: Unit>(&self, unit: U) -> u8 {
-        self.0[(unit.code() as usize).min(Guide::WIDE)]
+    pub(crate) fn ways<U: Unit>(&self, input: &[U], position: usize) -> u8 {
+        input
+            .get(position)
+            .map_or(self.table[Slots::END_OF_INPUT], |&unit| {
+                self.ways_before(unit)
+            })
+    }
+
+    #[inline(always)]
+    pub(crate) fn ways_before<U: Unit>(&self, unit: U) -> u8 {
+        self.table[(unit.code() as usize).min(Slots::WIDE)]
     }
 }
 
 impl Program {
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         let ranges: usize = self
             .classes
             .iter()

@@ -3,21 +3,22 @@
 use crate::Regex;
 use crate::input::{Unit, splits_pair};
 use crate::landmark::Landmark;
-use crate::matcher::{Abort, Matcher, Scratch};
+use crate::matcher::Matcher;
 use crate::node::{Node, UNBOUNDED};
 use crate::program::{Guide, Instruction, Program, Run};
+use crate::scratch::{Abort, Scratch};
 
 /// What is known about the start of every match.
 #[derive(Debug)]
 pub(crate) struct Start {
-    anchored: bool,
-    first: Guide,
+    pub anchored: bool,
+    pub first: Guide,
     /// The Latin-1 characters that may come first, if they are so few.
-    first_bytes: Option<[u8; 3]>,
-    landmark: Option<Box<Landmark>>,
+    pub first_bytes: Option<[u8; 3]>,
+    pub landmark: Option<Box<Landmark>>,
     /// The class of an unbounded run that the pattern begins with. An attempt inside such a run
     /// could only reach the states that the attempt at its beginning has already tried.
-    leading_run: Option<u32>,
+    pub leading_run: Option<u32>,
 }
 
 impl Start {
@@ -97,36 +98,19 @@ impl Start {
 }
 
 impl Regex {
+    /// Where a search from `start` begins, which is not inside a character.
+    #[inline(always)]
+    pub(crate) fn first_position<U: Unit>(&self, input: &[U], start: usize) -> Option<usize> {
+        let is_inside = self.program.unicode && splits_pair(input, start);
+        (start <= input.len()).then(|| start - usize::from(is_inside))
+    }
+
     /// Looks for a match at `start` or, unless `sticky`, after it, and leaves its groups in
     /// `scratch`.
     ///
     /// `interrupted` is asked every so often whether to give up. The input must be shorter than
     /// `u32::MAX`.
-    pub fn search_latin1(
-        &self,
-        input: &[u8],
-        start: usize,
-        sticky: bool,
-        scratch: &mut Scratch,
-        interrupted: &dyn Fn() -> bool,
-    ) -> Result<bool, Abort> {
-        self.search(input, start, sticky, scratch, interrupted)
-    }
-
-    /// The same for UTF-16.
-    pub fn search_utf16(
-        &self,
-        input: &[u16],
-        start: usize,
-        sticky: bool,
-        scratch: &mut Scratch,
-        interrupted: &dyn Fn() -> bool,
-    ) -> Result<bool, Abort> {
-        self.search(input, start, sticky, scratch, interrupted)
-    }
-
-    /// Not public, so that the matcher is compiled in this crate, where its helpers can be inlined.
-    pub(crate) fn search<U: Unit>(
+    pub fn search<U: Unit>(
         &self,
         input: &[U],
         start: usize,
@@ -134,11 +118,10 @@ impl Regex {
         scratch: &mut Scratch,
         interrupted: &dyn Fn() -> bool,
     ) -> Result<bool, Abort> {
-        if start > input.len() {
+        let Some(mut position) = self.first_position(input, start) else {
             return Ok(false);
-        }
+        };
         let inside_character = |position| splits_pair(input, position) && self.program.unicode;
-        let mut position = start - usize::from(inside_character(start));
         if sticky || self.start.anchored {
             let hopeful = self.start.first.ways(input, position) != 0;
             return Ok(

@@ -32,7 +32,7 @@ fn search<U: Unit>(regex: &Regex, input: &[U], start: usize) -> Option<Groups> {
         )
         .unwrap();
     let mut captures = Vec::new();
-    scratch.take_captures(&mut captures);
+    scratch.take_captures(regex, &mut captures);
     found.then(|| {
         (0..regex.group_count())
             .map(|group| Captures(&captures).get(group))
@@ -57,6 +57,8 @@ fn pattern() -> impl Strategy<Value = String> {
         prop_oneof![
             3 => prop::collection::vec(inner.clone(), 2..4).prop_map(|terms| terms.concat()),
             2 => prop::collection::vec(inner.clone(), 2..4).prop_map(|terms| terms.join("|")),
+            1 => prop::collection::vec((select(&["a", "b", "ab", "[ab]", ""][..]), inner.clone()), 4..7)
+                .prop_map(|terms| Vec::from_iter(terms.iter().map(|(first, rest)| format!("{first}{rest}"))).join("|")),
             3 => (select(&["(", "(?:"][..]), inner.clone(), select(QUANTIFIERS))
                 .prop_map(|(open, body, count)| format!("{open}{body}){count}")),
             1 => (select(&["(?=", "(?!", "(?<=", "(?<!"][..]), inner)
@@ -248,9 +250,11 @@ fn refuses_invalid_and_oversized_patterns() {
 fn runaway_matches_end() {
     let abort = |pattern, input: &str, interrupt| {
         let regex = compile(&units(pattern), "").unwrap();
-        regex.search(input.as_bytes(), 0, false, &mut Scratch::default(), &|| {
-            interrupt
-        })
+        let mut scratch = Scratch::default();
+        while scratch.larger_stack_bytes().is_some() {
+            scratch.grow_stack();
+        }
+        regex.search(input.as_bytes(), 0, false, &mut scratch, &|| interrupt)
     };
     assert_eq!(
         abort(r"(a*)*\1b", &("a".repeat(60) + "cb"), true),

@@ -220,3 +220,16 @@ pub mod cost {
     /// A value that is live across so many nodes costs a unit.
     pub const LIVE_NODES_PER_UNIT: usize = 128;
 }
+
+/// When a regular expression gets machine code. Work is counted in the matcher's steps.
+pub mod regexp {
+    /// The matcher takes about as long for this as installing any code does.
+    pub const WORK_TO_COMPILE: usize = 4000;
+    /// About as long as compiling one instruction takes.
+    pub const WORK_PER_INSTRUCTION: usize = 60;
+    /// What the matcher spends on a search beside the steps that it counts.
+    pub const WORK_PER_SEARCH: usize = 8;
+    /// A pattern with more instructions and registers stays with the matcher. The engine's own
+    /// thread compiles it, and cannot be interrupted meanwhile.
+    pub const MAX_COMPILED_SIZE: usize = 30_000;
+}

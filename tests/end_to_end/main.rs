@@ -16,6 +16,8 @@ mod limits;
 #[cfg(target_os = "linux")]
 mod memory;
 mod readme;
+#[cfg(not(windows))]
+mod regexp;
 mod released;
 mod reports;
 #[cfg(target_os = "linux")]

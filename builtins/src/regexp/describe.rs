@@ -74,6 +74,10 @@ fn escaped_source(vm: &mut Vm, regexp: Option<RegExp>) -> JsResult<Gc<JsString>>
     else {
         return Ok(JsString::new(vm, "(?:)"));
     };
+    let may_need_escape = |unit| matches!(unit, 0x0A | 0x0D | 0x2F | 0x2028 | 0x2029);
+    if !source.chars(vm).iter().any(may_need_escape) {
+        return Ok(source);
+    }
     let mut text = StringBuilder::new();
     let (mut is_escaped, mut in_class) = (false, false);
     for unit in source.chars(vm).iter() {

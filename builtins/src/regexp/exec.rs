@@ -8,6 +8,7 @@ use tiderace_runtime::object::{Array, Attributes, Object};
 use tiderace_runtime::string::{JsString, Name};
 use tiderace_runtime::{JsResult, Value, Vm};
 
+use super::search::search;
 use super::{RegExp, RegExpSlots, as_regexp, state, this_object};
 use crate::string::substitution::Groups;
 
@@ -67,7 +68,7 @@ pub(super) fn advance(vm: &mut Vm, regexp: RegExp, subject: Gc<JsString>) -> JsR
     let regex = regexp.regex();
     let sticky = regex.flags().has(Flags::STICKY);
     let keeps_position = sticky || regex.flags().has(Flags::GLOBAL);
-    let found = state::search(
+    let found = search(
         vm,
         &regex,
         subject,

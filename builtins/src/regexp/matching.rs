@@ -9,7 +9,7 @@ use tiderace_runtime::string::{Chars, JsString, Name};
 use tiderace_runtime::{JsResult, Value, Vm};
 
 use super::exec::{advance, builtin_exec, regexp_exec};
-use super::{RegExp, RegExpSlots, state, this_object};
+use super::{RegExp, RegExpSlots, search, state, this_object};
 
 /// What the protocol takes from a `flags` property, which may be any string.
 #[derive(Clone, Copy)]
@@ -75,23 +75,23 @@ pub(super) fn for_each_match(
 ) -> JsResult<()> {
     let regex = regexp.regex();
     let flags = regex.flags();
-    if !flags.has(Flags::GLOBAL) {
-        return if advance(vm, regexp, subject)? {
-            visit(vm)
-        } else {
-            Ok(())
-        };
-    }
-    regexp.set_last_index(vm, 0)?;
-    let mut position = 0;
-    while state::search(vm, &regex, subject, position, flags.has(Flags::STICKY))? {
+    let is_global = flags.has(Flags::GLOBAL);
+    let sticky = flags.has(Flags::STICKY);
+    let mut is_found = if is_global {
+        regexp.set_last_index(vm, 0)?;
+        search::search(vm, &regex, subject, 0, sticky)?
+    } else {
+        advance(vm, regexp, subject)?
+    };
+    while is_found {
         let whole = state::last_captures(vm).whole();
-        position = if whole.is_empty() {
+        visit(vm)?;
+        let position = if whole.is_empty() {
             next_index(subject.chars(vm), whole.end, flags.is_unicode())
         } else {
             whole.end
         };
-        visit(vm)?;
+        is_found = is_global && search::search(vm, &regex, subject, position, sticky)?;
     }
     Ok(())
 }
@@ -133,7 +133,7 @@ pub(super) fn search(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let subject = args.get(0).to_js_string(vm)?;
     if let Some(regexp) = state::pristine(vm, args.this) {
         let regex = regexp.regex();
-        let found = state::search(vm, &regex, subject, 0, regex.flags().has(Flags::STICKY))?;
+        let found = search::search(vm, &regex, subject, 0, regex.flags().has(Flags::STICKY))?;
         return Ok(if found {
             state::last_captures(vm).whole().start.into()
         } else {

@@ -9,14 +9,18 @@ mod exec;
 mod iterator;
 mod legacy;
 mod matching;
+mod pattern;
 mod replace;
+mod search;
 mod split;
 mod state;
 
 pub(super) use describe::literal_text;
 pub(super) use iterator::PROTOTYPE as ITERATOR_PROTOTYPE;
+pub use pattern::PatternCompiler;
 pub(super) use split::limit as split_limit;
-pub(super) use state::new_state;
+pub use state::set_pattern_compiler;
+pub(super) use state::{new_state, release_memory};
 
 use tiderace_regexp::{Flags, Regex};
 use tiderace_runtime::function::{Args, NativeFn};
@@ -28,7 +32,7 @@ use tiderace_runtime::{JsResult, Value, Vm, trace_fields};
 
 use super::{Member, Spec};
 use legacy::Part;
-use state::Pattern;
+use pattern::Pattern;
 
 pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
     "RegExp",
@@ -37,7 +41,7 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
     Intrinsic::RegExpPrototype,
     &[
         Member::method("escape", 1, describe::escape),
-        Member::SPECIES,
+        Member::SPECIES.known_as(Original::RegExpSpecies),
         Member::accessor(
             "input",
             |vm, args| legacy::get(vm, args, Part::Input),

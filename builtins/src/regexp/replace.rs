@@ -1,8 +1,7 @@
-//! [`Symbol.replace`](https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.replace%). Every match
-//! is found before the first is replaced, as a callback can tell from the legacy statics.
+//! [`Symbol.replace`](https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.replace%)
 
 use smallvec::SmallVec;
-use tiderace_regexp::Captures;
+use tiderace_regexp::{Captures, Regex};
 use tiderace_runtime::function::Args;
 use tiderace_runtime::heap::{Charge, Gc, List};
 use tiderace_runtime::object::Object;
@@ -11,7 +10,7 @@ use tiderace_runtime::{JsResult, Value, Vm};
 
 use super::exec::{named_groups, regexp_exec};
 use super::matching::{Mode, for_each_match, next_global_match};
-use super::{RegExpSlots, state, this_object};
+use super::{RegExp, RegExpSlots, state, this_object};
 use crate::string::substitution::{Found, Groups, Replacer};
 
 pub(super) fn replace(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -19,35 +18,67 @@ pub(super) fn replace(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let subject = args.get(0).to_js_string(vm)?;
     let mut replacer = Replacer::new(vm, subject, args.get(1))?;
     if let Some(regexp) = state::pristine(vm, args.this) {
-        let (regex, mut offsets) = (regexp.regex(), SmallVec::<[u32; 64]>::new());
-        let mut charge = Charge::default();
-        for_each_match(vm, regexp, subject, |vm| {
-            state::last_captures(vm)
-                .0
-                .iter()
-                .for_each(|&offset| offsets.push(offset));
-            charge.raise_to(vm, size_of_val(&offsets[..]))
-        })?;
-        for captures in offsets.chunks(2 * regex.group_count()).map(Captures) {
-            let groups = Groups::Ranges(captures);
-            let named = named_groups(vm, &regex, captures, |vm, group| {
-                groups.value(vm, subject, group)
-            });
-            replacer.replace(
-                vm,
-                &Found {
-                    range: captures.whole(),
-                    groups,
-                    named,
-                },
-            )?;
+        if replacer.calls_function() {
+            replace_by_function(vm, &mut replacer, regexp, subject)?;
+        } else {
+            let regex = regexp.regex();
+            for_each_match(vm, regexp, subject, |vm| {
+                state::with_last_captures(vm, |vm, captures| {
+                    replace_captures(vm, &mut replacer, &regex, subject, captures)
+                })
+            })?;
         }
     } else {
         for &result in collect_results(vm, object, subject)?.iter() {
             replace_result(vm, &mut replacer, result, subject.len())?;
+            vm.poll()?;
         }
     }
     replacer.finish(vm)
+}
+
+/// Every match is found before the first call, as the function can tell from the legacy statics.
+fn replace_by_function(
+    vm: &mut Vm,
+    replacer: &mut Replacer,
+    regexp: RegExp,
+    subject: Gc<JsString>,
+) -> JsResult<()> {
+    let regex = regexp.regex();
+    let mut offsets = SmallVec::<[u32; 64]>::new();
+    let mut charge = Charge::default();
+    for_each_match(vm, regexp, subject, |vm| {
+        for &offset in state::last_captures(vm).0 {
+            offsets.push(offset);
+        }
+        charge.raise_to(vm, size_of_val(&offsets[..]))
+    })?;
+    for captures in offsets.chunks(2 * regex.group_count()).map(Captures) {
+        replace_captures(vm, replacer, &regex, subject, captures)?;
+        vm.poll()?;
+    }
+    Ok(())
+}
+
+/// It runs JavaScript only if the replacer calls a function.
+#[inline(always)]
+fn replace_captures(
+    vm: &mut Vm,
+    replacer: &mut Replacer,
+    regex: &Regex,
+    subject: Gc<JsString>,
+    captures: Captures<'_>,
+) -> JsResult<()> {
+    let groups = Groups::Ranges(captures);
+    let named = named_groups(vm, regex, captures, |vm, group| {
+        groups.value(vm, subject, group)
+    });
+    let found = Found {
+        range: captures.whole(),
+        groups,
+        named,
+    };
+    replacer.replace(vm, &found)
 }
 
 fn collect_results(

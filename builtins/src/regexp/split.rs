@@ -1,6 +1,5 @@
 //! [`Symbol.split`](https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.split%)
 
-use tiderace_regexp::Regex;
 use tiderace_runtime::function::Args;
 use tiderace_runtime::heap::Gc;
 use tiderace_runtime::library::Intrinsic;
@@ -10,6 +9,8 @@ use tiderace_runtime::{JsResult, Value, Vm};
 
 use super::exec::regexp_exec;
 use super::matching::{Mode, next_index};
+use super::pattern::Pattern;
+use super::search::search;
 use super::{RegExpSlots, state, this_object};
 use crate::string::substitution::Groups;
 
@@ -25,7 +26,12 @@ pub(crate) fn limit(vm: &mut Vm, value: Value) -> JsResult<u32> {
 pub(super) fn split(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let object = this_object(vm, args)?;
     let subject = args.get(0).to_js_string(vm)?;
-    let constructor = object.species_constructor(vm, Intrinsic::RegExp)?;
+    let is_original = state::pristine(vm, args.this).is_some() && state::has_original_species(vm);
+    let constructor = if is_original {
+        vm.intrinsic(Intrinsic::RegExp).into()
+    } else {
+        object.species_constructor(vm, Intrinsic::RegExp)?
+    };
     let is_unobservable =
         constructor == vm.intrinsic(Intrinsic::RegExp).into() && !args.get(1).is_object();
     if let Some(regexp) = state::pristine(vm, args.this).filter(|_| is_unobservable) {
@@ -84,13 +90,13 @@ impl Pieces {
     }
 }
 
-fn by_matcher(vm: &mut Vm, pieces: &mut Pieces, regex: &Regex) -> JsResult<bool> {
+fn by_matcher(vm: &mut Vm, pieces: &mut Pieces, regex: &Pattern) -> JsResult<bool> {
     let subject = pieces.subject;
     if subject.is_empty() {
-        return Ok(!state::search(vm, regex, subject, 0, true)?);
+        return Ok(!search(vm, regex, subject, 0, true)?);
     }
     let mut position = 0;
-    while position < subject.len() && state::search(vm, regex, subject, position, false)? {
+    while position < subject.len() && search(vm, regex, subject, position, false)? {
         let separator = state::last_captures(vm).whole();
         if separator.end == pieces.start || separator.start == subject.len() {
             position = next_index(

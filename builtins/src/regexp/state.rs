@@ -1,39 +1,43 @@
 //! What an engine keeps for all its regular expressions: compiled patterns, the matcher's memory
 //! and the last match.
 
-use std::ops::Deref;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use tiderace_regexp::{Abort, Captures, Flags, Regex, Scratch};
+use tiderace_regexp::{Captures, Flags, Regex, Scratch};
+use tiderace_runtime::feedback::{Handler, resolve_inherited};
 use tiderace_runtime::heap::{Gc, Managed};
 use tiderace_runtime::library::{Intrinsic, LibraryState, Original};
 use tiderace_runtime::object::{Attributes, Class, Instance, IntoKey, Object, Shape, Watch};
-use tiderace_runtime::string::{Chars, JsString, Name, WellKnown};
+use tiderace_runtime::string::{JsString, Name, WellKnown};
 use tiderace_runtime::{JsResult, Value, Vm, trace_fields};
 
 use super::describe::FLAG_PROPERTIES;
+use super::pattern::{Pattern, PatternCompiler};
 use super::{RegExp, RegExpData, RegExpSlots};
 
-/// The cache is emptied when its patterns and their sources would take more than this.
+/// The cache is emptied when its patterns, their sources and their code would take more than this.
 const MAX_CACHE_BYTES: usize = 4 << 20;
 
 #[derive(Default)]
-struct State {
+pub(super) struct State {
+    compiler: Option<PatternCompiler>,
     cache: FxHashMap<CacheKey, Managed<Pattern>>,
     cache_bytes: usize,
-    scratch: Scratch,
-    last: LastMatch,
+    pub scratch: Scratch,
+    pub last: LastMatch,
     initial_shape: Option<Managed<Shape>>,
     result_shape: Option<Managed<Shape>>,
     /// Holds while `RegExp.prototype` has the original of everything that the matching methods look
     /// up.
     untouched: Option<Rc<Watch>>,
+    /// Holds while the `constructor` of that prototype and its species are the original ones.
+    original_species: Option<Rc<Watch>>,
 }
 
 trace_fields! {
     State { cache, last, initial_shape, result_shape }
-    no_cells { cache_bytes, scratch, untouched }
+    no_cells { compiler, cache_bytes, scratch, untouched, original_species }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -59,8 +63,32 @@ pub(crate) fn new_state() -> LibraryState {
     LibraryState::new(State::default())
 }
 
+/// Lets the patterns that are made from now on get machine code.
+pub fn set_pattern_compiler(vm: &mut Vm, compiler: Option<PatternCompiler>) {
+    state(vm).compiler = compiler;
+}
+
+pub(crate) fn release_memory(vm: &mut Vm) {
+    let state = state(vm);
+    *state = State {
+        compiler: state.compiler,
+        ..State::default()
+    };
+}
+
+impl State {
+    /// Empties the cache if it has no room for so many more.
+    pub fn count_cached_bytes(&mut self, bytes: usize) {
+        self.cache_bytes += bytes;
+        if self.cache_bytes > MAX_CACHE_BYTES {
+            self.cache.clear();
+            self.cache_bytes = bytes;
+        }
+    }
+}
+
 #[inline]
-fn state(vm: &mut Vm) -> &mut State {
+pub(super) fn state(vm: &mut Vm) -> &mut State {
     vm.library_state.get_mut()
 }
 
@@ -69,35 +97,17 @@ pub(super) fn last_match(vm: &mut Vm) -> &mut LastMatch {
     &mut state(vm).last
 }
 
-/// A compiled pattern in the heap, which counts its size.
-pub(crate) struct Pattern(Regex);
-
-impl Deref for Pattern {
-    type Target = Regex;
-
-    fn deref(&self) -> &Regex {
-        &self.0
-    }
-}
-
-trace_fields! {
-    Pattern {}
-    no_cells { 0 }
-    external_bytes: |pattern| pattern.size()
-}
-
 /// The conversions and checks of [RegExpInitialize](https://tc39.es/ecma262/#sec-regexpinitialize).
+#[inline]
 pub(super) fn compile(
     vm: &mut Vm,
     pattern: Value,
     flags: Value,
 ) -> JsResult<(Gc<JsString>, Managed<Pattern>)> {
-    let mut text = |value: Value| {
-        if value.is_undefined() {
-            Ok(vm.string(Name::empty))
-        } else {
-            value.to_js_string(vm)
-        }
+    let mut text = |value: Value| match value.as_string() {
+        Some(string) => Ok(string),
+        None if value.is_undefined() => Ok(vm.string(Name::empty)),
+        None => value.to_js_string(vm),
     };
     let (source, letters) = (text(pattern)?, text(flags)?);
     let Some(flags) = Flags::parse(letters.chars(vm).iter()) else {
@@ -110,6 +120,11 @@ pub(super) fn compile(
     if let Some(&regex) = state(vm).cache.get(&CacheKey { source, flags }) {
         return Ok((source, regex));
     }
+    Ok((source, add_pattern(vm, source, flags)?))
+}
+
+#[inline(never)]
+fn add_pattern(vm: &mut Vm, source: Gc<JsString>, flags: Flags) -> JsResult<Managed<Pattern>> {
     vm.check_allocation(2 * source.len())?;
     let units: Vec<_> = source.chars(vm).iter().collect();
     let regex = Regex::new(&units, flags)
@@ -117,43 +132,12 @@ pub(super) fn compile(
     let bytes = regex.size() + size_of_val(&units[..]);
     vm.check_allocation(bytes)?;
     vm.heap.note_external_bytes(bytes);
-    let regex = vm.manage(Pattern(regex));
+    let pattern = Pattern::new(regex, state(vm).compiler);
+    let regex = vm.manage(pattern);
     let state = state(vm);
-    state.cache_bytes += bytes;
-    if state.cache_bytes > MAX_CACHE_BYTES {
-        state.cache.clear();
-        state.cache_bytes = bytes;
-    }
+    state.count_cached_bytes(bytes);
     state.cache.insert(CacheKey { source, flags }, regex);
-    Ok((source, regex))
-}
-
-/// Runs the matcher. A match becomes the last match.
-#[inline]
-pub(super) fn search(
-    vm: &mut Vm,
-    regex: &Regex,
-    subject: Gc<JsString>,
-    start: usize,
-    sticky: bool,
-) -> JsResult<bool> {
-    let chars = subject.chars(vm);
-    let State { scratch, last, .. } = vm.library_state.get_mut();
-    let interrupt = &*vm.interrupt;
-    let outcome = match chars {
-        Chars::Latin1(units) => {
-            regex.search_latin1(units, start, sticky, scratch, &|| interrupt.is_requested())
-        }
-        Chars::Wide(units) => {
-            regex.search_utf16(units, start, sticky, scratch, &|| interrupt.is_requested())
-        }
-    };
-    if outcome == Ok(true) {
-        (last.subject, last.input) = (Some(subject), Some(subject));
-        scratch.take_captures(&mut last.captures);
-    }
-    vm.poll()?;
-    outcome.map_err(|abort: Abort| vm.range_error(abort.to_string()))
+    Ok(regex)
 }
 
 #[inline]
@@ -210,6 +194,35 @@ pub(super) fn pristine(vm: &mut Vm, value: Value) -> Option<RegExp> {
     let regexp: RegExp = value.as_instance()?;
     let is_plain = has_initial_shape(vm, regexp) && regexp.last_index().is_number();
     (is_plain && state(vm).untouched.as_ref()?.holds()).then_some(regexp)
+}
+
+/// Whether the species of a pristine RegExp is `RegExp`, and finding that out runs no JavaScript.
+#[inline]
+pub(super) fn has_original_species(vm: &mut Vm) -> bool {
+    if let Some(watch) = &state(vm).original_species {
+        return watch.holds();
+    }
+    let watch = watch_species(vm);
+    state(vm).original_species.insert(watch).holds()
+}
+
+#[cold]
+fn watch_species(vm: &mut Vm) -> Rc<Watch> {
+    let constructor = vm.intrinsic(Intrinsic::RegExp);
+    let prototype = vm.intrinsic(Intrinsic::RegExpPrototype);
+    let key = Name::constructor.into_key(vm);
+    let link = resolve_inherited(vm, prototype, key)
+        .filter(|(found, _)| *found == Handler::Constant(constructor.into()));
+    let species = vm.watch_original(constructor, WellKnown::Species, Original::RegExpSpecies);
+    let both = Watch::new();
+    match link.zip(species) {
+        Some(((_, link), species)) => {
+            link.add_dependent(&both);
+            species.add_dependent(&both);
+        }
+        None => both.fire(),
+    }
+    both
 }
 
 fn watch_prototype(vm: &mut Vm) -> Rc<Watch> {

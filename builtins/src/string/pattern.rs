@@ -113,6 +113,7 @@ fn replace_occurrences(vm: &mut Vm, args: &Args<'_>, all: bool) -> JsResult<Valu
                 named: Value::UNDEFINED,
             },
         )?;
+        vm.poll()?;
         next = if all {
             find(string.chars(vm), needle, end.max(start + 1))
         } else {

@@ -7,10 +7,16 @@ use tiderace_runtime::heap::{Gc, List};
 use tiderace_runtime::string::{Chars, JsString, StringBuilder};
 use tiderace_runtime::{JsResult, Value, Vm};
 
-use super::append_value;
 use crate::string::find::find;
 
 const DOLLAR: Chars<'static> = Chars::Latin1(b"$");
+/// So much of the subject before the first match or after the last may become a slice of it, and
+/// not be copied. A loop that replaces at one end of a string then takes linear time.
+const MIN_SHARED_LENGTH: usize = 256;
+/// The room that a result starts with, since most of a long subject may be shared.
+const MAX_RESERVED: usize = 960;
+/// A callback with more arguments gets them in a list.
+const MAX_ARGUMENTS_ON_STACK: usize = 12;
 
 /// One match to replace.
 pub(crate) struct Found<'a> {
@@ -47,6 +53,7 @@ impl Groups<'_> {
         }
     }
 
+    #[inline]
     fn chars<'c>(self, vm: &mut Vm, subject: Chars<'c>, group: usize) -> Chars<'c> {
         let chars = match self {
             Groups::Ranges(captures) => captures.get(group).map(|range| subject.slice(range)),
@@ -56,96 +63,159 @@ impl Groups<'_> {
     }
 }
 
+#[derive(Clone, Copy)]
 enum Replacement {
     Function(Value),
     Template(Gc<JsString>),
-    /// A template without a `$`.
+    /// A template that is known to have no `$`.
     Literal(Gc<JsString>),
 }
 
 pub(crate) struct Replacer {
     subject: Gc<JsString>,
     replacement: Replacement,
+    /// What comes before the first match, if it is shared and not copied into `result`.
+    head: Option<Gc<JsString>>,
     result: StringBuilder,
     /// How much of the subject has been copied or replaced, once anything has.
     consumed: Option<usize>,
-    arguments: List,
 }
 
 impl Replacer {
     /// Converts `replacement` to a string unless it is callable.
+    #[inline(always)]
     pub fn new(vm: &mut Vm, subject: Gc<JsString>, replacement: Value) -> JsResult<Replacer> {
-        let replacement = if replacement.is_callable() {
-            Replacement::Function(replacement)
-        } else {
-            let text = replacement.to_js_string(vm)?;
-            if find(text.chars(vm), DOLLAR, 0).is_some() {
-                Replacement::Template(text)
-            } else {
-                Replacement::Literal(text)
-            }
+        let replacement = match replacement.as_string() {
+            Some(text) => Replacement::Template(text),
+            None if replacement.is_callable() => Replacement::Function(replacement),
+            None => Replacement::Template(replacement.to_js_string(vm)?),
         };
         Ok(Replacer {
             subject,
             replacement,
+            head: None,
             result: StringBuilder::new(),
             consumed: None,
-            arguments: List::new(),
         })
+    }
+
+    #[inline]
+    pub fn calls_function(&self) -> bool {
+        matches!(self.replacement, Replacement::Function(_))
     }
 
     /// A match that starts before the end of an earlier one has its side effects, but changes
     /// nothing.
+    #[inline(always)]
     pub fn replace(&mut self, vm: &mut Vm, found: &Found<'_>) -> JsResult<()> {
-        let consumed = self.consumed.unwrap_or(0);
-        if found.range.start < consumed {
-            let kept = std::mem::take(&mut self.result);
-            self.append_replacement(vm, found)?;
-            self.result = kept;
-            return Ok(());
-        }
-        if self.consumed.is_none() {
-            self.result = StringBuilder::with_capacity(self.subject.len() + 32);
-        }
-        let between = self.subject.chars(vm).slice(consumed..found.range.start);
-        self.result.append(vm, between)?;
+        let start = found.range.start;
+        let consumed = match self.consumed {
+            Some(consumed) if start < consumed => return self.discard(vm, found),
+            Some(consumed) => consumed,
+            None => self.begin(vm, start),
+        };
+        let between = self.subject.chars(vm).slice(consumed..start);
+        self.append(vm, between)?;
         self.consumed = Some(found.range.end);
         self.append_replacement(vm, found)
     }
 
-    pub fn finish(mut self, vm: &mut Vm) -> JsResult<Value> {
-        let Some(consumed) = self.consumed else {
-            return Ok(self.subject.into());
-        };
-        let subject = self.subject.chars(vm);
-        self.result.append(
-            vm,
-            subject.slice(consumed.min(subject.len())..subject.len()),
-        )?;
-        Ok(self.result.finish(vm)?.into())
+    #[cold]
+    fn discard(&mut self, vm: &mut Vm, found: &Found<'_>) -> JsResult<()> {
+        let kept = std::mem::take(&mut self.result);
+        self.append_replacement(vm, found)?;
+        self.result = kept;
+        Ok(())
     }
 
+    /// Prepares for the first match, and gives how much of the subject need not be copied.
+    fn begin(&mut self, vm: &mut Vm, start: usize) -> usize {
+        if let Replacement::Template(text) = self.replacement
+            && next_dollar(text.chars(vm), 0).is_none()
+        {
+            self.replacement = Replacement::Literal(text);
+        }
+        self.result = StringBuilder::with_capacity(self.subject.len().min(MAX_RESERVED) + 32);
+        if start < MIN_SHARED_LENGTH || !self.is_most(start) {
+            return 0;
+        }
+        self.head = Some(self.subject.substring(vm, 0..start));
+        start
+    }
+
+    /// A slice keeps all of the subject alive, so a small part of it is copied.
+    fn is_most(&self, length: usize) -> bool {
+        2 * length >= self.subject.len()
+    }
+
+    /// The replacer must not be used again.
+    #[inline]
+    pub fn finish(&mut self, vm: &mut Vm) -> JsResult<Value> {
+        match self.consumed {
+            Some(consumed) => self.join(vm, consumed).map(Value::from),
+            None => Ok(self.subject.into()),
+        }
+    }
+
+    fn join(&mut self, vm: &mut Vm, consumed: usize) -> JsResult<Gc<JsString>> {
+        let subject = self.subject;
+        let rest = consumed.min(subject.len())..subject.len();
+        let may_share = self.is_most(rest.len());
+        let text = if may_share && self.result.chars().is_empty() {
+            subject.substring(vm, rest)
+        } else if may_share && rest.len() >= MIN_SHARED_LENGTH {
+            let rest = subject.substring(vm, rest);
+            self.result.finish(vm)?.concat(vm, rest)?
+        } else {
+            let rest = subject.chars(vm).slice(rest);
+            self.append(vm, rest)?;
+            self.result.finish(vm)?
+        };
+        self.head.map_or(Ok(text), |head| head.concat(vm, text))
+    }
+
+    #[inline(always)]
+    fn append(&mut self, vm: &mut Vm, chars: Chars<'_>) -> JsResult<()> {
+        if chars.is_empty() {
+            return Ok(());
+        }
+        self.result.append(vm, chars)
+    }
+
+    #[inline(always)]
     fn append_replacement(&mut self, vm: &mut Vm, found: &Found<'_>) -> JsResult<()> {
-        let value = match self.replacement {
-            Replacement::Literal(text) if !found.named.is_null() => text.into(),
+        let text = match self.replacement {
+            Replacement::Literal(text) if !found.named.is_null() => text,
             Replacement::Literal(template) | Replacement::Template(template) => {
                 return self.substitute(vm, template, found);
             }
-            Replacement::Function(function) => {
-                self.arguments.truncate(0);
-                for group in 0..found.groups.count() {
-                    let text = found.groups.value(vm, self.subject, group);
-                    self.arguments.push(vm, text);
-                }
-                self.arguments
-                    .extend_from_slice(vm, &[found.range.start.into(), self.subject.into()]);
-                if !found.named.is_undefined() {
-                    self.arguments.push(vm, found.named);
-                }
-                vm.call(function, Value::UNDEFINED, &self.arguments)?
-            }
+            Replacement::Function(function) => self.call(vm, function, found)?.to_js_string(vm)?,
         };
-        append_value(vm, &mut self.result, value)
+        let chars = text.chars(vm);
+        self.append(vm, chars)
+    }
+
+    fn call(&self, vm: &mut Vm, function: Value, found: &Found<'_>) -> JsResult<Value> {
+        let count = found.groups.count();
+        let extras = [found.range.start.into(), self.subject.into(), found.named];
+        let unused = usize::from(found.named.is_undefined());
+        let mut arguments = [Value::UNDEFINED; MAX_ARGUMENTS_ON_STACK];
+        if let Some(arguments) = arguments.get_mut(..count + extras.len()) {
+            for (group, argument) in arguments[..count].iter_mut().enumerate() {
+                *argument = found.groups.value(vm, self.subject, group);
+            }
+            arguments[count..].copy_from_slice(&extras);
+            let arguments = &arguments[..arguments.len() - unused];
+            return vm.call(function, Value::UNDEFINED, arguments);
+        }
+
+        let mut arguments = List::with_capacity(vm, count + extras.len());
+        for group in 0..count {
+            let text = found.groups.value(vm, self.subject, group);
+            arguments.push(vm, text);
+        }
+        arguments.extend_from_slice(vm, &extras[..extras.len() - unused]);
+        vm.call(function, Value::UNDEFINED, &arguments)
     }
 
     /// [GetSubstitution](https://tc39.es/ecma262/#sec-getsubstitution)
@@ -165,8 +235,8 @@ impl Replacer {
             named.and_then(|_| template.iter().rposition(|unit| unit == u16::from(b'>')));
         let byte_at = |index| template.get(index).and_then(|unit| u8::try_from(unit).ok());
         let mut position = 0;
-        while let Some(dollar) = find(template, DOLLAR, position) {
-            self.result.append(vm, template.slice(position..dollar))?;
+        while let Some(dollar) = next_dollar(template, position) {
+            self.append(vm, template.slice(position..dollar))?;
             let (text, length) = match (byte_at(dollar + 1), named) {
                 (Some(b'$'), _) => (DOLLAR, 2),
                 (Some(b'&'), _) => (found.groups.chars(vm, subject, 0), 2),
@@ -197,12 +267,21 @@ impl Replacer {
                 }
                 _ => (DOLLAR, 1),
             };
-            self.result.append(vm, text)?;
+            self.append(vm, text)?;
+            vm.poll()?;
             position = dollar + length;
         }
-        self.result
-            .append(vm, template.slice(position..template.len()))
+        self.append(vm, template.slice(position..template.len()))
     }
+}
+
+#[inline]
+fn next_dollar(template: Chars<'_>, from: usize) -> Option<usize> {
+    let offset = match template.slice(from..template.len()) {
+        Chars::Latin1(units) => units.iter().position(|&unit| unit == b'$'),
+        Chars::Wide(units) => units.iter().position(|&unit| unit == b'$'.into()),
+    };
+    Some(from + offset?)
 }
 
 /// The group that `$` and one or two digits refer to, and how many digits that takes.

@@ -14,6 +14,8 @@
 //! | `revise` | compiles it again when a call that was too cold has become hot |
 //! | `at_exit` | decides for it when the program ends, if it was never optimized |
 //!
+//! `pattern` compiles regular expressions, which share only the arena with functions.
+//!
 //! No decision depends on a real clock, so a program gets the same ones on every run.
 
 mod arena;
@@ -29,6 +31,7 @@ mod install;
 pub(crate) mod job;
 mod natives;
 pub(crate) mod options;
+pub(crate) mod pattern;
 mod pool;
 mod queue;
 mod revise;

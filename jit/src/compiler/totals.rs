@@ -8,6 +8,7 @@ use tiderace_runtime::tiering::Tier;
 pub(crate) struct JitStats {
     pub quick: TierStats,
     pub optimizing: TierStats,
+    pub regexp: PatternStats,
     /// How long the engine has waited for a compile thread.
     pub time_waiting: Duration,
 }
@@ -24,6 +25,13 @@ pub(crate) struct TierStats {
     pub code_bytes: u64,
     /// Each phase by name, in their order.
     pub phase_times: Vec<(&'static str, Duration)>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct PatternStats {
+    pub compiled: u64,
+    pub code_bytes: u64,
+    pub time: Duration,
 }
 
 impl JitStats {

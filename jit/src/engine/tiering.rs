@@ -5,6 +5,7 @@ use tiderace_runtime::Vm;
 
 use crate::compiler::Jit;
 use crate::compiler::options::JitOptions;
+use crate::compiler::pattern::pattern_compiler;
 use crate::report::{Compilation, Log, Report, Stats};
 use crate::{Context, Error, ErrorKind, Function, Result};
 
@@ -13,6 +14,7 @@ pub(super) fn attach(vm: &mut Vm, options: JitOptions) {
         // Code that never ran has no size, so a larger function may still be inlined.
         vm.private_profiles.max_size = options.inlining.max_size.saturating_mul(2).max(64);
     }
+    tiderace_builtins::set_pattern_compiler(vm, pattern_compiler(&options));
     vm.tiering = Some(Jit::new(options, vm.heap.max_bytes));
 }
 

@@ -48,6 +48,12 @@ pub struct Stats {
     pub quick_compile_ms: f64,
     /// The same, for each phase.
     pub quick_phase_ms: BTreeMap<String, f64>,
+    /// Regular expressions that got machine code. Latin-1 and two-byte input count separately.
+    pub regexp_compiled: u64,
+    /// Their machine code.
+    pub regexp_code_bytes: u64,
+    /// Milliseconds of compiling them.
+    pub regexp_compile_ms: f64,
     /// Profiles that call sites gave their callees.
     pub caller_profiles: u64,
     /// Garbage collections.
@@ -83,6 +89,9 @@ impl Stats {
             quick_code_bytes: quick.code_bytes,
             quick_compile_ms: compile_ms(quick),
             quick_phase_ms: phase_ms(quick),
+            regexp_compiled: jit.regexp.compiled,
+            regexp_code_bytes: jit.regexp.code_bytes,
+            regexp_compile_ms: milliseconds(jit.regexp.time),
             wait_ms: milliseconds(jit.time_waiting),
             caller_profiles: vm.private_profiles.count.into(),
             collections: vm.heap.collections,

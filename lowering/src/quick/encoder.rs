@@ -10,7 +10,7 @@ use cranelift_codegen::ir::Type;
 use super::instruction::{Address, CheckedOp, Condition, FloatOp, IntOp, UnaryOp, Width};
 use crate::listing::Line;
 
-pub(super) trait Encoder {
+pub(crate) trait Encoder {
     const REGISTERS: Registers;
 
     /// The labels below `label_count` are taken.
@@ -24,6 +24,9 @@ pub(super) trait Encoder {
     fn branch_if(&mut self, condition: Condition<Source>, label: Label);
     /// `index` has a width of 32, and is unsigned.
     fn switch(&mut self, index: Source, labels: &[Label], default: Label);
+    /// Gives an address at which `jump_to_address` reaches `label`.
+    fn load_address(&mut self, result: Register, label: Label);
+    fn jump_to_address(&mut self, address: Register);
 
     /// Links the frame pointer, saves `saved`, and makes room for `bytes` above the stack pointer.
     /// Gives the size of the whole frame.
@@ -52,7 +55,7 @@ pub(super) trait Encoder {
 }
 
 /// The roles of a target's registers, under its C convention.
-pub(super) struct Registers {
+pub(crate) struct Registers {
     /// The values get their homes among these two sets.
     pub caller_saved: RegisterSet,
     pub callee_saved: RegisterSet,
@@ -66,7 +69,7 @@ pub(super) struct Registers {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Source {
+pub(crate) enum Source {
     Register(Register),
     /// The word that lies so many bytes above the stack pointer.
     Stack(u32),
@@ -77,7 +80,7 @@ pub(super) enum Source {
 
 /// The integer registers come first, and then the float registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Register(u8);
+pub(crate) struct Register(u8);
 
 impl Register {
     pub const COUNT: usize = 64;
@@ -106,7 +109,7 @@ impl Register {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct RegisterSet(u64);
+pub(crate) struct RegisterSet(u64);
 
 impl RegisterSet {
     pub const INTS: RegisterSet = RegisterSet((1 << Register::FIRST_FLOAT) - 1);
@@ -167,7 +170,7 @@ impl RegisterSet {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Label(pub u32);
+pub(crate) struct Label(pub u32);
 
 /// The code as text, if a dump wants it.
 pub(crate) struct Listing {

@@ -84,13 +84,13 @@ pub(super) struct List {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Width {
+pub(crate) enum Width {
     W32,
     W64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum UnaryOp {
+pub(crate) enum UnaryOp {
     /// Keeps all 64 bits. It may move them between an integer and a float register.
     Copy,
     /// Keeps so many low bits: 8, 16 or 32. The operand may be in a float register.
@@ -118,7 +118,7 @@ pub(super) enum UnaryOp {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum IntOp {
+pub(crate) enum IntOp {
     Add,
     Subtract,
     Multiply,
@@ -136,7 +136,7 @@ pub(super) enum IntOp {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum CheckedOp {
+pub(crate) enum CheckedOp {
     Add,
     Subtract,
     Multiply,
@@ -144,7 +144,7 @@ pub(super) enum CheckedOp {
 
 /// On 64-bit floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum FloatOp {
+pub(crate) enum FloatOp {
     Add,
     Subtract,
     Multiply,
@@ -156,7 +156,7 @@ pub(super) enum FloatOp {
 
 /// `base + (index << shift) + offset`, where the index has 64 bits and the shift is at most 3.
 #[derive(Clone, Copy)]
-pub(super) struct Address<V> {
+pub(crate) struct Address<V> {
     pub base: V,
     pub index: Option<V>,
     pub shift: u8,
@@ -164,13 +164,13 @@ pub(super) struct Address<V> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Condition<V> {
+pub(crate) struct Condition<V> {
     pub test: Test<V>,
     pub is_negated: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Test<V> {
+pub(crate) enum Test<V> {
     Int {
         cc: IntCC,
         width: Width,

@@ -13,16 +13,16 @@
 //!
 //! It knows only the instructions that the lowering emits, and refuses any other.
 
-mod aarch64;
+pub(crate) mod aarch64;
 mod allocate;
-mod encoder;
+pub(crate) mod encoder;
 mod generate;
-mod instruction;
+pub(crate) mod instruction;
 mod lifetimes;
 mod moves;
 mod order;
 mod select;
-mod x64;
+pub(crate) mod x64;
 
 use std::ops::Range;
 

@@ -23,6 +23,7 @@ pub enum Original {
     RegExpMatch,
     RegExpReplace,
     RegExpSearch,
+    RegExpSpecies,
     RegExpSplit,
     RegExpFlags,
     /// The getter of the flag that is written with this letter.

@@ -29,6 +29,8 @@ const B_COND: u32 = 0x5400_0000;
 const CBZ: u32 = 0x3400_0000;
 const CBNZ: u32 = 0x3500_0000;
 const BLR: u32 = 0xd63f_0000;
+const BR: u32 = 0xd61f_0000;
+const ADR: u32 = 0x1000_0000;
 
 /// More bytes than the longest `Inst`, a veneer for it and the jump over an island take together.
 const ISLAND_MARGIN: u32 = 128;
@@ -142,6 +144,27 @@ impl Buffer {
         self.make_room(0);
         self.code.put4(BLR | u32::from(number) << 5);
         self.listing.instruction(&format_args!("blr x{number}"));
+    }
+
+    /// `adr` reaches only 1 MB, and can have no veneer. So it gives the address of a jump to
+    /// `label`, which the code steps over.
+    pub fn load_address(&mut self, result: Register, label: Label) {
+        // Both distances count instructions.
+        const SECOND_NEXT: u32 = 2;
+        let number = result.number();
+        self.make_room(0);
+        self.code.put4(ADR | SECOND_NEXT << 5 | u32::from(number));
+        self.code.put4(B | SECOND_NEXT);
+        self.put_branch(B, mach_label(label), LabelUse::Branch26);
+        self.listing
+            .instruction(&format_args!("adr x{number}, label{}", label.0));
+    }
+
+    pub fn jump_to_address(&mut self, address: Register) {
+        let number = address.number();
+        self.make_room(0);
+        self.code.put4(BR | u32::from(number) << 5);
+        self.listing.instruction(&format_args!("br x{number}"));
     }
 
     fn put_branch(&mut self, word: u32, label: MachLabel, kind: LabelUse) {

@@ -38,7 +38,7 @@ const V31: Register = Register::float(31);
 /// Says only that the buffer need not list the access as one that may trap.
 const ACCESS: MemFlagsData = MemFlagsData::trusted();
 
-pub(super) struct Aarch64 {
+pub(crate) struct Aarch64 {
     buffer: Buffer,
     constant_in_x17: Option<u64>,
     saved: RegisterSet,
@@ -115,6 +115,14 @@ impl Encoder for Aarch64 {
         let temporaries = [writable(X16), self.take_x17()];
         self.buffer
             .jump_through_table(index, labels, default, temporaries);
+    }
+
+    fn load_address(&mut self, result: Register, label: Label) {
+        self.buffer.load_address(result, label);
+    }
+
+    fn jump_to_address(&mut self, address: Register) {
+        self.buffer.jump_to_address(address);
     }
 
     fn enter(&mut self, saved: RegisterSet, bytes: u32) -> usize {

@@ -8,6 +8,8 @@ mod arithmetic;
 mod conditions;
 mod operands;
 
+use std::fmt::Display;
+
 use conditions::Cc;
 use cranelift_assembler_x64::{self as assembler, Amode, DeferredTarget, Scale, inst};
 use cranelift_codegen::ir::Type;
@@ -28,7 +30,7 @@ const RDI: u8 = 7;
 const R11: u8 = 11;
 const XMM14: u8 = 14;
 
-pub(super) struct X64 {
+pub(crate) struct X64 {
     bytes: Vec<u8>,
     listing: Listing,
     label_offsets: Vec<u32>,
@@ -137,11 +139,7 @@ impl Encoder for X64 {
 
         let table = self.new_label();
         let r11 = self.take_r11();
-        let relative = Amode::RipRelative {
-            target: DeferredTarget::None,
-        };
-        inst::leaq_rm::<Numbers>::new(r11, relative).encode(&mut self.bytes);
-        self.refer_to(table, "leaq %r11,");
+        self.load_address(Register::int(r11), table);
         // The table is made of jumps, which have five bytes each.
         emit!(self, leaq_rm(RAX, indexed(RAX, RAX, Scale::Four, 0)));
         emit!(self, addq_rm(RAX, r11));
@@ -151,6 +149,18 @@ impl Encoder for X64 {
         for &label in labels {
             self.jump(label);
         }
+    }
+
+    fn load_address(&mut self, result: Register, label: Label) {
+        let relative = Amode::RipRelative {
+            target: DeferredTarget::None,
+        };
+        inst::leaq_rm::<Numbers>::new(result.number(), relative).encode(&mut self.bytes);
+        self.refer_to(label, format_args!("leaq %r{},", result.number()));
+    }
+
+    fn jump_to_address(&mut self, address: Register) {
+        emit!(self, jmpq_m(address.number()));
     }
 
     fn enter(&mut self, saved: RegisterSet, bytes: u32) -> usize {
@@ -291,7 +301,7 @@ impl Encoder for X64 {
 impl X64 {
     /// The instruction that has just been encoded ends in a displacement, which is to reach
     /// `label`.
-    fn refer_to(&mut self, label: Label, mnemonic: &str) {
+    fn refer_to(&mut self, label: Label, mnemonic: impl Display) {
         self.fixups.push((self.bytes.len() as u32, label));
         self.listing
             .instruction(&format_args!("{mnemonic} label{}", label.0));

@@ -1,12 +1,14 @@
 //! Patterns: a literal against the constructor, a search against sticky matches at each index, and
-//! both against `regress`.
+//! both against `regress`. Machine code must give what the matcher gives.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use fastrand::Rng;
 use regress::backends::{PikeVMExecutor, find};
 use regress::{Flags, Regex};
-use tiderace::{Engine, ErrorKind};
+use tiderace::{Engine, ErrorKind, Tier};
 
 use crate::mutate::{mutate, pick_word};
 use crate::target::{Checked, Outcome, Target, call, expect_equal};
@@ -131,19 +133,42 @@ fn alternatives(rng: &mut Rng, depth: u32) -> String {
 /// The index as text, and then each group.
 type Match = Vec<Option<String>>;
 
+/// The match in each subject. None if the pattern is refused.
+type Matches = Option<Vec<Option<Match>>>;
+
+thread_local! {
+    /// It compiles each pattern before its first search.
+    static EAGER_ENGINE: RefCell<Engine> = {
+        let builder = Engine::builder().max_tier(Tier::Quick).quick_threshold(1);
+        let mut engine = builder.timeout(Duration::from_secs(10)).build();
+        engine.eval::<()>(SCRIPT).expect("the script only declares functions");
+        RefCell::new(engine)
+    };
+}
+
+/// None if it reaches a limit, since a pattern may ask for any amount of backtracking.
+fn run(
+    engine: &mut Engine,
+    (pattern, flags, subjects): (&String, &String, &[String]),
+) -> Checked<Option<Matches>> {
+    match call(engine, "run", (pattern, flags, subjects.to_vec())) {
+        Err(error) if error.kind() == ErrorKind::Timeout || error.name() == Some("RangeError") => {
+            Ok(None)
+        }
+        matches => Ok(Some(matches?)),
+    }
+}
+
 fn check(engine: &mut Engine, input: &str) -> Checked {
     let (pattern, flags, subjects): Input = serde_json::from_str(input)?;
-    let matches = match call::<Option<Vec<Option<Match>>>>(
-        engine,
-        "run",
-        (&pattern, &flags, subjects.clone()),
-    ) {
-        // A pattern may ask for any amount of backtracking.
-        Err(error) if error.kind() == ErrorKind::Timeout || error.name() == Some("RangeError") => {
-            return Ok(Outcome::Skipped);
-        }
-        matches => matches?,
+    let arguments = (&pattern, &flags, &subjects[..]);
+    let Some(matches) = run(engine, arguments)? else {
+        return Ok(Outcome::Skipped);
     };
+    let Some(compiled) = EAGER_ENGINE.with_borrow_mut(|engine| run(engine, arguments))? else {
+        return Ok(Outcome::Skipped);
+    };
+    expect_equal("the matches of machine code", &compiled, &matches)?;
     let Some(matches) = matches else {
         return Ok(Outcome::Refused);
     };
