@@ -3,7 +3,7 @@
 const repeat = (n, line) => Array.from({ length: n }, (_, i) => line(i)).join('');
 const operations = {
   manyFunctions(n) {
-    Function(repeat(n, i => `function f${i}() { return ${i}; } f${i}();\n`))();
+    Function(repeat(n, i => `(function f${i}() { return ${i}; })();\n`))();
   },
   manyGlobals(n) {
     (0, eval)(repeat(n, i => `var v${i} = ${i};\n`));

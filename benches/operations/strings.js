@@ -33,6 +33,6 @@ const operations = {
     [...'a😀'.repeat(n)].reverse().join('').normalize('NFD').toUpperCase();
   },
   bigIntAsHex(n) {
-    BigInt('0x' + 'f'.repeat(n)).toString(16);
+    BigInt('0x0' + 'f'.repeat(n)).toString(16);
   },
 };

@@ -40,6 +40,7 @@ fn target(vm: &mut Vm, args: &Args<'_>) -> JsResult<Gc<Object>> {
     require_object(vm, args.get(0), "The target of a Reflect function")
 }
 
+#[inline(always)]
 fn target_and_key(vm: &mut Vm, args: &Args<'_>) -> JsResult<(Gc<Object>, PropertyKey)> {
     Ok((target(vm, args)?, args.get(1).to_property_key(vm)?))
 }
@@ -96,8 +97,8 @@ fn has(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 fn own_keys(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    let object = target(vm, args)?;
-    array_of_keys(vm, object, |_, _| Ok(true)).map(Value::from)
+    let keys = target(vm, args)?.own_keys(vm)?;
+    array_of_keys(vm, &keys, |_| true)
 }
 
 fn set(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

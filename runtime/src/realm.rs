@@ -8,7 +8,9 @@ use tiderace_frontend::tree::Flavor;
 use crate::feedback::{Handler, resolve_inherited};
 use crate::heap::{Gc, Managed, trace_fields};
 use crate::library::{Builtin, Intrinsic, Original};
-use crate::object::{Attributes, Class, IntoKey, Object, PropertyKey, Shape, ShapeId, Watch};
+use crate::object::{
+    Attributes, Class, IntoKey, Object, PropertyKey, Shape, ShapeId, Watch, descriptor_shape,
+};
 use crate::string::{Name, WellKnown};
 use crate::{Value, Vm};
 
@@ -47,6 +49,10 @@ pub enum CommonShape {
     Arguments,
     /// The same, but `callee` is an accessor that throws.
     PoisonedArguments,
+    /// The same as `Arguments`, for those whose elements are linked to the parameters.
+    MappedArguments,
+    DataDescriptor,
+    AccessorDescriptor,
     Promise,
     /// The coroutine of an async function, which no program sees.
     AsyncCall,
@@ -150,6 +156,9 @@ impl Vm {
         };
         let shape = match which {
             CommonShape::Object => self.literal_shape(&[]),
+            CommonShape::MappedArguments => crate::language::MappedArguments::shape(self),
+            CommonShape::DataDescriptor => descriptor_shape(self, [Name::value, Name::writable]),
+            CommonShape::AccessorDescriptor => descriptor_shape(self, [Name::get, Name::set]),
             CommonShape::Array => root(Intrinsic::ArrayPrototype, Class::Array, 0),
             CommonShape::NativeFunction => {
                 root(Intrinsic::FunctionPrototype, Class::NativeFunction, 0)

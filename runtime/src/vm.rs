@@ -15,7 +15,7 @@ use crate::jobs::Jobs;
 use crate::language::ModuleLoader;
 use crate::library::{Library, LibraryState};
 use crate::native_stack::stack_pointer;
-use crate::object::Shapes;
+use crate::object::{ObjectCaches, Shapes};
 use crate::realm::{Protectors, Realm};
 use crate::stack::Stack;
 use crate::string::{Atoms, JsString, Name, Symbol, WellKnown};
@@ -88,6 +88,7 @@ pub struct Vm {
     pub(crate) listed_arguments: Tally,
     pub created: Instant,
     pub(crate) realm: Realm,
+    pub(crate) object_caches: ObjectCaches,
     pub(crate) atoms: Atoms,
     pub library: &'static Library,
     pub library_state: LibraryState,
@@ -125,6 +126,7 @@ impl Vm {
             listed_arguments: Tally::default(),
             created: Instant::now(),
             realm: Realm::new(),
+            object_caches: ObjectCaches::default(),
             atoms: Atoms::default(),
             library,
             library_state: (library.new_state)(),
@@ -195,6 +197,7 @@ impl Vm {
             symbols,
             states,
             realm,
+            object_caches,
             library_state,
             jobs,
             // The collector scans, sweeps or empties these.
@@ -227,6 +230,7 @@ impl Vm {
         symbols.trace(tracer);
         states.trace(tracer);
         realm.trace(tracer);
+        object_caches.trace(tracer);
         library_state.trace(tracer);
         jobs.trace(tracer);
     }

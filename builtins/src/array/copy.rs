@@ -5,13 +5,16 @@ use std::ops::Range;
 use tiderace_runtime::function::Args;
 use tiderace_runtime::heap::Gc;
 use tiderace_runtime::library::Intrinsic;
-use tiderace_runtime::object::Object;
+use tiderace_runtime::object::{Array, MAX_DENSE_CAPACITY, Object};
 use tiderace_runtime::string::WellKnown;
 use tiderace_runtime::{JsResult, Value, Vm};
 
 use super::create::{create_with, is_array, species, species_create};
 use super::plain::Plain;
-use super::{absolute_index, array_like, check_length, present_element, set_length, spliced_range};
+use super::{
+    absolute_index, array_like, check_length, define_element, present_element, set_length,
+    spliced_range,
+};
 use crate::function::require_callable;
 
 pub(super) fn slice(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -31,10 +34,26 @@ pub(super) fn species_slice(vm: &mut Vm, object: Gc<Object>, range: Range<u64>) 
             .slice(vm, range.start as usize..range.end as usize)
             .map(Value::from);
     }
+    if constructor.is_none()
+        && let Some(array) = short_slice(vm, object, range.clone())
+    {
+        return Ok(array.into());
+    }
     let result = create_with(vm, constructor, count)?;
     copy_present(vm, object, range, result, 0)?;
     set_length(vm, result, count)?;
     Ok(result.into())
+}
+
+/// A new array of a few elements that can all be read plainly, as those of `arguments` can.
+#[inline]
+fn short_slice(vm: &mut Vm, object: Gc<Object>, range: Range<u64>) -> Option<Gc<Array>> {
+    let mut buffer = [Value::UNDEFINED; 8];
+    let values = buffer.get_mut(..usize::try_from(range.end - range.start).ok()?)?;
+    for (value, index) in values.iter_mut().zip(range) {
+        *value = object.plain_element(u32::try_from(index).ok()?)?;
+    }
+    Some(Array::from_values(vm, values))
 }
 
 fn copy_present(
@@ -46,7 +65,7 @@ fn copy_present(
 ) -> JsResult<()> {
     for (from, to) in range.zip(start..) {
         if let Some(element) = present_element(vm, source, from)? {
-            target.create_data_property(vm, to, element)?;
+            define_element(vm, target, to, element)?;
         }
     }
     Ok(())
@@ -55,6 +74,11 @@ fn copy_present(
 pub(super) fn concat(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let object = args.this.to_object(vm)?;
     let constructor = species(vm, object)?;
+    if constructor.is_none()
+        && let Some(array) = concat_plain(vm, object.into(), args.values)?
+    {
+        return Ok(array.into());
+    }
     let (result, mut length) = (create_with(vm, constructor, 0)?, 0);
     for &item in std::iter::once(&object.into()).chain(args.values) {
         let Some(source) = spreadable(vm, item)? else {
@@ -72,7 +96,7 @@ pub(super) fn concat(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
             (Some(target), Some(source))
                 if constructor.is_none() && target.can_grow_by(source.len()) =>
             {
-                target.append(vm, source, 0..source.len())?;
+                target.append(vm, source)?;
             }
             _ => copy_present(vm, source, 0..count, result, length)?,
         }
@@ -80,6 +104,39 @@ pub(super) fn concat(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     }
     set_length(vm, result, length)?;
     Ok(result.into())
+}
+
+/// `concat` with one allocation, if every item is a plain array or is plainly not spread.
+#[inline]
+fn concat_plain(vm: &mut Vm, first: Value, rest: &[Value]) -> JsResult<Option<Gc<Array>>> {
+    let items = std::iter::once(first).chain(rest.iter().copied());
+    let mut length = 0;
+    for item in items.clone() {
+        // A proxy fails this test too.
+        if let Some(object) = item.as_object()
+            && !object.surely_reads_undefined(vm, WellKnown::IsConcatSpreadable)
+        {
+            return Ok(None);
+        }
+        length += match Plain::of(vm, item) {
+            Some(plain) => plain.len(),
+            None if item.cast::<Array>().is_some() => return Ok(None),
+            None => 1,
+        };
+    }
+    if length > MAX_DENSE_CAPACITY {
+        return Ok(None);
+    }
+
+    let result = Array::new(vm);
+    result.reserve(vm, length)?;
+    for item in items {
+        match item.cast::<Array>() {
+            Some(array) => result.append_range(vm, array, 0..array.length.get() as usize)?,
+            None => result.push(vm, item),
+        }
+    }
+    Ok(Some(result))
 }
 
 /// [IsConcatSpreadable](https://tc39.es/ecma262/#sec-isconcatspreadable)
@@ -140,7 +197,7 @@ pub(super) fn flatten_element(
         let length = source.length_of_array_like(vm)?;
         return flatten(vm, target, next, source, length, depth - 1);
     }
-    target.create_data_property(vm, next, element)?;
+    define_element(vm, target, next, element)?;
     check_length(vm, next + 1)
 }
 
@@ -161,6 +218,11 @@ fn tabulate(
 
 pub(super) fn to_reversed(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (object, length) = array_like(vm, args)?;
+    if let Some(plain) = Plain::of(vm, object) {
+        let copy = plain.filled_copy(vm)?;
+        copy.reverse(vm);
+        return Ok(copy.array().into());
+    }
     tabulate(vm, length, |vm, index| object.get(vm, length - 1 - index))
 }
 
@@ -169,10 +231,11 @@ pub(super) fn to_sorted(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         require_callable(vm, args.get(0))?;
     }
     let (object, length) = array_like(vm, args)?;
-    let (copy, sort) = (
-        tabulate(vm, length, |vm, index| object.get(vm, index))?,
-        vm.intrinsic(Intrinsic::ArraySort),
-    );
+    let copy = match Plain::of(vm, object) {
+        Some(plain) => plain.filled_copy(vm)?.array().into(),
+        None => tabulate(vm, length, |vm, index| object.get(vm, index))?,
+    };
+    let sort = vm.intrinsic(Intrinsic::ArraySort);
     vm.call(sort.into(), copy, &[args.get(0)])
 }
 
@@ -181,6 +244,13 @@ pub(super) fn to_spliced(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (removed, items) = (spliced_range(vm, args, length)?, args.rest(2));
     let inserted = removed.start..removed.start + items.len() as u64;
     let new_length = check_length(vm, inserted.end + (length - removed.end))?;
+    if let Some(plain) = Plain::with_length(vm, object, length)
+        && plain.can_grow_by(items.len())
+    {
+        let copy = plain.filled_copy(vm)?;
+        copy.splice(vm, removed.start as usize..removed.end as usize, items)?;
+        return Ok(copy.array().into());
+    }
     tabulate(vm, new_length, |vm, index| match index {
         _ if index < inserted.start => object.get(vm, index),
         _ if index < inserted.end => Ok(items[(index - inserted.start) as usize]),
@@ -194,6 +264,12 @@ pub(super) fn with(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let Some(replaced) = absolute_index(relative, length) else {
         return Err(vm.range_error(format!("Invalid index: {:?}", Value::number(relative))));
     };
+    if let Some(plain) = Plain::with_length(vm, object, length) {
+        let copy = plain.filled_copy(vm)?;
+        copy.storage()
+            .set_element(vm, replaced as usize, args.get(1));
+        return Ok(copy.array().into());
+    }
     tabulate(vm, length, |vm, index| {
         if index == replaced {
             Ok(args.get(1))

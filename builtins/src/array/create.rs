@@ -9,8 +9,7 @@ use tiderace_runtime::realm::CommonShape;
 use tiderace_runtime::string::{Name, WellKnown};
 use tiderace_runtime::{JsResult, Value, Vm};
 
-use super::plain::Plain;
-use super::set_length;
+use super::{define_element, set_length};
 use crate::function::require_callable;
 
 /// [IsArray](https://tc39.es/ecma262/#sec-isarray)
@@ -128,13 +127,10 @@ pub(super) fn from(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let mapper = (!args.get(1).is_undefined())
         .then(|| require_callable(vm, args.get(1)))
         .transpose()?;
-    if constructor.is_none()
-        && mapper.is_none()
-        && Plain::of(vm, items).is_some()
-        && vm.iterates_as_array(items)
-    {
-        let values = vm.iterable_to_list(items)?;
-        return Ok(Array::from_values(vm, &values).into());
+    let is_plain_copy = constructor.is_none() && mapper.is_none();
+    if is_plain_copy && vm.iterates_as_array(items) {
+        let array = Array::new(vm);
+        return array.append_spread(vm, items).map(|()| array.into());
     }
     let mut count = 0u64;
     let mut add = |vm: &mut Vm, result: Gc<Object>, value: Value| {
@@ -142,7 +138,7 @@ pub(super) fn from(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
             vm.call(mapper, args.get(2), &[value, count.into()])
         })?;
         count += 1;
-        result.create_data_property(vm, count - 1, value)
+        define_element(vm, result, count - 1, value)
     };
     let result;
     if let Some(method) = items.get_method(vm, WellKnown::Iterator)? {
@@ -150,15 +146,24 @@ pub(super) fn from(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
             Some(constructor) => vm.construct(constructor, &[], constructor)?,
             None => Array::new(vm).object(),
         };
-        IteratorRecord::from_method(vm, items, method)?
-            .for_each(vm, |vm, value| add(vm, result, value))?;
+        let iterator = IteratorRecord::from_method(vm, items, method)?;
+        if let Some(array) = result.as_array().filter(|_| is_plain_copy) {
+            return array.append_iterated(vm, iterator).map(|()| array.into());
+        }
+        iterator.for_each(vm, |vm, value| add(vm, result, value))?;
     } else {
         let source = items.to_object(vm)?;
         let length = source.length_of_array_like(vm)?;
         result = create_with(vm, constructor, length)?;
         for index in 0..length {
             vm.poll()?;
-            let value = source.get(vm, index)?;
+            let value = match u32::try_from(index) {
+                // The greatest `u32` is a name, and no index.
+                Ok(index) if index < u32::MAX && source.has_plain_elements(vm) => {
+                    source.dense_element(index).unwrap_or_default()
+                }
+                _ => source.get(vm, index)?,
+            };
             add(vm, result, value)?;
         }
     }

@@ -64,16 +64,20 @@ fn join_with(
     } else {
         separator.to_js_string(vm)?
     };
-    if length == 0 || vm.state::<InProgress>().borrow().0.contains(&object) {
+    let in_progress = vm.state::<InProgress>();
+    if length == 0 || in_progress.borrow().0.contains(&object) {
         return Ok(vm.string(Name::empty).into());
     }
     let mut text = StringBuilder::with_capacity(length.min(1 << 12) as usize * 8);
-    vm.state_mut::<InProgress>().0.push(object);
+    in_progress.data_mut(vm).0.push(object);
     let outcome = (0..length).try_for_each(|index| {
         if index > 0 {
             text.push_string(vm, separator)?;
         }
         let element = object.get(vm, index)?;
+        if let (Some(string), true) = (element.as_string(), is_plain) {
+            return text.push_string(vm, string);
+        }
         if element.is_nullish() {
             return Ok(());
         }
@@ -89,6 +93,6 @@ fn join_with(
         .to_js_string(vm)?;
         text.push_string(vm, element)
     });
-    vm.state_mut::<InProgress>().0.pop();
+    in_progress.data_mut(vm).0.pop();
     outcome.and_then(|()| text.finish(vm)).map(Value::from)
 }

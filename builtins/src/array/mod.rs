@@ -22,6 +22,7 @@ use tiderace_runtime::object::{Array, Attributes, Object};
 use tiderace_runtime::string::Name;
 use tiderace_runtime::{JsResult, Value, Vm};
 
+use self::plain::Plain;
 use super::{Member, Spec};
 
 /// The greatest length of an object that is like an array.
@@ -145,13 +146,23 @@ fn present_element(vm: &mut Vm, object: Gc<Object>, index: u64) -> JsResult<Opti
     vm.poll()?;
     match u32::try_from(index)
         .ok()
-        .and_then(|index| object.dense_element(index))
+        .and_then(|index| object.plain_element(index))
     {
         Some(element) => Ok(Some(element)),
         None => object
             .has_property(vm, index)?
             .then(|| object.get(vm, index))
             .transpose(),
+    }
+}
+
+/// [CreateDataPropertyOrThrow](https://tc39.es/ecma262/#sec-createdatapropertyorthrow), quickest
+/// for the next element of a plain array.
+#[inline]
+fn define_element(vm: &mut Vm, object: Gc<Object>, index: u64, value: Value) -> JsResult<()> {
+    match Plain::with_length(vm, object, index) {
+        Some(plain) if plain.push_within_capacity(vm, value) => Ok(()),
+        _ => object.create_data_property(vm, index, value),
     }
 }
 

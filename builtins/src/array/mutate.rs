@@ -35,8 +35,8 @@ pub(super) fn pop(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 }
 
 pub(super) fn shift(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    if let Some(first) = Plain::of(vm, args.this).and_then(|plain| plain.shift_in_place(vm)) {
-        return Ok(first);
+    if let Some(plain) = Plain::of(vm, args.this) {
+        return plain.shift(vm);
     }
     let (object, length) = array_like(vm, args)?;
     remove(vm, object, length, 0)
@@ -177,12 +177,7 @@ pub(super) fn fill(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 pub(super) fn reverse(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (object, length) = array_like(vm, args)?;
     if let Some(plain) = Plain::of(vm, object) {
-        let storage = plain.storage();
-        let (front, back) = storage.cells_mut(vm)[..plain.len()].split_at(plain.len() / 2);
-        front
-            .iter()
-            .zip(back.iter().rev())
-            .for_each(|(lower, upper)| lower.swap(upper));
+        plain.reverse(vm);
         return Ok(object.into());
     }
     for (lower, upper) in (0..length / 2).zip((0..length).rev()) {

@@ -3,12 +3,12 @@
 
 use std::ops::Range;
 
-use tiderace_runtime::heap::{ElementKind, Gc, Values};
+use tiderace_runtime::heap::{Gc, Values};
 use tiderace_runtime::object::{Array, MAX_DENSE_CAPACITY, Object};
 use tiderace_runtime::{JsResult, Value, Vm};
 
 /// Moving fewer elements is about as quick.
-const MIN_SHIFTED_IN_PLACE: usize = 256;
+const MIN_TAIL_KEPT_IN_PLACE: usize = 32;
 
 /// An array with [plain storage](Gc::plain_storage). It stays one only until JavaScript runs.
 #[derive(Clone, Copy)]
@@ -73,57 +73,81 @@ impl Plain {
         element
     }
 
-    /// Removes the first element of a long array without moving the others, so that a queue takes
-    /// linear time.
     #[inline]
-    pub fn shift_in_place(self, vm: &mut Vm) -> Option<Value> {
-        let first = (self.len() >= MIN_SHIFTED_IN_PLACE).then(|| self.get(0))?;
-        let rest = self.storage().without_first(&mut vm.heap)?;
-        self.0.base.elements.set(vm, self.0, rest);
-        self.0.length.update(|length| length - 1);
-        Some(first)
+    pub fn shift(self, vm: &mut Vm) -> JsResult<Value> {
+        let first = self.get(0);
+        self.splice(vm, 0..self.len().min(1), &[])?;
+        Ok(first)
     }
 
     /// Puts `items` in the place of `removed`.
-    #[inline]
+    #[inline(always)]
     pub fn splice(self, vm: &mut Vm, removed: Range<usize>, items: &[Value]) -> JsResult<()> {
-        let (old_length, new_length) = (self.len(), self.len() - removed.len() + items.len());
-        let storage = self.0.reserve(vm, new_length)?;
-        if removed.end < old_length {
-            storage.copy_within(removed.end..old_length, removed.start + items.len());
+        let old_length = self.len();
+        let new_length = old_length - removed.len() + items.len();
+        let mut storage = self.0.reserve(vm, new_length)?;
+        let tail = removed.end..old_length;
+        if new_length < old_length
+            && tail.len() >= removed.start + MIN_TAIL_KEPT_IN_PLACE
+            && storage.is_large()
+        {
+            storage = self.close_up_from_front(vm, removed.start, old_length - new_length);
+        } else if new_length != old_length {
+            if !tail.is_empty() {
+                storage.copy_within(tail, removed.start + items.len());
+            }
+            storage.clear(new_length.min(old_length)..old_length);
         }
-        (removed.start..)
-            .zip(items)
-            .for_each(|(index, &item)| storage.set_element(vm, index, item));
-        if new_length < old_length {
-            storage.clear(new_length..old_length);
+        for (index, &item) in (removed.start..).zip(items) {
+            storage.set_element(vm, index, item);
         }
         self.0.length.set(new_length as u32);
         Ok(())
     }
 
-    /// Appends `range` of `source`, with its holes.
-    pub fn append(self, vm: &mut Vm, source: Plain, range: Range<usize>) -> JsResult<()> {
-        if range.is_empty() {
-            return Ok(());
+    /// Removes `count` places after the first `head` of large storage by moving the head and not
+    /// the tail, so that a queue takes linear time.
+    #[inline]
+    fn close_up_from_front(self, vm: &mut Vm, head: usize, count: usize) -> Gc<Values> {
+        let storage = self.storage();
+        if head > 0 {
+            storage.copy_within(0..head, count);
         }
-        let start = self.len();
-        let (to, from) = (self.0.reserve(vm, start + range.len())?, source.storage());
-        self.0.length.set((start + range.len()) as u32);
-        if from.kind() > to.kind() {
-            to.widen(from.kind());
-        }
-        if (from.kind() == ElementKind::Double) == (to.kind() == ElementKind::Double) {
-            let targets = &to.cells_mut(vm)[start..];
-            for (target, source) in targets.iter().zip(&from.cells()[range]) {
-                target.set(source.get());
+        let rest = storage.without_first(&mut vm.heap, count);
+        let rest = rest.expect("the storage is large, and has a tail");
+        self.0.base.elements.set(vm, self.0, rest);
+        rest
+    }
+
+    /// Appends `source`, with its holes.
+    #[inline]
+    pub fn append(self, vm: &mut Vm, source: Plain) -> JsResult<()> {
+        self.0.append_range(vm, source.0, 0..source.len())
+    }
+
+    /// A new array with `undefined` for each hole.
+    pub fn filled_copy(self, vm: &mut Vm) -> JsResult<Plain> {
+        let copy = Plain(self.slice(vm, 0..self.len())?);
+        let storage = copy.storage();
+        for index in 0..copy.len() {
+            if storage.get(index).is_hole() {
+                storage.set_element(vm, index, Value::UNDEFINED);
             }
-        } else {
-            (start..)
-                .zip(range)
-                .for_each(|(to_index, index)| to.set_element(vm, to_index, from.element(index)));
         }
-        Ok(())
+        Ok(copy)
+    }
+
+    pub fn reverse(self, vm: &mut Vm) {
+        let storage = self.storage();
+        let (front, back) = storage.cells_mut(vm)[..self.len()].split_at(self.len() / 2);
+        for (lower, upper) in front.iter().zip(back.iter().rev()) {
+            lower.set(upper.replace(lower.get()));
+        }
+    }
+
+    #[inline]
+    pub fn array(self) -> Gc<Array> {
+        self.0
     }
 
     /// A new array of `range`.

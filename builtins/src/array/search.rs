@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use tiderace_runtime::function::Args;
-use tiderace_runtime::heap::{ElementKind, Gc, GcCell, Values};
+use tiderace_runtime::heap::{ElementKind, Gc, GcCell};
 use tiderace_runtime::object::Object;
+use tiderace_runtime::string::JsString;
 use tiderace_runtime::{JsResult, Value, Vm};
 
 use super::plain::Plain;
@@ -79,22 +80,23 @@ fn find(
     wanted: Value,
 ) -> JsResult<Value> {
     let storage = Plain::of(vm, object).map(Plain::storage);
-    let has_one_encoding = |storage: &Gc<Values>| match wanted.is_number() {
-        true => wanted.as_int().is_some() && storage.kind() == ElementKind::Int32,
-        false => wanted.as_string().is_none() && wanted.as_bigint().is_none(),
-    };
-    if let Some(storage) = storage.filter(has_one_encoding) {
+    if let Some(storage) = storage {
         let cells = storage.cells();
-        let cells = cells
-            .get(range.start as usize..cells.len().min(range.end as usize))
-            .unwrap_or_default();
-        let is_wanted = |cell: &GcCell<Value>| cell.get() == wanted;
-        let found = if backwards {
-            cells.iter().rposition(is_wanted)
-        } else {
-            cells.iter().position(is_wanted)
+        let end = cells.len().min(range.end as usize);
+        let cells = cells.get(range.start as usize..end).unwrap_or_default();
+        let index_at = |offset: Option<usize>| {
+            offset.map_or(NOT_FOUND, |offset| (range.start + offset as u64).into())
         };
-        return Ok(found.map_or(NOT_FOUND, |offset| (range.start + offset as u64).into()));
+        match only_encoding(storage.kind(), wanted) {
+            Some(bits) if backwards => {
+                return Ok(index_at(cells.iter().rposition(|cell| cell.get() == bits)));
+            }
+            Some(bits) => return Ok(index_at(position_of_bits(cells, bits))),
+            None => {}
+        }
+        if let Some(wanted) = wanted.as_string().filter(|_| !backwards) {
+            return position_of_string(vm, cells, wanted).map(index_at);
+        }
     }
     for step in range.clone() {
         let index = if backwards {
@@ -108,15 +110,58 @@ fn find(
                 .map(|()| Some(storage.element(index as usize)).filter(|it| !it.is_hole()))?,
             None => present_element(vm, object, index)?,
         };
-        let is_equal = element.is_some_and(|element| match wanted.as_string() {
-            Some(wanted) => element
-                .as_string()
-                .is_some_and(|string| string.equals(vm, wanted)),
-            None => element.strictly_equals(vm, wanted),
-        });
-        if is_equal {
+        if element.is_some_and(|element| element.strictly_equals(vm, wanted)) {
             return Ok(index.into());
         }
     }
     Ok(NOT_FOUND)
+}
+
+/// The bits that an element has in storage of `kind` exactly if it is strictly equal to `wanted`.
+#[inline]
+fn only_encoding(kind: ElementKind, wanted: Value) -> Option<Value> {
+    let is_unique = match wanted.as_number() {
+        Some(0.0) => kind == ElementKind::Int32 && wanted == Value::int(0),
+        Some(number) => !number.is_nan(),
+        None => wanted.as_string().is_none() && wanted.as_bigint().is_none(),
+    };
+    is_unique.then(|| kind.encode(wanted))
+}
+
+#[inline]
+fn position_of_bits(cells: &[GcCell<Value>], wanted: Value) -> Option<usize> {
+    const CHUNK: usize = 16;
+    let position_in = |cells: &[GcCell<Value>]| cells.iter().position(|cell| cell.get() == wanted);
+    let (chunks, rest) = cells.as_chunks::<CHUNK>();
+    for (number, chunk) in chunks.iter().enumerate() {
+        // This test has no branch and compares only the low halves, so it is done with vectors.
+        let matches_low_half =
+            |cell: &GcCell<Value>| cell.get().bits() as u32 == wanted.bits() as u32;
+        let may_have_it = chunk
+            .iter()
+            .fold(false, |any, cell| any | matches_low_half(cell));
+        if may_have_it && let Some(offset) = position_in(chunk) {
+            return Some(number * CHUNK + offset);
+        }
+    }
+    position_in(rest).map(|offset| chunks.len() * CHUNK + offset)
+}
+
+fn position_of_string(
+    vm: &mut Vm,
+    cells: &[GcCell<Value>],
+    wanted: Gc<JsString>,
+) -> JsResult<Option<usize>> {
+    let length = wanted.len();
+    for (index, cell) in cells.iter().enumerate() {
+        if let Some(string) = cell.get().as_string()
+            && string.len() == length
+        {
+            if string.equals(vm, wanted) {
+                return Ok(Some(index));
+            }
+            vm.poll()?;
+        }
+    }
+    Ok(None)
 }

@@ -5,11 +5,22 @@ use tiderace_runtime::object::{Array, Object};
 use tiderace_runtime::string::Chars;
 use tiderace_runtime::{JsResult, Value, Vm};
 
+use super::plain::Plain;
 use super::present_element;
 
 /// A new, dense array of the elements of `object`, without the holes and with every `undefined` at
 /// the end.
 pub(super) fn collect(vm: &mut Vm, object: Gc<Object>, length: u64) -> JsResult<Gc<Array>> {
+    if let Some(plain) = Plain::with_length(vm, object, length) {
+        let storage = plain.storage();
+        let is_defined = |value: Value| !value.is_hole() && !value.is_undefined();
+        if storage.cells()[..plain.len()]
+            .iter()
+            .all(|cell| is_defined(cell.get()))
+        {
+            return plain.slice(vm, 0..plain.len());
+        }
+    }
     let (mut items, mut undefined_count) = (List::new(), 0);
     for index in 0..length {
         match present_element(vm, object, index)? {
@@ -87,6 +98,12 @@ pub(super) fn store(
     length: u64,
     items: Gc<Array>,
 ) -> JsResult<()> {
+    if let Some(plain) = Plain::with_length(vm, object, length)
+        && let Some(sorted) = Plain::with_length(vm, items.object(), length)
+    {
+        plain.array().set_length(0);
+        return plain.append(vm, sorted);
+    }
     (0..length).try_for_each(|index| {
         vm.poll()?;
         match u32::try_from(index)

@@ -1,7 +1,9 @@
 //! [JSON](https://tc39.es/ecma262/#sec-json-object), with access to the source text.
 
+mod output;
 mod parse;
 mod revive;
+mod scan;
 mod stringify;
 
 use tiderace_runtime::function::Args;

@@ -4,15 +4,20 @@ use smallvec::SmallVec;
 use tiderace_frontend::number::from_decimal;
 use tiderace_regexp::Unit;
 use tiderace_runtime::heap::{Gc, List, Managed};
-use tiderace_runtime::library::Intrinsic;
-use tiderace_runtime::object::{Array, Class, IntoKey, Object, PropertyKey, Shape};
+use tiderace_runtime::object::{Array, IntoKey, Object, PropertyKey, Shape};
 use tiderace_runtime::string::{Chars, JsString, StringBuilder};
 use tiderace_runtime::{JsResult, Throw, Value, Vm};
 
 use super::revive::Sources;
+use super::scan::{is_special, plain_length};
 
 /// Larger objects keep their other properties out of line.
 const MAX_INLINE_PROPERTIES: usize = 32;
+const RECENT_KEYS: usize = 64;
+/// A double holds any integer below the last of these.
+const POWERS_OF_TEN: [f64; 16] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+];
 
 pub(super) fn parse(
     vm: &mut Vm,
@@ -40,6 +45,8 @@ struct Parser<'a, U> {
     /// The shapes of recent objects, by their number of properties. Most objects have the keys of
     /// an earlier one.
     recent_shapes: [[Option<Managed<Shape>>; 2]; MAX_INLINE_PROPERTIES + 1],
+    /// Keys by a very cheap hash, which spares most of them the search among the interned strings.
+    recent_keys: [Option<PropertyKey>; RECENT_KEYS],
     sources: Option<&'a mut Sources>,
 }
 
@@ -53,6 +60,7 @@ impl<'a, U: Unit> Parser<'a, U> {
             keys,
             values,
             recent_shapes: [[None; _]; _],
+            recent_keys: [None; _],
             sources,
         }
     }
@@ -67,6 +75,7 @@ impl<'a, U: Unit> Parser<'a, U> {
         }
     }
 
+    #[inline(always)]
     fn value(&mut self, vm: &mut Vm) -> JsResult<Value> {
         vm.poll()?;
         self.skip_space();
@@ -74,11 +83,10 @@ impl<'a, U: Unit> Parser<'a, U> {
         let value = match self.peek() {
             b'{' => return self.object(vm),
             b'[' => return self.array(vm),
-            b'"' => {
-                let mut buffer = StringBuilder::new();
-                let chars = self.string(vm, &mut buffer)?;
-                JsString::from_chars(vm, chars).into()
-            }
+            b'"' => match self.plain_string() {
+                Some(chars) => JsString::from_chars(vm, chars).into(),
+                None => self.escaped_string(vm)?.into(),
+            },
             b't' => self.keyword(vm, b"true", Value::TRUE)?,
             b'f' => self.keyword(vm, b"false", Value::FALSE)?,
             b'n' => self.keyword(vm, b"null", Value::NULL)?,
@@ -90,6 +98,7 @@ impl<'a, U: Unit> Parser<'a, U> {
         Ok(value)
     }
 
+    #[inline(never)]
     fn array(&mut self, vm: &mut Vm) -> JsResult<Value> {
         let base = self.values.len();
         self.members(vm, b']', |_, _| Ok(()))?;
@@ -105,6 +114,7 @@ impl<'a, U: Unit> Parser<'a, U> {
         Ok(array.into())
     }
 
+    #[inline(never)]
     fn object(&mut self, vm: &mut Vm) -> JsResult<Value> {
         let (first_key, first_value) = (self.keys.len(), self.values.len());
         self.members(vm, b'}', Parser::key)?;
@@ -164,33 +174,70 @@ impl<'a, U: Unit> Parser<'a, U> {
         }
     }
 
+    #[inline]
     fn key(&mut self, vm: &mut Vm) -> JsResult<()> {
         self.skip_space();
-        let key = self.string(vm, &mut StringBuilder::new())?.into_key(vm);
+        let key = match self.plain_string() {
+            Some(chars) => self.intern(vm, chars),
+            None => self.escaped_string(vm)?.into_key(vm),
+        };
         self.keys.push(vm, key);
         self.skip_space();
         self.expect(vm, b':')
     }
 
-    /// Only a string with escapes is copied to `buffer`.
-    #[inline]
-    fn string<'b>(&mut self, vm: &mut Vm, buffer: &'b mut StringBuilder) -> JsResult<Chars<'b>>
-    where
-        'a: 'b,
-    {
+    #[inline(always)]
+    fn intern(&mut self, vm: &mut Vm, chars: Chars<'_>) -> PropertyKey {
+        let Some(last) = chars.len().checked_sub(1) else {
+            return chars.into_key(vm);
+        };
+        let hash = usize::from(chars.at(0)) * 5 + usize::from(chars.at(last)) * 3 + last * 11;
+        let recent = &mut self.recent_keys[hash % RECENT_KEYS];
+        let is_spelt =
+            |key: &PropertyKey| key.as_name().is_some_and(|name| name.chars(vm) == chars);
+        match recent.filter(is_spelt) {
+            Some(key) => key,
+            None => *recent.insert(chars.into_key(vm)),
+        }
+    }
+
+    /// Reads a string, if one without escapes comes next.
+    #[inline(always)]
+    fn plain_string(&mut self) -> Option<Chars<'a>> {
+        if self.peek() != b'"' {
+            return None;
+        }
+        let start = self.position + 1;
+        let end = self.end_of_plain_run(start);
+        if self.units.get(end)?.code() != u32::from(b'"') {
+            return None;
+        }
+        self.position = end + 1;
+        Some(self.chars.slice(start..end))
+    }
+
+    #[inline(always)]
+    fn end_of_plain_run(&self, start: usize) -> usize {
+        let length = match self.chars {
+            Chars::Latin1(units) => plain_length(&units[start..]),
+            Chars::Wide(units) => {
+                let rest = units[start..].iter();
+                rest.take_while(|&&unit| !is_special(unit.into())).count()
+            }
+        };
+        start + length
+    }
+
+    #[inline(never)]
+    fn escaped_string(&mut self, vm: &mut Vm) -> JsResult<Gc<JsString>> {
         self.expect(vm, b'"')?;
+        let mut buffer = StringBuilder::new();
         loop {
             let start = self.position;
-            self.skip_while(|code| {
-                code >= 0x20 && code != u32::from(b'"') && code != u32::from(b'\\')
-            });
-            let plain = self.chars.slice(start..self.position);
-            if buffer.chars().is_empty() && self.eat(b'"') {
-                return Ok(plain);
-            }
-            buffer.append(vm, plain)?;
+            self.position = self.end_of_plain_run(start);
+            buffer.append(vm, self.chars.slice(start..self.position))?;
             if self.eat(b'"') {
-                return Ok(buffer.chars());
+                return buffer.finish(vm);
             }
             self.expect(vm, b'\\')?;
             buffer.push(self.escape().ok_or_else(|| self.unexpected(vm))?);
@@ -215,20 +262,23 @@ impl<'a, U: Unit> Parser<'a, U> {
         if !self.eat(b'0') {
             self.digits(vm)?;
         }
-        let integer = &self.units[start + usize::from(is_negative)..self.position];
-        if integer.len() <= 15 && !matches!(self.peek(), b'.' | b'e' | b'E') {
-            let magnitude = integer
-                .iter()
-                .fold(0, |sum, digit| sum * 10 + i64::from(digit.code() & 15))
-                as f64;
+        let point = self.position;
+        if self.eat(b'.') {
+            self.digits(vm)?;
+        }
+        let digits = &self.units[start + usize::from(is_negative)..self.position];
+        if digits.len() < POWERS_OF_TEN.len() && !matches!(self.peek(), b'e' | b'E') {
+            // Both operands are exact, so the quotient is rounded rightly.
+            let fraction_length = (self.position - point).saturating_sub(1);
+            let mut magnitude = digits_as_integer(digits) as f64;
+            if fraction_length > 0 {
+                magnitude /= POWERS_OF_TEN[fraction_length];
+            }
             return Ok(Value::number(if is_negative {
                 -magnitude
             } else {
                 magnitude
             }));
-        }
-        if self.eat(b'.') {
-            self.digits(vm)?;
         }
         if self.eat(b'e') || self.eat(b'E') {
             _ = self.eat(b'+') || self.eat(b'-');
@@ -293,7 +343,9 @@ impl<'a, U: Unit> Parser<'a, U> {
 
     #[inline]
     fn skip_space(&mut self) {
-        self.skip_while(is_space);
+        if self.peek() <= b' ' {
+            self.skip_while(is_space);
+        }
     }
 
     #[cold]
@@ -309,18 +361,18 @@ impl<'a, U: Unit> Parser<'a, U> {
     }
 }
 
+/// It skips a decimal point.
+#[inline]
+fn digits_as_integer<U: Unit>(digits: &[U]) -> i64 {
+    let digits = digits.iter().filter(|unit| unit.code() != u32::from(b'.'));
+    digits.fold(0, |sum, digit| sum * 10 + i64::from(digit.code() & 15))
+}
+
 fn build_object(vm: &mut Vm, keys: &[PropertyKey], values: &[Value]) -> JsResult<Gc<Object>> {
-    let prototype = vm.intrinsic(Intrinsic::ObjectPrototype);
     let capacity = if keys.is_empty() {
         Object::DEFAULT_INLINE_CAPACITY
     } else {
         keys.len().min(MAX_INLINE_PROPERTIES) as u8
     };
-    let shape = vm.root_shape(Some(prototype), Class::Plain, capacity);
-    let object = Object::with_shape(vm, shape);
-    for (&key, &value) in keys.iter().zip(values) {
-        vm.poll()?;
-        object.create_data_property(vm, key, value)?;
-    }
-    Ok(object)
+    Object::from_entries(vm, capacity, keys, values)
 }

@@ -1,14 +1,17 @@
 //! [`JSON.stringify`](https://tc39.es/ecma262/#sec-json.stringify)
 
+use std::mem::take;
+
 use rustc_hash::FxHashSet;
-use tiderace_regexp::{Unit, code_point_at};
+use smallvec::SmallVec;
 use tiderace_runtime::function::Args;
 use tiderace_runtime::heap::{CellKind, Gc, List};
-use tiderace_runtime::object::{Attributes, IntoKey, Object, PropertyKey, unwrap_primitive};
-use tiderace_runtime::string::{Chars, Name, StringBuilder};
+use tiderace_runtime::object::{Array, Attributes, IntoKey, Object, PropertyKey, unwrap_primitive};
+use tiderace_runtime::string::{Chars, JsString, Name};
 use tiderace_runtime::value::Unpacked;
 use tiderace_runtime::{JsResult, Value, Vm};
 
+use super::output::Output;
 use super::{RawJson, enumerable_keys};
 use crate::array::is_array;
 
@@ -23,23 +26,24 @@ pub(super) fn stringify(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         _ => None,
     };
     let gap = gap(vm, args.get(2))?;
-    let (holder, key) = (Object::new(vm), Name::empty.into_key(vm));
-    if function.is_some() {
-        holder.create_data_property(vm, key, args.get(0))?;
-    }
-    let (text, open) = (StringBuilder::with_capacity(256), Vec::new());
     let mut writer = Writer {
-        text,
+        output: Output::new(),
         function,
         allowed_keys: allowed_keys.as_deref(),
         gap,
-        open,
+        open: SmallVec::new(),
     };
+    // Only the replacer function sees the holder.
+    let holder = Object::new(vm);
+    let key = Name::empty.into_key(vm);
+    if function.is_some() {
+        holder.create_data_property(vm, key, args.get(0))?;
+    }
     let Some(value) = writer.resolve(vm, holder, key, args.get(0))? else {
         return Ok(Value::UNDEFINED);
     };
     writer.value(vm, value)?;
-    Ok(writer.text.finish(vm)?.into())
+    Ok(writer.output.finish(vm)?.into())
 }
 
 fn allowed_keys(vm: &mut Vm, list: Gc<Object>) -> JsResult<List<PropertyKey>> {
@@ -72,27 +76,50 @@ fn gap<'a>(vm: &mut Vm, space: Value) -> JsResult<Chars<'a>> {
 }
 
 struct Writer<'a> {
-    text: StringBuilder,
+    output: Output,
     function: Option<Value>,
     allowed_keys: Option<&'a [PropertyKey]>,
     gap: Chars<'a>,
     /// The arrays and objects that are being written.
     // Untraced: the frames that write them keep them alive.
-    open: Vec<Gc<Object>>,
+    open: SmallVec<[Gc<Object>; 16]>,
 }
 
 impl Writer<'_> {
     /// The first half of
     /// [SerializeJSONProperty](https://tc39.es/ecma262/#sec-serializejsonproperty): what to write
     /// in place of `value`, if anything.
-    #[inline]
+    #[inline(always)]
     fn resolve(
+        &self,
+        vm: &mut Vm,
+        holder: Gc<Object>,
+        key: PropertyKey,
+        value: Value,
+    ) -> JsResult<Option<Value>> {
+        let stays = match value.as_cell().map(|cell| cell.kind) {
+            None => !value.is_undefined(),
+            Some(CellKind::String) => true,
+            Some(CellKind::Object | CellKind::Array) => value
+                .as_object()
+                .is_some_and(|object| object.surely_reads_undefined(vm, Name::toJSON)),
+            Some(_) => false,
+        };
+        if stays && self.function.is_none() {
+            return Ok(Some(value));
+        }
+        self.resolve_by_steps(vm, holder, key, value)
+    }
+
+    #[inline(never)]
+    fn resolve_by_steps(
         &self,
         vm: &mut Vm,
         holder: Gc<Object>,
         key: PropertyKey,
         mut value: Value,
     ) -> JsResult<Option<Value>> {
+        vm.poll()?;
         if value.is_object() || value.as_bigint().is_some() {
             let method = value.get(vm, Name::toJSON)?;
             if method.is_callable() {
@@ -104,208 +131,192 @@ impl Writer<'_> {
             let name = key.to_value(vm);
             value = vm.call(function, holder.into(), &[name, value])?;
         }
-        Ok(
-            (!value.is_undefined() && !value.is_callable() && value.as_symbol().is_none())
-                .then_some(value),
-        )
+        let is_written =
+            !value.is_undefined() && !value.is_callable() && value.as_symbol().is_none();
+        Ok(is_written.then_some(value))
     }
 
+    #[inline(always)]
     fn value(&mut self, vm: &mut Vm, value: Value) -> JsResult<()> {
-        if let Some(int) = value.as_int() {
-            self.ascii(itoa::Buffer::new().format(int));
-        } else if let Some(string) = value.as_string() {
+        if let Some(string) = value.as_string() {
             let chars = string.chars(vm);
-            self.quote(vm, chars)?;
-        } else if value
-            .as_cell()
-            .is_some_and(|cell| matches!(cell.kind, CellKind::Object | CellKind::Array))
+            self.output.quote(vm, chars)
+        } else if let Some(int) = value.as_int() {
+            self.output.integer(vm, int)
+        } else if let Some(number) = value.as_number() {
+            self.output.number(vm, number)
+        } else if let Some(array) = value.cast::<Array>() {
+            self.array(vm, array.object())
+        } else if let Some(object) = value.as_object()
+            && object.header.kind == CellKind::Object
         {
-            let object = value.to_object(vm)?;
-            self.container(vm, object)?;
+            self.object(vm, object)
         } else {
-            self.other_value(vm, value)?;
+            match value {
+                Value::TRUE => self.output.ascii(vm, "true"),
+                Value::FALSE => self.output.ascii(vm, "false"),
+                Value::NULL => self.output.ascii(vm, "null"),
+                _ => self.other_value(vm, value),
+            }
         }
-        self.text.check_limits(vm)
     }
 
+    #[inline(never)]
     fn other_value(&mut self, vm: &mut Vm, value: Value) -> JsResult<()> {
-        match unwrap_primitive(value).unpack() {
-            Unpacked::Undefined | Unpacked::Null => self.ascii("null"),
-            Unpacked::Boolean(boolean) => self.ascii(if boolean { "true" } else { "false" }),
-            Unpacked::Number(_) => self.number(value.to_number(vm)?),
-            Unpacked::String(_) => {
-                let chars = value.to_js_string(vm)?.chars(vm);
-                self.quote(vm, chars)?;
-            }
+        let primitive = match unwrap_primitive(value).unpack() {
+            Unpacked::Undefined | Unpacked::Null => Value::NULL,
+            Unpacked::Boolean(boolean) => boolean.into(),
+            Unpacked::Number(_) => value.to_number(vm)?.into(),
+            Unpacked::String(_) => value.to_js_string(vm)?.into(),
             Unpacked::BigInt(_) => {
                 return Err(vm.type_error("Do not know how to serialize a BigInt"));
             }
-            Unpacked::Object(_) | Unpacked::Symbol(_) => match value.as_instance::<RawJson>() {
-                Some(raw) => self.text.push_string(vm, raw.data().0)?,
-                None => {
-                    let object = value.to_object(vm)?;
-                    self.container(vm, object)?;
-                }
-            },
-        }
-        Ok(())
+            Unpacked::Object(_) | Unpacked::Symbol(_) => return self.other_object(vm, value),
+        };
+        self.value(vm, primitive)
     }
 
-    fn container(&mut self, vm: &mut Vm, object: Gc<Object>) -> JsResult<()> {
-        vm.check_stack()?;
-        let is_array = is_array(vm, object.into())?;
-        if self.open.contains(&object) {
-            return Err(vm.type_error("Converting circular structure to JSON"));
+    fn other_object(&mut self, vm: &mut Vm, value: Value) -> JsResult<()> {
+        if let Some(raw) = value.as_instance::<RawJson>() {
+            let chars = raw.data().0.chars(vm);
+            return self.output.chars(vm, chars);
         }
-        self.open.push(object);
-        self.ascii(if is_array { "[" } else { "{" });
-        let start = self.text.chars().len();
-        if is_array {
-            self.elements(vm, object, start)?
+        let object = value.to_object(vm)?;
+        if is_array(vm, value)? {
+            self.array(vm, object)
         } else {
-            self.properties(vm, object, start)?
+            self.object(vm, object)
         }
-        self.open.pop();
-        if self.text.chars().len() > start {
-            self.new_line(vm)?;
-        }
-        self.ascii(if is_array { "]" } else { "}" });
-        Ok(())
     }
 
-    fn elements(&mut self, vm: &mut Vm, array: Gc<Object>, start: usize) -> JsResult<()> {
-        for index in 0..array.length_of_array_like(vm)? {
+    #[inline(never)]
+    fn array(&mut self, vm: &mut Vm, array: Gc<Object>) -> JsResult<()> {
+        self.begin(vm, array, "[")?;
+        let length = array.length_of_array_like(vm)?;
+        for index in 0..length {
             let key = index.into_key(vm);
-            let element = array.get(vm, key)?;
+            let element = match key.as_index().and_then(|index| array.dense_element(index)) {
+                Some(element) => element,
+                None => array.get(vm, key)?,
+            };
             let element = self.resolve(vm, array, key, element)?;
-            self.separate(vm, start)?;
+            self.separate(vm, index == 0)?;
             self.value(vm, element.unwrap_or(Value::NULL))?;
         }
-        Ok(())
+        self.end(vm, array, length == 0, "]")
     }
 
-    fn properties(&mut self, vm: &mut Vm, object: Gc<Object>, start: usize) -> JsResult<()> {
+    #[inline(never)]
+    fn object(&mut self, vm: &mut Vm, object: Gc<Object>) -> JsResult<()> {
+        self.begin(vm, object, "{")?;
         let shape = object.shape(vm);
         let shape_lists_keys = object.header.kind == CellKind::Object
             && !shape.is_unique()
             && !object.may_have_elements();
-        if shape_lists_keys && self.allowed_keys.is_none() {
-            for index in 0..shape.slot_count() {
-                let (key, attributes, location) = shape.property_at(index);
-                if attributes.contains(Attributes::ENUMERABLE) && key.as_symbol().is_none() {
-                    let is_in_place =
-                        object.shape_id() == shape.id && !attributes.contains(Attributes::ACCESSOR);
-                    let value = if is_in_place {
-                        object.load(location)
-                    } else {
-                        object.get(vm, key)?
-                    };
-                    self.property(vm, object, (key, value), start)?;
-                }
-            }
-            return Ok(());
+        if !shape_lists_keys || self.allowed_keys.is_some() {
+            return self.properties_by_steps(vm, object);
         }
+        let mut is_empty = true;
+        for index in 0..shape.slot_count() {
+            let (key, attributes, location) = shape.property_at(index);
+            let Some(name) = key.as_name() else {
+                continue;
+            };
+            if !attributes.contains(Attributes::ENUMERABLE) {
+                continue;
+            }
+            let is_in_place =
+                object.shape_id() == shape.id && !attributes.contains(Attributes::ACCESSOR);
+            let value = if is_in_place {
+                object.load(location)
+            } else {
+                object.get(vm, key)?
+            };
+            if let Some(value) = self.resolve(vm, object, key, value)? {
+                self.property(vm, name, value, take(&mut is_empty))?;
+            }
+        }
+        self.end(vm, object, is_empty, "}")
+    }
+
+    #[inline(never)]
+    fn properties_by_steps(&mut self, vm: &mut Vm, object: Gc<Object>) -> JsResult<()> {
         let own_keys = if self.allowed_keys.is_some() {
             List::new()
         } else {
             enumerable_keys(vm, object)?
         };
+        let mut is_empty = true;
         for &key in self.allowed_keys.unwrap_or(&own_keys) {
             let value = object.get(vm, key)?;
-            self.property(vm, object, (key, value), start)?;
+            if let Some(value) = self.resolve(vm, object, key, value)? {
+                let name = key.to_value(vm).to_js_string(vm)?;
+                self.property(vm, name, value, take(&mut is_empty))?;
+            }
         }
-        Ok(())
+        self.end(vm, object, is_empty, "}")
     }
 
+    #[inline(always)]
     fn property(
         &mut self,
         vm: &mut Vm,
-        holder: Gc<Object>,
-        (key, value): (PropertyKey, Value),
-        start: usize,
+        name: Gc<JsString>,
+        value: Value,
+        is_first: bool,
     ) -> JsResult<()> {
-        let Some(value) = self.resolve(vm, holder, key, value)? else {
-            return vm.poll();
-        };
-        self.separate(vm, start)?;
-        let name = key
-            .as_name()
-            .map_or_else(|| key.to_value(vm).to_js_string(vm), Ok)?
-            .chars(vm);
-        self.quote(vm, name)?;
-        self.ascii(if self.gap.is_empty() { ":" } else { ": " });
+        self.separate(vm, is_first)?;
+        let name = name.chars(vm);
+        self.output.quote(vm, name)?;
+        self.output.ascii(vm, ":")?;
+        if !self.gap.is_empty() {
+            self.output.ascii(vm, " ")?;
+        }
         self.value(vm, value)
     }
 
-    /// Begins a member of the container whose contents began at `start`.
-    #[inline]
-    fn separate(&mut self, vm: &mut Vm, start: usize) -> JsResult<()> {
-        if self.text.chars().len() > start {
-            self.ascii(",");
+    #[inline(always)]
+    fn begin(&mut self, vm: &mut Vm, container: Gc<Object>, bracket: &str) -> JsResult<()> {
+        vm.check_stack()?;
+        if self.open.contains(&container) {
+            return Err(vm.type_error("Converting circular structure to JSON"));
+        }
+        self.open.push(container);
+        self.output.ascii(vm, bracket)
+    }
+
+    #[inline(always)]
+    fn end(
+        &mut self,
+        vm: &mut Vm,
+        container: Gc<Object>,
+        is_empty: bool,
+        bracket: &str,
+    ) -> JsResult<()> {
+        // Its frame has to hold the container for as long as it is open.
+        std::hint::black_box(container);
+        self.open.pop();
+        if !is_empty && !self.gap.is_empty() {
+            self.new_line(vm)?;
+        }
+        self.output.ascii(vm, bracket)
+    }
+
+    /// Begins a member of an array or an object.
+    #[inline(always)]
+    fn separate(&mut self, vm: &mut Vm, is_first: bool) -> JsResult<()> {
+        if !is_first {
+            self.output.ascii(vm, ",")?;
+        }
+        if self.gap.is_empty() {
+            return Ok(());
         }
         self.new_line(vm)
     }
 
-    #[inline]
+    #[inline(never)]
     fn new_line(&mut self, vm: &mut Vm) -> JsResult<()> {
-        if self.gap.is_empty() {
-            return Ok(());
-        }
-        self.ascii("\n");
-        (0..self.open.len()).try_for_each(|_| self.text.append(vm, self.gap))
+        self.output.ascii(vm, "\n")?;
+        (0..self.open.len()).try_for_each(|_| self.output.chars(vm, self.gap))
     }
-
-    #[inline(always)]
-    fn ascii(&mut self, text: &str) {
-        self.text.push_chars(Chars::Latin1(text.as_bytes()));
-    }
-
-    fn number(&mut self, number: f64) {
-        if number.is_finite() {
-            self.ascii(ryu_js::Buffer::new().format_finite(number))
-        } else {
-            self.ascii("null")
-        }
-    }
-
-    /// [QuoteJSONString](https://tc39.es/ecma262/#sec-quotejsonstring)
-    fn quote(&mut self, vm: &mut Vm, chars: Chars<'_>) -> JsResult<()> {
-        self.ascii("\"");
-        let mut position = 0;
-        loop {
-            let special = match chars {
-                Chars::Latin1(units) => next_to_escape(units, position),
-                Chars::Wide(units) => next_to_escape(units, position),
-            };
-            self.text.append(vm, chars.slice(position..special))?;
-            match chars.get(special) {
-                None => break,
-                Some(0x08) => self.ascii("\\b"),
-                Some(0x09) => self.ascii("\\t"),
-                Some(0x0A) => self.ascii("\\n"),
-                Some(0x0C) => self.ascii("\\f"),
-                Some(0x0D) => self.ascii("\\r"),
-                Some(0x22) => self.ascii("\\\""),
-                Some(0x5C) => self.ascii("\\\\"),
-                Some(unit) => self.ascii(&format!("\\u{unit:04x}")),
-            }
-            position = special + 1;
-        }
-        self.ascii("\"");
-        Ok(())
-    }
-}
-
-/// The index of the next control character, quote, backslash or lone surrogate, or else the length.
-fn next_to_escape<U: Unit>(units: &[U], mut index: usize) -> usize {
-    index += units[index..]
-        .iter()
-        .take_while(|unit| !matches!(unit.code(), ..0x20 | 0x22 | 0x5C | 0xD800..))
-        .count();
-    while let Some((code, next)) = code_point_at(units, index)
-        && !matches!(code, ..0x20 | 0x22 | 0x5C | 0xD800..0xE000)
-    {
-        index = next;
-    }
-    index
 }

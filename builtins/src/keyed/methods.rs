@@ -1,6 +1,6 @@
 //! The constructors and methods that the keyed collections share.
 
-use tiderace_runtime::function::Args;
+use tiderace_runtime::function::{Args, NativeFn, NativeFunction};
 use tiderace_runtime::object::Array;
 use tiderace_runtime::object::keyed::{Collection, Map, Table, canonical};
 use tiderace_runtime::ops::{IteratorRecord, require_object};
@@ -40,21 +40,72 @@ impl<const IS_MAP: bool, const IS_WEAK: bool> Methods<IS_MAP, IS_WEAK> {
     pub(super) fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         args.require_new(vm, Self::NAME)?;
         let prototype = args.new_prototype(vm, Collection::<IS_MAP, IS_WEAK>::PROTOTYPE)?;
-        let collection = Value::from(Table::<IS_MAP, IS_WEAK>::create(vm, Some(prototype)));
-        if args.get(0).is_nullish() {
-            return Ok(collection);
+        let collection = Table::<IS_MAP, IS_WEAK>::create(vm, Some(prototype));
+        if !args.get(0).is_nullish() {
+            Self::add_all(vm, collection, args.get(0))?;
         }
-        let adder = collection.get(vm, if IS_MAP { Name::set } else { Name::add })?;
+        Ok(collection.into())
+    }
+
+    fn add_all(vm: &mut Vm, collection: Collection<IS_MAP, IS_WEAK>, items: Value) -> JsResult<()> {
+        let this = Value::from(collection);
+        let adder = this.get(vm, if IS_MAP { Name::set } else { Name::add })?;
         let adder = require_callable(vm, adder)?;
-        IteratorRecord::of(vm, args.get(0))?.for_each(vm, |vm, item| {
-            if !IS_MAP {
-                return vm.call(adder, collection, &[item]).map(drop);
+        let is_original = adder
+            .cast::<NativeFunction>()
+            .is_some_and(|native| std::ptr::fn_addr_eq(native.function, Self::add as NativeFn));
+        if is_original && Self::add_plain_array(vm, collection, items)? {
+            return Ok(());
+        }
+        IteratorRecord::of(vm, items)?.for_each(vm, |vm, item| {
+            let mut pair = [item, Value::UNDEFINED];
+            if IS_MAP {
+                let entry = require_object(vm, item, "An entry")?;
+                pair = [entry.get(vm, 0u32)?, entry.get(vm, 1u32)?];
             }
-            let entry = require_object(vm, item, "An entry")?;
-            let pair = [entry.get(vm, 0u32)?, entry.get(vm, 1u32)?];
-            vm.call(adder, collection, &pair).map(drop)
-        })?;
-        Ok(collection)
+            if is_original {
+                let key = Self::new_key(vm, pair[0])?;
+                return collection.insert(vm, key, pair[1]);
+            }
+            let arguments = if IS_MAP { &pair } else { &pair[..1] };
+            vm.call(adder, this, arguments).map(drop)
+        })
+    }
+
+    /// Adds the items of an array without an iterator, for as long as nothing could notice. If it
+    /// comes to an item that something could, it empties the collection again and says so.
+    fn add_plain_array(
+        vm: &mut Vm,
+        collection: Collection<IS_MAP, IS_WEAK>,
+        items: Value,
+    ) -> JsResult<bool> {
+        let Some(array) = items
+            .cast::<Array>()
+            .filter(|_| vm.iterates_as_array(items))
+        else {
+            return Ok(false);
+        };
+        // A getter of the adder may have seen the collection, and filled it.
+        if IS_WEAK || collection.size() > 0 {
+            return Ok(false);
+        }
+        let entry_at = |index| {
+            let item = array.object().dense_element(index)?;
+            if !IS_MAP {
+                return Some((item, item));
+            }
+            let pair = item.as_object()?;
+            pair.dense_element(0).zip(pair.dense_element(1))
+        };
+        for index in 0..array.length.get() {
+            vm.poll()?;
+            let Some((key, value)) = entry_at(index) else {
+                collection.clear(vm);
+                return Ok(false);
+            };
+            collection.insert(vm, key, value)?;
+        }
+        Ok(true)
     }
 
     pub(super) fn get(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {

@@ -2,28 +2,26 @@
 
 use tiderace_runtime::feedback::AccessMode;
 use tiderace_runtime::function::Args;
-use tiderace_runtime::heap::Gc;
 use tiderace_runtime::object::{Array, Object, PropertyKey, for_each_enumerable};
 use tiderace_runtime::ops::{IteratorRecord, require_object};
 use tiderace_runtime::{JsResult, Value, Vm};
 
 use crate::function::require_callable;
 
-/// A new array of the own keys that `accepts` accepts.
+/// A new array of the `keys` that `accepts` accepts.
 pub(crate) fn array_of_keys(
     vm: &mut Vm,
-    object: Gc<Object>,
-    mut accepts: impl FnMut(&mut Vm, PropertyKey) -> JsResult<bool>,
-) -> JsResult<Gc<Array>> {
-    let (keys, array) = (object.own_keys(vm)?, Array::new(vm));
-    for &key in keys.iter() {
+    keys: &[PropertyKey],
+    accepts: impl Fn(&&PropertyKey) -> bool,
+) -> JsResult<Value> {
+    let array = Array::new(vm);
+    array.reserve_more(vm, keys.iter().filter(&accepts).count())?;
+    for key in keys.iter().filter(accepts) {
         vm.poll()?;
-        if accepts(vm, key)? {
-            let key = key.to_value(vm);
-            array.push(vm, key);
-        }
+        let key = key.to_value(vm);
+        array.push(vm, key);
     }
-    Ok(array)
+    Ok(array.into())
 }
 
 pub(super) fn keys(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
@@ -35,10 +33,12 @@ pub(super) fn keys(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
 
 pub(super) fn own_keys(vm: &mut Vm, value: Value, wants_symbols: bool) -> JsResult<Value> {
     let object = value.to_object(vm)?;
-    array_of_keys(vm, object, |_, key| {
-        Ok(key.as_symbol().is_some() == wants_symbols)
-    })
-    .map(Value::from)
+    let keys = if wants_symbols && object.exotic(vm).is_none() {
+        object.named_own_keys(vm)
+    } else {
+        object.own_keys(vm)?
+    };
+    array_of_keys(vm, &keys, |key| key.as_symbol().is_some() == wants_symbols)
 }
 
 fn map_properties(
@@ -46,7 +46,9 @@ fn map_properties(
     value: Value,
     item: impl Fn(&mut Vm, PropertyKey, Value) -> Value,
 ) -> JsResult<Value> {
-    let (object, array) = (value.to_object(vm)?, Array::new(vm));
+    let object = value.to_object(vm)?;
+    let array = Array::new(vm);
+    array.reserve(vm, object.shape(vm).slot_count())?;
     for_each_enumerable(vm, object, false, |vm, key, value| {
         let item = item(vm, key, value);
         array.push(vm, item);
@@ -70,9 +72,12 @@ pub(super) fn assign(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let target = args.get(0).to_object(vm)?;
     for source in args.rest(1).iter().filter(|source| !source.is_nullish()) {
         let source = source.to_object(vm)?;
-        for_each_enumerable(vm, source, true, |vm, key, value| {
-            vm.put_cached(target, key, value, AccessMode::Set { is_strict: true })
-        })?;
+        let mode = AccessMode::Set { is_strict: true };
+        if !target.copy_by_shape(vm, source, mode, &[]) {
+            for_each_enumerable(vm, source, true, |vm, key, value| {
+                vm.put_cached(target, key, value, mode)
+            })?;
+        }
     }
     Ok(target.into())
 }

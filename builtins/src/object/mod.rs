@@ -12,7 +12,7 @@ use tiderace_runtime::heap::{Gc, List};
 use tiderace_runtime::library::Intrinsic;
 use tiderace_runtime::object::{
     IntegrityLevel, Object, PropertyDescriptor, PropertyKey, for_each_enumerable,
-    from_property_descriptor, to_property_descriptor,
+    to_property_descriptor,
 };
 use tiderace_runtime::ops::require_object;
 use tiderace_runtime::{JsResult, Value, Vm, trace_fields};
@@ -152,7 +152,7 @@ pub(super) fn get_own_property_descriptor(vm: &mut Vm, args: &Args<'_>) -> JsRes
     let (object, key) = (args.get(0).to_object(vm)?, args.get(1).to_property_key(vm)?);
     let property = object.get_own_property(vm, key)?;
     Ok(property.map_or(Value::UNDEFINED, |property| {
-        from_property_descriptor(vm, property.into())
+        property.to_descriptor_object(vm)
     }))
 }
 
@@ -161,7 +161,7 @@ fn get_own_property_descriptors(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value>
     for &key in object.own_keys(vm)?.iter() {
         vm.poll()?;
         if let Some(property) = object.get_own_property(vm, key)? {
-            let descriptor = from_property_descriptor(vm, property.into());
+            let descriptor = property.to_descriptor_object(vm);
             descriptors.create_data_property(vm, key, descriptor)?;
         }
     }

@@ -32,6 +32,7 @@ impl Vm {
         // This comes before marking, so that the watches that only the cache holds can go.
         self.shared_cache.clear();
         if is_full {
+            take(&mut self.object_caches.copy_plans);
             self.heap.unmark_all();
         }
         let mut tracer = Tracer::new(self.heap.color, is_full, &self.shapes);

@@ -3,13 +3,11 @@
 
 use std::alloc::{self, Layout};
 
-use super::{Gc, Header, Survivors};
+use super::{Gc, Header, Survivors, Values};
 
 #[derive(Default)]
 pub(super) struct LargeCells {
     cells: Vec<LargeCell>,
-    /// Where the cell that last gave up a word was. A queue gives up one after another.
-    last_trimmed: usize,
 }
 
 impl LargeCells {
@@ -18,8 +16,11 @@ impl LargeCells {
         self.cells.push_mut(LargeCell::new(size)).address
     }
 
-    /// Prepares for [`LargeCells::cell_at`].
+    /// Prepares for the methods below.
     pub fn sort(&mut self) {
+        for large in &mut self.cells {
+            large.skip_words_given_up();
+        }
         self.cells.sort_by_key(|large| large.address);
     }
 
@@ -34,18 +35,6 @@ impl LargeCells {
         self.cells.iter().map(LargeCell::cell)
     }
 
-    /// Makes `cell` begin one word later, if it is large. The caller must write a header at the
-    /// address that this returns.
-    pub fn give_up_first_word(&mut self, cell: Gc<Header>) -> Option<usize> {
-        let is_owner = |large: &LargeCell| large.address == cell.address();
-        if !self.cells.get(self.last_trimmed).is_some_and(is_owner) {
-            self.last_trimmed = self.cells.iter().rposition(is_owner)?;
-        }
-        let large = &mut self.cells[self.last_trimmed];
-        large.address += size_of::<Header>();
-        Some(large.address)
-    }
-
     /// Frees the dead cells, and returns the bytes of the others.
     pub fn release(&mut self, survivors: &Survivors) -> usize {
         self.cells.retain(|large| survivors.contains(large.cell()));
@@ -54,7 +43,7 @@ impl LargeCells {
 }
 
 struct LargeCell {
-    /// Where the header is. It moves forward when the cell gives up its first word.
+    /// Where the header was at the last collection.
     address: usize,
     memory: usize,
     layout: Layout,
@@ -73,6 +62,17 @@ impl LargeCell {
             address: memory,
             memory,
             layout,
+        }
+    }
+
+    /// Storage that gives up its first words leaves an empty header in each.
+    fn skip_words_given_up(&mut self) {
+        while self
+            .cell()
+            .cast::<Values>()
+            .is_some_and(|values| values.capacity() == 0)
+        {
+            self.address += size_of::<Header>();
         }
     }
 

@@ -237,7 +237,7 @@ impl<'a> Tracer<'a> {
     }
 
     #[inline(always)]
-    fn is_listing(&self) -> bool {
+    pub(crate) fn is_listing(&self) -> bool {
         cfg!(debug_assertions) && self.survivors.color == LISTING
     }
 

@@ -5,6 +5,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use super::cell::LARGE;
 use super::{CellKind, Gc, GcCell, Header, Heap, cell_type, size_class};
 use crate::{Value, Vm};
 
@@ -64,6 +65,7 @@ impl Values {
     }
 
     /// The largest capacity that takes no more memory than `capacity`.
+    #[inline]
     pub(crate) fn round_up(capacity: usize) -> usize {
         match size_class(size_of::<Values>() + capacity * size_of::<Value>()) {
             Some((_, size)) => (size - size_of::<Values>()) / size_of::<Value>(),
@@ -132,21 +134,35 @@ impl Gc<Values> {
         unsafe { std::ptr::copy(source.as_ptr(), target.as_ptr().cast_mut(), source.len()) };
     }
 
-    /// The same storage without its first value, if it is large enough to have memory of its own.
-    /// `self` is left empty, and no cell may go on referring to it.
-    pub fn without_first(self, heap: &mut Heap) -> Option<Gc<Values>> {
-        let old = &self.header;
-        let capacity = self.capacity().checked_sub(1)?;
-        let address = heap.large.give_up_first_word(self.erase())?;
+    /// Whether it has memory of its own, and so can do [`Self::without_first`].
+    #[inline]
+    pub fn is_large(self) -> bool {
+        self.header.mark.get() & LARGE != 0
+    }
 
+    /// The same storage without its first `count` values, if it is large and has more than those.
+    /// `self` is left empty, and no cell may go on referring to it.
+    #[inline]
+    pub fn without_first(self, heap: &mut Heap, count: usize) -> Option<Gc<Values>> {
+        if !self.is_large() || !(1..self.capacity()).contains(&count) {
+            return None;
+        }
+        let old = &self.header;
+        let capacity = self.capacity() - count;
         let header = Header::new(CellKind::Values, capacity as u32, old.flags.get());
         header.mark.set(old.mark.get());
         header.needs_barrier.set(!old.is_young());
-        // SAFETY: a header is the size of the value that it replaces, and the values after it are
-        // in the same cell.
+
+        // Each word that is given up becomes empty storage, which the list of large cells skips.
+        let words = self.address() as *mut Header;
+        // SAFETY: a header is the size of the value that it replaces, and the values after the last
+        // are in the same cell.
         let trimmed = unsafe {
-            (address as *mut Header).write(header);
-            Gc::from_address(address)
+            for index in 1..count {
+                words.add(index).write(Header::new(CellKind::Values, 0, 0));
+            }
+            words.add(count).write(header);
+            Gc::from_address(words.add(count) as usize)
         };
 
         // The remembered set may still hold the old header.
@@ -191,6 +207,18 @@ impl Gc<Bytes> {
         let first = (self.address() + size_of::<Bytes>()) as *const _;
         // SAFETY: that many bytes follow the fields.
         unsafe { std::slice::from_raw_parts(first, self.length) }
+    }
+
+    #[inline]
+    pub(crate) fn as_u32s<'a>(self) -> &'a [Cell<u32>] {
+        // SAFETY: the bytes are aligned to 8, and any four are a `u32`.
+        unsafe { std::slice::from_raw_parts(self.cells().as_ptr().cast(), self.length / 4) }
+    }
+
+    #[inline]
+    pub(crate) fn as_u64s<'a>(self) -> &'a [Cell<u64>] {
+        // SAFETY: the bytes are aligned to 8, and any eight are a `u64`.
+        unsafe { std::slice::from_raw_parts(self.cells().as_ptr().cast(), self.length / 8) }
     }
 
     /// Copies `count` bytes as `memmove` does.

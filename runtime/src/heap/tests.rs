@@ -374,13 +374,13 @@ fn large_storage_stays_remembered_when_it_gives_up_its_first_value() {
     let life = give_new_link(vm, |vm, value| {
         let values: Gc<Values> = cell_of(&root.take().unwrap());
         values.set(vm, 1, value);
-        let rest = values.without_first(&mut vm.heap).unwrap();
+        let rest = values.without_first(&mut vm.heap, 1).unwrap();
         assert_eq!((rest.capacity(), rest.get(0)), (LARGE_CAPACITY - 1, value));
         root = Some(vm.heap.root(rest.into()));
     });
     collect(vm, YOUNG);
     assert!(life.goes_on());
-    assert!(Values::new(vm, 8).without_first(&mut vm.heap).is_none());
+    assert!(Values::new(vm, 8).without_first(&mut vm.heap, 1).is_none());
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! [Map iterators](https://tc39.es/ecma262/#sec-map-iterator-objects) and set iterators.
 
-use super::IterationKind;
-use crate::heap::trace_fields;
+use super::{IterationKind, NativeIterator};
+use crate::heap::{Gc, trace_fields};
 use crate::library::Intrinsic;
 use crate::object::keyed::{Collection, Cursor};
 use crate::object::{Array, Instance, Payload};
+use crate::ops::IteratorRecord;
 use crate::{JsResult, Value, Vm};
 
 struct KeyedIterator<const IS_MAP: bool> {
@@ -62,12 +63,52 @@ pub(crate) fn step<const IS_MAP: bool>(vm: &mut Vm, iterator: Value) -> JsResult
     let kind = state.kind;
     drop(state);
 
-    let item = match kind {
+    Ok(Some(item_of(vm, kind, key, value)))
+}
+
+#[inline]
+fn item_of(vm: &mut Vm, kind: IterationKind, key: Value, value: Value) -> Value {
+    match kind {
         IterationKind::Keys => key,
         IterationKind::Values => value,
         IterationKind::Entries => Array::from_values(vm, &[key, value]).into(),
+    }
+}
+
+/// Appends the rest of a map or a set to a new array, if that is what `record` steps through with
+/// the original `next`. Otherwise it does nothing, and says so.
+pub(crate) fn drain_collection(
+    vm: &mut Vm,
+    record: IteratorRecord,
+    array: Gc<Array>,
+) -> JsResult<bool> {
+    match NativeIterator::with_next(record.next) {
+        Some(NativeIterator::Map) => drain::<true>(vm, record.iterator.into(), array),
+        Some(NativeIterator::Set) => drain::<false>(vm, record.iterator.into(), array),
+        _ => Ok(false),
+    }
+}
+
+fn drain<const IS_MAP: bool>(vm: &mut Vm, iterator: Value, array: Gc<Array>) -> JsResult<bool> {
+    let Some(iterator) = iterator.as_instance::<KeyedIterator<IS_MAP>>() else {
+        return Ok(false);
     };
-    Ok(Some(item))
+    let KeyedIterator {
+        collection,
+        mut cursor,
+        kind,
+    } = *iterator.data();
+    let Some(collection) = collection else {
+        return Ok(true);
+    };
+    iterator.data_mut(vm).collection = None;
+    array.reserve_more(vm, collection.most_remaining(cursor))?;
+    while let Some((key, value)) = collection.advance(&mut cursor) {
+        vm.poll()?;
+        let item = item_of(vm, kind, key, value);
+        array.append(vm, item)?;
+    }
+    Ok(true)
 }
 
 /// What `value` has still to visit, if it is an iterator over a map or a set. It does not move.

@@ -7,6 +7,7 @@ mod string;
 
 pub(crate) use array::array_iterator_at;
 pub use array::create_array_iterator;
+pub(crate) use keyed::drain_collection;
 pub use keyed::{create_keyed_iterator, remaining_entries};
 pub use string::create_string_iterator;
 

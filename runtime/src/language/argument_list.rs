@@ -45,7 +45,7 @@ impl Vm {
         let share = self.count_arguments(length)?;
         let mut values = List::with_capacity(self, length as usize);
         for index in 0..length as u32 {
-            let element = match object.dense_element(index) {
+            let element = match object.plain_element(index) {
                 Some(element) => element,
                 None => {
                     self.poll()?;

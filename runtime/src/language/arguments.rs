@@ -1,7 +1,6 @@
 //! [The arguments object](https://tc39.es/ecma262/#sec-arguments-exotic-objects) whose elements are
 //! linked to the parameters. The front end asks for one only where the link can be observed.
 
-use smallvec::SmallVec;
 use tiderace_frontend::tree::Descriptor;
 
 use super::expect;
@@ -9,21 +8,35 @@ use crate::function::DescriptorCell;
 use crate::heap::{Gc, List, Managed, Values, trace_fields};
 use crate::object::{
     Attributes, Exotic, Instance, Location, Object, Payload, Property, PropertyDescriptor,
-    PropertyKey,
+    PropertyKey, Shape,
 };
-use crate::string::{Name, WellKnown};
+use crate::realm::CommonShape;
 use crate::{JsResult, Value, Vm, context};
 
 pub struct MappedArguments {
     context: Gc<Values>,
-    /// For each element that is still linked, its parameter's slot.
-    links: SmallVec<[Option<u32>; 4]>,
-    /// The elements, until something other than reading or writing them makes them ordinary
-    /// properties.
-    untouched: Option<Gc<Values>>,
+    /// The slots of the parameters in `context`.
+    parameters: Managed<DescriptorCell>,
+    /// The arguments that were passed. Once they have been spilled, it has a hole for each that is
+    /// no longer linked.
+    elements: Gc<Values>,
+    /// Something other than reading or writing the elements has made them ordinary properties.
+    is_spilled: bool,
 }
 
-trace_fields!(MappedArguments { context, untouched } no_cells { links });
+trace_fields!(MappedArguments { context, parameters, elements } no_cells { is_spilled });
+
+impl MappedArguments {
+    pub(crate) fn shape(vm: &mut Vm) -> Managed<Shape> {
+        let unmapped = vm.common_shape(CommonShape::Arguments);
+        let mut shape = Instance::<MappedArguments>::root_shape(vm, unmapped.prototype);
+        for index in 0..unmapped.slot_count() {
+            let (key, attributes, _) = unmapped.property_at(index);
+            shape = shape.with_property(vm, key, attributes);
+        }
+        shape
+    }
+}
 
 impl Payload for MappedArguments {
     const EXOTIC: Option<&'static dyn Exotic> = Some(&Linking);
@@ -38,52 +51,63 @@ pub(super) fn map(
     context: Gc<Values>,
     slots: Value,
 ) -> JsResult<Value> {
-    let slots: Managed<DescriptorCell> = expect(slots);
-    let Descriptor::ParameterSlots(slots) = &*slots.descriptor else {
-        return Ok(unmapped.into());
+    let data = MappedArguments {
+        context,
+        parameters: expect(slots),
+        elements: unmapped.elements.get(),
+        is_spilled: false,
     };
-    let elements = unmapped.elements.get();
-    let links = slots.iter().copied().take(elements.capacity()).collect();
-    let prototype = unmapped.shape(vm).prototype;
-    let object = Instance::new(
-        vm,
-        prototype,
-        MappedArguments {
-            context,
-            links,
-            untouched: Some(elements),
-        },
-    )
-    .object();
-    let [length, callee, iterator] = [0, 1, 2].map(|index| unmapped.load(Location::Inline(index)));
-    object.add_property(vm, Name::length, length, Attributes::HIDDEN);
-    object.add_property(vm, Name::callee, callee, Attributes::HIDDEN);
-    object.add_property(vm, WellKnown::Iterator, iterator, Attributes::HIDDEN);
+    let properties = [0, 1, 2].map(|index| unmapped.load(Location::Inline(index)));
+    let properties = Values::from_slice(vm, &properties);
+    let shape = vm.common_shape(CommonShape::MappedArguments);
+    let object = Instance::with_shape(vm, shape, data).object();
+    object.slots.init(object, properties);
     Ok(object.into())
+}
+
+impl Gc<Object> {
+    /// An own element that is dense, or is an argument that has only been read or written.
+    #[inline]
+    pub fn plain_element(self, index: u32) -> Option<Value> {
+        self.dense_element(index).or_else(|| {
+            let arguments: Arguments = self.cast()?;
+            let (values, index) = arguments.untouched_element(index)?;
+            Some(values.get(index))
+        })
+    }
 }
 
 /// Where a value is kept.
 type Place = (Gc<Values>, usize);
 
 impl Arguments {
-    fn parameter(self, key: PropertyKey) -> Option<Place> {
+    /// The parameter that an element is linked to.
+    #[inline]
+    fn parameter(self, index: u32) -> Option<Place> {
         let data = self.data();
-        let slot = (*data.links.get(key.as_index()? as usize)?)?;
-        Some((data.context, context::index_of(slot)))
+        let Descriptor::ParameterSlots(slots) = &*data.parameters.descriptor else {
+            return None;
+        };
+        let slot = (*slots.get(index as usize)?)?;
+        let is_linked = !data.elements.element(index as usize).is_hole();
+        is_linked.then(|| (data.context, context::index_of(slot)))
     }
 
-    fn untouched_element(self, key: PropertyKey) -> Option<Place> {
-        let (elements, index) = (self.data().untouched?, key.as_index()? as usize);
-        (index < elements.capacity()).then(|| self.parameter(key).unwrap_or((elements, index)))
+    #[inline]
+    fn untouched_element(self, index: u32) -> Option<Place> {
+        let data = self.data();
+        if data.is_spilled || index as usize >= data.elements.capacity() {
+            return None;
+        }
+        Some(
+            self.parameter(index)
+                .unwrap_or((data.elements, index as usize)),
+        )
     }
 
-    fn unlink(self, vm: &mut Vm, key: PropertyKey) {
-        if let Some(link) = self
-            .data_mut(vm)
-            .links
-            .get_mut(key.as_index().unwrap_or(u32::MAX) as usize)
-        {
-            *link = None;
+    fn unlink(self, index: u32) {
+        if let Some(cell) = self.data().elements.cells().get(index as usize) {
+            cell.set_immediate(Value::HOLE);
         }
     }
 }
@@ -91,12 +115,19 @@ impl Arguments {
 /// Makes the elements ordinary properties.
 fn spill(vm: &mut Vm, object: Gc<Object>) -> Arguments {
     let arguments: Arguments = expect(object.into());
-    let untouched = arguments.data_mut(vm).untouched.take();
-    let elements = untouched.unwrap_or(vm.empty_values());
+    if std::mem::replace(&mut arguments.data_mut(vm).is_spilled, true) {
+        return arguments;
+    }
+    let elements = arguments.data().elements;
     for (index, element) in (0..).zip(elements.cells()) {
         object.put_element(vm, index, Property::data(element.get(), Attributes::ALL));
+        element.set_immediate(Value::UNDEFINED);
     }
     arguments
+}
+
+fn index_of(key: PropertyKey) -> u32 {
+    key.as_index().expect("only indices are intercepted")
 }
 
 struct Linking;
@@ -113,11 +144,11 @@ impl Exotic for Linking {
         key: PropertyKey,
     ) -> JsResult<Option<Property>> {
         let arguments: Arguments = expect(object.into());
-        if let Some((values, index)) = arguments.untouched_element(key) {
+        if let Some((values, index)) = arguments.untouched_element(index_of(key)) {
             return Ok(Some(Property::data(values.get(index), Attributes::ALL)));
         }
         let linked = arguments
-            .parameter(key)
+            .parameter(index_of(key))
             .map(|(context, slot)| context.get(slot));
         Ok(object
             .ordinary_get_own_property(vm, key)
@@ -135,7 +166,7 @@ impl Exotic for Linking {
         mut descriptor: PropertyDescriptor,
     ) -> JsResult<bool> {
         let arguments = spill(vm, object);
-        let Some((context, slot)) = arguments.parameter(key) else {
+        let Some((context, slot)) = arguments.parameter(index_of(key)) else {
             return object.ordinary_define_own_property(vm, key, descriptor);
         };
         let freezes = descriptor.writable == Some(false);
@@ -150,7 +181,7 @@ impl Exotic for Linking {
             .into_iter()
             .for_each(|value| context.set(vm, slot, value));
         if freezes || descriptor.is_accessor() {
-            arguments.unlink(vm, key);
+            arguments.unlink(index_of(key));
         }
         Ok(true)
     }
@@ -183,8 +214,8 @@ impl Exotic for Linking {
     ) -> JsResult<bool> {
         let arguments: Arguments = expect(object.into());
         match arguments
-            .untouched_element(key)
-            .or(arguments.parameter(key))
+            .untouched_element(index_of(key))
+            .or(arguments.parameter(index_of(key)))
             .filter(|_| receiver == object.into())
         {
             Some((values, index)) => {
@@ -201,7 +232,7 @@ impl Exotic for Linking {
         let arguments = spill(vm, object);
         let is_deleted = object.ordinary_delete(vm, key)?;
         if is_deleted {
-            arguments.unlink(vm, key);
+            arguments.unlink(index_of(key));
         }
         Ok(is_deleted)
     }

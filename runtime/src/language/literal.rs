@@ -7,56 +7,33 @@ use crate::feedback::AccessMode;
 use crate::function::DescriptorCell;
 use crate::heap::{Gc, List, Managed};
 use crate::object::for_each_enumerable;
-use crate::object::{Array, Attributes, IntegrityLevel, MAX_DENSE_CAPACITY, Object, PropertyKey};
-use crate::ops::IteratorRecord;
+use crate::object::{Array, Attributes, IntegrityLevel, Object, PropertyKey};
 use crate::{JsResult, Value, Vm};
 
-/// `[...list, item]` is the usual way to add to a list.
-const ROOM_AFTER_SPREAD: usize = 1;
-
 pub fn append_elements(vm: &mut Vm, array: Gc<Array>, values: &[Value]) -> JsResult<()> {
-    values
-        .iter()
-        .try_for_each(|&value| append(vm, array, value))
-}
-
-fn append(vm: &mut Vm, array: Gc<Array>, value: Value) -> JsResult<()> {
-    let Some(length) = array.length.get().checked_add(1) else {
-        return Err(vm.range_error("Invalid array length"));
-    };
-    if value.is_hole() {
-        array.set_length(length);
-    } else {
-        array.push(vm, value);
-    }
-    Ok(())
+    values.iter().try_for_each(|&value| array.append(vm, value))
 }
 
 pub fn append_spread(vm: &mut Vm, array: Gc<Array>, iterable: Value) -> JsResult<()> {
-    let Some(source) = iterable
-        .cast::<Array>()
-        .filter(|_| vm.iterates_as_array(iterable))
-    else {
-        return IteratorRecord::of(vm, iterable)?
-            .for_each(vm, |vm, value| append(vm, array, value));
-    };
-    if source.plain_storage(vm).is_some() && array.plain_storage(vm).is_some() {
-        let room = array.length.get() as usize + source.length.get() as usize + ROOM_AFTER_SPREAD;
-        array.reserve(vm, room.min(MAX_DENSE_CAPACITY))?;
-    }
-    for index in (0..).take_while(|&index| index < source.length.get()) {
-        vm.poll()?;
-        let element = source.iterated_element(vm, index)?;
-        append(vm, array, element)?;
-    }
-    Ok(())
+    array.append_spread(vm, iterable)
 }
 
 /// `{ ...source }`
+#[inline]
 pub fn spread_object(vm: &mut Vm, source: Value) -> JsResult<Value> {
-    if let Some(copy) = source
+    match source
         .as_object()
         .and_then(|source| source.copy_with_same_shape(vm))
+    {
+        Some(copy) => Ok(copy.into()),
+        None => spread_other(vm, source),
+    }
+}
+
+#[inline(never)]
+fn spread_other(vm: &mut Vm, source: Value) -> JsResult<Value> {
+    if let Some(source) = source.as_object()
+        && let Some(copy) = source.copy_table(vm)?
     {
         return Ok(copy.into());
     }
@@ -72,6 +49,11 @@ pub fn copy_data_properties(
     excluded: &[Value],
 ) -> JsResult<()> {
     if source.is_nullish() {
+        return Ok(());
+    }
+    if let Some(source) = source.as_object()
+        && target.copy_by_shape(vm, source, AccessMode::Define, excluded)
+    {
         return Ok(());
     }
     let mut skipped = List::<PropertyKey>::new();

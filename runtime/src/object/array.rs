@@ -63,6 +63,7 @@ impl Gc<Array> {
     }
 
     /// A new array with `range` of the dense storage of this one.
+    #[inline]
     pub fn copy_range(self, vm: &mut Vm, range: Range<usize>) -> JsResult<Gc<Array>> {
         let copy = Array::new(vm);
         let source = self.base.elements.get();
@@ -174,6 +175,25 @@ impl Gc<Array> {
             self.lock_length(vm);
         }
         Ok(succeeded)
+    }
+
+    /// Assigns `value` to the length, if that is an int32 and the elements are plain. A longer
+    /// array gets storage as `new Array(n)` does, since the fast paths need that.
+    pub(super) fn set_plain_length(self, vm: &mut Vm, value: Value) -> bool {
+        let Some(length @ 0..) = value.as_int() else {
+            return false;
+        };
+        if !self.object().has_plain_elements(vm) {
+            return false;
+        }
+        // Setting a length cannot fail, so it may take only a small share of the heap.
+        let most = (vm.heap.max_bytes / 32 / size_of::<Value>()).min(MAX_PREALLOCATED as usize);
+        let capacity = self.base.elements.get().capacity();
+        if (capacity + 1..=most).contains(&(length as usize)) {
+            let capacity = (length as usize).max(capacity + capacity / 2);
+            self.object().grow_elements(vm, capacity);
+        }
+        self.set_length(length as u32)
     }
 
     pub(super) fn lock_length(self, vm: &mut Vm) {

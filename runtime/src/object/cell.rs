@@ -4,12 +4,10 @@
 use std::iter::zip;
 
 use super::elements::Sparse;
-use super::table::Entry;
-use super::{Array, Attributes, Class, Location, Shape, ShapeId};
+use super::{Array, Class, Location, Shape, ShapeId};
 use crate::heap::{
     CellKind, CellType, ElementKind, Gc, GcCell, Header, Managed, Trace, Tracer, Values,
 };
-use crate::library::Intrinsic;
 use crate::{Value, Vm};
 
 /// The start of every object. In a plain object, the inline slots follow.
@@ -159,20 +157,17 @@ impl Gc<Object> {
 
     /// A copy, if this is an object that a literal could have made: it has nothing but ordinary
     /// named properties.
+    #[inline]
     pub(crate) fn copy_with_same_shape(self, vm: &mut Vm) -> Option<Gc<Object>> {
         let shape = self.shape(vm);
-        let is_plain = shape.class == Class::Plain && shape.is_extensible && !shape.is_unique();
-        let is_ordinary =
-            |entry: &Entry| entry.attributes == Attributes::ALL && !entry.key.is_private();
-        if !is_plain
-            || self.may_have_elements()
-            || shape.prototype != Some(vm.intrinsic(Intrinsic::ObjectPrototype))
-            || !shape.table.borrow().entries[..shape.slot_count()]
-                .iter()
-                .all(is_ordinary)
-        {
-            return None;
-        }
+        let is_copyable = shape.is_literal_like && !self.may_have_elements();
+        is_copyable.then(|| self.copy_slots(vm, shape))
+    }
+
+    /// A new plain object of `shape` with the values of this one, whose inline capacity it has.
+    #[inline(always)]
+    pub(super) fn copy_slots(self, vm: &mut Vm, shape: Managed<Shape>) -> Gc<Object> {
+        debug_assert_eq!(shape.inline_capacity(), self.shape(vm).inline_capacity());
         let slots = self.slots.get();
         let slots = if slots.capacity() == 0 {
             slots
@@ -185,7 +180,7 @@ impl Gc<Object> {
             to.init(copy, from.get());
         }
         copy.slots.init(copy, slots);
-        Some(copy)
+        copy
     }
 
     #[inline]

@@ -168,6 +168,7 @@ impl<T: Payload> Instance<T> {
     };
 
     /// `data` may hold values in Rust's heap.
+    #[inline]
     pub fn new(vm: &mut Vm, prototype: Option<Gc<Object>>, data: T) -> Gc<Instance<T>> {
         Instance::allocate(vm, prototype, CellKind::Instance, 0, data)
     }
@@ -207,6 +208,7 @@ impl<T: Payload> Instance<T> {
         Instance::allocate(vm, prototype, CellKind::CallableInstance, flags, data)
     }
 
+    #[inline]
     fn allocate(
         vm: &mut Vm,
         prototype: Option<Gc<Object>>,

@@ -3,6 +3,7 @@
 
 use super::table::Entry;
 use super::{Attributes, Exotic, IntoKey, Object, Property, PropertyDescriptor, PropertyKey};
+use crate::feedback::{AccessMode, Handler};
 use crate::heap::{CellKind, Gc, List};
 use crate::library::Intrinsic;
 use crate::string::{Name, WellKnown};
@@ -109,11 +110,12 @@ impl Gc<Object> {
         receiver: Value,
     ) -> JsResult<bool> {
         let key = key.into_key(vm);
-        if receiver == self.into()
-            && key
-                .as_index()
-                .is_some_and(|index| self.set_plain_element(vm, index, value))
-        {
+        let is_done = receiver == self.into()
+            && match key.as_index() {
+                Some(index) => self.set_plain_element(vm, index, value),
+                None => self.set_plain_name(vm, key, value),
+            };
+        if is_done {
             return Ok(true);
         }
         match self.interceptor(vm, key) {
@@ -221,19 +223,34 @@ impl Gc<Object> {
         {
             return Ok(());
         }
-        if self.can_simply_add(vm, key) && self.find_named(vm, key).is_none() {
-            self.add_property(vm, key, value, Attributes::ALL);
+        if self.can_simply_add(vm) && self.ordinary_get_own_property(vm, key).is_none() {
+            self.add_plain(vm, key, value);
             return Ok(());
         }
         self.define(vm, key, PropertyDescriptor::data(value, Attributes::ALL))
     }
 
-    /// Whether defining `key`, if it is missing, would do no more than to add it to the shape.
+    /// Whether defining a missing property would do no more than to store it.
     #[inline]
-    pub(super) fn can_simply_add(self, vm: &Vm, key: PropertyKey) -> bool {
-        self.header.kind == CellKind::Object
-            && key.as_index().is_none()
-            && self.shape(vm).is_extensible
+    pub(super) fn can_simply_add(self, vm: &Vm) -> bool {
+        self.header.kind == CellKind::Object && self.shape(vm).is_extensible
+    }
+
+    /// Adds a missing name or element, with the attributes that an assignment gives.
+    #[inline]
+    pub(super) fn add_plain(self, vm: &mut Vm, key: PropertyKey, value: Value) {
+        match key.as_index() {
+            Some(index) => self.put_element(vm, index, Property::data(value, Attributes::ALL)),
+            None => self.add_property(vm, key, value, Attributes::ALL),
+        }
+    }
+
+    /// Whether reading the name `key` is known to give `undefined`, with no JavaScript running.
+    #[inline]
+    pub fn surely_reads_undefined(self, vm: &mut Vm, key: impl IntoKey) -> bool {
+        let key = key.into_key(vm);
+        let handler = vm.shared_handler(self.into(), key, AccessMode::Get);
+        handler == Some(Handler::Constant(Value::UNDEFINED))
     }
 
     /// [LengthOfArrayLike](https://tc39.es/ecma262/#sec-lengthofarraylike)
@@ -241,7 +258,7 @@ impl Gc<Object> {
     pub fn length_of_array_like(self, vm: &mut Vm) -> JsResult<u64> {
         match self.as_array() {
             Some(array) => Ok(array.length.get().into()),
-            None => self.get(vm, Name::length)?.to_length(vm),
+            None => Value::from(self).get(vm, Name::length)?.to_length(vm),
         }
     }
 
@@ -322,10 +339,13 @@ impl Gc<Object> {
     pub(crate) fn set_plain_element(self, vm: &mut Vm, index: u32, value: Value) -> bool {
         if self.dense_element(index).is_some() {
             self.elements.get().set_element(vm, index as usize, value);
-        } else if self.has_plain_elements(vm) {
-            self.put_element(vm, index, Property::data(value, Attributes::ALL));
-        } else {
+        } else if !self.has_plain_elements(vm) {
             return false;
+        } else if (index as usize) < self.elements.get().capacity() {
+            self.elements.get().set_element(vm, index as usize, value);
+            self.extend_length_over(index);
+        } else {
+            self.put_element(vm, index, Property::data(value, Attributes::ALL));
         }
         true
     }

@@ -1,7 +1,10 @@
 //! Objects. `cell` has their layout, and `methods` what a program can do to one.
 
+mod append;
 mod array;
+mod caches;
 mod cell;
+mod copy;
 mod data_view;
 mod descriptor;
 mod elements;
@@ -23,9 +26,11 @@ mod watch;
 mod wrapper;
 
 pub use array::Array;
+pub(crate) use caches::ObjectCaches;
 pub use cell::Object;
 pub(crate) use cell::object_type;
 pub use data_view::DataView;
+pub(crate) use descriptor::descriptor_shape;
 pub use descriptor::{from_property_descriptor, to_property_descriptor};
 pub use elements::MAX_DENSE_CAPACITY;
 pub use enumerate::{for_each_enumerable, is_enumerable};

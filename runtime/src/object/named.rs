@@ -189,6 +189,7 @@ impl Gc<Object> {
         );
     }
 
+    #[inline]
     fn add_entry(self, vm: &mut Vm, entry: Entry, value: Value) {
         self.materialize(vm);
         let shape = self.shape(vm);
@@ -234,17 +235,7 @@ impl Gc<Object> {
 
     pub(crate) fn redefine(self, vm: &mut Vm, key: PropertyKey, found: Found, property: Property) {
         if property.attributes != found.attributes {
-            let shape = self.reshape(vm);
-            let entry = Entry {
-                key,
-                attributes: property.attributes,
-                history: History::Stable(0),
-            };
-            shape
-                .table
-                .borrow_mut_adding_nothing()
-                .replace(found.index, entry);
-            shape.fire(key);
+            self.reconfigure(vm, key, found.index, property.attributes);
         }
         self.overwrite(
             vm,
@@ -257,6 +248,24 @@ impl Gc<Object> {
         );
     }
 
+    fn reconfigure(self, vm: &mut Vm, key: PropertyKey, index: usize, attributes: Attributes) {
+        let edit = Transition::Reconfigure(index as u32, attributes);
+        if let Some(shared) = self.shape(vm).edited(vm, edit) {
+            return self.set_shape(vm, shared.id);
+        }
+        let shape = self.reshape(vm);
+        let entry = Entry {
+            key,
+            attributes,
+            history: History::Stable(0),
+        };
+        shape
+            .table
+            .borrow_mut_adding_nothing()
+            .replace(index, entry);
+        shape.fire(key);
+    }
+
     pub(crate) fn remove_named(self, vm: &mut Vm, key: PropertyKey, found: Found) {
         self.store(vm, found.location, Value::UNDEFINED);
         let shape = self.shape(vm);
@@ -265,6 +274,15 @@ impl Gc<Object> {
             .filter(|parent| parent.slot_count() == found.index)
         {
             return self.set_shape(vm, parent.id);
+        }
+        if let Some(shared) = shape.edited(vm, Transition::Remove(found.index as u32)) {
+            let last = shared.slot_count();
+            for index in found.index..last {
+                let value = self.load(shape.location(index + 1));
+                self.store(vm, shape.location(index), value);
+            }
+            self.store(vm, shape.location(last), Value::UNDEFINED);
+            return self.set_shape(vm, shared.id);
         }
         let shape = self.reshape(vm);
         shape.fire(key);
@@ -301,9 +319,9 @@ impl Gc<Object> {
     }
 
     /// Gives the object a shape of its own, if it does not have one.
+    #[inline]
     pub(crate) fn make_unique(self, vm: &mut Vm) -> Managed<Shape> {
-        let shape = self.shape(vm);
-        if shape.is_lazy_function() {
+        if self.shape(vm).is_lazy_function() {
             self.materialize(vm);
         }
         if self.shape(vm).is_unique() {
@@ -387,9 +405,11 @@ impl Gc<Object> {
     }
 
     pub(crate) fn lock_named(self, vm: &mut Vm, level: IntegrityLevel) {
-        let is_locked = self
-            .shape(vm)
-            .entries()
+        let shape = self.shape(vm);
+        if let Some(locked) = shape.child(Transition::Lock(level)) {
+            return self.set_shape(vm, locked.id);
+        }
+        let is_locked = shape.table.borrow().entries[..shape.slot_count()]
             .iter()
             .all(|&entry| level.lock(entry).attributes == entry.attributes);
         if !is_locked && !self.follow_shared(vm, Transition::Lock(level)) {

@@ -4,8 +4,10 @@
 
 use std::ops::ControlFlow;
 
-use super::{Attributes, Exotic, IntoKey, Object, Property, PropertyDescriptor, PropertyKey};
-use crate::heap::{Gc, List};
+use super::{
+    Attributes, Exotic, Found, IntoKey, Object, Property, PropertyDescriptor, PropertyKey,
+};
+use crate::heap::{CellKind, Gc, List};
 use crate::library::Intrinsic;
 use crate::string::Name;
 use crate::{JsResult, Value, Vm};
@@ -22,10 +24,8 @@ impl Gc<Object> {
         if let Some(array) = self.as_array().filter(|_| key.is(vm, Name::length)) {
             return Some(array.length_property());
         }
-        self.find_named(vm, key).map(|found| Property {
-            value: self.load(found.location),
-            attributes: found.attributes,
-        })
+        self.find_named(vm, key)
+            .map(|found| self.property_at(found))
     }
 
     pub fn ordinary_define_own_property(
@@ -46,23 +46,75 @@ impl Gc<Object> {
                 return Ok(false);
             }
         }
-        let current = self.ordinary_get_own_property(vm, key);
-        if !descriptor.is_compatible(
-            vm,
-            self.shape(vm).is_extensible || key.is_private(),
-            current,
-        ) {
+        let found = match key.as_index() {
+            Some(_) => None,
+            None => self.find_named(vm, key),
+        };
+        let current = match key.as_index() {
+            Some(index) => self.own_element(index),
+            None => found.map(|found| self.property_at(found)),
+        };
+        let is_extensible = self.shape(vm).is_extensible || key.is_private();
+        if !descriptor.is_compatible(vm, is_extensible, current) {
             return Ok(false);
         }
         let property = descriptor.apply(vm, current);
         if let Some(index) = key.as_index() {
             self.put_element(vm, index, property);
-        } else if let Some(found) = current.and_then(|_| self.find_named(vm, key)) {
+        } else if let Some(found) = found {
             self.redefine(vm, key, found, property);
         } else {
             self.add_property(vm, key, property.value, property.attributes);
         }
         Ok(true)
+    }
+
+    #[inline]
+    fn property_at(self, found: Found) -> Property {
+        Property {
+            value: self.load(found.location),
+            attributes: found.attributes,
+        }
+    }
+
+    /// Makes an assignment to a name of this very object, if it only overwrites or adds a slot, or
+    /// sets the length of an array. Otherwise it does nothing, and says so.
+    #[inline]
+    pub(super) fn set_plain_name(self, vm: &mut Vm, key: PropertyKey, value: Value) -> bool {
+        if self.header.kind > CellKind::Array {
+            return false;
+        }
+        if let Some(array) = self.as_array()
+            && key.is(vm, Name::length)
+        {
+            return array.set_plain_length(vm, value);
+        }
+        if let Some(own) = self.find_named(vm, key) {
+            let is_writable = own.attributes.contains(Attributes::WRITABLE);
+            if is_writable {
+                self.overwrite(vm, key, own, value);
+            }
+            return is_writable;
+        }
+        let is_added = self.shape(vm).is_extensible && self.plainly_inherits_no(vm, key);
+        if is_added {
+            self.add_property(vm, key, value, Attributes::ALL);
+        }
+        is_added
+    }
+
+    /// Whether the prototypes are all plain objects, and lack the name `key`.
+    #[inline]
+    fn plainly_inherits_no(self, vm: &mut Vm, key: PropertyKey) -> bool {
+        let mut object = self;
+        while let Some(prototype) = object.shape(vm).prototype {
+            if prototype.header.kind != CellKind::Object || prototype.find_named(vm, key).is_some()
+            {
+                return false;
+            }
+            object = prototype;
+        }
+        true
     }
 
     /// Looks for `key` here and up the chain, in a loop, so that a long chain needs no stack.
@@ -117,10 +169,8 @@ impl Gc<Object> {
                 return vm.call(property.setter(), receiver, &[value]).map(|_| true);
             }
             ControlFlow::Continue(Some(property)) if !property.is_writable() => return Ok(false),
-            ControlFlow::Continue(None)
-                if receiver == self.into() && self.can_simply_add(vm, key) =>
-            {
-                self.add_property(vm, key, value, Attributes::ALL);
+            ControlFlow::Continue(None) if receiver == self.into() && self.can_simply_add(vm) => {
+                self.add_plain(vm, key, value);
                 return Ok(true);
             }
             ControlFlow::Continue(_) => {}
@@ -140,18 +190,24 @@ impl Gc<Object> {
     }
 
     pub fn ordinary_delete(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
-        if self
-            .get_own_property(vm, key)?
-            .is_some_and(|property| !property.is_configurable())
+        if key.as_index().is_none()
+            && let Some(found) = self.find_named(vm, key)
         {
-            return Ok(false);
+            let is_configurable = found.attributes.contains(Attributes::CONFIGURABLE);
+            if is_configurable {
+                self.remove_named(vm, key, found);
+            }
+            return Ok(is_configurable);
         }
-        if let Some(index) = key.as_index() {
-            self.remove_element(index);
-        } else if let Some(found) = self.find_named(vm, key) {
-            self.remove_named(vm, key, found);
+        let Some(property) = self.get_own_property(vm, key)? else {
+            return Ok(true);
+        };
+        if let Some(index) = key.as_index()
+            && property.is_configurable()
+        {
+            self.remove_element(vm, index);
         }
-        Ok(true)
+        Ok(property.is_configurable())
     }
 
     pub fn ordinary_own_keys(self, vm: &mut Vm) -> JsResult<List<PropertyKey>> {
@@ -162,17 +218,22 @@ impl Gc<Object> {
     pub fn named_own_keys(self, vm: &mut Vm) -> List<PropertyKey> {
         self.materialize(vm);
         let shape = self.shape(vm);
-        // Untraced: `shape` keeps these alive, and is held until they are in the list.
-        let mut keys: Vec<PropertyKey> = Vec::new();
-        keys.extend(self.as_array().map(|_| Name::length.into_key(vm)));
-        let entries = shape.entries();
-        let named = || entries.iter().map(|entry| entry.key);
-        keys.extend(named().filter(|key| key.as_name().is_some()));
-        keys.extend(named().filter(|key| key.as_symbol().is_some() && !key.is_private()));
-        let mut list = List::with_capacity(vm, keys.len());
-        list.extend_from_slice(vm, &keys);
-        std::hint::black_box(shape);
-        list
+        let is_array = self.as_array().is_some();
+        let mut keys = List::with_capacity(vm, shape.slot_count() + usize::from(is_array));
+        if is_array {
+            let length = Name::length.into_key(vm);
+            keys.push(vm, length);
+        }
+        let all = (0..shape.slot_count()).map(|index| shape.entry_at(index).key);
+        for name in all.clone().filter(|key| key.as_name().is_some()) {
+            keys.push(vm, name);
+        }
+        if keys.len() < shape.slot_count() + usize::from(is_array) {
+            for symbol in all.filter(|key| key.as_symbol().is_some() && !key.is_private()) {
+                keys.push(vm, symbol);
+            }
+        }
+        keys
     }
 
     /// The keys of an exotic object that has `length` elements besides its ordinary properties.

@@ -57,6 +57,10 @@ pub struct Shape {
     /// Elements may be added, and while `Protectors::no_inherited_elements` holds, a hole is
     /// `undefined`.
     pub has_plain_elements: bool,
+    /// It is shared, and an object literal without accessors could have made its objects.
+    pub(super) is_literal_like: bool,
+    /// How many properties have been removed or reconfigured on the way here from the root.
+    pub(super) edits: u8,
     inline_capacity: Cell<u8>,
     /// In the root of a constructor's instances: how many more are made before the capacity shrinks
     /// to fit.
@@ -111,6 +115,8 @@ impl Shape {
             class,
             is_extensible: true,
             has_plain_elements: false,
+            is_literal_like: false,
+            edits: 0,
             inline_capacity: Cell::new(inline_capacity),
             allocations_to_track: Cell::new(0),
             most_slots: Cell::new(1),
@@ -265,6 +271,8 @@ unsafe impl Trace for Shape {
             class: _,
             is_extensible: _,
             has_plain_elements: _,
+            is_literal_like: _,
+            edits: _,
             inline_capacity: _,
             allocations_to_track: _,
             most_slots: _,
@@ -289,7 +297,7 @@ unsafe impl Trace for Shape {
 
         let table = table.borrow();
         let inherited = parent.map_or(0, |parent| parent.slot_count());
-        for entry in &table.entries[inherited..self.slot_count()] {
+        for entry in table.entries[..self.slot_count()].iter().skip(inherited) {
             entry.key.trace(tracer);
         }
         if !self.extends_table_of_parent() {
@@ -317,7 +325,31 @@ impl Vm {
     }
 
     /// The shape without properties for objects of `class` that inherit from `prototype`.
+    #[inline]
     pub fn root_shape(
+        &mut self,
+        prototype: Option<Gc<Object>>,
+        class: Class,
+        inline_capacity: u8,
+    ) -> Managed<Shape> {
+        let find = |roots: &[(u8, Managed<Shape>)]| {
+            roots
+                .iter()
+                .find(|(capacity, root)| *capacity == inline_capacity && root.class == class)
+                .map(|&(_, root)| root)
+        };
+        let known = match prototype.map(|prototype| prototype.shape(self)) {
+            Some(holder) => {
+                let unique = holder.unique.as_ref();
+                unique.and_then(|unique| find(&unique.state.borrow().roots))
+            }
+            None => find(&self.realm.orphan_roots),
+        };
+        known.unwrap_or_else(|| self.add_root_shape(prototype, class, inline_capacity))
+    }
+
+    #[cold]
+    fn add_root_shape(
         &mut self,
         prototype: Option<Gc<Object>>,
         class: Class,
@@ -325,23 +357,13 @@ impl Vm {
     ) -> Managed<Shape> {
         let holder = prototype.map(|prototype| prototype.make_unique(self));
         let unique = holder.as_ref().and_then(|holder| holder.unique.as_ref());
-        let find = |roots: &[(u8, Managed<Shape>)]| {
-            roots
-                .iter()
-                .find(|(capacity, root)| *capacity == inline_capacity && root.class == class)
-                .copied()
-        };
-        let known = unique.map_or_else(
-            || find(&self.realm.orphan_roots),
-            |unique| find(&unique.state.borrow().roots),
-        );
-        if let Some((_, root)) = known {
-            return root;
-        }
         let has_plain_elements = matches!(class, Class::Plain | Class::Arguments | Class::Array)
             && prototype.is_none_or(|prototype| self.is_array_or_object_prototype(prototype));
         let mut shape = Shape::new(prototype, class, inline_capacity, Rc::default());
         shape.has_plain_elements = has_plain_elements;
+        shape.is_literal_like = has_plain_elements
+            && class == Class::Plain
+            && prototype.is_some_and(|prototype| prototype.as_array().is_none());
         shape.path = self.shapes.path_for_new_root();
         if inline_capacity == u8::MAX {
             (shape.inline_capacity, shape.allocations_to_track) =

@@ -1,11 +1,11 @@
 //! The named properties of a shape, in the order of their creation. An entry's index is its slot's.
 
-use rustc_hash::FxHashMap;
-
 use super::{Attributes, IntegrityLevel, PropertyKey};
+use crate::Value;
 
 /// Tables up to this size are searched from end to end.
 const MAX_LINEAR: usize = 8;
+const VACANT: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Entry {
@@ -35,40 +35,78 @@ pub(crate) enum History {
     Mutable,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct PropertyTable {
     // Untraced: each shape traces the keys that it has added.
     pub entries: Vec<Entry>,
-    // Untraced: it has only keys of `entries`.
-    index: FxHashMap<PropertyKey, u32>,
+    /// An open-addressed hash table of indices into `entries`, which is empty while those are few.
+    /// Its size is a power of two, and it is at most half full. A deleted entry keeps its place.
+    index: Box<[u32]>,
     pub deleted: usize,
     /// False only if `for-in` has nothing to list here.
     pub may_be_listed: bool,
 }
 
 impl PropertyTable {
-    #[inline]
-    pub fn find(&self, key: PropertyKey) -> Option<usize> {
-        if self.entries.len() <= MAX_LINEAR {
-            return self.entries.iter().position(|entry| entry.key == key);
-        }
-        self.index.get(&key).map(|&index| index as usize)
+    // Untraced: the table takes them over.
+    pub fn of(entries: Vec<Entry>) -> PropertyTable {
+        let mut table = PropertyTable {
+            may_be_listed: entries.iter().any(Entry::is_listed),
+            entries,
+            ..PropertyTable::default()
+        };
+        table.rebuild_index();
+        table
     }
 
+    #[inline]
+    pub fn find(&self, key: PropertyKey) -> Option<usize> {
+        if self.index.is_empty() {
+            return self.entries.iter().position(|entry| entry.key == key);
+        }
+        let mask = self.index.len() - 1;
+        let mut place = hash(key);
+        loop {
+            let index = self.index[place & mask] as usize;
+            // No entry has the index `VACANT`.
+            if self.entries.get(index)?.key == key {
+                return Some(index);
+            }
+            place += 1;
+        }
+    }
+
+    #[inline]
     pub fn push(&mut self, entry: Entry) {
         self.entries.push(entry);
         self.may_be_listed |= entry.is_listed();
-        let unindexed = match self.entries.len() - 1 {
-            ..MAX_LINEAR => return,
-            MAX_LINEAR => 0,
-            last => last,
-        };
-        let live = self.entries[unindexed..]
-            .iter()
-            .zip(unindexed as u32..)
-            .filter(|(entry, _)| entry.key != PropertyKey::NONE);
-        self.index
-            .extend(live.map(|(entry, index)| (entry.key, index)));
+        if self.entries.len() * 2 > self.index.len() {
+            self.rebuild_index();
+        } else {
+            self.add_to_index(self.entries.len() - 1);
+        }
+    }
+
+    #[inline]
+    fn add_to_index(&mut self, index: usize) {
+        let mask = self.index.len() - 1;
+        let mut place = hash(self.entries[index].key);
+        while self.index[place & mask] != VACANT {
+            place += 1;
+        }
+        self.index[place & mask] = index as u32;
+    }
+
+    fn rebuild_index(&mut self) {
+        if self.entries.len() <= MAX_LINEAR {
+            return;
+        }
+        self.index = vec![VACANT; (self.entries.len() * 3).next_power_of_two()].into();
+        for index in 0..self.entries.len() {
+            if self.entries[index].key != PropertyKey::NONE {
+                self.add_to_index(index);
+            }
+        }
     }
 
     /// `entry` has the key of the one that it replaces.
@@ -78,10 +116,7 @@ impl PropertyTable {
     }
 
     pub fn delete(&mut self, index: usize) {
-        self.index.remove(&std::mem::replace(
-            &mut self.entries[index].key,
-            PropertyKey::NONE,
-        ));
+        self.entries[index].key = PropertyKey::NONE;
         self.deleted += 1;
     }
 
@@ -94,16 +129,10 @@ impl PropertyTable {
 
     /// A copy of the first `length` entries.
     pub fn prefix(&self, length: usize) -> PropertyTable {
-        let mut copy = PropertyTable::default();
         // One more entry usually follows.
-        copy.entries.reserve_exact(length + 1);
-        if length > MAX_LINEAR {
-            copy.index.reserve(length + 1);
-        }
-        for &entry in &self.entries[..length] {
-            copy.push(entry);
-        }
-        copy
+        let mut entries = Vec::with_capacity(length + 1);
+        entries.extend_from_slice(&self.entries[..length]);
+        PropertyTable::of(entries)
     }
 
     /// Drops the entries after the first `length`. Their keys may be dead.
@@ -114,7 +143,15 @@ impl PropertyTable {
     /// What it takes in Rust's heap.
     pub fn bytes(&self) -> usize {
         let entries = self.entries.capacity() * size_of::<Entry>();
-        let index = self.index.capacity() * size_of::<(PropertyKey, u32)>();
+        let index = size_of_val(&*self.index);
         size_of::<PropertyTable>() + entries + index
     }
+}
+
+/// It goes by the key's address, which decides nothing but the place in the index.
+#[inline]
+fn hash(key: PropertyKey) -> usize {
+    // The addresses of keys are often evenly spaced, which one product alone would leave in runs.
+    let product = u128::from(Value::from(key).bits()) * 0x9e37_79b9_7f4a_7c15;
+    ((product >> 64) as u64 ^ (product as u64) >> 32) as u32 as usize
 }

@@ -1,4 +1,4 @@
-//! The edges from a shared shape to those that have one more property, or are locked.
+//! The edges from a shared shape to those that differ in one property, or are locked.
 //!
 //! A shape holds its parent, but its children only until the next full collection. One that no
 //! object, cache or code holds then dies, and is made again if it is needed. Nobody can tell the
@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::table::{Entry, History};
+use super::table::{Entry, History, PropertyTable};
 use super::{Attributes, IntegrityLevel, PropertyKey, Shape};
 use crate::Vm;
 use crate::heap::{GcRefCell, Managed, Survivors};
@@ -22,12 +22,21 @@ const MAX_SHARED_INSTANCE_PROPERTIES: usize = 1024;
 /// After so many different keys have been added to objects of one shape, any other key makes a
 /// dictionary.
 const MAX_FAN_OUT: u16 = 256;
+/// An object that has more properties removed or reconfigured becomes a dictionary. Each such edit
+/// makes a shape with a table of its own.
+const MAX_EDITS: u8 = 4;
+/// So does a larger object at its first edit.
+const MAX_EDITED_PROPERTIES: usize = 32;
 /// Keeps the record of additions under a megabyte.
 const MAX_RECORDED_ADDITIONS: usize = 50_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Transition {
     Add(PropertyKey, Attributes),
+    /// The properties after this slot move down by one.
+    Remove(u32),
+    /// The property in this slot gets other attributes.
+    Reconfigure(u32, Attributes),
     PreventExtensions,
     Lock(IntegrityLevel),
 }
@@ -45,9 +54,10 @@ impl Path {
                 let name = key.as_name().map(|name| name.content_hash(vm));
                 FxBuildHasher.hash_one((self, name, attributes))
             }
-            Transition::PreventExtensions | Transition::Lock(_) => {
-                FxBuildHasher.hash_one((self, transition))
-            }
+            Transition::Remove(_)
+            | Transition::Reconfigure(..)
+            | Transition::PreventExtensions
+            | Transition::Lock(_) => FxBuildHasher.hash_one((self, transition)),
         };
         Path(hash as u32)
     }
@@ -131,7 +141,37 @@ impl Additions {
 
 impl Managed<Shape> {
     /// The shared shape with one more property, unless the object is better off as a dictionary.
+    #[inline]
     pub(crate) fn extended(
+        self,
+        vm: &mut Vm,
+        key: PropertyKey,
+        attributes: Attributes,
+    ) -> Option<Managed<Shape>> {
+        if self.is_unique() {
+            return None;
+        }
+        self.known_extension(key, attributes)
+            .or_else(|| self.admit_extension(vm, key, attributes))
+    }
+
+    /// What `extended` gives, if it has given that before. This shape then lacks the key.
+    #[inline]
+    pub(super) fn known_extension(
+        self,
+        key: PropertyKey,
+        attributes: Attributes,
+    ) -> Option<Managed<Shape>> {
+        let child = self.child(Transition::Add(key, attributes))?;
+        child.is_admitted.get().then_some(child)
+    }
+
+    #[inline]
+    pub(super) fn child(self, transition: Transition) -> Option<Managed<Shape>> {
+        self.children.borrow().find(transition)
+    }
+
+    fn admit_extension(
         self,
         vm: &mut Vm,
         key: PropertyKey,
@@ -145,21 +185,17 @@ impl Managed<Shape> {
         } else {
             MAX_SHARED_PROPERTIES
         };
-        if self.is_unique() || self.slot_count() >= most {
+        if self.slot_count() >= most {
             return None;
         }
         let transition = Transition::Add(key, attributes);
-        let known = self.children.borrow().find(transition);
-        if known.is_some_and(|child| child.is_admitted.get()) {
-            return known;
-        }
         // A child that a literal made has to be admitted too, since it might as well have been
         // collected.
         let path = self.path.then(vm, transition);
         if !vm.shapes.additions.admit(self.path, path) {
             return None;
         }
-        let child = known.unwrap_or_else(|| self.add_child(vm, transition));
+        let child = self.follow(vm, transition);
         child.is_admitted.set(true);
         Some(child)
     }
@@ -175,9 +211,20 @@ impl Managed<Shape> {
     }
 
     /// The shape that this shared one has after `transition`.
+    #[inline]
     pub(crate) fn follow(self, vm: &mut Vm, transition: Transition) -> Managed<Shape> {
-        let known = self.children.borrow().find(transition);
-        known.unwrap_or_else(|| self.add_child(vm, transition))
+        self.child(transition)
+            .unwrap_or_else(|| self.add_child(vm, transition))
+    }
+
+    /// The shared shape after a property is removed or reconfigured, unless the object is better
+    /// off as a dictionary.
+    #[inline]
+    pub(super) fn edited(self, vm: &mut Vm, edit: Transition) -> Option<Managed<Shape>> {
+        let stays_shared = !self.is_unique()
+            && self.edits < MAX_EDITS
+            && self.slot_count() <= MAX_EDITED_PROPERTIES;
+        stays_shared.then(|| self.follow(vm, edit))
     }
 
     fn add_child(self, vm: &mut Vm, transition: Transition) -> Managed<Shape> {
@@ -185,10 +232,7 @@ impl Managed<Shape> {
         let table = match transition {
             Transition::Add(..) if is_at_end_of_table => self.table.clone(),
             _ => {
-                let mut copy = self.table.borrow().prefix(self.slot_count());
-                if let Transition::Lock(level) = transition {
-                    copy.lock(level);
-                }
+                let copy = self.table_for_child(transition);
                 vm.heap.note_external_bytes(copy.bytes());
                 Rc::new(GcRefCell::new(copy))
             }
@@ -198,6 +242,7 @@ impl Managed<Shape> {
         child.transition = Some(transition);
         child.path = self.path.then(vm, transition);
         child.count = self.count;
+        child.edits = self.edits;
         match transition {
             Transition::Add(key, attributes) => {
                 child.table.borrow_mut(vm, self).push(Entry {
@@ -207,7 +252,19 @@ impl Managed<Shape> {
                 });
                 child.count += 1;
                 child.has_plain_elements = self.has_plain_elements;
+                child.is_literal_like =
+                    self.is_literal_like && attributes == Attributes::ALL && !key.is_private();
                 child.report_slots_to_root();
+            }
+            Transition::Remove(_) => {
+                child.count -= 1;
+                child.edits += 1;
+                child.has_plain_elements = self.has_plain_elements;
+                child.is_literal_like = self.is_literal_like;
+            }
+            Transition::Reconfigure(..) => {
+                child.edits += 1;
+                child.has_plain_elements = self.has_plain_elements;
             }
             Transition::PreventExtensions => child.is_extensible = false,
             Transition::Lock(_) => {}
@@ -219,6 +276,24 @@ impl Managed<Shape> {
 }
 
 impl Shape {
+    /// A copy of this shape's entries after `transition`, but without one that it adds.
+    fn table_for_child(&self, transition: Transition) -> PropertyTable {
+        let mut entries = self.entries();
+        match transition {
+            Transition::Add(..) | Transition::PreventExtensions => {}
+            Transition::Remove(index) => _ = entries.remove(index as usize),
+            Transition::Reconfigure(index, attributes) => {
+                entries[index as usize].attributes = attributes;
+            }
+            Transition::Lock(level) => {
+                for entry in &mut entries {
+                    *entry = level.lock(*entry);
+                }
+            }
+        }
+        PropertyTable::of(entries)
+    }
+
     /// Takes a dead shape out of its parent, with the entries that it and its descendants added to
     /// the parent's table.
     pub(super) fn leave_parent(&self, survivors: &Survivors) {

@@ -145,6 +145,9 @@ impl Watches {
     /// Whether there was a watch on an own property.
     #[inline]
     pub fn fire(&mut self, key: PropertyKey) -> bool {
+        if self.0.is_empty() {
+            return false;
+        }
         let Some(entry) = self.0.remove(&key) else {
             return false;
         };

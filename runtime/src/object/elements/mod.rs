@@ -16,6 +16,8 @@ const ALWAYS_DENSE: usize = 1 << 16;
 const MAX_SPREAD: usize = 32;
 /// The most holes that one store may add to dense elements, besides doubling them.
 const MAX_GAP: usize = 1024;
+/// A table with so many dense places becomes sparse when deletions have left few of them in use.
+const MIN_THINNED_CAPACITY: usize = 1024;
 pub const MAX_DENSE_CAPACITY: usize = 1 << 28;
 
 impl ElementKind {
@@ -32,8 +34,9 @@ impl ElementKind {
         }
     }
 
+    /// `value` as storage of this kind holds it.
     #[inline]
-    pub(super) fn encode(self, value: Value) -> Value {
+    pub fn encode(self, value: Value) -> Value {
         if self == ElementKind::Double {
             value.as_number().map_or(value, Value::raw_double)
         } else {
@@ -130,6 +133,11 @@ impl Gc<Object> {
                 self.try_to_make_dense(vm, sparse);
             }
         }
+        self.extend_length_over(index);
+    }
+
+    #[inline]
+    pub(super) fn extend_length_over(self, index: u32) {
         if let Some(array) = self.as_array() {
             array.length.update(|length| length.max(index + 1));
         }
@@ -172,19 +180,55 @@ impl Gc<Object> {
         self.elements.set(vm, self, elements);
     }
 
-    pub(super) fn remove_element(self, index: u32) {
+    pub(super) fn remove_element(self, vm: &mut Vm, index: u32) {
         if let Some(sparse) = self.sparse() {
             sparse.remove(index);
         } else if let Some(cell) = self.elements.get().cells().get(index as usize) {
             cell.set_immediate(Value::HOLE);
+            if self.as_array().is_none() && self.is_due_for_thinning(vm) {
+                self.drop_dense_storage(vm);
+            }
         }
+    }
+
+    /// Whether deletions have left the dense storage nearly empty. It counts the elements only so
+    /// often that each deletion pays for a few places.
+    fn is_due_for_thinning(self, vm: &mut Vm) -> bool {
+        let dense = self.elements.get();
+        if dense.capacity() < MIN_THINNED_CAPACITY {
+            return false;
+        }
+        let deletions = &mut vm.object_caches.element_deletions;
+        *deletions += 1;
+        if *deletions < dense.capacity() / MAX_SPREAD {
+            return false;
+        }
+        *deletions = 0;
+        let enough = 2 * dense.capacity() / MAX_SPREAD;
+        dense.present_indices(0..u32::MAX).nth(enough).is_none()
+    }
+
+    fn drop_dense_storage(self, vm: &mut Vm) {
+        let dense = self.elements.get();
+        let sparse = vm.manage(Sparse::new(vm.empty_values()));
+        for index in dense.present_indices(0..u32::MAX) {
+            let property = Property::data(dense.element(index as usize), Attributes::ALL);
+            sparse.insert(vm, index, property);
+        }
+        self.set_sparse_elements(vm, sparse);
+    }
+
+    /// The indices of the dense elements, from `start` on.
+    fn dense_indices(self, start: u32) -> impl Iterator<Item = u32> {
+        let end = self.as_array().map_or(u32::MAX, |array| array.length.get());
+        self.elements.get().present_indices(start..end)
     }
 
     /// In ascending order.
     pub fn element_indices(self) -> impl Iterator<Item = u32> {
         let first_from = move |start: u32| match self.sparse() {
             Some(sparse) => sparse.next_index(start),
-            None => self.elements.get().present_indices(start..u32::MAX).next(),
+            None => self.dense_indices(start).next(),
         };
         iter::successors(first_from(0), move |&index| first_from(index + 1))
     }
@@ -192,7 +236,7 @@ impl Gc<Object> {
     pub(super) fn element_count(self) -> usize {
         match self.sparse() {
             Some(sparse) => sparse.count(),
-            None => self.elements.get().present_indices(0..u32::MAX).count(),
+            None => self.dense_indices(0).count(),
         }
     }
 

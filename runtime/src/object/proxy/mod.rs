@@ -4,8 +4,6 @@
 mod keys;
 mod traps;
 
-use smallvec::SmallVec;
-
 use crate::heap::{Gc, trace_fields};
 use crate::object::{Exotic, Instance, Object, Payload};
 use crate::ops::require_object;
@@ -65,6 +63,7 @@ struct Trap {
 }
 
 impl Trap {
+    #[inline(always)]
     fn find(vm: &mut Vm, proxy: Gc<Object>, trap_name: Name) -> JsResult<Trap> {
         vm.check_stack()?;
         vm.poll()?;
@@ -84,6 +83,7 @@ impl Trap {
     }
 
     /// Calls the trap, if there is one, with the target and then what `arguments` makes.
+    #[inline(always)]
     fn call<const N: usize>(
         &self,
         vm: &mut Vm,
@@ -93,14 +93,14 @@ impl Trap {
             return Ok(None);
         };
         const { assert!(N < 4) };
-        // Untraced: they all fit in line, on the stack.
-        let values: SmallVec<[Value; 4]> = std::iter::once(self.target.into())
-            .chain(arguments(vm))
-            .collect();
-        vm.call(function, self.handler.into(), &values).map(Some)
+        let mut values = [self.target.into(); 4];
+        values[1..][..N].copy_from_slice(&arguments(vm));
+        vm.call(function, self.handler.into(), &values[..=N])
+            .map(Some)
     }
 
     /// Throws unless an invariant `holds`. `breach` goes on from "The proxy's trap".
+    #[inline(always)]
     fn ensure(&self, vm: &mut Vm, holds: bool, breach: impl std::fmt::Display) -> JsResult<()> {
         if holds {
             return Ok(());

@@ -55,6 +55,8 @@ pub static SYMBOLS: &[Symbol] = &[
             "drill((a, b, v, i) => $truncated, $mild, $trials);",
             "drill((a, b, v, i) => $truncated, $lopsided, $trials);",
             "drill((a, b, v, i) => $consumer, $mild, $trials);",
+            "$containerkernel",
+            "$containerkernel",
             "drill(function (a, b, v, i) { const list = $fresh; let total = 0; \
              for (const target of $targets) total += $forwarded; return total; }, $mild, $trials);",
         ],

@@ -8,6 +8,7 @@
 mod accessors;
 mod bigints;
 mod builtins;
+mod containers;
 mod coroutines;
 mod expressions;
 mod kernels;
@@ -130,6 +131,7 @@ pub fn symbol(name: &str) -> &'static Symbol {
             kernels::SYMBOLS,
             accessors::SYMBOLS,
             bigints::SYMBOLS,
+            containers::SYMBOLS,
             coroutines::SYMBOLS,
         ];
         let symbols = written.into_iter().flatten().chain([&*BUILTIN_CALL]);
