@@ -63,6 +63,11 @@ impl Budget {
         self.check()
     }
 
+    pub fn has_room_for(&self, bytes: usize) -> bool {
+        let total = self.spent.get().saturating_add(bytes);
+        self.options.max_bytes.is_none_or(|max| total <= max)
+    }
+
     pub fn refund(&self, bytes: usize) {
         self.spent.update(|spent| spent - bytes);
     }
@@ -141,6 +146,10 @@ pub struct LedgerEntry {
 }
 
 impl LedgerEntry {
+    pub(crate) fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
     pub(crate) fn add(&self, bytes: usize) {
         self.bytes.fetch_add(bytes, Ordering::Relaxed);
         self.ledger.0.fetch_add(bytes, Ordering::Relaxed);

@@ -1,8 +1,10 @@
 //! Turns JavaScript source into the resolved tree, and the tree into bytecode. It does not know the
 //! heap.
 //!
-//! `nesting` bounds what oxc will need, `parse` runs it and reports early errors, `scope` decides
-//! where each variable lives, and `lower` desugars the syntax into the [`tree`].
+//! `preparse` finds the functions that can wait for their first call. For the rest, `parse` runs
+//! oxc, `scope` decides where each variable lives, and `lower` desugars the syntax into the
+//! [`tree`]. A source that `preparse` declines is lowered whole: `nesting` then bounds what oxc
+//! will need, and `parse` reports the early errors.
 //!
 //! This crate is internal to Tiderace and has no stable API: depend on `tiderace` instead.
 
@@ -16,6 +18,7 @@ pub mod module;
 mod nesting;
 pub mod number;
 mod parse;
+mod preparse;
 mod print;
 mod scope;
 pub mod source;

@@ -19,7 +19,12 @@ pub struct Source {
     /// values, in order.
     lone_surrogates: Vec<(u32, u16)>,
     line_starts: OnceLock<Box<[u32]>>,
+    /// How many characters begin before each multiple of [`STRETCH`] bytes.
+    character_counts: OnceLock<Box<[u32]>>,
 }
+
+/// A column is found without counting much more text than this.
+const STRETCH: usize = 256;
 
 /// A byte offset into a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,6 +47,7 @@ impl Source {
             is_builtin: false,
             lone_surrogates: Vec::new(),
             line_starts: OnceLock::new(),
+            character_counts: OnceLock::new(),
         }
     }
 
@@ -91,14 +97,9 @@ impl Source {
         units
     }
 
-    /// The memory that it takes, with the table of lines that it may make later.
+    /// The memory that it takes, with the tables for locations that it may make later.
     pub(crate) fn bytes(&self) -> usize {
-        // The last is the first byte of U+2028 and U+2029.
-        let line_ends = self
-            .text
-            .bytes()
-            .filter(|byte| matches!(byte, b'\n' | b'\r' | 0xe2))
-            .count();
+        let line_ends = self.possible_line_ends().count();
         let texts = block(self.name.capacity())
             + block(self.text.capacity())
             + block(self.referrer.capacity());
@@ -106,16 +107,35 @@ impl Source {
             + texts
             + of_slice(&self.lone_surrogates)
             + block((line_ends + 1) * size_of::<u32>())
+            + block(self.text.len() / STRETCH * size_of::<u32>())
     }
 
     pub fn location(&self, position: Position) -> Location {
         let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= position.0);
-        let before = &self.text[starts[line - 1] as usize..position.0 as usize];
+        let before = starts[line - 1] as usize..position.0 as usize;
+        let characters = if before.len() <= STRETCH {
+            count_characters(&self.text.as_bytes()[before])
+        } else {
+            self.characters_before(before.end) - self.characters_before(before.start)
+        };
         Location {
             line: line as u32,
-            column: before.chars().count() as u32 + 1,
+            column: characters + 1,
         }
+    }
+
+    fn characters_before(&self, offset: usize) -> u32 {
+        let bytes = self.text.as_bytes();
+        let counts = self.character_counts.get_or_init(|| {
+            let totals = bytes.chunks(STRETCH).scan(0, |total, stretch| {
+                *total += count_characters(stretch);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        let index = offset / STRETCH;
+        counts[index] + count_characters(&bytes[index * STRETCH..offset])
     }
 
     /// The text of a line, without its terminator.
@@ -124,15 +144,31 @@ impl Source {
         self.text[start as usize..].split(is_line_terminator).next()
     }
 
+    fn possible_line_ends(&self) -> impl Iterator<Item = usize> {
+        // The last is the first byte of U+2028 and U+2029.
+        memchr::memchr3_iter(b'\n', b'\r', 0xe2, self.text.as_bytes())
+    }
+
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let ends = self.text.match_indices(is_line_terminator);
-            let ends = ends.filter(|&(at, _)| !self.text[at..].starts_with("\r\n"));
-            std::iter::once(0)
-                .chain(ends.map(|(at, end)| (at + end.len()) as u32))
-                .collect()
+            let length_of_terminator = |at: usize| match self.text.as_bytes()[at..] {
+                [b'\r', b'\n', ..] => None,
+                [b'\r' | b'\n', ..] => Some(1),
+                [_, 0x80, 0xa8 | 0xa9, ..] => Some(3),
+                _ => None,
+            };
+            let starts = self
+                .possible_line_ends()
+                .filter_map(|at| Some((at + length_of_terminator(at)?) as u32));
+            std::iter::once(0).chain(starts).collect()
         })
     }
+}
+
+/// How many characters begin in these bytes of UTF-8.
+fn count_characters(bytes: &[u8]) -> u32 {
+    let is_first = |byte: &&u8| !matches!(byte, 0x80..0xc0);
+    bytes.iter().filter(is_first).count() as u32
 }
 
 pub(crate) fn is_line_terminator(character: char) -> bool {

@@ -19,6 +19,8 @@ pub struct Callable<'a> {
     pub has_use_strict: bool,
     pub parameters: &'a FormalParameters<'a>,
     pub statements: &'a [Statement<'a>],
+    /// Where the opening brace is, if the body may have been left out.
+    pub body_start: Option<u32>,
     /// The body of an arrow without braces.
     pub result: Option<&'a Expression<'a>>,
 }
@@ -43,11 +45,16 @@ impl<'a> Callable<'a> {
             has_use_strict: function.has_use_strict_directive(),
             parameters: &function.params,
             statements: function.body.as_ref().map_or(&[], |body| &body.statements),
+            body_start: function.body.as_ref().map(|body| body.span.start),
             result: None,
         }
     }
 
     pub fn arrow(arrow: &'a ArrowFunctionExpression<'a>) -> Self {
+        let body = match &arrow.body {
+            ArrowFunctionBody::FunctionBody(body) => Some(body),
+            _ => None,
+        };
         Callable {
             kind: FunctionKind::Arrow,
             flavor: if arrow.r#async {
@@ -59,11 +66,8 @@ impl<'a> Callable<'a> {
             own_name: None,
             has_use_strict: arrow.has_use_strict_directive(),
             parameters: &arrow.params,
-            statements: if let ArrowFunctionBody::FunctionBody(body) = &arrow.body {
-                &body.statements
-            } else {
-                &[]
-            },
+            statements: body.map_or(&[], |body| &body.statements),
+            body_start: body.map(|body| body.span.start),
             result: arrow.body.as_expression(),
         }
     }

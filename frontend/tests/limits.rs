@@ -209,6 +209,94 @@ fn no_nesting_overflows_a_small_stack() {
         .unwrap();
 }
 
+fn lower_all(script: Arc<FunctionTree>) -> Result<(), SyntaxError> {
+    let mut pending = vec![script];
+    while let Some(tree) = pending.pop() {
+        tree.lower(ParseOptions::default())?;
+        pending.extend_from_slice(&tree.functions);
+    }
+    Ok(())
+}
+
+/// Each pair is repeated around a `1`, until the function that holds them is no longer deferred.
+const GROWING: &[(&str, &str)] = &[
+    ("(", ")"),
+    ("(a=", ")"),
+    ("[", "]"),
+    ("!{a:", "}"),
+    ("`${", "}`"),
+    ("f(a||a&&a|a^a&a==a<a<<a+a*a**a**a**a**a**a**a**a**", ")"),
+    ("new f(a,", ")"),
+    ("[{a=", "}]=a"),
+    ("a=>", ""),
+    ("(a=1)=>", ""),
+    ("class A{static{", "}}"),
+    ("function f(a=1){try{}catch(e){let b;", "}}"),
+    ("if(a);else ", ""),
+    ("for(let a of b){", "}"),
+    ("yield*", ""),
+    ("", ".a"),
+    ("", "``"),
+    ("", "?.a()"),
+    ("", "+a"),
+];
+
+#[test]
+fn a_deferred_function_meets_no_limit_when_it_is_lowered() {
+    let check = || {
+        for (open, close) in GROWING {
+            let (mut deferred_size, mut size) = (0, 1);
+            while size < 20_000 {
+                let nest = format!("{}(1){}", open.repeat(size), close.repeat(size));
+                let text = format!("async function* f() {{ 'use strict'; {nest} }}");
+                match compile(&text, ParseOptions::default()) {
+                    Ok(script) if !script.functions[0].is_lowered() => {
+                        assert_eq!(lower_all(script).err(), None, "{open}{close}");
+                        deferred_size = size;
+                    }
+                    _ => break,
+                }
+                size += 1 + size / 4;
+            }
+            assert!((10..12_000).contains(&deferred_size), "{open}{close}");
+        }
+    };
+    let thread = thread::Builder::new().stack_size(256 << 10).spawn(check);
+    thread.unwrap().join().unwrap();
+}
+
+#[test]
+fn a_late_lowering_keeps_to_its_limits_and_can_be_tried_again() {
+    let ledger = Ledger::default();
+    let options = || ParseOptions {
+        ledger: ledger.clone(),
+        ..ParseOptions::default()
+    };
+    let text = format!("function f() {{ [{}] = a }}", ",".repeat(10_000));
+    let function = compile(&text, options()).unwrap().functions[0].clone();
+    let before = ledger.bytes();
+    let short_of_memory = ParseOptions {
+        max_bytes: Some(1 << 20),
+        ..options()
+    };
+    let interrupted = ParseOptions {
+        is_interrupted: Some(Arc::new(|| true)),
+        ..options()
+    };
+    for (limited, cause) in [
+        (short_of_memory, Cause::Memory),
+        (interrupted, Cause::Interrupt),
+    ] {
+        assert_eq!(function.lower(limited).unwrap_err().cause, cause);
+        assert_eq!((function.is_lowered(), ledger.bytes()), (false, before));
+    }
+    let shared = function.clone();
+    let node_count = thread::spawn(move || shared.nodes.len()).join().unwrap();
+    assert!(node_count > 10_000 && ledger.bytes() > before + node_count);
+    drop(function);
+    assert_eq!(ledger.bytes(), 0);
+}
+
 #[test]
 fn what_would_take_quadratic_time_or_more_is_refused() {
     let labels: String = (0..30_000).map(|index| format!("l{index}:")).collect();

@@ -13,6 +13,7 @@ mod graphs;
 mod heap;
 #[cfg(target_os = "linux")]
 mod limits;
+mod loading;
 #[cfg(target_os = "linux")]
 mod memory;
 mod readme;

@@ -39,7 +39,7 @@ pub struct Mark(usize);
 pub struct Builder {
     budget: Rc<Budget>,
     /// What the budget has been told of, and what it has not yet.
-    pub spent: usize,
+    spent: usize,
     unpaid: usize,
     /// Whether the budget is used up. Nothing more is kept then, and the result is refused.
     is_abandoned: bool,
@@ -234,8 +234,36 @@ impl Builder {
         self.push(Node::Throw { value });
     }
 
+    pub fn finish(mut self) -> Lowered {
+        self.seal();
+        let table = |mut cases: Vec<_>| {
+            // Of two equal cases, the earlier target wins.
+            cases.sort_unstable();
+            cases.dedup_by_key(|&mut (value, _)| value);
+            SwitchTable {
+                cases: cases.into(),
+            }
+        };
+        let lowered = Lowered {
+            frame_size: self.frame_size as u16,
+            nodes: self.nodes.into(),
+            positions: self.positions.into(),
+            switch_tables: self.tables.into_iter().map(table).collect(),
+            constants: self.constants.into(),
+            functions: self.functions.into(),
+            slots: self.slots,
+            size: self.size.max(1),
+            charge: self.budget.options.ledger.charge(0),
+        };
+        let bytes = footprint::of_lowered(&lowered);
+        lowered.charge.add(bytes);
+        self.budget.refund(self.spent);
+        self.budget.try_spend(bytes);
+        lowered
+    }
+
     /// Gives the last compound node something to end at, though control never gets there.
-    pub fn seal(&mut self) {
+    fn seal(&mut self) {
         if self.last_end == self.nodes.len() {
             self.append(Node::Return { value: Reg::CALLEE });
         }

@@ -9,7 +9,7 @@ use oxc_span::Span;
 use super::disposal::declarations_in;
 use super::emit::{Input, Key};
 use super::pattern::{Binding, Element, Target};
-use super::{Lowerer, Unit};
+use super::{Code, Header, Lowerer, Unit};
 use crate::parse::SyntaxError;
 use crate::scope::{ScopeId, ScopeKind, VariableId, VariableKind, hidden};
 use crate::syntax::Callable;
@@ -92,7 +92,31 @@ impl<'a> Unit<'a> {
     fn function(&'a self, callable: Callable<'a>, name: Name, text: Span) -> Arc<FunctionTree> {
         let scope = self.scope_at(callable.span.start, ScopeKind::Function(callable.kind));
         let parameters = &callable.parameters.items;
-        let mut lowerer = Lowerer::new(self, scope, callable.flavor, parameters.len(), text.start);
+        let header = Header {
+            name,
+            span: text,
+            flavor: callable.flavor,
+            length: parameters
+                .iter()
+                .take_while(|it| it.initializer.is_none())
+                .count(),
+            parameter_count: parameters.len(),
+        };
+        let code = match self.defer(scope, callable) {
+            Some(deferred) => Code::Deferred(deferred),
+            None => Code::Lowered(self.lower_function(scope, callable, text.start)),
+        };
+        self.tree(scope, header, code)
+    }
+
+    pub(super) fn lower_function(
+        &'a self,
+        scope: ScopeId,
+        callable: Callable<'a>,
+        start: u32,
+    ) -> Lowered {
+        let parameters = &callable.parameters.items;
+        let mut lowerer = Lowerer::new(self, scope, callable.flavor, parameters.len(), start);
         if parameters.len() >= super::MAX_REGISTERS / 2 {
             self.fail(
                 "A function has too many parameters",
@@ -101,14 +125,7 @@ impl<'a> Unit<'a> {
         } else if !self.budget.is_exhausted() {
             lowerer.callable(callable);
         }
-        lowerer.finish(
-            name,
-            text,
-            parameters
-                .iter()
-                .take_while(|it| it.initializer.is_none())
-                .count(),
-        )
+        lowerer.finish_code(start)
     }
 }
 

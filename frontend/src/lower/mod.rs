@@ -14,6 +14,7 @@ mod class;
 mod condition;
 mod control;
 mod coroutine;
+mod deferred;
 mod disposal;
 mod emit;
 mod expression;
@@ -30,7 +31,7 @@ mod variable;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use oxc_span::Span;
 use rustc_hash::FxHashMap;
@@ -38,17 +39,20 @@ use rustc_hash::FxHashMap;
 use self::builder::{Builder, Label, MAX_REGISTERS};
 use self::control::Control;
 use self::coroutine::Coroutine;
+pub(crate) use self::deferred::{Deferred, throwing};
 use self::disposal::Resource;
 use self::function::Name;
 use crate::budget::{Budget, LedgerEntry};
 use crate::parse::SyntaxError;
+use crate::preparse::{Origin, Outline};
 use crate::scope::{OuterScope, ScopeId, ScopeKind, Scopes, VariableId};
 use crate::source::Source;
-use crate::tree::{Flavor, FunctionKind, FunctionTree, Reg, SwitchTable, footprint};
+use crate::tree::{Flavor, FunctionKind, FunctionTree, Lowered, Reg, footprint};
 
-/// What the functions of one source share.
+/// What the functions that are lowered together share.
 pub(crate) struct Unit<'a> {
     source: &'a Arc<Source>,
+    outline: Option<&'a Arc<Outline>>,
     scopes: &'a Scopes<'a>,
     budget: &'a Rc<Budget>,
     shared_charge: Arc<LedgerEntry>,
@@ -60,13 +64,24 @@ pub(crate) struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    pub fn new(source: &'a Arc<Source>, scopes: &'a Scopes<'a>, budget: &'a Rc<Budget>) -> Self {
-        let bytes = source.bytes();
+    /// The unit that is the first of its source.
+    pub fn new(origin: Origin<'a>, scopes: &'a Scopes<'a>, budget: &'a Rc<Budget>) -> Self {
+        let bytes = origin.source.bytes() + origin.outline.map_or(0, |outline| outline.bytes());
         // The text itself has been paid for.
-        budget.try_spend(bytes - source.text.len());
+        budget.try_spend(bytes - origin.source.text.len());
         let shared_charge = Arc::new(budget.options.ledger.charge(bytes));
+        Unit::sharing(origin, scopes, budget, shared_charge)
+    }
+
+    fn sharing(
+        origin: Origin<'a>,
+        scopes: &'a Scopes<'a>,
+        budget: &'a Rc<Budget>,
+        shared_charge: Arc<LedgerEntry>,
+    ) -> Self {
         Unit {
-            source,
+            source: origin.source,
+            outline: origin.outline,
             scopes,
             budget,
             shared_charge,
@@ -93,10 +108,70 @@ impl<'a> Unit<'a> {
         self.shared_charge.add(bytes);
     }
 
+    /// The function whose scope is `scope`.
+    fn tree(&self, scope: ScopeId, header: Header, code: Code) -> Arc<FunctionTree> {
+        // A name may be long, and each of many functions may have a copy of it.
+        let name = if self.budget.is_exhausted() {
+            Name::display_only("")
+        } else {
+            header.name
+        };
+        let (lowered, deferred) = match code {
+            Code::Lowered(lowered) => (OnceLock::from(lowered), None),
+            Code::Deferred(deferred) => (OnceLock::new(), Some(deferred)),
+        };
+        let tree = FunctionTree {
+            source: self.source.clone(),
+            span: header.span.start..header.span.end,
+            name: name.value,
+            display_name: if name.display.is_empty() {
+                "<anonymous>".to_owned()
+            } else {
+                name.display
+            },
+            kind: self.kind_of(scope),
+            flavor: header.flavor,
+            is_strict: self.scopes[scope].is_strict,
+            length: header.length as u16,
+            parameter_count: header.parameter_count as u16,
+            lowered,
+            deferred,
+            charge: self.budget.options.ledger.charge(0),
+            shared_charge: self.shared_charge.clone(),
+        };
+        let bytes = footprint::of_function(&tree);
+        tree.charge.add(bytes);
+        self.budget.try_spend(bytes);
+        Arc::new(tree)
+    }
+
+    fn kind_of(&self, function: ScopeId) -> FunctionKind {
+        match self.scopes[function].kind {
+            ScopeKind::Function(kind) => kind,
+            ScopeKind::Initializer { .. } => FunctionKind::Method,
+            _ => FunctionKind::TopLevel,
+        }
+    }
+
     fn checked<T>(&self, result: T) -> Result<T, SyntaxError> {
         self.budget.check()?;
         self.error.get().cloned().map_or(Ok(result), Err)
     }
+}
+
+/// What a function is, apart from its code and its scope.
+struct Header {
+    name: Name,
+    /// What it prints as.
+    span: Span,
+    flavor: Flavor,
+    length: usize,
+    parameter_count: usize,
+}
+
+enum Code {
+    Lowered(Lowered),
+    Deferred(Deferred),
 }
 
 /// The state of one function.
@@ -153,69 +228,33 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn finish(mut self, name: Name, span: Span, length: usize) -> Arc<FunctionTree> {
+    fn finish(self, name: Name, span: Span, length: usize) -> Arc<FunctionTree> {
+        let header = Header {
+            name,
+            span,
+            flavor: self.flavor,
+            length,
+            parameter_count: self.parameter_count,
+        };
+        let (unit, function) = (self.unit, self.function);
+        let lowered = self.finish_code(span.start);
+        unit.tree(function, header, Code::Lowered(lowered))
+    }
+
+    fn finish_code(mut self, start: u32) -> Lowered {
         self.finish_coroutine();
-        self.code.seal();
         if self.code.frame_size > MAX_REGISTERS {
             let message = format!(
                 "A function needs more than {MAX_REGISTERS} registers for its variables \
                  and arguments"
             );
-            self.unit.fail(message, Span::empty(span.start));
+            self.unit.fail(message, Span::empty(start));
         }
-        let table = |mut cases: Vec<_>| {
-            // Of two equal cases, the earlier target wins.
-            cases.sort_unstable();
-            cases.dedup_by_key(|&mut (value, _)| value);
-            SwitchTable {
-                cases: cases.into(),
-            }
-        };
-        let budget = self.unit.budget;
-        // A name may be long, and each of many functions may have a copy of it.
-        let name = if budget.is_exhausted() {
-            Name::display_only("")
-        } else {
-            name
-        };
-        budget.refund(self.code.spent);
-        let tree = FunctionTree {
-            source: self.unit.source.clone(),
-            span: span.start..span.end,
-            name: name.value,
-            display_name: if name.display.is_empty() {
-                "<anonymous>".to_owned()
-            } else {
-                name.display
-            },
-            kind: self.kind(),
-            flavor: self.flavor,
-            is_strict: self.scopes[self.function].is_strict,
-            length: length as u16,
-            parameter_count: self.parameter_count as u16,
-            frame_size: self.code.frame_size as u16,
-            nodes: self.code.nodes.into(),
-            positions: self.code.positions.into(),
-            switch_tables: self.code.tables.into_iter().map(table).collect(),
-            constants: self.code.constants.into(),
-            functions: self.code.functions.into(),
-            slots: self.code.slots,
-            size: self.code.size.max(1),
-            charge: budget.options.ledger.charge(0),
-            _shared_charge: self.unit.shared_charge.clone(),
-        };
-        let bytes = footprint::of_function(&tree);
-        tree.charge.add(bytes);
-        budget.try_spend(bytes);
-        Arc::new(tree)
+        self.code.finish()
     }
 
     fn kind(&self) -> FunctionKind {
-        match self.scopes[self.function].kind {
-            ScopeKind::Function(kind) => kind,
-            ScopeKind::Initializer { .. } => FunctionKind::Method,
-            _ => FunctionKind::TopLevel,
-        }
+        self.unit.kind_of(self.function)
     }
 
     fn is_strict(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Runs oxc's parser and its checks for early errors, and corrects it where it departs from the
 //! language.
 
+mod excerpt;
 mod extensions;
 mod surrogates;
 mod survey;
@@ -16,7 +17,8 @@ use oxc_parser::Parser;
 use oxc_semantic::SemanticBuilder;
 use oxc_span::{SourceType, Span};
 
-pub(crate) use self::surrogates::raw_units;
+pub(crate) use self::excerpt::Excerpt;
+pub(crate) use self::surrogates::{raw_units, string_units};
 use self::survey::Survey;
 pub(crate) use self::survey::pattern_range;
 use crate::budget::{Budget, Ledger};
@@ -39,6 +41,8 @@ pub struct ParseOptions {
     pub is_interrupted: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
     /// Counts the source and the trees for as long as they live.
     pub ledger: Ledger,
+    /// Lower every function at once, as is done for a source that the preparser declines.
+    pub is_eager: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -101,6 +105,15 @@ pub(crate) enum Goal {
     DirectEval { is_strict: bool },
 }
 
+impl Goal {
+    fn source_type(self) -> SourceType {
+        match self {
+            Goal::Module => SourceType::mjs(),
+            Goal::Script | Goal::DirectEval { .. } => SourceType::script(),
+        }
+    }
+}
+
 /// oxc does not know what surrounds a direct `eval`, so the scope resolver makes these checks
 /// instead.
 const CONTEXTUAL_ERRORS: [&str; 5] = [
@@ -136,15 +149,16 @@ pub(crate) fn parse_program<'a>(
         Some(rest) => allocator.alloc_concat_strs_array(["   //", rest]),
         None => &source.text,
     };
-    let source_type = if goal == Goal::Module {
-        SourceType::mjs()
-    } else {
-        SourceType::script()
-    };
     let needs = parser_needs(text, goal == Goal::Module)?;
     budget.spend(needs.tree_bytes)?;
     let (program, survey) = budget.with_stack(needs.stack_bytes, || {
-        let parsed = parser(allocator, text, source_type, budget.options.allow_natives).parse();
+        let parsed = parser(
+            allocator,
+            text,
+            goal.source_type(),
+            budget.options.allow_natives,
+        )
+        .parse();
         first_error(&parsed.diagnostics, goal)?;
         debug_assert!(
             needs.is_whole,

@@ -34,7 +34,7 @@ impl<'a> Repair<'a, '_> {
         {
             return None;
         }
-        let units = cook(&raw_units(self.source, span));
+        let units = string_units(self.source, span);
         *is_flagged = char::decode_utf16(units.iter().copied()).any(|decoded| decoded.is_err());
         let mut value = String::new();
         for decoded in char::decode_utf16(units) {
@@ -86,6 +86,11 @@ pub fn raw_units(source: &Source, span: Span) -> Vec<u16> {
         !is_second_half
     });
     units
+}
+
+/// The value of a string literal whose text between the quotes is at `span`.
+pub fn string_units(source: &Source, span: Span) -> Vec<u16> {
+    cook(&raw_units(source, span))
 }
 
 /// Decodes escapes, which oxc has found to be well formed.

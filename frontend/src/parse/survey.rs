@@ -16,7 +16,7 @@ use crate::recurse;
 use crate::source::Source;
 
 /// The stack that a later walk needs for one level of the tree.
-const STACK_PER_LEVEL: usize = 1 << 10;
+pub const STACK_PER_LEVEL: usize = 1 << 10;
 /// What oxc's checks, or after them the resolver, keep for each thing.
 const BYTES_PER_SCOPE: usize = 256;
 const BYTES_PER_BINDING: usize = 192;

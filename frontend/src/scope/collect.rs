@@ -1,5 +1,7 @@
 //! The walk over the syntax that finds every scope, declaration and use.
 
+use std::sync::Arc;
+
 use oxc_allocator::Allocator;
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
@@ -7,8 +9,9 @@ use oxc_span::{GetSpan, Span};
 use oxc_syntax::scope::ScopeFlags;
 
 use super::resolve::{Pending, Use, UseKind};
-use super::{OuterScope, PrivateKind, ScopeId, ScopeKind, Scopes, VariableKind, hidden};
+use super::{OuterScope, Placement, PrivateKind, ScopeId, ScopeKind, Scopes, VariableKind, hidden};
 use crate::parse::SyntaxError;
+use crate::preparse::{BodyId, Origin, Outline};
 use crate::recurse;
 use crate::syntax::{self, Callable};
 use crate::tree::{Flavor, FunctionKind};
@@ -19,18 +22,19 @@ const MAX_SCOPE_DEPTH: u32 = 2000;
 impl<'a> Scopes<'a> {
     pub fn of_program(
         allocator: &'a Allocator,
+        origin: Origin<'a>,
         program: &'a Program<'a>,
         kind: ScopeKind,
-        caller: Option<&'a OuterScope>,
+        caller: Option<&'a Arc<OuterScope>>,
     ) -> Result<Self, SyntaxError> {
         let mut scopes = Scopes::new(allocator);
-        let parent = caller.map(|caller| scopes.restore(caller));
+        let parent = caller.map(|caller| scopes.restore(caller, false));
         let top = scopes.add_scope(kind, parent, 0);
         scopes[top].is_strict |= kind == ScopeKind::Module || program.has_use_strict_directive();
         if kind == ScopeKind::Module {
             scopes.declare(top, hidden::MODULE, VariableKind::Hidden);
         }
-        Collector::run(scopes, top, |collector| {
+        Collector::run(scopes, origin, top, |collector| {
             collector.visit_statements(&program.body)
         })
     }
@@ -38,6 +42,7 @@ impl<'a> Scopes<'a> {
     /// The scopes of a function that stands alone in the global scope.
     pub fn of_function(
         allocator: &'a Allocator,
+        origin: Origin<'a>,
         function: &'a Function<'a>,
         kind: FunctionKind,
         is_strict: bool,
@@ -45,14 +50,34 @@ impl<'a> Scopes<'a> {
         let mut scopes = Scopes::new(allocator);
         let top = scopes.add_scope(ScopeKind::Script, None, 0);
         scopes[top].is_strict = is_strict;
-        Collector::run(scopes, top, |collector| {
+        Collector::run(scopes, origin, top, |collector| {
             collector.function(Callable::function(function, kind));
+        })
+    }
+
+    /// The scopes of a deferred function, whose own is the top one.
+    pub fn of_deferred(
+        allocator: &'a Allocator,
+        origin: Origin<'a>,
+        callable: Callable<'a>,
+        placement: &'a Placement,
+    ) -> Result<Self, SyntaxError> {
+        let mut scopes = Scopes::new(allocator);
+        let around = scopes.restore(&placement.around, true);
+        let (kind, start) = (ScopeKind::Function(callable.kind), callable.span.start);
+        let top = scopes.add_scope(kind, Some(around), start);
+        scopes.by_position.insert((start, kind), top);
+        scopes[top].home = placement.home;
+        scopes[top].runs_after = placement.runs_after;
+        Collector::run(scopes, origin, top, |collector| {
+            collector.function(callable);
         })
     }
 }
 
 struct Collector<'a> {
     scopes: Scopes<'a>,
+    origin: Origin<'a>,
     pending: Pending<'a>,
     scope: ScopeId,
     loop_depth: u32,
@@ -68,6 +93,7 @@ struct Collector<'a> {
 impl<'a> Collector<'a> {
     fn run(
         mut scopes: Scopes<'a>,
+        origin: Origin<'a>,
         top: ScopeId,
         visit: impl FnOnce(&mut Self),
     ) -> Result<Scopes<'a>, SyntaxError> {
@@ -79,6 +105,7 @@ impl<'a> Collector<'a> {
                 Flavor::Plain
             },
             scopes,
+            origin,
             pending: Pending::default(),
             scope: top,
             loop_depth: 0,
@@ -247,6 +274,9 @@ impl<'a> Collector<'a> {
             ScopeKind::Function(callable.kind),
             callable.span.start,
             |this| {
+                if let Some((outline, body)) = this.origin.deferred_body(callable) {
+                    return this.deferred_function(outline, body, callable.span);
+                }
                 let scope = this.scope;
                 this.scopes[scope].is_strict |= callable.has_use_strict;
                 this.pending
@@ -281,6 +311,23 @@ impl<'a> Collector<'a> {
         );
         self.flavor = around;
         scope
+    }
+
+    /// Notes what a function whose body has been left out uses of the scopes around it.
+    fn deferred_function(&mut self, outline: &'a Outline, body: BodyId, span: Span) {
+        let scope = &mut self.scopes[self.scope];
+        scope.deferred_body = Some(body);
+        scope.is_strict = outline.body(body).is_strict;
+        for (name, is_written) in outline.free_names(body, &self.origin.source.text) {
+            let kind = match name {
+                _ if is_written => UseKind::Write { loop_depth: 0 },
+                hidden::THIS | hidden::NEW_TARGET | hidden::CALLEE => UseKind::Implicit,
+                hidden::SUPER => UseKind::Home,
+                _ if name.starts_with('#') => UseKind::Private,
+                _ => UseKind::Read { done_before: 0 },
+            };
+            self.note(name, span, kind);
+        }
     }
 
     fn body(&mut self, callable: Callable<'a>) {
@@ -505,7 +552,7 @@ impl<'a> Visit<'a> for Collector<'a> {
 
     fn visit_super(&mut self, it: &Super) {
         self.note(hidden::THIS, it.span, UseKind::Implicit);
-        self.note("super", it.span, UseKind::Home);
+        self.note(hidden::SUPER, it.span, UseKind::Home);
     }
 
     fn visit_call_expression(&mut self, it: &CallExpression<'a>) {

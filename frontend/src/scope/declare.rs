@@ -17,6 +17,7 @@ impl<'a> Scopes<'a> {
             variables: Vec::new(),
             by_position: Default::default(),
             top: ScopeId::default(),
+            restored: Vec::new(),
             escaping: Default::default(),
             hoisted_from_blocks: Default::default(),
         }
@@ -50,6 +51,7 @@ impl<'a> Scopes<'a> {
             context_depth: 0,
             home: None,
             has_mapped_arguments: false,
+            deferred_body: None,
             has_separate_body: false,
             suspensions: Vec::new(),
             runs_after: start,

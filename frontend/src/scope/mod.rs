@@ -19,10 +19,15 @@ use smallvec::SmallVec;
 
 pub use outer::OuterScope;
 
+pub(crate) use self::outer::Placement;
+use self::outer::Restored;
+use crate::preparse::BodyId;
 use crate::tree::FunctionKind;
 
 pub(crate) mod hidden {
     pub const THIS: &str = "this";
+    /// It stands for the home object of the method around it, and is no variable itself.
+    pub const SUPER: &str = "super";
     pub const NEW_TARGET: &str = "new.target";
     /// The derived constructor whose parent `super()` calls.
     pub const CALLEE: &str = "%callee";
@@ -41,6 +46,13 @@ pub(crate) mod hidden {
     pub fn brand(is_static: bool) -> &'static str {
         if is_static { "%static brand" } else { "%brand" }
     }
+
+    /// Whether a hidden name is one of those above. The others are made from keys.
+    pub fn is_implicit(name: &str) -> bool {
+        let of_members = [home(false), home(true), brand(false), brand(true)];
+        matches!(name, THIS | NEW_TARGET | CALLEE | HOLDER | FIELDS | MODULE)
+            || of_members.contains(&name)
+    }
 }
 
 pub(crate) struct Scopes<'a> {
@@ -49,8 +61,10 @@ pub(crate) struct Scopes<'a> {
     variables: Vec<Variable<'a>>,
     /// By the start of the syntax that opens them.
     by_position: FxHashMap<(u32, ScopeKind), ScopeId>,
-    /// The outermost scope of this source. Those around a direct `eval` come before it.
+    /// The outermost scope of the code that is being compiled.
     pub top: ScopeId,
+    /// One for each scope before `top`: those around a direct `eval` or a deferred function.
+    restored: Vec<Restored<'a>>,
     /// What a script or a sloppy `eval` declares outside itself.
     pub escaping: Escaping<'a>,
     /// The starts of the functions in blocks that are also copied to a `var` (Annex B.3.3).
@@ -113,6 +127,8 @@ pub(crate) struct Scope<'a> {
     /// For a method, the variable of the scope around it that holds its home object.
     pub home: Option<&'static str>,
     pub has_mapped_arguments: bool,
+    /// For a function whose body has been left out. Its scope then has no variables.
+    pub deferred_body: Option<BodyId>,
     has_separate_body: bool,
     /// For a function, the positions of its `yield`s and `await`s in ascending order.
     pub suspensions: Vec<u32>,
@@ -246,7 +262,7 @@ impl<'a> Scopes<'a> {
         })
     }
 
-    /// Whether `scope` belongs to the code around a direct `eval`, and so can no longer change.
+    /// Whether `scope` belongs to code that was compiled earlier, and so can no longer change.
     pub fn is_outer(&self, scope: ScopeId) -> bool {
         scope < self.top
     }

@@ -4,7 +4,7 @@
 use oxc_span::Span;
 use rustc_hash::FxHashMap;
 
-use super::{ScopeId, ScopeKind, Scopes, Variable, VariableId, VariableKind, hidden};
+use super::{Resolution, ScopeId, ScopeKind, Scopes, Variable, VariableId, VariableKind, hidden};
 use crate::parse::SyntaxError;
 use crate::tree::FunctionKind;
 
@@ -49,6 +49,7 @@ pub(super) enum UseKind {
 
 impl<'a> Scopes<'a> {
     pub(super) fn finish(mut self, pending: Pending<'a>) -> Result<Self, SyntaxError> {
+        self.restore_declared_names(&pending);
         self.check_escaping_variables()?;
         self.hoist_block_functions(&pending.block_functions);
         for &(function, name) in pending
@@ -87,6 +88,28 @@ impl<'a> Scopes<'a> {
         }
         self.assign_slots();
         Ok(self)
+    }
+
+    /// The declarations of an `eval` may clash with the variables around it, or be the same as one.
+    fn restore_declared_names(&mut self, pending: &Pending<'a>) {
+        if self.restored.is_empty() {
+            return;
+        }
+        let escaping = [&self.escaping.variables[..], &self.escaping.functions].concat();
+        let in_blocks = pending.block_functions.iter().map(|&(_, name, _)| name);
+        for name in escaping.into_iter().chain(in_blocks) {
+            self.restore_name(name);
+        }
+    }
+
+    /// Like [`Scopes::resolve`], but also finds the outer variables that have not been restored.
+    fn resolve_anywhere(&mut self, scope: ScopeId, name: &str) -> Resolution {
+        let resolution = self.resolve(scope, name);
+        if resolution.variable.is_some() || self.restored.is_empty() {
+            return resolution;
+        }
+        self.restore_name(name);
+        self.resolve(scope, name)
     }
 
     fn expose_to_eval(&mut self, scope: ScopeId) {
@@ -159,15 +182,18 @@ impl<'a> Scopes<'a> {
             UseKind::Home => self
                 .declare_home(self.this_scope(used.scope))
                 .ok_or_else(|| misplaced("super"))?,
-            UseKind::Private => self.find(used.scope, used.name).ok_or_else(|| {
-                SyntaxError::new(
-                    format!(
-                        "Private field '{}' must be declared in an enclosing class",
-                        used.name
-                    ),
-                    used.span,
-                )
-            })?,
+            UseKind::Private => self
+                .resolve_anywhere(used.scope, used.name)
+                .variable
+                .ok_or_else(|| {
+                    SyntaxError::new(
+                        format!(
+                            "Private field '{}' must be declared in an enclosing class",
+                            used.name
+                        ),
+                        used.span,
+                    )
+                })?,
             UseKind::Read { .. } | UseKind::Peek | UseKind::Write { .. } => {
                 if used.name == "arguments" {
                     let function = self.this_scope(used.scope);
@@ -176,7 +202,7 @@ impl<'a> Scopes<'a> {
                     }
                     self.declare_arguments(function);
                 }
-                let resolution = self.resolve(used.scope, used.name);
+                let resolution = self.resolve_anywhere(used.scope, used.name);
                 resolution
                     .holders
                     .iter()
@@ -242,7 +268,8 @@ impl<'a> Scopes<'a> {
     }
 
     fn assign_slots(&mut self) {
-        for variable in &mut self.variables {
+        let top = self.top;
+        for variable in self.variables.iter_mut().filter(|it| it.scope >= top) {
             let scope = &mut self.scopes[variable.scope.0 as usize];
             if scope.is_visible_to_eval && variable.is_mutable() {
                 variable.count_writes(2);

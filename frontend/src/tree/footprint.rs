@@ -2,7 +2,7 @@
 
 use crate::module::{Export, ModuleLinks};
 use crate::text::Text;
-use crate::tree::{Constant, Descriptor, FunctionTree};
+use crate::tree::{Constant, Descriptor, FunctionTree, Lowered};
 
 /// The bytes that the allocator uses for a block of `size`.
 pub fn block(size: usize) -> usize {
@@ -10,13 +10,14 @@ pub fn block(size: usize) -> usize {
     if size == 0 { 0 } else { size + OVERHEAD }
 }
 
-/// What the function itself owns. Its source, its inner functions and its saved scopes are counted
-/// apart.
+/// What a function takes before it is lowered. Its source and its saved scopes are counted apart.
 pub fn of_function(tree: &FunctionTree) -> usize {
-    let mut bytes = block(size_of::<FunctionTree>())
-        + of_text(&tree.name)
-        + block(tree.display_name.capacity());
-    bytes += of_slice(&tree.nodes) + of_slice(&tree.positions) + of_slice(&tree.functions);
+    block(size_of::<FunctionTree>()) + of_text(&tree.name) + block(tree.display_name.capacity())
+}
+
+/// What lowering adds, without the inner functions.
+pub fn of_lowered(tree: &Lowered) -> usize {
+    let mut bytes = of_slice(&tree.nodes) + of_slice(&tree.positions) + of_slice(&tree.functions);
     bytes += of_slice(&tree.switch_tables) + of_slice(&tree.constants);
     bytes += tree
         .switch_tables

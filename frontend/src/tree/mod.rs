@@ -14,8 +14,8 @@ mod op;
 mod operand;
 mod runtime_function;
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::ops::{Deref, Range};
+use std::sync::{Arc, OnceLock};
 
 pub use constant::{Constant, Descriptor, Globals};
 pub use op::{BinaryOp, CompareOp, Instruction, Op, UnaryOp};
@@ -23,10 +23,16 @@ pub use operand::*;
 pub use runtime_function::{ResumeMode, RuntimeFunction};
 
 use crate::budget::LedgerEntry;
+use crate::lower::{Deferred, throwing};
+use crate::parse::{ParseOptions, SyntaxError};
 use crate::source::{Position, Source};
 use crate::text::Text;
 
 /// A function literal, or the top level of a script, module or `eval`.
+///
+/// Its code is the [`Lowered`] that it dereferences to. Most functions get that only when it is
+/// first asked for, so code that may meet a function before its first call should read only the
+/// fields here.
 #[derive(Debug)]
 pub struct FunctionTree {
     pub source: Arc<Source>,
@@ -44,6 +50,19 @@ pub struct FunctionTree {
     pub length: u16,
     /// How many registers from [`Reg::FIRST_PARAMETER`] on receive arguments.
     pub parameter_count: u16,
+    pub(crate) lowered: OnceLock<Lowered>,
+    /// Every function has this or was lowered at once.
+    pub(crate) deferred: Option<Deferred>,
+    /// Counts the function's own memory, without its code.
+    pub(crate) charge: LedgerEntry,
+    /// Counts what the functions of one source share: its text, its outline, its saved scopes and
+    /// its links.
+    pub(crate) shared_charge: Arc<LedgerEntry>,
+}
+
+/// The code of a function.
+#[derive(Debug)]
+pub struct Lowered {
     /// All registers, the fixed ones and the parameters included. The others start as `undefined`.
     pub frame_size: u16,
     /// The last node is a `Return` or a `Throw`, and every jump lands on a node.
@@ -56,10 +75,7 @@ pub struct FunctionTree {
     pub slots: SlotCounts,
     /// The size for inlining: operations and returns, without constants and moves, and at least 1.
     pub size: u32,
-    /// Counts the function's own memory.
     pub(crate) charge: LedgerEntry,
-    /// Counts what the functions of one source share: its text, its saved scopes and its links.
-    pub(crate) _shared_charge: Arc<LedgerEntry>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,7 +125,7 @@ pub enum Node {
     },
 }
 
-/// An index into [`FunctionTree::nodes`]: the id of an operation, and the place before it.
+/// An index into [`Lowered::nodes`]: the id of an operation, and the place before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub u32);
 
@@ -155,7 +171,47 @@ pub struct SlotCounts {
     pub literals: u32,
 }
 
+impl Deref for FunctionTree {
+    type Target = Lowered;
+
+    #[inline]
+    fn deref(&self) -> &Lowered {
+        self.lowered
+            .get()
+            .unwrap_or_else(|| self.lower_without_limits())
+    }
+}
+
 impl FunctionTree {
+    pub fn is_lowered(&self) -> bool {
+        self.lowered.get().is_some()
+    }
+
+    /// Makes the function's code within the limits of `options`, unless it has that already. The
+    /// code is the same whenever and wherever it is made.
+    pub fn lower(&self, options: ParseOptions) -> Result<(), SyntaxError> {
+        if let Some(deferred) = self.deferred.as_ref().filter(|_| !self.is_lowered()) {
+            let lowered = deferred.lower(self, options)?;
+            // Another thread may have been quicker.
+            _ = self.lowered.set(lowered);
+        }
+        Ok(())
+    }
+
+    /// For a report or the inliner. A deferred function is small, so this is soon over. It fails
+    /// only if the system refuses a stack, and the function then throws that error.
+    #[cold]
+    fn lower_without_limits(&self) -> &Lowered {
+        let options = ParseOptions {
+            ledger: self.charge.ledger().clone(),
+            ..ParseOptions::default()
+        };
+        if let Err(error) = self.lower(options) {
+            _ = self.lowered.set(throwing(self, &error));
+        }
+        self.lowered.wait()
+    }
+
     pub fn node(&self, id: NodeId) -> Node {
         self.nodes[id.index()]
     }

@@ -15,7 +15,7 @@ use crate::interpreter::interpret;
 use crate::native::report_and_call;
 use crate::object::Watch;
 use crate::tiering::NativeCode;
-use crate::{Value, Vm};
+use crate::{JsResult, Value, Vm};
 
 #[repr(C)]
 pub struct FunctionData {
@@ -188,6 +188,16 @@ impl FunctionData {
 }
 
 impl Managed<FunctionData> {
+    /// Links the function for its first call. Lowering it keeps to the engine's limits.
+    pub(crate) fn prepare_to_run(self, vm: &mut Vm) -> JsResult<()> {
+        if !self.tree.is_lowered() {
+            let lowered = vm.compile(|options| self.tree.lower(options))?;
+            lowered.map_err(|error| vm.syntax_error(error.message))?;
+        }
+        self.link(vm);
+        Ok(())
+    }
+
     /// Generates the bytecode, and makes the constants and the feedback vector, unless that has
     /// been done.
     pub fn link(self, vm: &mut Vm) {

@@ -130,11 +130,11 @@ pub(super) fn shared_vector(
     callee: Gc<Closure>,
 ) -> JsResult<Option<Managed<FeedbackVector>>> {
     #[cold]
-    fn countdown_ended(vm: &mut Vm, callee: Gc<Closure>) -> bool {
-        callee.data.link(vm);
+    fn countdown_ended(vm: &mut Vm, callee: Gc<Closure>) -> JsResult<bool> {
+        callee.data.prepare_to_run(vm)?;
         let Some(tiering) = vm.tiering.clone() else {
             callee.data.countdown.set(IDLE_COUNTDOWN);
-            return true;
+            return Ok(true);
         };
         tiering.function_is_hot(vm, callee);
         let has_code = callee.data.code.get().is_some();
@@ -142,14 +142,14 @@ pub(super) fn shared_vector(
             // This call has been reported, and quick code will count it down once more.
             callee.data.countdown.update(|left| left + 1);
         }
-        !has_code
+        Ok(!has_code)
     }
 
     if callee.data.code.get().is_some() {
         return Ok(None);
     }
     vm.poll()?;
-    Ok((!count_down(&callee.data) || countdown_ended(vm, callee))
+    Ok((!count_down(&callee.data) || countdown_ended(vm, callee)?)
         .then(|| callee.data.linked().feedback.get()))
 }
 

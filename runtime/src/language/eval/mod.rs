@@ -34,7 +34,7 @@ pub(super) fn direct(vm: &mut Vm, source: Value, context: Value, scope: Value) -
 fn perform_eval(
     vm: &mut Vm,
     source: Value,
-    caller: Option<&OuterScope>,
+    caller: Option<&Arc<OuterScope>>,
     context: Value,
     this: Value,
 ) -> JsResult<Value> {
@@ -124,7 +124,7 @@ fn source_bytes(chars: Chars<'_>) -> usize {
     /// A lone one takes three bytes of text, and an entry in a list that doubles.
     const SURROGATE_BYTES: usize = 20;
     match chars {
-        Chars::Latin1(bytes) if bytes.is_ascii() => bytes.len(),
+        Chars::Latin1(bytes) => bytes.len() + bytes.iter().filter(|byte| !byte.is_ascii()).count(),
         _ => char::decode_utf16(chars.iter())
             .map(|decoded| decoded.map_or(SURROGATE_BYTES, char::len_utf8))
             .sum(),
@@ -132,8 +132,18 @@ fn source_bytes(chars: Chars<'_>) -> usize {
 }
 
 fn append(vm: &mut Vm, source: &mut Source, string: Gc<JsString>) {
-    match string.chars(vm) {
-        Chars::Latin1(bytes) if bytes.is_ascii() => source.text += &String::from_utf8_lossy(bytes),
-        chars => source.push_units(chars.iter()),
+    let chars = string.chars(vm);
+    let Chars::Latin1(mut rest) = chars else {
+        return source.push_units(chars.iter());
+    };
+    // Each run of ASCII is copied in one piece.
+    while !rest.is_empty() {
+        let is_ascii = |chunk: &&[u8]| chunk.is_ascii();
+        let length = rest.chunks(64).take_while(is_ascii).map(<[u8]>::len).sum();
+        let (ascii, after) = rest.split_at(length);
+        source.text += str::from_utf8(ascii).unwrap_or_default();
+        let (mixed, after) = after.split_at(after.len().min(64));
+        source.text.extend(mixed.iter().copied().map(char::from));
+        rest = after;
     }
 }

@@ -5,6 +5,7 @@ mod evaluate;
 mod link;
 mod load;
 mod namespace;
+mod resolve;
 
 use std::cell::Cell;
 

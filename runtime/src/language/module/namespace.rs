@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Module;
-use super::link::Resolution;
+use super::resolve::{Resolution, Resolver};
 use crate::heap::{Gc, List, Managed, Values, trace_fields};
 use crate::object::{
     Attributes, Exotic, Instance, IntoKey, Object, Payload, Property, PropertyDescriptor,
@@ -68,9 +68,10 @@ fn exports(vm: &mut Vm, object: Gc<Object>) -> JsResult<Managed<Exports>> {
         keys: List::new(),
         cells: FxHashMap::default(),
     };
+    let mut resolver = Resolver::default();
     // Until the table is in the heap, `keys` keeps its keys alive, and the modules its cells.
     for name in &module.exported_names() {
-        if let Resolution::Cell(cell) = module.resolve_export(vm, name, &mut Default::default())? {
+        if let Resolution::Cell(cell) = resolver.export(vm, module, name)? {
             let key = Chars::from(name).into_key(vm);
             exports.keys.push(vm, key);
             exports.cells.insert(key, cell);
