@@ -13,6 +13,7 @@ mod binary;
 mod boolean;
 mod console;
 mod date;
+mod direct;
 mod disposable;
 mod error;
 mod function;
@@ -66,6 +67,7 @@ pub static LIBRARY: Library = Library {
     },
     typed_array_species_create: binary::typed_array::create::species_with_length,
 
+    direct_function: direct::function_of,
     math_function: math::unary_function,
 
     new_state: regexp::new_state,

@@ -65,6 +65,15 @@ impl Lowering<'_> {
         result
     }
 
+    pub fn call_direct(&mut self, call: Node) -> ir::Value {
+        self.before_call(call);
+        let [function, callee, this, first, second] = self.operands(call);
+        let arguments = [self.vm(), callee, this, first, second];
+        let result = self.emit.call(function, &arguments, I64);
+        self.after_call(call, result);
+        result
+    }
+
     /// A helper takes the `Vm`, its operator if it has one, its fixed operands as words, and the
     /// rest as a list if it has one.
     fn call_helper(&mut self, helper: Helper, operands: &[Node]) -> ir::Value {

@@ -292,6 +292,7 @@ impl Lowering<'_> {
             // Calls
             Op::JSCall(call) => self.js_call(node, call.form),
             Op::JSConstruct(call) => self.js_construct(node, call.form),
+            Op::CallDirect(_) => self.call_direct(node),
             Op::Generic(helper) => self.generic(node, helper),
         };
         self.define(node, result);

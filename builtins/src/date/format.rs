@@ -1,6 +1,7 @@
 //! Dates as text. The one locale is American English.
 
 use tiderace_runtime::Vm;
+use tiderace_runtime::ops::decimal::write_low_digits;
 
 use super::calendar::{Fields, MS_PER_MINUTE};
 use super::zone::{self, Zone};
@@ -69,13 +70,24 @@ impl Format {
 /// [The date time string format](https://tc39.es/ecma262/#sec-date-time-string-format)
 pub fn iso(fields: Fields) -> String {
     let [year, month, date, hours, minutes, seconds, ms] = fields.0.map(|field| field as i32);
-    let year = if (0..=9999).contains(&year) {
-        format!("{year:04}")
-    } else {
-        format!("{year:+07}")
-    };
-    format!(
-        "{year}-{:02}-{date:02}T{hours:02}:{minutes:02}:{seconds:02}.{ms:03}Z",
-        month + 1
-    )
+    let mut text = *b"+000000-00-00T00:00:00.000Z";
+    write_low_digits(&mut text[1..7], year.unsigned_abs().into());
+    write_low_digits(&mut text[23..26], ms as u64);
+    for (start, field) in [
+        (8, month + 1),
+        (11, date),
+        (14, hours),
+        (17, minutes),
+        (20, seconds),
+    ] {
+        write_low_digits(&mut text[start..start + 2], field as u64);
+    }
+    if year < 0 {
+        text[0] = b'-';
+    }
+    // Only a year of more than four digits has a sign.
+    let start = if (0..=9999).contains(&year) { 3 } else { 0 };
+    str::from_utf8(&text[start..])
+        .expect("it is ASCII")
+        .to_owned()
 }

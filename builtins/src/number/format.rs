@@ -1,7 +1,8 @@
 //! Finite numbers without a sign, in the notations other than the default one.
 
 use num_bigint::BigUint;
-use num_traits::FromPrimitive;
+use num_traits::{Float, FromPrimitive};
+use tiderace_runtime::ops::decimal::POWERS_OF_TEN;
 
 /// No number has more significant decimal digits than this.
 const EXACT_DIGITS: usize = 767;
@@ -94,6 +95,17 @@ fn spell(digits: &[u32], radix: u32) -> String {
 fn increment(digits: &mut Vec<u32>, radix: u32) -> bool {
     while digits.pop_if(|digit| *digit == radix - 1).is_some() {}
     digits.last_mut().map(|digit| *digit += 1).is_none()
+}
+
+/// The integer nearest to `number` × 10<sup>`places`</sup>, of two the greater. None if it takes
+/// more than 128 bits to work out, or more than 64 to hold.
+#[inline]
+pub(super) fn scaled(number: f64, places: usize) -> Option<u64> {
+    let (significand, exponent, _) = number.integer_decode();
+    let product = u128::from(significand) * u128::from(*POWERS_OF_TEN.get(places)?);
+    let shift = u32::try_from(-exponent - 1).ok()?;
+    let halves = product.checked_shr(shift).unwrap_or(0);
+    halves.div_ceil(2).try_into().ok()
 }
 
 /// With `precision` significant digits, or else as few as identify the number.

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 use num_traits::ToPrimitive;
 use tiderace_runtime::function::Args;
-use tiderace_runtime::library::{Builtin, Intrinsic};
+use tiderace_runtime::library::{Builtin, Intrinsic, Original};
 use tiderace_runtime::object::{unwrap_primitive, wrap_primitive};
 use tiderace_runtime::ops::MAX_SAFE_INTEGER;
 use tiderace_runtime::string::JsString;
@@ -44,14 +44,15 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
         Member::number("NEGATIVE_INFINITY", f64::NEG_INFINITY),
         Member::number("POSITIVE_INFINITY", f64::INFINITY),
     ],
-);
+)
+.known_as(Original::Inlined(Builtin::Number));
 
 pub(super) static PROTOTYPE: Spec = Spec::custom(
     |vm, prototype| wrap_primitive(vm, Value::int(0), prototype),
     &[
         Member::intrinsic("constructor", Intrinsic::Number),
         Member::method("toExponential", 1, to_exponential),
-        Member::method("toFixed", 1, to_fixed),
+        Member::method("toFixed", 1, to_fixed).inlined_as(Builtin::NumberToFixed),
         Member::method("toLocaleString", 0, |vm, args| {
             to_string(
                 vm,
@@ -62,21 +63,28 @@ pub(super) static PROTOTYPE: Spec = Spec::custom(
             )
         }),
         Member::method("toPrecision", 1, to_precision),
-        Member::method("toString", 1, to_string),
+        Member::method("toString", 1, to_string).inlined_as(Builtin::NumberToString),
         Member::method("valueOf", 0, |vm, args| {
             this_number(vm, args).map(Value::number)
         }),
     ],
 );
 
-pub(super) static PARSE_FLOAT: Spec = Spec::function("parseFloat", 1, |vm, args| {
+pub(super) static PARSE_FLOAT: Spec =
+    Spec::function("parseFloat", 1, parse_float).known_as(Original::Inlined(Builtin::ParseFloat));
+pub(super) static PARSE_INT: Spec =
+    Spec::function("parseInt", 2, parse_int).known_as(Original::Inlined(Builtin::ParseInt));
+
+#[inline(always)]
+pub(super) fn parse_float(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let text = args.get(0).to_js_string(vm)?;
     Ok(parse::float_prefix(text.chars(vm))
         .unwrap_or(f64::NAN)
         .into())
-});
+}
 
-pub(super) static PARSE_INT: Spec = Spec::function("parseInt", 2, |vm, args| {
+#[inline(always)]
+pub(super) fn parse_int(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     // Programs use it to truncate. These are the numbers that are written without an exponent.
     let is_decimal = args.get(1).is_undefined() || args.get(1).as_int() == Some(10);
     match args.get(0).as_number().filter(|_| is_decimal) {
@@ -88,7 +96,7 @@ pub(super) static PARSE_INT: Spec = Spec::function("parseInt", 2, |vm, args| {
     Ok(parse::integer_prefix(text.chars(vm), radix)
         .unwrap_or(f64::NAN)
         .into())
-});
+}
 
 pub(super) fn is_finite(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     Ok(args.get(0).to_number(vm)?.is_finite().into())
@@ -110,7 +118,8 @@ fn is_safe_integer(number: f64) -> bool {
     is_integer(number) && number.abs() <= MAX_SAFE_INTEGER
 }
 
-fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+#[inline(always)]
+pub(super) fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let numeric = args
         .values
         .first()
@@ -125,12 +134,15 @@ fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     Ok(wrap_primitive(vm, number, Some(prototype)).into())
 }
 
+#[inline(always)]
 fn this_number(vm: &mut Vm, args: &Args<'_>) -> JsResult<f64> {
-    unwrap_primitive(args.this)
-        .as_number()
-        .ok_or_else(|| vm.type_error(format!("{:?} is not a Number", args.this)))
+    let this = args.this;
+    this.as_number()
+        .or_else(|| unwrap_primitive(this).as_number())
+        .ok_or_else(|| vm.type_error(format!("{this:?} is not a Number")))
 }
 
+#[inline]
 fn check_range(vm: &mut Vm, what: &str, integer: f64, range: RangeInclusive<u8>) -> JsResult<u8> {
     let checked = integer.to_u8().filter(|integer| range.contains(integer));
     checked.ok_or_else(|| {
@@ -143,6 +155,7 @@ fn check_range(vm: &mut Vm, what: &str, integer: f64, range: RangeInclusive<u8>)
 }
 
 /// The argument of `toString`.
+#[inline]
 pub(super) fn to_radix(vm: &mut Vm, value: Value) -> JsResult<u32> {
     let radix = if value.is_undefined() {
         10.0
@@ -158,22 +171,55 @@ fn signed(vm: &mut Vm, number: f64, unsigned: impl FnOnce(f64) -> String) -> Val
     JsString::new(vm, &[sign, &unsigned(number.abs())].concat()).into()
 }
 
-fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+#[inline(always)]
+pub(super) fn to_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (number, radix) = (this_number(vm, args)?, to_radix(vm, args.get(0))?);
     if radix == 10 || !number.is_finite() {
         return Ok(vm.number_to_string(number).into());
+    }
+    let integer = number as i64;
+    if integer as f64 == number && number.abs() <= MAX_SAFE_INTEGER {
+        return Ok(integer_in_radix(vm, integer, radix));
     }
     Ok(signed(vm, number, |magnitude| {
         format::in_radix(magnitude, radix)
     }))
 }
 
-fn to_fixed(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+fn integer_in_radix(vm: &mut Vm, integer: i64, radix: u32) -> Value {
+    const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
+    let radix = u64::from(radix);
+    let mut text = [b'-'; 1 + u64::BITS as usize];
+    let mut start = text.len();
+    let mut rest = integer.unsigned_abs();
+    loop {
+        let higher = if radix.is_power_of_two() {
+            rest >> radix.trailing_zeros()
+        } else {
+            rest / radix
+        };
+        start -= 1;
+        text[start] = DIGITS[(rest - higher * radix) as usize];
+        rest = higher;
+        if rest == 0 {
+            break;
+        }
+    }
+    JsString::from_latin1(vm, &text[start - usize::from(integer < 0)..]).into()
+}
+
+#[inline(always)]
+pub(super) fn to_fixed(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (number, digits) = (
         this_number(vm, args)?,
         args.get(0).to_integer_or_infinity(vm)?,
     );
     let digits = check_range(vm, "toFixed() digits", digits, 0..=100)?;
+    if let Some(scaled) = format::scaled(number.abs(), digits.into()) {
+        return Ok(vm
+            .decimal_to_string(number < 0.0, scaled, digits.into())
+            .into());
+    }
     Ok(JsString::new(vm, ryu_js::Buffer::new().format_to_fixed(number, digits)).into())
 }
 

@@ -1,6 +1,7 @@
 //! The numbers that `parseInt` and `parseFloat` find at the start of a text.
 
 use tiderace_frontend::number::{from_decimal, from_digits};
+use tiderace_runtime::ops::decimal::parse_short_decimal;
 use tiderace_runtime::ops::is_whitespace;
 use tiderace_runtime::string::Chars;
 
@@ -11,6 +12,7 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
+    #[inline(always)]
     fn after_whitespace(chars: Chars<'_>) -> Scanner<'_> {
         Scanner {
             chars,
@@ -18,6 +20,7 @@ impl Scanner<'_> {
         }
     }
 
+    #[inline(always)]
     fn eat(&mut self, text: &str) -> bool {
         let matches = text
             .bytes()
@@ -27,6 +30,7 @@ impl Scanner<'_> {
         matches
     }
 
+    #[inline(always)]
     fn sign(&mut self) -> f64 {
         if !self.eat("+") && self.eat("-") {
             -1.0
@@ -35,6 +39,7 @@ impl Scanner<'_> {
         }
     }
 
+    #[inline(always)]
     fn digit(&mut self, radix: u32) -> Option<u32> {
         char::from_u32(self.chars.get(self.at)?.into())?
             .to_digit(radix)
@@ -48,7 +53,13 @@ impl Scanner<'_> {
 }
 
 /// [parseFloat](https://tc39.es/ecma262/#sec-parsefloat-string)
+#[inline]
 pub(super) fn float_prefix(chars: Chars<'_>) -> Option<f64> {
+    if let Chars::Latin1(units) = chars
+        && let Some(number) = parse_short_decimal(units)
+    {
+        return Some(number);
+    }
     let mut scanner = Scanner::after_whitespace(chars);
     let sign = scanner.sign();
     if scanner.eat("Infinity") {
@@ -66,15 +77,12 @@ pub(super) fn float_prefix(chars: Chars<'_>) -> Option<f64> {
             end = scanner.at;
         }
     }
-    let text: String = chars
-        .slice(start..end)
-        .iter()
-        .map(|unit| char::from(unit as u8))
-        .collect();
+    let text = chars.slice(start..end).to_ascii()?;
     Some(sign * from_decimal(&text)?)
 }
 
 /// [parseInt](https://tc39.es/ecma262/#sec-parseint-string-radix)
+#[inline]
 pub(super) fn integer_prefix(chars: Chars<'_>, radix: u32) -> Option<f64> {
     let mut scanner = Scanner::after_whitespace(chars);
     let sign = scanner.sign();

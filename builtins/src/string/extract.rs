@@ -8,7 +8,7 @@ use tiderace_runtime::{JsResult, Value, Vm};
 use super::{clamped, this_string};
 
 /// The receiver's code units, and the first argument as an integer.
-#[inline]
+#[inline(always)]
 fn chars_and_position<'a>(vm: &mut Vm, args: &Args<'_>) -> JsResult<(Chars<'a>, isize)> {
     let string = this_string(vm, args)?;
     let position = match args.get(0).as_int() {
@@ -18,7 +18,8 @@ fn chars_and_position<'a>(vm: &mut Vm, args: &Args<'_>) -> JsResult<(Chars<'a>, 
     Ok((string.chars(vm), position))
 }
 
-pub(super) fn at(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+#[inline(always)]
+pub(crate) fn at(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (chars, position) = chars_and_position(vm, args)?;
     let index = if position < 0 {
         position + chars.len() as isize
@@ -52,7 +53,8 @@ pub(super) fn code_point(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         .map_or(Value::UNDEFINED, |(code, _)| code.into()))
 }
 
-pub(super) fn slice(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+#[inline(always)]
+pub(crate) fn slice(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let string = this_string(vm, args)?;
     let length = u64::from(string.length);
     let start = args.get(0).to_relative_index(vm, length, 0)? as usize;
@@ -60,21 +62,29 @@ pub(super) fn slice(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     Ok(string.substring(vm, start..end.max(start)).into())
 }
 
-pub(super) fn substr(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+#[inline(always)]
+pub(crate) fn substr(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let string = this_string(vm, args)?;
     let start = args.get(0).to_relative_index(vm, string.length.into(), 0)? as usize;
     let count = clamped(vm, args.get(1), string.len() - start, string.len() - start)?;
     Ok(string.substring(vm, start..start + count).into())
 }
 
-pub(super) fn substring(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+#[inline(always)]
+pub(crate) fn substring(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let string = this_string(vm, args)?;
     let start = clamped(vm, args.get(0), string.len(), 0)?;
     let end = clamped(vm, args.get(1), string.len(), string.len())?;
     Ok(string.substring(vm, start.min(end)..start.max(end)).into())
 }
 
+#[inline(always)]
+pub(crate) fn trim_both(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+    trim(vm, args, true, true)
+}
+
 /// [TrimString](https://tc39.es/ecma262/#sec-trimstring)
+#[inline(always)]
 pub(super) fn trim(vm: &mut Vm, args: &Args<'_>, at_start: bool, at_end: bool) -> JsResult<Value> {
     let string = this_string(vm, args)?;
     let chars = string.chars(vm);

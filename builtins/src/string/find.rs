@@ -14,7 +14,43 @@ const RESTART_COST: usize = 16;
 const MAX_TABULATED: usize = 1 << 16;
 
 /// [StringIndexOf](https://tc39.es/ecma262/#sec-stringindexof)
+#[inline(always)]
 pub fn find(text: Chars<'_>, needle: Chars<'_>, from: usize) -> Option<usize> {
+    match (text, needle) {
+        (Chars::Latin1(units), Chars::Latin1(&[unit])) => {
+            Some(from + find_byte(units.get(from..)?, unit)?)
+        }
+        (Chars::Latin1(units), Chars::Latin1(needle)) => find_latin1(units, needle, from),
+        _ => find_any(text, needle, from),
+    }
+}
+
+/// What programs look for is mostly near, and `memchr` takes a while to start.
+#[inline(always)]
+fn find_byte(bytes: &[u8], wanted: u8) -> Option<usize> {
+    const ONES: u128 = u128::MAX / 0xff;
+    let Some((near, far)) = bytes.split_first_chunk() else {
+        return bytes.iter().position(|&byte| byte == wanted);
+    };
+    let differences = u128::from_le_bytes(*near) ^ (ONES * u128::from(wanted));
+    // The lowest bit that is set here belongs to the first byte that is 0.
+    match differences.wrapping_sub(ONES) & !differences & (ONES << 7) {
+        0 => Some(near.len() + memchr::memchr(wanted, far)?),
+        zeroes => Some((zeroes.trailing_zeros() / u8::BITS) as usize),
+    }
+}
+
+fn find_latin1(text: &[u8], needle: &[u8], from: usize) -> Option<usize> {
+    find_by_ends(Chars::Latin1(text), Chars::Latin1(needle), from)
+}
+
+fn find_any(text: Chars<'_>, needle: Chars<'_>, from: usize) -> Option<usize> {
+    find_by_ends(text, needle, from)
+}
+
+/// Compares the needle wherever its first and its last code unit are in place.
+#[inline(always)]
+fn find_by_ends(text: Chars<'_>, needle: Chars<'_>, from: usize) -> Option<usize> {
     if from + needle.len() > text.len() {
         return None;
     }
@@ -26,9 +62,6 @@ pub fn find(text: Chars<'_>, needle: Chars<'_>, from: usize) -> Option<usize> {
     // Comparisons that fail may cost as much in all as the text that has been passed.
     for false_starts in 0.. {
         position += match text.slice(position..text.len()) {
-            Chars::Latin1(units) if distance == 0 && units.len() > 64 => {
-                memchr::memchr(first.try_into().ok()?, units)
-            }
             Chars::Latin1(units) => find_ends(
                 units,
                 first.try_into().ok()?,
@@ -54,6 +87,7 @@ pub fn find(text: Chars<'_>, needle: Chars<'_>, from: usize) -> Option<usize> {
 
 pub fn find_last(text: Chars<'_>, needle: Chars<'_>) -> Option<usize> {
     match (text, needle) {
+        (Chars::Latin1(text), Chars::Latin1(&[unit])) => memchr::memrchr(unit, text),
         (Chars::Latin1(text), Chars::Latin1(needle)) => memmem::rfind(text, needle),
         _ => find_units(text.iter().rev(), needle.iter().rev())
             .map(|back| text.len() - needle.len() - back),

@@ -2,19 +2,19 @@
 //! string.
 
 mod collate;
-mod extract;
+pub(super) mod extract;
 pub(super) mod find;
 mod html;
-mod pad;
+pub(super) mod pad;
 mod pattern;
-mod search;
+pub(super) mod search;
 pub(crate) mod substitution;
-mod unicode;
+pub(super) mod unicode;
 
 use tiderace_runtime::function::Args;
 use tiderace_runtime::heap::Gc;
 use tiderace_runtime::iterator::{NativeIterator, create_string_iterator};
-use tiderace_runtime::library::{Builtin, Intrinsic};
+use tiderace_runtime::library::{Builtin, Intrinsic, Original};
 use tiderace_runtime::object::{unwrap_primitive, wrap_primitive};
 use tiderace_runtime::string::{JsString, Name, StringBuilder};
 use tiderace_runtime::{JsResult, Value, Vm};
@@ -31,7 +31,8 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
         Member::method("fromCodePoint", 1, from_code_point),
         Member::method("raw", 1, raw),
     ],
-);
+)
+.known_as(Original::Inlined(Builtin::String));
 
 pub(super) static PROTOTYPE: Spec = Spec::custom(
     |vm, prototype| {
@@ -40,40 +41,43 @@ pub(super) static PROTOTYPE: Spec = Spec::custom(
     },
     &[
         Member::intrinsic("constructor", Intrinsic::String),
-        Member::method("at", 1, extract::at),
+        Member::method("at", 1, extract::at).inlined_as(Builtin::StringAt),
         Member::method("charAt", 1, extract::char_at).inlined_as(Builtin::StringCharAt),
         Member::method("charCodeAt", 1, extract::char_code_at)
             .inlined_as(Builtin::StringCharCodeAt),
         Member::method("codePointAt", 1, extract::code_point)
             .inlined_as(Builtin::StringCodePointAt),
         Member::method("concat", 1, concat),
-        Member::method("endsWith", 1, search::ends_with),
-        Member::method("includes", 1, search::includes),
-        Member::method("indexOf", 1, search::index_of),
+        Member::method("endsWith", 1, search::ends_with).inlined_as(Builtin::StringEndsWith),
+        Member::method("includes", 1, search::includes).inlined_as(Builtin::StringIncludes),
+        Member::method("indexOf", 1, search::index_of).inlined_as(Builtin::StringIndexOf),
         Member::method("isWellFormed", 0, unicode::is_well_formed),
-        Member::method("lastIndexOf", 1, search::last_index_of),
+        Member::method("lastIndexOf", 1, search::last_index_of)
+            .inlined_as(Builtin::StringLastIndexOf),
         Member::method("localeCompare", 1, collate::locale_compare),
         Member::method("match", 1, pattern::match_),
         Member::method("matchAll", 1, pattern::match_all),
         Member::method("normalize", 0, unicode::normalize),
-        Member::method("padEnd", 1, pad::pad_end),
-        Member::method("padStart", 1, pad::pad_start),
-        Member::method("repeat", 1, pad::repeat),
+        Member::method("padEnd", 1, pad::pad_end).inlined_as(Builtin::StringPadEnd),
+        Member::method("padStart", 1, pad::pad_start).inlined_as(Builtin::StringPadStart),
+        Member::method("repeat", 1, pad::repeat).inlined_as(Builtin::StringRepeat),
         Member::method("replace", 2, pattern::replace),
         Member::method("replaceAll", 2, pattern::replace_all),
         Member::method("search", 1, pattern::search),
-        Member::method("slice", 2, extract::slice),
+        Member::method("slice", 2, extract::slice).inlined_as(Builtin::StringSlice),
         Member::method("split", 2, pattern::split),
-        Member::method("startsWith", 1, search::starts_with),
-        Member::method("substr", 2, extract::substr),
-        Member::method("substring", 2, extract::substring),
+        Member::method("startsWith", 1, search::starts_with).inlined_as(Builtin::StringStartsWith),
+        Member::method("substr", 2, extract::substr).inlined_as(Builtin::StringSubstr),
+        Member::method("substring", 2, extract::substring).inlined_as(Builtin::StringSubstring),
         Member::method("toLocaleLowerCase", 0, unicode::to_lower_case),
         Member::method("toLocaleUpperCase", 0, unicode::to_upper_case),
-        Member::method("toLowerCase", 0, unicode::to_lower_case),
+        Member::method("toLowerCase", 0, unicode::to_lower_case)
+            .inlined_as(Builtin::StringToLowerCase),
         Member::method("toString", 0, value_of),
-        Member::method("toUpperCase", 0, unicode::to_upper_case),
+        Member::method("toUpperCase", 0, unicode::to_upper_case)
+            .inlined_as(Builtin::StringToUpperCase),
         Member::method("toWellFormed", 0, unicode::to_well_formed),
-        Member::method("trim", 0, |vm, args| extract::trim(vm, args, true, true)),
+        Member::method("trim", 0, extract::trim_both).inlined_as(Builtin::StringTrim),
         Member::intrinsic("trimEnd", Intrinsic::StringTrimEnd),
         Member::intrinsic("trimLeft", Intrinsic::StringTrimStart),
         Member::intrinsic("trimRight", Intrinsic::StringTrimEnd),
@@ -139,24 +143,34 @@ pub(crate) fn append_value(vm: &mut Vm, builder: &mut StringBuilder, value: Valu
 
 #[inline]
 fn coercible_this(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
-    match args.this.is_nullish() {
-        true => Err(vm.type_error(format!(
-            "A method of String.prototype was called on {:?}",
-            args.this
-        ))),
-        false => Ok(args.this),
+    require_coercible(vm, args.this)
+}
+
+#[inline]
+fn require_coercible(vm: &mut Vm, this: Value) -> JsResult<Value> {
+    if this.is_nullish() {
+        return Err(vm.type_error(format!(
+            "A method of String.prototype was called on {this:?}"
+        )));
+    }
+    Ok(this)
+}
+
+#[inline(always)]
+fn this_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Gc<JsString>> {
+    match args.this.as_string() {
+        Some(string) => Ok(string),
+        None => convert_this(vm, args.this),
     }
 }
 
-#[inline]
-fn this_string(vm: &mut Vm, args: &Args<'_>) -> JsResult<Gc<JsString>> {
-    args.this
-        .as_string()
-        .map_or_else(|| coercible_this(vm, args)?.to_js_string(vm), Ok)
+#[cold]
+fn convert_this(vm: &mut Vm, this: Value) -> JsResult<Gc<JsString>> {
+    require_coercible(vm, this)?.to_js_string(vm)
 }
 
 /// An integer argument clamped to `0..=length`, or `default` if it is undefined.
-#[inline]
+#[inline(always)]
 fn clamped(vm: &mut Vm, value: Value, length: usize, default: usize) -> JsResult<usize> {
     Ok(match value.as_int() {
         Some(int) => (int.max(0) as usize).min(length),
@@ -165,7 +179,8 @@ fn clamped(vm: &mut Vm, value: Value, length: usize, default: usize) -> JsResult
     })
 }
 
-fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+#[inline(always)]
+pub(super) fn construct(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let string = match (args.values.first(), args.get(0).as_symbol()) {
         (None, _) => vm.string(Name::empty),
         (_, Some(symbol)) if args.new_target.is_undefined() => {

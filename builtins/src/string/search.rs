@@ -9,7 +9,7 @@ use crate::regexp::is_regexp;
 use crate::string::find::{find, find_last};
 
 /// The receiver and the first argument as strings.
-#[inline]
+#[inline(always)]
 fn operands<'a>(
     vm: &mut Vm,
     args: &Args<'_>,
@@ -23,11 +23,13 @@ fn operands<'a>(
     Ok((text.chars(vm), needle.chars(vm)))
 }
 
+#[inline]
 fn index_or_minus_one(index: Option<usize>) -> Value {
     index.map_or(Value::int(-1), Value::from)
 }
 
-pub(super) fn index_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+#[inline(always)]
+pub(crate) fn index_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (text, needle) = operands(vm, args, false)?;
     Ok(index_or_minus_one(find(
         text,
@@ -36,7 +38,8 @@ pub(super) fn index_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     )))
 }
 
-pub(super) fn last_index_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+#[inline(always)]
+pub(crate) fn last_index_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (text, needle) = operands(vm, args, false)?;
     let position = args.get(1).to_number(vm)?;
     let latest = if position.is_nan() {
@@ -50,20 +53,23 @@ pub(super) fn last_index_of(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     )))
 }
 
-pub(super) fn includes(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+#[inline(always)]
+pub(crate) fn includes(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (text, needle) = operands(vm, args, true)?;
     Ok(find(text, needle, clamped(vm, args.get(1), text.len(), 0)?)
         .is_some()
         .into())
 }
 
-pub(super) fn starts_with(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+#[inline(always)]
+pub(crate) fn starts_with(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (text, needle) = operands(vm, args, true)?;
     let start = clamped(vm, args.get(1), text.len(), 0)?;
     Ok((text.slice(start..text.len().min(start + needle.len())) == needle).into())
 }
 
-pub(super) fn ends_with(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+#[inline(always)]
+pub(crate) fn ends_with(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     let (text, needle) = operands(vm, args, true)?;
     let end = clamped(vm, args.get(1), text.len(), text.len())?;
     Ok((text.slice(end.saturating_sub(needle.len())..end) == needle).into())

@@ -7,7 +7,6 @@ use icu_locale_core::LanguageIdentifier;
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 use icu_properties::CodePointMapData;
 use icu_properties::props::GeneralCategory;
-use smallvec::SmallVec;
 use tiderace_runtime::function::Args;
 use tiderace_runtime::heap::{Charge, Gc};
 use tiderace_runtime::string::{Chars, JsString, StringBuilder};
@@ -15,6 +14,9 @@ use tiderace_runtime::{JsResult, Value, Vm};
 use writeable::Writeable;
 
 use super::this_string;
+
+/// A wide string of up to this length is copied, to see whether it is ASCII.
+const MAX_NARROWED_LENGTH: usize = 1024;
 
 /// Takes the output of a mapping, which may be many times as long as its input, and stops it at a
 /// limit.
@@ -67,6 +69,7 @@ fn map_text(
     }
 }
 
+#[inline(always)]
 fn change_case(
     vm: &mut Vm,
     args: &Args<'_>,
@@ -74,25 +77,35 @@ fn change_case(
     full: impl Fn(&str, &mut Sink<'_>) -> fmt::Result,
 ) -> JsResult<Value> {
     let string = this_string(vm, args)?;
-    match string.chars(vm) {
-        Chars::Latin1(bytes) if bytes.is_ascii() => {
-            vm.check_allocation(bytes.len())?;
-            let mut changed = SmallVec::<[u8; 128]>::from_slice(bytes);
-            changed.iter_mut().for_each(|byte| *byte = ascii(byte));
-            Ok(if *changed == *bytes {
-                string
-            } else {
-                JsString::from_chars(vm, Chars::Latin1(&changed))
-            }
-            .into())
-        }
-        _ => map_text(vm, string, full),
+    let bytes = match string.chars(vm) {
+        Chars::Latin1(bytes) => bytes,
+        // A part of a text that has some wide character seldom has one itself.
+        wide if wide.len() <= MAX_NARROWED_LENGTH => match JsString::from_chars(vm, wide).chars(vm)
+        {
+            Chars::Latin1(bytes) => bytes,
+            Chars::Wide(_) => return map_text(vm, string, full),
+        },
+        Chars::Wide(_) => return map_text(vm, string, full),
+    };
+    if !bytes.is_ascii() {
+        return map_text(vm, string, full);
     }
+    if bytes.iter().all(|byte| ascii(byte) == *byte) {
+        return Ok(string.into());
+    }
+    vm.check_allocation(bytes.len())?;
+    let changed = JsString::build_latin1(vm, bytes.len(), |changed| {
+        for (changed, byte) in changed.iter_mut().zip(bytes) {
+            *changed = ascii(byte);
+        }
+    });
+    Ok(changed.into())
 }
 
 static ROOT_LOCALE: LanguageIdentifier = LanguageIdentifier::UNKNOWN;
 
-pub(super) fn to_lower_case(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+#[inline(always)]
+pub(crate) fn to_lower_case(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     change_case(vm, args, u8::to_ascii_lowercase, |text, sink| {
         CaseMapper::new()
             .lowercase(text, &ROOT_LOCALE)
@@ -100,7 +113,8 @@ pub(super) fn to_lower_case(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     })
 }
 
-pub(super) fn to_upper_case(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
+#[inline(always)]
+pub(crate) fn to_upper_case(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     change_case(vm, args, u8::to_ascii_uppercase, |text, sink| {
         CaseMapper::new()
             .uppercase(text, &ROOT_LOCALE)

@@ -197,13 +197,18 @@ impl Assembler<'_> {
             Op::JSCall(parameters)
         };
         let call = self.emit(op, values);
+        self.connect_call(old, call, outcome);
+        call
+    }
+
+    /// The same for a call that has just been emitted.
+    pub(super) fn connect_call(&mut self, old: &ReplacedCall, call: Node, outcome: &mut Outcome) {
         self.graph.push_input(call, Edge::State, old.caller.state);
 
         if old.caller.catcher == Catcher::Graph {
             outcome.throws.push(self.branch_on_exception());
         }
         outcome.returns.push(self.arm(call));
-        call
     }
 
     /// Gives all that follows `call` to the ways out of its replacement, and kills it.

@@ -292,6 +292,10 @@ operators! {
     /// Takes the target, `new.target` and the arguments.
     JSConstruct(call: CallParameters): [Tagged, Tagged; any] -> Tagged,
         Effects::call(Writes::Anything);
+    /// Takes the address of a `DirectFunction`, the callee, the receiver and two arguments, of
+    /// which none is an object.
+    CallDirect(result: Type): [Word, Tagged, Tagged, Tagged, Tagged] -> Tagged,
+        Effects::call(Writes::Nothing);
     /// The interpreter's own definition of an operation.
     Generic(helper: Helper): [; any] -> Tagged,
         Effects::of_helper(helper);

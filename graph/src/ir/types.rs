@@ -192,7 +192,7 @@ impl Graph {
             (_, Rep::Float64) => Type::NUMBER,
             (_, Rep::Bool) => Type::BOOLEAN,
             (_, Rep::Nothing | Rep::Word | Rep::State) => Type::NONE,
-            (Op::Constant(_, ty), _) => ty,
+            (Op::Constant(_, ty) | Op::CallDirect(ty), _) => ty,
             (Op::Tag(_) | Op::Phi(_), _) => self.union_of_types(values),
             (Op::Select(_), _) => {
                 let (_condition, choices) = values.split_at(1);

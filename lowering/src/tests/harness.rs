@@ -197,6 +197,7 @@ static NO_LIBRARY: Library = Library {
     store_sorted: |_, _, _, _| no_library(),
     typed_array_length: |_, _| no_library(),
     typed_array_species_create: |_, _, _| no_library(),
+    direct_function: |_| None,
     math_function: |_| None,
     new_state: || LibraryState::new(Value::UNDEFINED),
     clean_up_registries: |_| Ok(()),

@@ -63,8 +63,10 @@ impl JsBigInt {
         })
     }
 
-    #[inline]
-    pub(super) fn from_magnitude(vm: &mut Vm, is_negative: bool, magnitude: u128) -> Gc<JsBigInt> {
+    #[inline(always)]
+    pub fn from_i128(vm: &mut Vm, int: i128) -> Gc<JsBigInt> {
+        let is_negative = int < 0;
+        let magnitude = int.unsigned_abs();
         let low = magnitude as u64;
         match (magnitude >> DIGIT_BITS) as u64 {
             0 => JsBigInt::build(vm, is_negative, 1, |digits| digits[0] = low),
@@ -72,11 +74,6 @@ impl JsBigInt {
                 digits.copy_from_slice(&[low, high]);
             }),
         }
-    }
-
-    #[inline]
-    pub fn from_i128(vm: &mut Vm, int: i128) -> Gc<JsBigInt> {
-        JsBigInt::from_magnitude(vm, int < 0, int.unsigned_abs())
     }
 }
 

@@ -71,8 +71,8 @@ impl Integer<'_> {
     }
 
     pub fn to_js_string(self, vm: &mut Vm, radix: u32) -> Gc<JsString> {
-        match self.to_small() {
-            Some(small) if radix == 10 => JsString::new(vm, itoa::Buffer::new().format(small)),
+        match self.single_digit() {
+            Some(digit) if radix == 10 => vm.decimal_to_string(self.is_negative, digit, 0),
             _ => JsString::new(vm, &self.to_big().to_str_radix(radix)),
         }
     }

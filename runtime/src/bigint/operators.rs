@@ -35,7 +35,56 @@ pub(crate) fn binary_or_hole(vm: &mut Vm, op: BinaryOp, left: Value, right: Valu
 }
 
 /// The operator itself, which neither polls nor throws.
+#[inline(always)]
 pub fn try_binary(
+    vm: &mut Vm,
+    op: BinaryOp,
+    left: Gc<JsBigInt>,
+    right: Gc<JsBigInt>,
+) -> Result<Gc<JsBigInt>, Fault> {
+    match on_single_digits(op, left.integer(), right.integer()) {
+        Some(result) => Ok(JsBigInt::from_i128(vm, result)),
+        None => on_any_digits(vm, op, left, right),
+    }
+}
+
+/// None if an operand has more digits, or if the result needs more care.
+#[inline(always)]
+fn on_single_digits(op: BinaryOp, left: Integer<'_>, right: Integer<'_>) -> Option<i128> {
+    let (left_digit, right_digit) = (left.single_digit()?, right.single_digit()?);
+    let signed =
+        |is_negative: bool, magnitude: i128| if is_negative { -magnitude } else { magnitude };
+    let signs_differ = left.is_negative != right.is_negative;
+    let left_value = signed(left.is_negative, left_digit.into());
+    let right_value = signed(right.is_negative, right_digit.into());
+    Some(match op {
+        BinaryOp::Add => left_value + right_value,
+        BinaryOp::Subtract => left_value - right_value,
+        BinaryOp::Multiply => {
+            let product = u128::from(left_digit) * u128::from(right_digit);
+            signed(signs_differ, product.try_into().ok()?)
+        }
+        BinaryOp::Divide => signed(signs_differ, left_digit.checked_div(right_digit)?.into()),
+        BinaryOp::Remainder => signed(
+            left.is_negative,
+            left_digit.checked_rem(right_digit)?.into(),
+        ),
+        BinaryOp::BitAnd => left_value & right_value,
+        BinaryOp::BitOr => left_value | right_value,
+        BinaryOp::BitXor => left_value ^ right_value,
+        BinaryOp::ShiftLeft if (0..64).contains(&right_value) => left_value << right_value,
+        BinaryOp::ShiftRight if (0..128).contains(&right_value) => left_value >> right_value,
+        BinaryOp::ShiftLeft
+        | BinaryOp::ShiftRight
+        | BinaryOp::ShiftRightUnsigned
+        | BinaryOp::Power => {
+            return None;
+        }
+    })
+}
+
+#[inline(never)]
+fn on_any_digits(
     vm: &mut Vm,
     op: BinaryOp,
     left: Gc<JsBigInt>,
@@ -67,21 +116,20 @@ pub fn try_binary(
 /// `-`, `~`, `++` or `--`.
 pub(crate) fn unary(vm: &mut Vm, op: UnaryOp, bigint: Gc<JsBigInt>) -> Gc<JsBigInt> {
     let integer = bigint.integer();
-    match op {
-        UnaryOp::Negate => JsBigInt::copy_of(vm, integer.negated()),
-        UnaryOp::BitNot => add(vm, integer.negated(), Integer::ONE.negated()),
-        UnaryOp::Increment => add(vm, integer, Integer::ONE),
-        UnaryOp::Decrement => add(vm, integer, Integer::ONE.negated()),
+    let (left, right) = match op {
+        UnaryOp::Negate => return JsBigInt::copy_of(vm, integer.negated()),
+        UnaryOp::BitNot => (integer.negated(), Integer::ONE.negated()),
+        UnaryOp::Increment => (integer, Integer::ONE),
+        UnaryOp::Decrement => (integer, Integer::ONE.negated()),
         UnaryOp::ToNumeric | UnaryOp::ToNumber | UnaryOp::ToString | UnaryOp::ToPropertyKey => {
             unreachable!("{op:?} is a conversion")
         }
-    }
+    };
+    add(vm, left, right)
 }
 
+#[inline(always)]
 fn add(vm: &mut Vm, left: Integer<'_>, right: Integer<'_>) -> Gc<JsBigInt> {
-    if let (Some(left), Some(right)) = (left.to_small(), right.to_small()) {
-        return JsBigInt::from_i128(vm, left + right);
-    }
     let (larger, smaller) = if magnitude::compare(left.digits, right.digits).is_ge() {
         (left, right)
     } else {
@@ -101,9 +149,6 @@ fn add(vm: &mut Vm, left: Integer<'_>, right: Integer<'_>) -> Gc<JsBigInt> {
 
 fn multiply(vm: &mut Vm, left: Integer<'_>, right: Integer<'_>) -> Gc<JsBigInt> {
     let is_negative = left.is_negative != right.is_negative;
-    if let (Some(left), Some(right)) = (left.single_digit(), right.single_digit()) {
-        return JsBigInt::from_magnitude(vm, is_negative, u128::from(left) * u128::from(right));
-    }
     let (longer, shorter) = if left.digits.len() >= right.digits.len() {
         (left.digits, right.digits)
     } else {
@@ -130,13 +175,6 @@ fn divide(vm: &mut Vm, part: Part, cell: Gc<JsBigInt>, divisor: Integer<'_>) -> 
         Part::Quotient => dividend.is_negative != divisor.is_negative,
         Part::Remainder => dividend.is_negative,
     };
-    if let (Some(dividend), Some(divisor)) = (dividend.single_digit(), divisor.single_digit()) {
-        let digit = match part {
-            Part::Quotient => dividend / divisor,
-            Part::Remainder => dividend % divisor,
-        };
-        return JsBigInt::from_magnitude(vm, is_negative, digit.into());
-    }
 
     let quotient_length = Part::Quotient.capacity(dividend.digits, divisor.digits);
     if divisor.digits.len().min(quotient_length) > MAX_LONG_DIVISION {

@@ -224,7 +224,8 @@ impl ElementSlot {
             if self.mode != AccessMode::Define
                 && let Some(array) = self.fixed_typed_array(target, index as usize)
             {
-                if !value.is_number() {
+                let is_bigint = array.element_type.is_bigint() && value.as_bigint().is_some();
+                if !value.is_number() && !is_bigint {
                     self.note(Seen::OTHER);
                 }
                 return array.set_element(vm, index as usize, value);

@@ -31,6 +31,7 @@ static NO_LIBRARY: Library = Library {
     store_sorted: |_, _, _, _| unreachable!(),
     typed_array_length: |_, _| unreachable!(),
     typed_array_species_create: |_, _, _| unreachable!(),
+    direct_function: |_| None,
     math_function: |_| None,
     new_state: || LibraryState::new(false),
     clean_up_registries: |_| Ok(()),

@@ -20,6 +20,10 @@ use crate::{JsResult, Value, Vm};
 /// A function of `Math` that maps one number to another.
 pub type MathFunction = fn(f64) -> f64;
 
+/// A built-in that takes its callee, its receiver and two arguments in registers. It returns
+/// [`Value::THROWN`] if it throws, and runs no JavaScript unless it is given an object.
+pub type DirectFunction = extern "C" fn(&mut Vm, Gc<Object>, Value, Value, Value) -> Value;
+
 /// The functions of the library that the runtime and the compiler call.
 pub struct Library {
     // An intrinsic is installed in three steps, each as late as possible. None runs JavaScript.
@@ -50,6 +54,8 @@ pub struct Library {
 
     /// What compiled code calls in place of a built-in, if that is a [`MathFunction`].
     pub math_function: fn(Builtin) -> Option<MathFunction>,
+    /// The same for a [`DirectFunction`].
+    pub direct_function: fn(Builtin) -> Option<DirectFunction>,
 
     pub new_state: fn() -> LibraryState,
     /// Calls the callbacks of `FinalizationRegistry` that are due. The job queue is empty.

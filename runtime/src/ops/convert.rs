@@ -5,7 +5,7 @@ use crate::bigint::JsBigInt;
 use crate::heap::Gc;
 use crate::object::wrap_primitive;
 use crate::object::{IntoKey, Object, PropertyKey};
-use crate::string::{Chars, JsString, Name, WellKnown};
+use crate::string::{JsString, Name, WellKnown};
 use crate::value::Unpacked;
 use crate::{JsResult, Value, Vm};
 
@@ -51,6 +51,7 @@ impl Value {
     }
 
     /// A number or a BigInt.
+    #[inline]
     pub fn to_numeric(self, vm: &mut Vm) -> JsResult<Value> {
         let primitive = self.to_primitive(vm, PreferredType::Number)?;
         if primitive.as_bigint().is_some() {
@@ -116,14 +117,17 @@ impl Value {
 
     /// An argument such as `slice` takes: from the end if negative, clamped to `0..=length`, and
     /// `default` if undefined.
-    #[inline]
+    #[inline(always)]
     pub fn to_relative_index(self, vm: &mut Vm, length: u64, default: u64) -> JsResult<u64> {
         match self.as_int() {
-            Some(int @ 0..) => return Ok(length.min(int as u64)),
-            Some(int) => return Ok(length.saturating_add_signed(int.into())),
-            None if self.is_undefined() => return Ok(default),
-            None => {}
+            Some(int @ 0..) => Ok(length.min(int as u64)),
+            Some(int) => Ok(length.saturating_add_signed(int.into())),
+            None if self.is_undefined() => Ok(default),
+            None => self.convert_to_relative_index(vm, length),
         }
+    }
+
+    fn convert_to_relative_index(self, vm: &mut Vm, length: u64) -> JsResult<u64> {
         let relative = self.to_integer_or_infinity(vm)?;
         Ok((if relative < 0.0 {
             relative + length as f64
@@ -158,8 +162,10 @@ impl Value {
     /// [ToString](https://tc39.es/ecma262/#sec-tostring)
     #[inline]
     pub fn to_js_string(self, vm: &mut Vm) -> JsResult<Gc<JsString>> {
-        self.as_string()
-            .map_or_else(|| self.convert_to_string(vm), Ok)
+        match self.as_string() {
+            Some(string) => Ok(string),
+            None => self.convert_to_string(vm),
+        }
     }
 
     fn convert_to_string(self, vm: &mut Vm) -> JsResult<Gc<JsString>> {
@@ -253,19 +259,6 @@ impl Gc<Object> {
             }
         }
         Err(vm.type_error("Cannot convert object to primitive value"))
-    }
-}
-
-impl Vm {
-    /// [Number::toString](https://tc39.es/ecma262/#sec-numeric-types-number-tostring) in base 10.
-    pub fn number_to_string(&mut self, number: f64) -> Gc<JsString> {
-        let Some(int) = Value::number(number).as_int() else {
-            return JsString::new(self, ryu_js::Buffer::new().format(number));
-        };
-        match itoa::Buffer::new().format(int).as_bytes() {
-            &[digit] => JsString::from_unit(self, digit.into()),
-            digits => JsString::from_chars(self, Chars::Latin1(digits)),
-        }
     }
 }
 

@@ -4,6 +4,7 @@ mod access;
 mod arithmetic;
 mod compare;
 mod convert;
+pub mod decimal;
 pub mod float16;
 mod iterate;
 mod number;

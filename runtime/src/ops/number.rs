@@ -3,6 +3,7 @@
 use num_bigint::{BigInt, BigUint};
 use tiderace_frontend::number::{from_decimal, from_digits};
 
+use super::decimal::parse_short_decimal;
 use crate::bigint::MAX_BIGINT_BITS;
 use crate::string::Chars;
 
@@ -32,9 +33,14 @@ pub fn remainder(dividend: f64, divisor: f64) -> f64 {
 /// WhiteSpace or LineTerminator.
 #[inline]
 pub fn is_whitespace(unit: u16) -> bool {
-    unit == 0xfeff || (unit != 0x85 && char::from_u32(unit.into()).is_some_and(char::is_whitespace))
+    match unit {
+        0x21..0xa0 => false,
+        0xfeff => true,
+        _ => char::from_u32(unit.into()).is_some_and(char::is_whitespace),
+    }
 }
 
+#[inline]
 pub fn trim(chars: Chars<'_>) -> Chars<'_> {
     let start = chars
         .iter()
@@ -47,13 +53,6 @@ pub fn trim(chars: Chars<'_>) -> Chars<'_> {
                 .rposition(|unit| !is_whitespace(unit))
                 .map_or(start, |last| last + 1),
     )
-}
-
-fn trimmed_ascii(chars: Chars<'_>) -> Option<String> {
-    trim(chars)
-        .iter()
-        .map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii).map(char::from))
-        .collect()
 }
 
 fn are_digits(text: &str, radix: u32) -> bool {
@@ -84,32 +83,39 @@ fn split_radix(text: &str) -> Option<(&str, u32)> {
 }
 
 /// [StringToNumber](https://tc39.es/ecma262/#sec-stringtonumber)
+#[inline]
 pub fn string_to_number(chars: Chars<'_>) -> f64 {
-    let parse = |text: String| match (
-        split_radix(&text),
-        text.strip_prefix(['+', '-']).unwrap_or(&text),
-    ) {
-        _ if text.is_empty() => Some(0.0),
-        (Some((digits, radix)), _) if are_digits(digits, radix) => Some(from_digits(
-            digits.chars().filter_map(|digit| digit.to_digit(radix)),
-            radix,
-        )),
-        // Rust would also take "inf" and "nan".
-        (_, unsigned) if unsigned != "Infinity" && unsigned.starts_with(char::is_alphabetic) => {
-            None
-        }
-        _ => from_decimal(&text),
-    };
-    chars
-        .to_array_index()
-        .map(f64::from)
-        .or_else(|| parse(trimmed_ascii(chars)?))
+    if let Chars::Latin1(units) = chars
+        && let Some(number) = parse_short_decimal(units)
+    {
+        return number;
+    }
+    let text = trim(chars).to_ascii();
+    text.and_then(|text| parse_number(&text))
         .unwrap_or(f64::NAN)
+}
+
+fn parse_number(text: &str) -> Option<f64> {
+    if text.is_empty() {
+        return Some(0.0);
+    }
+    if let Some((digits, radix)) = split_radix(text)
+        && are_digits(digits, radix)
+    {
+        let digits = digits.chars().filter_map(|digit| digit.to_digit(radix));
+        return Some(from_digits(digits, radix));
+    }
+    // Rust would also take "inf" and "nan".
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    if unsigned != "Infinity" && unsigned.starts_with(char::is_alphabetic) {
+        return None;
+    }
+    from_decimal(text)
 }
 
 /// [StringToBigInt](https://tc39.es/ecma262/#sec-stringtobigint)
 pub fn string_to_bigint(chars: Chars<'_>) -> Option<BigInt> {
-    let text = trimmed_ascii(chars)?;
+    let text = trim(chars).to_ascii()?;
     if text.is_empty() {
         return Some(BigInt::ZERO);
     }

@@ -48,10 +48,31 @@ impl JsString {
     }
 
     /// A copy of `chars`, in Latin-1 if they fit.
-    #[inline]
+    #[inline(always)]
     pub fn from_chars(vm: &mut Vm, chars: Chars<'_>) -> Gc<JsString> {
+        match chars {
+            Chars::Latin1(units) => JsString::from_latin1(vm, units),
+            Chars::Wide(units) => JsString::from_wide(vm, units),
+        }
+    }
+
+    pub fn from_latin1(vm: &mut Vm, units: &[u8]) -> Gc<JsString> {
+        JsString::build_latin1(vm, units.len(), |copy| short::copy(copy, units))
+    }
+
+    fn from_wide(vm: &mut Vm, units: &[u16]) -> Gc<JsString> {
+        let chars = Chars::Wide(units);
         let string = JsString::blank(vm, chars.len(), !chars.fits_latin1());
         string.fill(0, chars);
+        string
+    }
+
+    /// The string of the `length` code units that `fill` writes.
+    #[inline(always)]
+    pub fn build_latin1(vm: &mut Vm, length: usize, fill: impl FnOnce(&mut [u8])) -> Gc<JsString> {
+        let string = JsString::blank(vm, length, false);
+        // SAFETY: the string owns that many code units, and nothing else refers to it yet.
+        fill(unsafe { std::slice::from_raw_parts_mut(string.units.get() as *mut u8, length) });
         string
     }
 
@@ -92,7 +113,7 @@ impl JsString {
         self.header.has_flag(JsString::WIDE)
     }
 
-    #[inline]
+    #[inline(always)]
     fn allocate(vm: &mut Vm, length: usize, flags: u8, extra: usize) -> Gc<JsString> {
         let header = Header::new(CellKind::String, ShapeId::STRING.0, flags);
         let length = u32::try_from(length).expect("lengths are checked against the limit");
@@ -107,7 +128,7 @@ impl JsString {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn blank(vm: &mut Vm, length: usize, is_wide: bool) -> Gc<JsString> {
         let string = JsString::allocate(vm, length, u8::from(is_wide), length << u8::from(is_wide));
         string.units.set(string.address() + size_of::<JsString>());
@@ -205,13 +226,19 @@ impl JsString {
     /// Visits the flat pieces from last to first, which keeps the stack small for a rope made by
     /// appending.
     fn for_each_piece_backwards(&self, mut visit: impl FnMut(Chars<'_>)) {
-        let mut pending: SmallVec<[&JsString; 16]> = smallvec::smallvec![self];
-        while let Some(string) = pending.pop() {
-            if let Some(chars) = string.flat_chars() {
+        let mut pending: SmallVec<[&JsString; 16]> = SmallVec::new();
+        let mut next = Some(self);
+        while let Some(string) = next {
+            let (rest, last) = match string.halves() {
+                Some((left, right)) => (Some(left), right),
+                None => (None, string),
+            };
+            if let Some(chars) = last.flat_chars() {
                 visit(chars);
-            } else if let Some((left, right)) = string.halves() {
-                pending.push(left);
-                pending.push(right);
+                next = rest.or_else(|| pending.pop());
+            } else {
+                pending.extend(rest);
+                next = Some(last);
             }
         }
     }
@@ -219,13 +246,17 @@ impl JsString {
 
 impl Gc<JsString> {
     /// The code units. Held in a local, they stay valid across allocations and calls.
-    #[inline]
+    #[inline(always)]
     pub fn chars<'a>(self, vm: &mut Vm) -> Chars<'a> {
-        self.flat_chars().unwrap_or_else(|| self.flatten(vm))
+        // Reading them only afterwards keeps them in registers.
+        if self.units.get() == 0 {
+            self.flatten(vm);
+        }
+        self.flat_chars().expect("it is flat now")
     }
 
     #[inline(never)]
-    fn flatten<'a>(self, vm: &mut Vm) -> Chars<'a> {
+    fn flatten(self, vm: &mut Vm) {
         let flat = JsString::blank(vm, self.len(), self.is_wide());
         let mut at = self.len();
         self.for_each_piece_backwards(|piece| {
@@ -237,7 +268,6 @@ impl Gc<JsString> {
             parts.left.set(vm, self, Some(flat));
             parts.right.take();
         }
-        flat.chars(vm)
     }
 
     #[inline]

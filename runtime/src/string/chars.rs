@@ -1,5 +1,6 @@
 //! Reading and building runs of code units in either encoding.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 
@@ -57,7 +58,7 @@ impl<'a> Chars<'a> {
         Some((unit.into(), index + 1))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slice(self, range: Range<usize>) -> Chars<'a> {
         match self {
             Chars::Latin1(units) => Chars::Latin1(&units[range]),
@@ -68,6 +69,19 @@ impl<'a> Chars<'a> {
     #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
         (0..self.len()).map(move |index| self.at(index))
+    }
+
+    /// None unless all are ASCII.
+    #[inline]
+    pub fn to_ascii(self) -> Option<Cow<'a, str>> {
+        match self {
+            Chars::Latin1(units) if units.is_ascii() => str::from_utf8(units).ok().map(Cow::from),
+            Chars::Latin1(_) => None,
+            Chars::Wide(units) => {
+                let ascii = |&unit| u8::try_from(unit).ok().filter(u8::is_ascii).map(char::from);
+                units.iter().map(ascii).collect()
+            }
+        }
     }
 
     pub fn fits_latin1(self) -> bool {
@@ -123,14 +137,20 @@ impl<'a> From<&'a Text> for Chars<'a> {
 }
 
 impl PartialEq for Chars<'_> {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        match (self, other) {
+        match (*self, *other) {
             (Chars::Latin1(left), Chars::Latin1(right)) => short::equal(left, right),
             (Chars::Wide(left), Chars::Wide(right)) => left == right,
-            _ => self.len() == other.len() && self.iter().eq(other.iter()),
+            (Chars::Latin1(narrow), Chars::Wide(wide))
+            | (Chars::Wide(wide), Chars::Latin1(narrow)) => equal_when_widened(narrow, wide),
         }
     }
+}
+
+fn equal_when_widened(narrow: &[u8], wide: &[u16]) -> bool {
+    let widened = narrow.iter().map(|&unit| u16::from(unit));
+    narrow.len() == wide.len() && widened.eq(wide.iter().copied())
 }
 
 impl Eq for Chars<'_> {}

@@ -22,12 +22,13 @@
 //! - It checks its receiver and its arguments itself. With `call`, they can be anything.
 //! - All its guards come before its first write, since a failed guard has the whole call made
 //!   again.
-//! - It neither throws nor runs JavaScript, since it has no frame. Only `forward.rs` and
-//!   `generator.rs` emit a call, as their last step.
+//! - It neither throws nor runs JavaScript, since it has no frame. Only `direct.rs`, `forward.rs`
+//!   and `generator.rs` emit a call, as their last step.
 
 mod array;
 mod bigint;
 mod binary;
+mod direct;
 mod forward;
 mod generator;
 mod iterator;
@@ -39,6 +40,7 @@ use tiderace_runtime::iterator::NativeIterator;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{ElementType, ShapeId};
 
+use self::direct::DirectCall;
 use self::forward::ForwardedCall;
 use self::number::NumberTest;
 use self::string::StringRead;
@@ -50,6 +52,7 @@ use crate::ir::{FloatOp, FloatUnaryOp, Node, Nodes, Op, Signedness};
 pub(super) enum Expansion {
     /// `call`, `apply` or a bound function: the call that it would make.
     Forward(ForwardedCall),
+    Direct(DirectCall),
 
     /// A function of `Math` that is one operator.
     FloatUnary(FloatUnaryOp),
@@ -100,6 +103,7 @@ impl Assembler<'_> {
         let arguments = &call.arguments[..];
         let result = match expansion {
             Expansion::Forward(forwarded) => return self.forward(call, &forwarded),
+            Expansion::Direct(direct) => return self.call_direct(direct, call),
             Expansion::GeneratorNext => return self.generator_next(call),
 
             Expansion::FloatUnary(op) => self.float_unary(op, arguments[0]),

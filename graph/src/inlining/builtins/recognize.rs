@@ -52,7 +52,10 @@ impl Assembler<'_> {
                 Builtin::BigInt => return self.recognize_to_bigint(node),
                 Builtin::BigIntAsIntN => return self.recognize_wrap(node, Signedness::Signed),
                 Builtin::BigIntAsUintN => return self.recognize_wrap(node, Signedness::Unsigned),
-                builtin => return self.recognize_by_rule(builtin, argument_count),
+                builtin => {
+                    let direct = self.recognize_direct(builtin, node);
+                    return direct.or_else(|| self.recognize_by_rule(builtin, argument_count));
+                }
             }
         };
         forwarded.map(Expansion::Forward)
@@ -98,6 +101,11 @@ impl Assembler<'_> {
             // These depend on more than the number of arguments. See `recognize`.
             FunctionApply | FunctionCall | Array => return None,
             BigInt | BigIntAsIntN | BigIntAsUintN => return None,
+            Number | NumberToFixed | NumberToString | ParseFloat | ParseInt | String | StringAt
+            | StringEndsWith | StringIncludes | StringIndexOf | StringLastIndexOf
+            | StringPadEnd | StringPadStart | StringRepeat | StringSlice | StringStartsWith
+            | StringSubstr | StringSubstring | StringToLowerCase | StringToUpperCase
+            | StringTrim => return None,
 
             IsFinite => exactly(1, Expansion::TestNumber(NumberTest::Finite)),
             IsNan => exactly(1, Expansion::TestNumber(NumberTest::Nan)),

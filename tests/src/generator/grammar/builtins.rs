@@ -56,6 +56,24 @@ pub fn calls_of(builtin: Builtin) -> Vec<String> {
         }
         StringFromCharCode => function("String", key, &["$operand"]),
 
+        Number | ParseFloat | ParseInt | String => {
+            let arguments = ["$operand", "$numeral", "$numeral, b", "v", ""];
+            function("globalThis", key, &arguments)
+        }
+        NumberToFixed | NumberToString => method("Number", "(a / 8)", key, &["2", "b", "v"]),
+        StringEndsWith | StringIncludes | StringIndexOf | StringLastIndexOf | StringStartsWith => {
+            method("String", "$text", key, &["'b', $operand", "$text", "v, b"])
+        }
+        StringAt | StringSlice | StringSubstr | StringSubstring => {
+            method("String", "$text", key, &["$operand", "a, b", "a, v"])
+        }
+        StringPadEnd | StringPadStart | StringRepeat => {
+            method("String", "$text", key, &["b & 7", "a % 9, $text", "6, v"])
+        }
+        StringToLowerCase | StringToUpperCase | StringTrim => {
+            method("String", "(' É' + $text)", key, &["", "v"])
+        }
+
         Array => vec![
             "new Array($small)".to_owned(),
             "new Array($small)[$operand]".to_owned(),

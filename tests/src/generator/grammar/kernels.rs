@@ -184,6 +184,10 @@ pub static SYMBOLS: &[Symbol] = &[
         &["ints", "ints", "doubles", "holey", "[a, b]", "(v ?? ints)"],
     ),
     expression("text", &["'abcd'", "'a\\u{1f600}€'", "('ab' + b)"]),
+    expression(
+        "numeral",
+        &["(a + '.5')", "(' 0x' + b)", "(a + 'e' + b)", "'-'"],
+    ),
     expression("summer", &["sum", "Math.max", "meddle"]),
     // What else reads an integer whole.
     expression(
