@@ -187,6 +187,10 @@ impl Lowering<'_> {
                 let [_, right] = data.operands();
                 return self.define_test(node, Test::StrictEqual(right));
             }
+            Op::EqualsAtom(length, _) => {
+                let [_, atom] = data.operands();
+                return self.define_test(node, Test::EqualsAtom(atom, length));
+            }
 
             // Objects and their elements
             Op::Allocate(layout) => self.allocate(layout, data.values()),
@@ -217,6 +221,10 @@ impl Lowering<'_> {
             Op::ReserveElement => {
                 let [array, index] = self.operands(node);
                 self.reserve_element(node, array, index)
+            }
+            Op::LookUp(query) => {
+                let [target, key] = self.inputs(node);
+                self.look_up(node, query, target, key.value)
             }
             Op::HasInChain => {
                 let [subject, prototype] = self.inputs(node);

@@ -12,8 +12,11 @@ pub mod feedback {
     pub const MIN_MISSES_TO_REPLACE: u32 = 16;
     /// A property site caches so many shapes. With more, it uses the shared cache.
     pub const MAX_SHAPES: usize = 4;
-    /// The size of the cache that all megamorphic property sites share.
-    pub const SHARED_CACHE_ENTRIES: usize = 2048;
+    /// The first size of the cache that all megamorphic property sites share. Every engine pays for
+    /// it at its start.
+    pub const MIN_SHARED_CACHE_ENTRIES: usize = 128;
+    /// The size to which it may grow. Each young collection looks at all its entries.
+    pub const MAX_SHARED_CACHE_ENTRIES: usize = 8192;
 }
 
 /// When a call site gives its callee a private feedback vector.
@@ -118,6 +121,9 @@ pub mod speculation {
     pub const MAX_ELEMENT_FAILURES: u32 = 5;
     /// A property access fails once for each shape that it comes to see.
     pub const MAX_PROPERTY_FAILURES: u32 = 6;
+    /// An access that has given up on shapes may fail twice more before it is a generic call. Its
+    /// feedback usually says so after the first.
+    pub const MAX_LOOKUP_FAILURES: u32 = MAX_PROPERTY_FAILURES + 2;
     /// After so many failures, a property access prefers its feedback to the shape that the graph
     /// suggests. The interpreter does not widen that guess, so another try would fail again.
     pub const MAX_SHAPE_HINT_FAILURES: u32 = 2;

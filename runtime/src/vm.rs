@@ -92,7 +92,7 @@ pub struct Vm {
     pub(crate) atoms: Atoms,
     pub library: &'static Library,
     pub library_state: LibraryState,
-    pub(crate) shared_cache: SharedCache,
+    pub shared_cache: SharedCache,
     pub(crate) names: [Option<Gc<JsString>>; Name::TEXTS.len()],
     pub(crate) symbols: [Option<Gc<Symbol>>; WellKnown::ALL.len()],
     /// The cells of [`Vm::state`].
@@ -130,7 +130,7 @@ impl Vm {
             atoms: Atoms::default(),
             library,
             library_state: (library.new_state)(),
-            shared_cache: SharedCache::default(),
+            shared_cache: SharedCache::new(),
             names: [None; Name::TEXTS.len()],
             symbols: [None; WellKnown::ALL.len()],
             states: Vec::new(),

@@ -9,6 +9,7 @@ pub(super) use prototype::{PROTOTYPE, to_string};
 
 use tiderace_runtime::function::Args;
 use tiderace_runtime::heap::{Gc, List};
+use tiderace_runtime::library::Builtin;
 use tiderace_runtime::library::Intrinsic;
 use tiderace_runtime::object::{
     IntegrityLevel, Object, PropertyDescriptor, PropertyKey, for_each_enumerable,
@@ -48,7 +49,7 @@ pub(super) static CONSTRUCTOR: Spec = Spec::constructor(
             prototype_of(vm, args.get(0))
         }),
         Member::method("groupBy", 2, listing::group_into_object),
-        Member::method("hasOwn", 2, has_own),
+        Member::method("hasOwn", 2, has_own).inlined_as(Builtin::ObjectHasOwn),
         Member::method("is", 2, |vm, args| {
             Ok(args.get(0).same_value(vm, args.get(1)).into())
         }),

@@ -4,6 +4,7 @@ use tiderace_runtime::error::ErrorData;
 use tiderace_runtime::function::Args;
 use tiderace_runtime::heap::Gc;
 use tiderace_runtime::language::MappedArguments;
+use tiderace_runtime::library::Builtin;
 use tiderace_runtime::library::Intrinsic;
 use tiderace_runtime::object::{
     Class, Object, Property, PropertyDescriptor, is_enumerable, unwrap_primitive,
@@ -21,7 +22,7 @@ use crate::{Member, Spec};
 
 pub(crate) static PROTOTYPE: Spec = Spec::object(&[
     Member::intrinsic("constructor", Intrinsic::Object),
-    Member::method("hasOwnProperty", 1, has_own_property),
+    Member::method("hasOwnProperty", 1, has_own_property).inlined_as(Builtin::ObjectHasOwnProperty),
     Member::method("isPrototypeOf", 1, is_prototype_of),
     Member::method("propertyIsEnumerable", 1, property_is_enumerable),
     Member::method("toLocaleString", 0, |vm, args| {

@@ -17,6 +17,7 @@
 
 use tiderace_frontend::tree::{CallSlot, Reg, Regs, RuntimeFunction};
 use tiderace_runtime::Value;
+use tiderace_runtime::feedback::Query;
 use tiderace_runtime::function::FunctionData;
 use tiderace_runtime::heap::Managed;
 use tiderace_runtime::native::Helper;
@@ -162,6 +163,10 @@ impl Builder<'_, '_> {
                 let length = self.asm.emit(Op::CheckedToInt32, &[value]);
                 self.asm.check_not_negative(length, ExitReason::Overflow);
                 length
+            }
+            // It differs from `in` only for a proxy and a primitive, at which a lookup fails.
+            (RuntimeFunction::ForInHas, &[object, key]) if self.asm.failures() == 0 => {
+                self.asm.emit(Op::LookUp(Query::Has), &[object, key])
             }
             _ => self.generic(Helper::Runtime(function), arguments),
         }

@@ -21,8 +21,7 @@ impl Builder<'_, '_> {
             return result;
         }
         match op {
-            // It converts nothing, so it is pure whatever its operands are.
-            CompareOp::StrictEqual => self.asm.pure(Op::StrictEqual, &operands),
+            CompareOp::StrictEqual => self.asm.strictly_equal(operands),
             _ => self.generic(Helper::Compare(op), &operands),
         }
     }
@@ -47,7 +46,8 @@ impl Builder<'_, '_> {
         }
         if hints == Hints::STRING {
             self.check_both(ordered, Type::STRING);
-            return Some(self.generic(Helper::CompareStrings(op), &operands));
+            let by_unit = self.asm.compare_with_unit(comparison, ordered);
+            return by_unit.or_else(|| Some(self.generic(Helper::CompareStrings(op), &operands)));
         }
         None
     }
@@ -75,8 +75,11 @@ impl Builder<'_, '_> {
         }
 
         // Between two values of each of these types, `==` converts nothing.
+        if hints == Hints::STRING {
+            self.check_both(operands, Type::STRING);
+            return Some(self.asm.strictly_equal(operands));
+        }
         let (ty, test) = match hints {
-            Hints::STRING => (Type::STRING, Op::StrictEqual),
             Hints::BOOLEAN => (Type::BOOLEAN, Op::SameBits),
             Hints::OBJECT => (Type::OBJECT, Op::SameBits),
             _ if hints.within(Hints::OBJECT | Hints::NULLISH) => {

@@ -19,13 +19,13 @@
 //! ```
 //!
 //! An access that has only ever seen one name as its key is built as that named access. Any other
-//! is generic.
+//! load is a `LookUp`, until it has met a getter or a proxy. The rest is generic.
 
 use tiderace_runtime::Value;
-use tiderace_runtime::feedback::{ElementSlot, Seen};
+use tiderace_runtime::feedback::{ElementSlot, Query, Seen};
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::ElementType;
-use tiderace_runtime::tuning::speculation::MAX_ELEMENT_FAILURES;
+use tiderace_runtime::tuning::speculation::{MAX_ELEMENT_FAILURES, MAX_LOOKUP_FAILURES};
 
 use super::{Assembler, Builder};
 use crate::ir::{ExitReason, Field, Node, Op, Rep, Type};
@@ -82,6 +82,15 @@ impl Builder<'_, '_> {
         key: Node,
         access: Access,
     ) -> Node {
+        let seen = slot.seen();
+        if matches!(access, Access::Load)
+            && seen.intersects(Seen::OTHER)
+            && !seen.intersects(Seen::NOT_PLAIN)
+            && self.asm.failures() < MAX_LOOKUP_FAILURES
+        {
+            return self.asm.emit(Op::LookUp(Query::Computed), &[object, key]);
+        }
+
         let cache = self.address_of(slot);
         match access {
             Access::Load => self.generic(Helper::GetElement, &[cache, object, key]),
@@ -160,11 +169,15 @@ impl Builder<'_, '_> {
         self.dispatch(storages, ExitReason::WrongType, condition, build)
     }
 
-    /// `key in object`, which has no feedback. Built-ins such as `forEach` ask it of every index in
-    /// order to skip holes, and seldom meet one. So in them it is a guard that the element exists.
+    /// `key in object`, which has no feedback, so it speculates until a guard has failed. Built-ins
+    /// such as `forEach` ask it of every index in order to skip holes, and seldom meet one. So in
+    /// them it is a guard that the element exists.
     pub(super) fn has_in(&mut self, key: Node, object: Node) -> Node {
-        if !self.tree.source.is_builtin || self.asm.failures() > 0 {
+        if self.asm.failures() > 0 {
             return self.generic(Helper::In, &[key, object]);
+        }
+        if !self.tree.source.is_builtin {
+            return self.asm.emit(Op::LookUp(Query::Has), &[object, key]);
         }
         self.asm.check_type(object, Type::OBJECT);
         let index = self.asm.emit(Op::CheckedToInt32, &[key]);

@@ -59,6 +59,7 @@ mod prototype;
 mod shape;
 mod speculation;
 mod state;
+mod string;
 mod typed;
 mod variable;
 

@@ -25,12 +25,16 @@
 //!
 //! A shape says nothing of the prototypes' properties. Where a handler depends on those, `resolve`
 //! gives a watch with it, and the code assumes that watch.
+//!
+//! A load that has seen too many shapes is a `LookUp` in the shared cache.
 
 use smallvec::{SmallVec, smallvec};
-use tiderace_runtime::feedback::{Handler, PropertySlot, resolve};
+use tiderace_runtime::feedback::{Handler, PropertySlot, Query, resolve};
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{Location, PropertyKey, ShapeId};
-use tiderace_runtime::tuning::speculation::{MAX_PROPERTY_FAILURES, MAX_SHAPE_HINT_FAILURES};
+use tiderace_runtime::tuning::speculation::{
+    MAX_LOOKUP_FAILURES, MAX_PROPERTY_FAILURES, MAX_SHAPE_HINT_FAILURES,
+};
 
 use super::{Assembler, Builder};
 use crate::ir::{Bias, ExitReason, Field, Node, Op, Type};
@@ -112,6 +116,14 @@ impl Builder<'_, '_> {
         object: Node,
         access: Access,
     ) -> Node {
+        if matches!(access, Access::Get { .. })
+            && slot.only_looks_up()
+            && self.asm.failures() < MAX_LOOKUP_FAILURES
+        {
+            let key = self.asm.constant(slot.key);
+            return self.asm.emit(Op::LookUp(Query::Named), &[object, key]);
+        }
+
         let cache = self.address_of(slot);
         match access {
             Access::Get { receiver } => {

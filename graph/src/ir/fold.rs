@@ -28,6 +28,9 @@ impl Graph {
             (Op::Int32(op), &[left, right]) => self.fold_int32(op, left, right),
             (Op::Float64(op), &[left, right]) => self.fold_float64(op, left, right),
             (Op::StrictEqual, &[left, right]) => self.fold_strict_equality(left, right),
+            (Op::EqualsAtom(length, unit), &[value, atom]) => {
+                self.fold_atom_equality(value, atom, length, unit)
+            }
             (_, &[left, right]) => self.fold_comparison(op, left, right),
             _ => None,
         }
@@ -234,6 +237,26 @@ impl Graph {
             return None;
         }
         Some(self.boolean(false))
+    }
+
+    fn fold_atom_equality(
+        &mut self,
+        value: Node,
+        atom: Node,
+        length: u32,
+        unit: u16,
+    ) -> Option<Node> {
+        if value == atom || !self[value].ty.may_be(Type::STRING) {
+            return Some(self.boolean(value == atom));
+        }
+        if self[value].op != Op::StringOfUnit {
+            return None;
+        }
+        if length != 1 {
+            return Some(self.boolean(false));
+        }
+        let units = [self[value].operand(), self.int32(unit.into())];
+        Some(self.pure(Op::CompareInt32(Comparison::Equal), &units))
     }
 
     /// Whether two different nodes can never have the same bits.

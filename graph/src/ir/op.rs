@@ -4,11 +4,12 @@
 
 use tiderace_frontend::tree::BinaryOp;
 use tiderace_runtime::Value;
+use tiderace_runtime::feedback::Query;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{ElementType, ShapeId};
 
 use super::ExitReason::{
-    NotInt32, NotNumber, OutOfBounds, Overflow, TierUp, WrongElementKind, WrongType,
+    NotInt32, NotNumber, OutOfBounds, Overflow, TierUp, WrongElementKind, WrongShape, WrongType,
 };
 use super::Motion::{Fixed, Merge, MergeAndHoist};
 use super::Rep::{Bool, Float64, Int32, Nothing, State, Tagged, Word};
@@ -167,6 +168,8 @@ operators! {
     /// `==` among objects, `null` and `undefined`.
     LooselySame: [Tagged, Tagged] -> Bool, Effects::PURE;
     StrictEqual: [Tagged, Tagged] -> Bool, Effects::PURE;
+    /// `===` with an interned string, which is the second value. `unit` is its first code unit.
+    EqualsAtom(length: u32, unit: u16): [Tagged, Tagged] -> Bool, Effects::PURE;
     /// The string of one code unit.
     StringOfUnit: [Int32] -> Tagged, Effects::PURE;
 
@@ -195,6 +198,9 @@ operators! {
     /// Takes a value and a prototype, and fails at a proxy.
     HasInChain: [Tagged, Tagged] -> Bool,
         Effects::memory_guard(WrongType, Reads::Anything, Writes::Nothing);
+    /// Takes a value and a key, and fails unless the runtime's `look_up` can answer.
+    LookUp(query: Query): [Tagged, Tagged] -> Tagged,
+        Effects::memory_guard(WrongShape, Reads::Anything, Writes::Nothing);
     /// Gives the elements of an array, grown to have a place for an index. It fails if they would
     /// be sparse.
     ReserveElement: [Tagged, Int32] -> Tagged,

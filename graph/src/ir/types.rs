@@ -6,6 +6,7 @@ use std::ops::{BitAnd, BitOr, Sub};
 use smallvec::SmallVec;
 use tiderace_frontend::tree::{BinaryOp, UnaryOp};
 use tiderace_runtime::Value;
+use tiderace_runtime::feedback::Query;
 use tiderace_runtime::heap::CellKind;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::ElementType;
@@ -204,6 +205,7 @@ impl Graph {
             (Op::ReserveSlot(_) | Op::ReserveElement, _) => Type::INTERNAL,
             (Op::StringOfUnit, _) => Type::STRING,
             (Op::BigIntOfWord(_) | Op::ConstantBigInt(_) | Op::CheckedBigInt(_), _) => Type::BIGINT,
+            (Op::LookUp(Query::Has | Query::HasOwn), _) => Type::BOOLEAN,
             (Op::JSConstruct(_), _) => Type::OBJECT,
             (Op::Generic(helper), _) => result_of(helper),
             _ => Type::VALUE,

@@ -9,6 +9,7 @@ use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{self, Block, InstBuilder};
 use tiderace_graph::ir::{Field, Type};
 use tiderace_runtime::Value;
+use tiderace_runtime::heap::CellKind;
 use tiderace_runtime::native::SlowPath;
 use tiderace_runtime::string::JsString;
 
@@ -62,6 +63,34 @@ impl Lowering<'_> {
             let is_nan = self.emit.equals(left.value, Value::NAN.bits());
             self.emit.branch(is_nan, no, yes);
         }
+    }
+
+    /// `===` with an interned string of `length`. Only a string that is not interned can equal it
+    /// without being it.
+    pub(super) fn branch_on_atom(
+        &mut self,
+        subject: Input,
+        atom: ir::Value,
+        length: u32,
+        yes: Block,
+        no: Block,
+    ) {
+        let value = subject.value;
+        let is_same = self.emit.ins().icmp(IntCC::Equal, value, atom);
+        self.emit.branch_if(is_same, yes);
+        self.branch_unless_cell(value, self.type_of(subject.node), no);
+
+        let not_interned = self.emit.cold_block();
+        let is_other_string =
+            self.has_kind_and_flags(value, CellKind::String, JsString::INTERNED, 0);
+        self.emit.branch(is_other_string, not_interned, no);
+
+        self.emit.switch_to_block(not_interned);
+        let actual_length = self.load_field(Field::StringLength, value);
+        let is_as_long = self.emit.equals(actual_length, length.into());
+        self.emit.branch_unless(is_as_long, no);
+        let is_equal = self.slow_path(SlowPath::StrictEqual, &[value, atom]);
+        self.emit.branch(is_equal, yes, no);
     }
 
     /// Goes to `bigint` or to `other` unless `cell` is a string.

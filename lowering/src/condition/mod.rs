@@ -45,6 +45,8 @@ pub(crate) enum Test {
     Truthy,
     LooselySame(Node),
     StrictEqual(Node),
+    /// With the length of the atom.
+    EqualsAtom(Node, u32),
 }
 
 impl Lowering<'_> {
@@ -162,6 +164,10 @@ impl Lowering<'_> {
             Test::StrictEqual(other) => {
                 let [left, right] = [subject, other].map(|node| self.input(node));
                 self.branch_on_strict_equality(left, right, yes, no);
+            }
+            Test::EqualsAtom(atom, length) => {
+                let [value, atom] = [subject, atom].map(|node| self.input(node));
+                self.branch_on_atom(value, atom.value, length, yes, no);
             }
         }
     }

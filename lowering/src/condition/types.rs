@@ -107,7 +107,7 @@ impl Lowering<'_> {
     }
 
     /// Goes to `block` if `value` is an immediate. What is emitted next may read its header.
-    pub(super) fn branch_unless_cell(&mut self, value: ir::Value, known: Type, block: Block) {
+    pub fn branch_unless_cell(&mut self, value: ir::Value, known: Type, block: Block) {
         if known.may_be(Type::VALUE - Type::CELL) {
             let tag = self.emit.ins().band_imm_s(value, NOT_CELL_MASK as i64);
             self.emit.branch_if(tag, block);
@@ -161,7 +161,22 @@ impl Lowering<'_> {
         self.emit.branch(is_last, yes, no);
     }
 
-    /// Tests the cell's kind and the element type in its flags with one load.
+    /// Whether `cell` is of this kind, and has `flags` among the bits of `mask`. It takes one load.
+    pub(super) fn has_kind_and_flags(
+        &mut self,
+        cell: ir::Value,
+        kind: CellKind,
+        mask: u8,
+        flags: u8,
+    ) -> ir::Value {
+        const { assert!(offset_of!(Header, flags) == offset_of!(Header, kind) + 1) };
+        let mask = u16::from_le_bytes([u8::MAX, mask]);
+        let expected = u16::from_le_bytes([kind as u8, flags]);
+        let both = self.emit.load(I16, cell, offset_of!(Header, kind));
+        let masked = self.emit.ins().band_imm_u(both, i64::from(mask));
+        self.emit.equals(masked, expected.into())
+    }
+
     pub(super) fn branch_on_typed_array(
         &mut self,
         value: ir::Value,
@@ -170,14 +185,10 @@ impl Lowering<'_> {
         yes: Block,
         no: Block,
     ) {
-        const { assert!(offset_of!(Header, flags) == offset_of!(Header, kind) + 1) };
-        let mask = u16::from_le_bytes([u8::MAX, ElementType::FLAGS_MASK]);
-        let expected = u16::from_le_bytes([CellKind::TypedArray as u8, element.flags()]);
-
         self.branch_unless_cell(value, known, no);
-        let kind_and_flags = self.emit.load(I16, value, offset_of!(Header, kind));
-        let kind_and_type = self.emit.ins().band_imm_u(kind_and_flags, i64::from(mask));
-        let matches = self.emit.equals(kind_and_type, expected.into());
+        let kind = CellKind::TypedArray;
+        let matches =
+            self.has_kind_and_flags(value, kind, ElementType::FLAGS_MASK, element.flags());
         self.emit.branch(matches, yes, no);
     }
 

@@ -6,5 +6,6 @@
 mod allocate;
 mod buffer;
 mod field;
+mod lookup;
 mod prototype;
 mod string;

@@ -8,9 +8,9 @@ use std::cell::Cell;
 use std::ops::BitOr;
 
 use super::property::LazyPropertySlot;
-use super::{AccessMode, Handler, PropertySlot};
+use super::{AccessMode, PropertySlot, Query};
 use crate::heap::{ElementKind, Gc, trace_fields};
-use crate::object::{Array, ElementType, Location, Object, PropertyKey, TypedArray};
+use crate::object::{Array, ElementType, Object, PropertyKey, TypedArray};
 use crate::realm::CommonShape;
 use crate::string::JsString;
 use crate::{JsResult, Value, Vm};
@@ -34,6 +34,8 @@ impl Seen {
     pub const OTHER: Seen = Seen(1 << 7);
     /// An element of any typed array over a buffer of fixed length.
     pub const TYPED: Seen = Seen(0xfff << 8);
+    /// Beside `OTHER`: a read that needed more than [`Vm::look_up`] does.
+    pub const NOT_PLAIN: Seen = Seen(1 << 20);
 
     #[inline]
     pub fn dense(kind: ElementKind) -> Seen {
@@ -108,25 +110,14 @@ impl ElementSlot {
         if let Some(element) = self.get_dense(target, key) {
             return Ok(element);
         }
-        match self.field_by_any_key(vm, target, key) {
-            Some((object, location)) => Ok(object.load(location)),
-            None => self.get_other(vm, target, key),
-        }
-    }
-
-    /// The shortcut for a site whose keys vary, which has nothing more to learn.
-    #[inline(always)]
-    fn field_by_any_key(
-        &self,
-        vm: &mut Vm,
-        target: Value,
-        key: Value,
-    ) -> Option<(Gc<Object>, Location)> {
+        // A site whose keys vary has nothing more to learn.
         if self.seen().intersects(Seen::OTHER) {
-            vm.own_field(target, key, self.mode)
-        } else {
-            None
+            match vm.look_up(Query::Computed, target, key) {
+                Some(value) => return Ok(value),
+                None => self.note(Seen::NOT_PLAIN),
+            }
         }
+        self.get_other(vm, target, key)
     }
 
     #[inline(never)]
@@ -141,10 +132,7 @@ impl ElementSlot {
         if let Some(slot) = slot {
             return slot.get(vm, target, target);
         }
-        match vm.own_field(target, key.into(), self.mode) {
-            Some((object, location)) => Ok(object.load(location)),
-            None => vm.get_value(target, key, target),
-        }
+        vm.get_value(target, key, target)
     }
 
     /// An element that is not dense, if it can be read without running JavaScript.
@@ -210,7 +198,9 @@ impl ElementSlot {
             self.note(Seen::typed(array.element_type));
             return Ok(());
         }
-        if let Some((object, location)) = self.field_by_any_key(vm, target, key) {
+        if self.seen().intersects(Seen::OTHER)
+            && let Some((object, location)) = vm.assignable_field(target, key, self.mode)
+        {
             object.store(vm, location, value);
         } else if !self.put_dense(vm, target, key, value) {
             self.put_other(vm, target, key, value)?;
@@ -245,9 +235,14 @@ impl ElementSlot {
         if let Some(slot) = slot {
             return slot.put(vm, target, value);
         }
-        let field = vm.own_field(target, key.into(), self.mode);
-        let handler = field.map(|(_, location)| Handler::Field(location));
-        vm.put_by_handler(handler, target, key, value, self.mode)
+        if let Some((object, location)) = vm.assignable_field(target, key.into(), self.mode) {
+            object.store(vm, location, value);
+            return Ok(());
+        }
+        match target.as_object() {
+            Some(object) => vm.put_cached(object, key, value, self.mode),
+            None => vm.put_value(target, key, value, self.mode),
+        }
     }
 
     /// `kind` is the one that the elements had before the store.

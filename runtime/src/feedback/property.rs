@@ -15,7 +15,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use smallvec::SmallVec;
 
 use super::accessor::AccessorTargets;
-use super::{AccessMode, Callee, Handler, Resolution, resolve};
+use super::{AccessMode, Callee, Handler, Query, Resolution, resolve};
 use crate::function;
 use crate::heap::{Gc, GcOnceCell, Trace, Tracer};
 use crate::object::{Array, Attributes, Location, Object, Property, PropertyKey, ShapeId};
@@ -30,6 +30,8 @@ pub struct PropertySlot {
     pub key: PropertyKey,
     pub mode: AccessMode,
     is_megamorphic: Cell<bool>,
+    /// A read has needed more than [`Vm::look_up`] does.
+    has_read_otherwise: Cell<bool>,
     /// Each shape that has been seen, even one that does not decide the access.
     entries: RefCell<SmallVec<[CacheEntry; 1]>>,
     /// What [`Handler::OwnAccessor`] has led to.
@@ -66,6 +68,7 @@ unsafe impl Trace for PropertySlot {
             accessors,
             mode: _,
             is_megamorphic: _,
+            has_read_otherwise: _,
         } = self;
         key.trace(tracer);
         field.get().trace(tracer);
@@ -125,6 +128,7 @@ impl PropertySlot {
             key,
             mode,
             is_megamorphic: Cell::new(false),
+            has_read_otherwise: Cell::new(false),
             entries: RefCell::default(),
             accessors: GcOnceCell::default(),
         }
@@ -132,6 +136,11 @@ impl PropertySlot {
 
     pub fn has_run(&self) -> bool {
         self.is_megamorphic.get() || !self.entries.borrow().is_empty()
+    }
+
+    /// Whether it has seen too many shapes, but has only ever found data or nothing.
+    pub fn only_looks_up(&self) -> bool {
+        self.is_megamorphic.get() && !self.has_read_otherwise.get()
     }
 
     /// In the order in which they were first seen. None if there were too many.
@@ -193,7 +202,21 @@ impl PropertySlot {
     /// Reads the property of `target`, with `receiver` for a getter.
     #[inline(never)]
     pub fn get(&self, vm: &mut Vm, target: Value, receiver: Value) -> JsResult<Value> {
+        if self.is_megamorphic.get() {
+            match vm.look_up(Query::Named, target, self.key.into()) {
+                Some(value) => return Ok(value),
+                None => self.has_read_otherwise.set(true),
+            }
+        }
+        self.get_by_cache(vm, target, receiver)
+    }
+
+    #[inline(never)]
+    fn get_by_cache(&self, vm: &mut Vm, target: Value, receiver: Value) -> JsResult<Value> {
         let handler = self.handler(vm, target);
+        if let Some(Handler::Getter(_) | Handler::OwnAccessor(_)) = handler {
+            self.has_read_otherwise.set(true);
+        }
         if let Some(Handler::OwnAccessor(location)) = handler {
             self.record_accessor(vm, target, location);
         }
@@ -285,7 +308,7 @@ impl PropertySlot {
 
 /// None if the handler does not just read.
 #[inline(always)]
-fn read_by_handler(handler: Handler, target: Value) -> Option<Value> {
+pub(super) fn read_by_handler(handler: Handler, target: Value) -> Option<Value> {
     match handler {
         Handler::Constant(value) => Some(value),
         Handler::Field(location) => Some(target.as_object()?.load(location)),

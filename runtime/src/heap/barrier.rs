@@ -252,7 +252,7 @@ unsafe impl<T: Trace> Trace for GcOnceCell<T> {
 
 impl Heap {
     #[inline(always)]
-    pub(super) fn write_barrier<T>(&mut self, owner: Gc<T>) {
+    pub(crate) fn write_barrier<T>(&mut self, owner: Gc<T>) {
         if owner.erase().needs_barrier.get() {
             self.remember(owner.erase());
         }

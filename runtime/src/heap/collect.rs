@@ -29,9 +29,9 @@ impl Vm {
             self.verify_heap();
         }
 
-        // This comes before marking, so that the watches that only the cache holds can go.
-        self.shared_cache.clear();
         if is_full {
+            // This comes before marking, so that the watches that only the cache holds can go.
+            self.shared_cache.clear();
             take(&mut self.object_caches.copy_plans);
             self.heap.unmark_all();
         }
@@ -43,6 +43,7 @@ impl Vm {
         self.trace_roots(&mut tracer);
         let (survivors, external_bytes) = tracer.finish();
 
+        self.shared_cache.sweep(&self.shapes, &survivors);
         self.atoms.sweep(&survivors, is_full);
         self.shapes.sweep(&survivors, is_full);
         self.heap.external_bytes += external_bytes;

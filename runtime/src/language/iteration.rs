@@ -1,6 +1,6 @@
 //! What `for-in`, `for-of` and array patterns need besides ordinary operations.
 
-use crate::feedback::AccessMode;
+use crate::feedback::Query;
 use crate::heap::Gc;
 use crate::iterator::array_iterator_at;
 use crate::object::{Array, Object};
@@ -16,8 +16,8 @@ pub fn for_in_keys(vm: &mut Vm, subject: Value) -> JsResult<Value> {
 }
 
 pub fn for_in_has(vm: &mut Vm, subject: Value, key: Value) -> JsResult<bool> {
-    if vm.own_field(subject, key, AccessMode::Get).is_some() {
-        return Ok(true);
+    if let Some(answer) = vm.look_up(Query::Has, subject, key) {
+        return Ok(answer == Value::TRUE);
     }
     let key = key.to_property_key(vm)?;
     let mut next = Some(subject.to_object(vm)?);

@@ -113,6 +113,9 @@ builtins! {
     StringCodePointAt,
     StringFromCharCode,
 
+    ObjectHasOwn,
+    ObjectHasOwnProperty,
+
     // These stay calls, but direct ones.
     Number,
     NumberToFixed,

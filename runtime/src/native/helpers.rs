@@ -5,7 +5,7 @@ use tiderace_frontend::tree::{BinaryOp, CompareOp, RuntimeFunction, UnaryOp};
 
 use crate::bigint::JsBigInt;
 use crate::coroutine::{Coroutine, conclude};
-use crate::feedback::{ElementSlot, PropertySlot};
+use crate::feedback::{ElementSlot, PropertySlot, Query};
 use crate::function::{Closure, FunctionData};
 use crate::heap::{Gc, Managed, Values};
 use crate::iterator::NativeIterator;
@@ -110,6 +110,12 @@ helpers! { vm;
         => slot.get(vm, target, key);
     PutElement Anything (slot: &ElementSlot, target: Value, key: Value, value: Value)
         => slot.put(vm, target, key, value).map(|()| value);
+    // The hole says that the lookup is not plain.
+    LookUpNamed Allocates (target: Value, key: Value) => look_up(vm, Query::Named, target, key);
+    LookUpComputed Allocates (target: Value, key: Value)
+        => look_up(vm, Query::Computed, target, key);
+    LookUpHas Allocates (target: Value, key: Value) => look_up(vm, Query::Has, target, key);
+    LookUpHasOwn Allocates (target: Value, key: Value) => look_up(vm, Query::HasOwn, target, key);
     In Anything (key: Value, target: Value) => vm.has_in(key, target).map(Value::from);
     InstanceOf Anything (value: Value, constructor: Value)
         => ops::instance_of(vm, value, constructor).map(Value::from);
@@ -160,6 +166,11 @@ helpers! { vm;
         => Ok(vm.create_arguments(Some(callee).filter(|callee| !callee.is_hole()), values).into());
     CreateRest Allocates (parameter_count: u32; values)
         => Ok(vm.create_rest(parameter_count as usize, values).into());
+}
+
+#[inline(always)]
+fn look_up(vm: &mut Vm, query: Query, target: Value, key: Value) -> JsResult<Value> {
+    Ok(vm.look_up(query, target, key).unwrap_or(Value::HOLE))
 }
 
 /// The operands are strings or numbers.

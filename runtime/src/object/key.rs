@@ -29,13 +29,14 @@ impl PropertyKey {
         PropertyKey(atom.into())
     }
 
-    /// A symbol or an interned string as it stands. One that spells an index is wrong, but no shape
+    /// A symbol, or a string whose atom is known. One that spells an index is wrong, but no shape
     /// has it either.
     #[inline(always)]
     pub(crate) fn for_lookup(value: Value) -> Option<PropertyKey> {
-        (value.as_string().is_some_and(|string| string.is_interned())
-            || value.as_symbol().is_some())
-        .then_some(PropertyKey(value))
+        match value.as_string() {
+            Some(string) => string.known_atom().map(PropertyKey::from_atom),
+            None => value.as_symbol().map(|_| PropertyKey(value)),
+        }
     }
 
     #[inline]

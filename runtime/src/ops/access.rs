@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::feedback::{AccessMode, shape_of};
+use crate::feedback::{AccessMode, Query, shape_of};
 use crate::heap::Gc;
 use crate::object::{Attributes, Class, IntoKey, Object, PropertyKey};
 use crate::string::{JsString, Name};
@@ -37,10 +37,12 @@ impl Gc<Object> {
     /// [HasOwnProperty](https://tc39.es/ecma262/#sec-hasownproperty)
     #[inline]
     pub fn has_own(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
-        Ok(vm
-            .own_field(self.into(), key.into(), AccessMode::Get)
-            .is_some()
-            || self.get_own_property(vm, key)?.is_some())
+        if key.as_index().is_none()
+            && let Some(answer) = vm.look_up(Query::HasOwn, self.into(), key.into())
+        {
+            return Ok(answer == Value::TRUE);
+        }
+        Ok(self.get_own_property(vm, key)?.is_some())
     }
 }
 
@@ -120,8 +122,8 @@ impl Vm {
 
     /// The `in` operator.
     pub fn has_in(&mut self, key: Value, target: Value) -> JsResult<bool> {
-        if self.own_field(target, key, AccessMode::Get).is_some() {
-            return Ok(true);
+        if let Some(answer) = self.look_up(Query::Has, target, key) {
+            return Ok(answer == Value::TRUE);
         }
         let Some(object) = target.as_object() else {
             return Err(self.type_error(format!(

@@ -69,11 +69,13 @@ impl Atoms {
 impl Gc<JsString> {
     #[inline]
     pub fn intern(self, vm: &mut Vm) -> Gc<JsString> {
-        if self.is_interned() {
-            return self;
-        }
+        self.known_atom().unwrap_or_else(|| self.find_atom(vm))
+    }
+
+    #[inline(never)]
+    fn find_atom(self, vm: &mut Vm) -> Gc<JsString> {
         let (hash, chars) = (self.content_hash(vm), self.chars(vm));
-        vm.atoms.find(hash, chars).unwrap_or_else(|| {
+        let atom = vm.atoms.find(hash, chars).unwrap_or_else(|| {
             // A slice would keep the whole of its owner alive.
             let atom = if self.is_indirect() {
                 JsString::from_chars(vm, chars)
@@ -81,7 +83,9 @@ impl Gc<JsString> {
                 self
             };
             vm.atoms.add(hash, atom)
-        })
+        });
+        self.forward(vm, atom);
+        atom
     }
 }
 

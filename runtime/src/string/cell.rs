@@ -39,6 +39,8 @@ impl JsString {
     pub const WIDE: u8 = 1;
     pub const INTERNED: u8 = 2;
     const INDIRECT: u8 = 4;
+    /// Its `units` are those of the interned string with the same text.
+    const FORWARDED: u8 = 8;
 
     pub fn new(vm: &mut Vm, text: &str) -> Gc<JsString> {
         if text.is_ascii() {
@@ -106,6 +108,16 @@ impl JsString {
     #[inline]
     pub fn is_interned(&self) -> bool {
         self.header.has_flag(JsString::INTERNED)
+    }
+
+    /// The interned string with the same text, if this one has been forwarded to it.
+    #[inline]
+    fn forwarded(&self) -> Option<Gc<JsString>> {
+        let address = self.units.get().wrapping_sub(size_of::<JsString>());
+        // SAFETY: an interned string is followed by its code units, and `trace` keeps it alive.
+        self.header
+            .has_flag(JsString::FORWARDED)
+            .then(|| unsafe { Gc::from_address(address) })
     }
 
     #[inline]
@@ -255,6 +267,26 @@ impl Gc<JsString> {
         self.flat_chars().expect("it is flat now")
     }
 
+    /// The interned string with this text, if that takes no search.
+    #[inline(always)]
+    pub(crate) fn known_atom(self) -> Option<Gc<JsString>> {
+        if self.is_interned() {
+            return Some(self);
+        }
+        self.forwarded()
+    }
+
+    /// Remembers `atom`, which has the same text, so that this string is looked up only once. It
+    /// keeps its old code units too, since a caller may be reading them.
+    pub(super) fn forward(self, vm: &mut Vm, atom: Gc<JsString>) {
+        if self == atom || self.is_wide() != atom.is_wide() {
+            return;
+        }
+        vm.heap.write_barrier(self);
+        self.units.set(atom.units.get());
+        self.header.set_flag(JsString::FORWARDED, true);
+    }
+
     #[inline(never)]
     fn flatten(self, vm: &mut Vm) {
         let flat = JsString::blank(vm, self.len(), self.is_wide());
@@ -301,8 +333,8 @@ impl Gc<JsString> {
             2..MIN_INDIRECT_LENGTH => JsString::from_chars(vm, chars),
             length => {
                 let owner = self
-                    .parts()
-                    .and_then(|parts| parts.left.get())
+                    .forwarded()
+                    .or_else(|| self.parts()?.left.get())
                     .unwrap_or(self);
                 let slice = JsString::indirect(vm, length, owner, None);
                 slice
@@ -342,9 +374,10 @@ impl Vm {
     }
 }
 
-// SAFETY: only its parts refer to cells.
+// SAFETY: only its parts and its forwarded `units` refer to cells.
 unsafe impl Trace for JsString {
     fn trace(&self, tracer: &mut Tracer<'_>) {
+        self.forwarded().trace(tracer);
         if let Some(parts) = self.parts() {
             parts.left.trace(tracer);
             parts.right.trace(tracer);

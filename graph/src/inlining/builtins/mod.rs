@@ -36,6 +36,7 @@ mod number;
 mod recognize;
 mod string;
 
+use tiderace_runtime::feedback::Query;
 use tiderace_runtime::iterator::NativeIterator;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{ElementType, ShapeId};
@@ -75,6 +76,10 @@ pub(super) enum Expansion {
     ToBigInt,
     /// `asIntN` or `asUintN`, with this constant number of bits.
     WrapBigInt(Signedness, u32),
+
+    /// `Object.hasOwn`
+    HasOwn,
+    HasOwnProperty,
 
     ArrayPush,
     ArrayPop,
@@ -120,6 +125,11 @@ impl Assembler<'_> {
 
             Expansion::ToBigInt => self.int32_to_bigint(arguments[0]),
             Expansion::WrapBigInt(sign, bits) => self.wrap_bigint(sign, bits, arguments[1]),
+
+            Expansion::HasOwn => self.emit(Op::LookUp(Query::HasOwn), arguments),
+            Expansion::HasOwnProperty => {
+                self.emit(Op::LookUp(Query::HasOwn), &[receiver, arguments[0]])
+            }
 
             Expansion::ArrayPush => self.array_push(receiver, arguments[0]),
             Expansion::ArrayPop => self.array_pop(receiver),

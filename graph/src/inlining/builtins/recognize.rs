@@ -75,11 +75,15 @@ impl Assembler<'_> {
             return None;
         }
 
-        // These fail for a subclass, for a string in place of a number, or for an array-like. A
-        // site that has met one will meet it again, so they get no second try.
+        // These fail for a subclass, for a proxy, for a string in place of a number, or for an
+        // array-like. A site that has met one will meet it again, so they get no second try.
         let has_one_try = matches!(
             rule.expansion,
-            Expansion::Lookup(..) | Expansion::TestNumber(_) | Expansion::IteratorNext(_)
+            Expansion::Lookup(..)
+                | Expansion::HasOwn
+                | Expansion::HasOwnProperty
+                | Expansion::TestNumber(_)
+                | Expansion::IteratorNext(_)
         );
         if has_one_try && self.failures() > 0 {
             return None;
@@ -136,6 +140,9 @@ impl Assembler<'_> {
             StringCharCodeAt => exactly(1, Expansion::ReadString(StringRead::CharCode)),
             StringCodePointAt => exactly(1, Expansion::ReadString(StringRead::CodePoint)),
             StringFromCharCode => exactly(1, Expansion::FromCharCode),
+
+            ObjectHasOwn => exactly(2, Expansion::HasOwn),
+            ObjectHasOwnProperty => exactly(1, Expansion::HasOwnProperty),
 
             ArrayAt => exactly(1, Expansion::ArrayAt).assuming(NoInheritedElements),
             ArrayIsArray => exactly(1, Expansion::IsArray),

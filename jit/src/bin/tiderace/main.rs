@@ -16,6 +16,10 @@ use std::thread;
 use clap::{Parser, Subcommand};
 use tiderace::{Error, ErrorKind, Result};
 
+/// Parsing and compiling make many small allocations, and free them on another thread.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Scripts recurse on the native stack once they are compiled, and the main thread's size is not
 /// ours to choose.
 const STACK_SIZE: usize = 16 << 20;

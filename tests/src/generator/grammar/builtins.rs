@@ -56,6 +56,9 @@ pub fn calls_of(builtin: Builtin) -> Vec<String> {
         }
         StringFromCharCode => function("String", key, &["$operand"]),
 
+        ObjectHasOwn => function("Object", key, &["holey, $operand", "v ?? ints, $name"]),
+        ObjectHasOwnProperty => method("Object", "holey", key, &["$operand", "$name"]),
+
         Number | ParseFloat | ParseInt | String => {
             let arguments = ["$operand", "$numeral", "$numeral, b", "v", ""];
             function("globalThis", key, &arguments)

@@ -42,7 +42,7 @@ pub static SYMBOLS: &[Symbol] = &[
     statement(
         "kernels",
         &[
-            "$builtinkernel$builtinkernel$builtinkernel$otherkernel$otherkernel$accessorkernel$coroutinekernel$bigintkernel",
+            "$builtinkernel$builtinkernel$builtinkernel$otherkernel$otherkernel$accessorkernel$lookupkernel$coroutinekernel$bigintkernel",
         ],
     ),
     statement(

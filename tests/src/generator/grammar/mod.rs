@@ -12,6 +12,7 @@ mod containers;
 mod coroutines;
 mod expressions;
 mod kernels;
+mod lookups;
 mod statements;
 mod world;
 
@@ -130,6 +131,7 @@ pub fn symbol(name: &str) -> &'static Symbol {
             expressions::SYMBOLS,
             kernels::SYMBOLS,
             accessors::SYMBOLS,
+            lookups::SYMBOLS,
             bigints::SYMBOLS,
             containers::SYMBOLS,
             coroutines::SYMBOLS,
