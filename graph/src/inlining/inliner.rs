@@ -288,7 +288,8 @@ impl Inliner<'_, '_> {
         if let Some(native) = candidate.callee.as_value()
             && let Some(expansion) = self.asm.recognize(native, node, check)
         {
-            decision.settle(Reason::Builtin, "replaced by graph nodes");
+            let (reason, detail) = expansion.explanation();
+            decision.settle(reason, detail);
             self.replace(candidate, |asm, call| asm.build_builtin(expansion, call));
         } else {
             decision.settle(Reason::Native, "not written in JavaScript");

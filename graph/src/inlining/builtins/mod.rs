@@ -45,6 +45,7 @@ use self::direct::DirectCall;
 use self::forward::ForwardedCall;
 use self::number::NumberTest;
 use self::string::StringRead;
+use super::Reason;
 use super::splice::ReplacedCall;
 use crate::build::{Assembler, Outcome};
 use crate::ir::{FloatOp, FloatUnaryOp, Node, Nodes, Op, Signedness};
@@ -98,6 +99,44 @@ pub(super) enum Expansion {
     Lookup(Helper, ShapeId),
     IteratorNext(NativeIterator),
     GeneratorNext,
+}
+
+impl Expansion {
+    /// The reason and the detail that a report gives.
+    ///
+    /// Stored expectations and reports pin the reason. So a function that a release has reported
+    /// as `native` keeps that reason, and only the detail tells that it has a faster way now.
+    pub(super) fn explanation(&self) -> (Reason, &'static str) {
+        use Expansion::*;
+        match self {
+            Direct(_) | GeneratorNext => (Reason::Native, "called directly"),
+            ToBigInt | WrapBigInt(..) | HasOwn | HasOwnProperty => {
+                (Reason::Native, "done without a call")
+            }
+
+            Forward(_)
+            | FloatUnary(_)
+            | FloatFunction(_)
+            | FloatFold(_)
+            | Imul
+            | Clz32
+            | Round
+            | TestAnyValue(_)
+            | TestNumber(_)
+            | ReadString(_)
+            | FromCharCode
+            | ArrayPush
+            | ArrayPop
+            | ArrayAt
+            | IsArray
+            | NewArray { .. }
+            | TypedArrayLength
+            | ReadView(_)
+            | WriteView(_)
+            | Lookup(..)
+            | IteratorNext(_) => (Reason::Builtin, "replaced by graph nodes"),
+        }
+    }
 }
 
 impl Assembler<'_> {
