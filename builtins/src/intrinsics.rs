@@ -193,6 +193,7 @@ mod tests {
             RegExpMatch,
             RegExpReplace,
             RegExpSearch,
+            RegExpSpecies,
             RegExpSplit,
             RegExpFlags,
         ]);

@@ -83,7 +83,7 @@ fn whatever_grows_faster_than_the_source_is_refused() {
 fn a_frame_that_would_overrun_the_stacks_reserve_is_refused() {
     assert_refused(
         &mut Engine::new(),
-        &format!("g({})", "1,".repeat(7000)),
+        &format!("new g({})", "1,".repeat(7000)),
         "stack frame",
     );
 }

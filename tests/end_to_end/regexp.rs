@@ -20,16 +20,26 @@ fn interpreting() -> EngineBuilder {
 #[test]
 fn machine_code_agrees_with_the_matcher() -> Result<()> {
     let (declarations, _) = GENERATOR.split_once("for (let batch").unwrap();
-    let mut engines = [interpreting().build(), eager().build()];
+    let matcher = interpreting().timeout(Duration::from_secs(2));
+    let mut engines = [matcher.build(), eager().build()];
     for engine in &mut engines {
         engine.eval::<()>(declarations)?;
     }
     let [matcher, native] = &mut engines;
+    let mut skipped = 0;
     for seed in 0..SEEDS {
         let call = format!("describeMatches({seed}).toWellFormed()");
-        let expected = matcher.eval::<String>(&*call)?;
+        let expected = match matcher.eval::<String>(&*call) {
+            // A few patterns backtrack exponentially.
+            Err(error) if error.kind() == ErrorKind::Timeout => {
+                skipped += 1;
+                continue;
+            }
+            outcome => outcome?,
+        };
         assert_eq!(native.eval::<String>(&*call)?, expected, "seed {seed}");
     }
+    assert!(skipped < 10, "{skipped} seeds were skipped");
     assert_eq!(matcher.stats().regexp_compiled, 0);
     // Most patterns are compiled for both encodings.
     assert!(native.stats().regexp_compiled > u64::from(SEEDS));
@@ -83,7 +93,7 @@ fn what_the_compiler_refuses_stays_with_the_matcher() -> Result<()> {
 fn the_time_limit_stops_machine_code() {
     for source in [
         r"/(a*)*\1b/.test('a'.repeat(60) + 'cb')",
-        "RegExp('(?:a|[ab])'.repeat(60) + '[cd]').test('a'.repeat(70))",
+        "RegExp('(?:aa|a[ab]|a)'.repeat(60) + '[cd]').test('a'.repeat(130))",
         r"/[ab]a*?a*a*a*a*[cd]/.test('a'.repeat(100000))",
         r"/(?=a+)[ab][cd]/.test('a'.repeat(10000000))",
     ] {
