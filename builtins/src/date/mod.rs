@@ -12,7 +12,7 @@ use tiderace_runtime::heap::Gc;
 use tiderace_runtime::library::Intrinsic;
 use tiderace_runtime::object::{Attributes, Instance, Payload};
 use tiderace_runtime::ops::PreferredType;
-use tiderace_runtime::string::JsString;
+use tiderace_runtime::string::{JsString, Name};
 use tiderace_runtime::{JsResult, Value, Vm, trace_fields};
 
 use super::{Member, Spec};
@@ -249,14 +249,14 @@ fn to_primitive(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         .this
         .as_object()
         .ok_or_else(|| vm.type_error(format!("{:?} is not an object", args.this)))?;
-    match args
-        .get(0)
-        .as_string()
-        .map(|hint| hint.excerpt(JsString::MAX_SHOWN))
-        .as_deref()
-    {
-        Some("string" | "default") => object.ordinary_to_primitive(vm, PreferredType::String),
-        Some("number") => object.ordinary_to_primitive(vm, PreferredType::Number),
-        _ => Err(vm.type_error(format!("Invalid hint: {:?}", args.get(0)))),
-    }
+    let hint = args.get(0).as_string().map(|hint| hint.intern(vm));
+    let mut is = |word: Name| hint == Some(vm.string(word));
+    let preferred = if is(Name::string) || is(Name::default) {
+        PreferredType::String
+    } else if is(Name::number) {
+        PreferredType::Number
+    } else {
+        return Err(vm.type_error(format!("Invalid hint: {:?}", args.get(0))));
+    };
+    object.ordinary_to_primitive(vm, preferred)
 }
