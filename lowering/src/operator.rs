@@ -7,7 +7,7 @@
 
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::types::{F64, I32, I64};
-use tiderace_graph::ir::{Node, Op};
+use tiderace_graph::ir::{Node, Op, Rep};
 
 use crate::condition::{Compare, Condition, Test};
 use crate::function::Lowering;
@@ -68,6 +68,10 @@ impl Lowering<'_> {
             Op::Poll => return self.poll(),
 
             // Changes of representation
+            Op::Tag(Rep::Float64) if self.graph[data.operand()].op == Op::Uint32ToFloat64 => {
+                let [unsigned] = self.operands(data.operand());
+                self.tag_uint32(unsigned)
+            }
             Op::Tag(rep) => {
                 let [untagged] = self.operands(node);
                 self.tag(rep, untagged)
@@ -143,6 +147,10 @@ impl Lowering<'_> {
                 let [left, right] = self.inputs(node);
                 let exit = self.exit_of(node);
                 self.checked_operation(op, left, right, exit)
+            }
+            Op::Uint32Remainder(divisor) => {
+                let [unsigned] = self.operands(node);
+                self.unsigned_remainder(unsigned, divisor)
             }
             Op::CountLeadingZeros => {
                 let [int] = self.operands(node);

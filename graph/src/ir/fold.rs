@@ -150,6 +150,11 @@ impl Graph {
     }
 
     fn fold_float64(&mut self, op: FloatOp, left: Node, right: Node) -> Option<Node> {
+        if op == FloatOp::Remainder
+            && let Some(remainder) = self.unsigned_remainder(left, right)
+        {
+            return Some(self.pure(Op::Int32ToFloat64, &[remainder]));
+        }
         let integers = self.as_converted_ints(left, right);
         let numbers = self.as_float64(left).zip(self.as_float64(right));
         let apply: fn(f64, f64) -> f64 = match op {
@@ -166,6 +171,15 @@ impl Graph {
         Some(self.float64(apply(left, right)))
     }
 
+    fn unsigned_remainder(&mut self, dividend: Node, divisor: Node) -> Option<Node> {
+        let divisor = Value::number(self.as_float64(divisor)?).as_int()?;
+        if divisor <= 0 || self[dividend].op != Op::Uint32ToFloat64 {
+            return None;
+        }
+        let bits = self[dividend].operand();
+        Some(self.pure(Op::Uint32Remainder(divisor as u32), &[bits]))
+    }
+
     fn float_of_int32(&mut self, op: IntOp, operands: [Node; 2]) -> Node {
         let result = self.pure(Op::Int32(op), &operands);
         self.pure(Op::Int32ToFloat64, &[result])
@@ -178,6 +192,25 @@ impl Graph {
         }
         let int = Value::number(self.as_float64(float)?).as_int()?;
         Some(self.int32(int))
+    }
+
+    /// The bits of the uint32 that a float holds exactly, if it is a conversion or a constant.
+    pub(crate) fn as_converted_uint(&mut self, float: Node) -> Option<Node> {
+        if self[float].op == Op::Uint32ToFloat64 {
+            return Some(self[float].operand());
+        }
+        let constant = self.as_uint32_constant(float)?;
+        Some(self.int32(constant as i32))
+    }
+
+    pub(crate) fn is_converted_uint(&self, float: Node) -> bool {
+        self[float].op == Op::Uint32ToFloat64 || self.as_uint32_constant(float).is_some()
+    }
+
+    fn as_uint32_constant(&self, float: Node) -> Option<u32> {
+        let number = self.as_float64(float)?;
+        let unsigned = number as u32;
+        (f64::from(unsigned).to_bits() == number.to_bits()).then_some(unsigned)
     }
 
     fn as_converted_ints(&mut self, left: Node, right: Node) -> Option<[Node; 2]> {

@@ -143,6 +143,8 @@ operators! {
     Select(rep: Rep): [Bool, rep, rep] -> rep, Effects::PURE;
     /// Its result wraps around. It reads its operands whole, like every operator but `LowBits`.
     Int32(op: IntOp): [Int32, Int32] -> Int32, Effects::PURE;
+    /// The remainder of a uint32 by a constant, which is a positive int32.
+    Uint32Remainder(divisor: u32): [Int32] -> Int32, Effects::PURE;
     CountLeadingZeros: [Int32] -> Int32, Effects::PURE;
     Float64(op: FloatOp): [Float64, Float64] -> Float64, Effects::PURE;
     Float64Unary(op: FloatUnaryOp): [Float64] -> Float64, Effects::PURE;

@@ -131,6 +131,7 @@ impl Ranges {
                 max: i16::MAX.into(),
             },
             Op::Load(Field::StringLength) => Range::up_to(MAX_STRING_LENGTH as i64),
+            Op::Uint32Remainder(divisor) => Range::up_to(i64::from(divisor) - 1),
             Op::CountLeadingZeros => Range::up_to(32),
             _ => Range::INT32,
         }

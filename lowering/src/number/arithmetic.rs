@@ -5,7 +5,7 @@
 //! (`0 * -1`, `-4 % 2`).
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F32, F64};
+use cranelift_codegen::ir::types::{F32, F64, I32};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
 use tiderace_graph::ir::{CheckedOp, FloatOp, FloatUnaryOp, IntOp};
 use tiderace_runtime::native;
@@ -45,7 +45,10 @@ impl Lowering<'_> {
             CheckedOp::Subtract => self.checked_subtract(left.value, right, exit),
             CheckedOp::Multiply => self.checked_multiply(left, right, exit),
             CheckedOp::Divide => self.checked_divide(left.value, right.value, exit),
-            CheckedOp::Remainder => self.checked_remainder(left.value, right.value, exit),
+            CheckedOp::Remainder => match self.graph.as_int32(right.node) {
+                Some(divisor @ 1..) => self.checked_remainder_by(left.value, divisor, exit),
+                _ => self.checked_remainder(left.value, right.value, exit),
+            },
         }
     }
 
@@ -127,6 +130,51 @@ impl Lowering<'_> {
         // A remainder has the sign of its dividend, even if it is zero.
         self.exit_if_negative_and_zero(dividend, remainder, exit);
         remainder
+    }
+
+    /// For a positive constant, which needs no division.
+    fn checked_remainder_by(
+        &mut self,
+        dividend: ir::Value,
+        divisor: i32,
+        exit: Block,
+    ) -> ir::Value {
+        let (merge, result) = self.emit.merge_block(I32);
+        let negative = self.emit.cold_block();
+        let is_negative = self.emit.compare(dividend, IntCC::SignedLessThan, 0);
+        self.emit.branch_if(is_negative, negative);
+        let remainder = self.unsigned_remainder(dividend, divisor as u32);
+        self.emit.jump(merge, &[remainder]);
+
+        self.emit.switch_to_block(negative);
+        let divisor = self.emit.ins().iconst(I32, i64::from(divisor));
+        let remainder = self.emit.ins().srem(dividend, divisor);
+        // That would be minus zero.
+        self.emit.branch_unless(remainder, exit);
+        self.emit.jump(merge, &[remainder]);
+
+        self.emit.switch_to_block(merge);
+        result
+    }
+
+    /// Multiplies by the reciprocal of `divisor`, which is a positive int32. The reciprocal is
+    /// rounded down, so the quotient may be one too small, and the rest one divisor too large.
+    pub fn unsigned_remainder(&mut self, dividend: ir::Value, divisor: u32) -> ir::Value {
+        if divisor.is_power_of_two() {
+            return self.emit.ins().band_imm_u(dividend, i64::from(divisor - 1));
+        }
+        let wide = self.emit.widen(dividend);
+        let reciprocal = self.emit.word((1 << 32) / u64::from(divisor));
+        let scaled = self.emit.ins().imul(wide, reciprocal);
+        let quotient = self.emit.ins().ushr_imm_u(scaled, 32);
+        let quotient = self.emit.ins().ireduce(I32, quotient);
+
+        let divisor = self.emit.ins().iconst(I32, i64::from(divisor));
+        let multiple = self.emit.ins().imul(quotient, divisor);
+        let rest = self.emit.ins().isub(dividend, multiple);
+        let reduced = self.emit.ins().isub(rest, divisor);
+        let is_small = self.emit.ins().icmp(IntCC::UnsignedLessThan, rest, divisor);
+        self.emit.ins().select(is_small, rest, reduced)
     }
 
     /// Leaves if `signed` is negative and `int` is 0. The sign is tested first, since it is the

@@ -15,6 +15,12 @@ use crate::function::Lowering;
 
 const TWO_TO_32: f64 = (1u64 << 32) as f64;
 
+/// The doubles from 2^31 up to 2^32 have one exponent. So the encoding of a whole one among them is
+/// the number itself, shifted by this many bits, plus `UPPER_UINT32_BASE`.
+const UPPER_UINT32_SHIFT: u32 = f64::MANTISSA_DIGITS - u32::BITS;
+const UPPER_UINT32_BASE: u64 =
+    (TWO_TO_32 / 2.0).to_bits() + DOUBLE_OFFSET - (1 << 31 << UPPER_UINT32_SHIFT);
+
 /// What a tagged number is converted to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum NumberRep {
@@ -45,6 +51,21 @@ impl Lowering<'_> {
         let as_double = self.encode_double(float);
         let as_int = self.tag_int32(int);
         self.emit.ins().select(is_exact, as_int, as_double)
+    }
+
+    pub fn tag_uint32(&mut self, unsigned: ir::Value) -> ir::Value {
+        let wide = self.emit.widen(unsigned);
+        let shifted = self
+            .emit
+            .ins()
+            .ishl_imm_u(wide, i64::from(UPPER_UINT32_SHIFT));
+        let as_double = self
+            .emit
+            .ins()
+            .iadd_imm_s(shifted, UPPER_UINT32_BASE as i64);
+        let as_int = self.tag_int32(unsigned);
+        let is_upper = self.emit.compare(unsigned, IntCC::SignedLessThan, 0);
+        self.emit.ins().select(is_upper, as_double, as_int)
     }
 
     fn tag_bool(&mut self, boolean: ir::Value) -> ir::Value {
@@ -163,9 +184,13 @@ impl Lowering<'_> {
             Accepts::Oddballs => self.emit.cold_block(),
         };
 
-        let is_int = self.is_int32(tagged);
+        let word = match rep {
+            NumberRep::Float64 => tagged,
+            NumberRep::Truncated => self.upper_uint32_as_int32(tagged),
+        };
+        let is_int = self.is_int32(word);
         self.emit.branch_unless(is_int, not_int);
-        let from_int = self.convert_low_half(tagged, rep);
+        let from_int = self.convert_low_half(word, rep);
         self.emit.jump(merge, &[from_int]);
 
         self.emit.switch_to_block(not_int);
@@ -186,6 +211,23 @@ impl Lowering<'_> {
 
         self.emit.switch_to_block(merge);
         result
+    }
+
+    /// Turns a double from 2^31 up to 2^32 into the tagged int32 that it truncates to, and leaves
+    /// any other value. A hash is such a double every other time, which no branch could predict.
+    fn upper_uint32_as_int32(&mut self, tagged: ir::Value) -> ir::Value {
+        let shifted = self
+            .emit
+            .ins()
+            .iadd_imm_s(tagged, -(UPPER_UINT32_BASE as i64));
+        let whole = self
+            .emit
+            .ins()
+            .ushr_imm_u(shifted, i64::from(UPPER_UINT32_SHIFT));
+        let as_int = self.emit.ins().bor_imm_s(whole, INT32_TAG as i64);
+        let upper_bits = self.emit.ins().ushr_imm_u(whole, 31);
+        let is_upper = self.emit.equals(upper_bits, 1);
+        self.emit.ins().select(is_upper, as_int, tagged)
     }
 
     /// `true` gives 1, `undefined` gives NaN (which truncates to 0), and `null` and `false` give 0.

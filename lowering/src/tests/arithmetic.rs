@@ -76,6 +76,36 @@ fn int32_operations_wrap() {
 }
 
 #[test]
+fn an_unsigned_remainder_is_exact_around_each_multiple() {
+    with_vm(|vm| {
+        for divisor in [
+            1,
+            2,
+            3,
+            7,
+            97,
+            65_521,
+            1 << 30,
+            1_000_000_007,
+            i32::MAX as u32,
+        ] {
+            let code = Code::new(vm, |b| {
+                let unsigned = b.int32_argument(0);
+                b.node(Op::Uint32Remainder(divisor), &[unsigned])
+            });
+            let multiples = INTS.map(|int| int as u32 / divisor * divisor);
+            for multiple in multiples {
+                for dividend in [multiple.wrapping_sub(1), multiple, multiple.wrapping_add(1)] {
+                    let result = code.run(vm, &[Value::int(dividend as i32)]);
+                    let expected = Value::from(dividend % divisor);
+                    assert_eq!(result, Some(expected), "{dividend} % {divisor}");
+                }
+            }
+        }
+    });
+}
+
+#[test]
 fn checked_operations_give_the_exact_result_or_leave() {
     let table = [
         (CheckedOp::Add, BinaryOp::Add),

@@ -42,7 +42,7 @@ pub static SYMBOLS: &[Symbol] = &[
     statement(
         "kernels",
         &[
-            "$builtinkernel$builtinkernel$builtinkernel$otherkernel$otherkernel$accessorkernel$lookupkernel$coroutinekernel$bigintkernel",
+            "$builtinkernel$builtinkernel$builtinkernel$otherkernel$otherkernel$accessorkernel$lookupkernel$coroutinekernel$bigintkernel$unsignedkernel",
         ],
     ),
     statement(
@@ -59,6 +59,61 @@ pub static SYMBOLS: &[Symbol] = &[
             "$containerkernel",
             "drill(function (a, b, v, i) { const list = $fresh; let total = 0; \
              for (const target of $targets) total += $forwarded; return total; }, $mild, $trials);",
+        ],
+    ),
+    // The state of a hash, in a local and in an object. It may start as any number.
+    statement(
+        "unsignedkernel",
+        &[
+            "drill((a, b, v, i) => { let h = $unsignedstart; for (let k = 0; k < i % 4; k++) h = $unsignedstep; return [h, h % $modulus]; }, \
+             $unsignedwarm, [$unsignedtrial, $unsignedtrial, $extremes, [$edge, 1], $strange]);",
+            "{ const box = { h: 4000000000 }; drill((a, b, v, i) => { const h = i % 3 ? box.h : a; box.h = $unsignedstep; \
+             return [box.h, h | 0, b % $modulus]; }, $unsignedwarm, [$unsignedtrial, $unsignedtrial, $extremes, [$edge, 1]]); }",
+        ],
+    ),
+    expression(
+        "unsignedstart",
+        &["a", "a", "0", "0x811c9dc5", "-1", "a >>> 0"],
+    ),
+    expression(
+        "unsignedstep",
+        &[
+            "(h * 31 + b) >>> 0",
+            "(Math.imul(h ^ b, 16777619) + 1) >>> 0",
+            "(h + h % $modulus + 3000000000) >>> 0",
+            "(b & 1 ? h : (h - 1000000007) >>> 0)",
+            "(h * 2654435761) >>> 0",
+            "((h >>> 0) % $modulus - b) >>> 0",
+        ],
+    ),
+    expression(
+        "modulus",
+        &[
+            "1",
+            "3",
+            "16",
+            "97",
+            "65521",
+            "2147483647",
+            "2147483648",
+            "0",
+            "-7",
+            "2.5",
+        ],
+    ),
+    expression(
+        "unsignedwarm",
+        &["[3000000000, 7]", "[4294967295, 2]", "[5, 2000000000]"],
+    ),
+    expression(
+        "unsignedtrial",
+        &[
+            "[-0, 1]",
+            "[-1, -97]",
+            "[2147483648, 0]",
+            "[4294967295.5, 3]",
+            "[4294967296, -16]",
+            "[0.5, 1]",
         ],
     ),
     expression(

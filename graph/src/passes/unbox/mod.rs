@@ -19,7 +19,9 @@
 //! Nothing is known of `start` above. But the loop checks the variable anyway, so the pass checks
 //! it once on entry instead. That needs the `LoopEntry`, so it must run before `hoist`.
 
-use rustc_hash::FxHashMap;
+mod unsigned;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::{Accepts, Edge, Graph, Node, Nodes, Op, Rep, Simplified, Type};
 
@@ -37,11 +39,19 @@ pub(super) fn run(graph: &mut Graph) {
             raw_phis.push(replace_by_raw_phi(graph, phi, rep));
         }
     }
-    for phi in raw_phis {
+    let mut guessed = FxHashSet::default();
+    for &phi in &raw_phis {
+        let on_entry = graph[phi].values()[ENTRY];
+        if natural_rep(graph, on_entry) == Rep::Tagged && entry_of(graph, phi).is_some() {
+            guessed.insert(phi);
+        }
         let ways = 0..graph[phi].values().len();
         let values: Nodes = ways.map(|way| unbox_input(graph, phi, way)).collect();
         graph.set_inputs(phi, Edge::Value, &values);
     }
+
+    raw_phis.retain(|&phi| graph[phi].rep() == Rep::Float64);
+    unsigned::run(graph, &raw_phis, &guessed);
 
     phis.retain(|&phi| !graph[phi].is_dead());
     narrow_types(graph, &phis);
