@@ -2,5 +2,9 @@
 const { readFileSync } = require('node:fs');
 const { runInThisContext } = require('node:vm');
 
+const filenames = process.argv.slice(2);
 globalThis.print = console.log;
-for (const filename of process.argv.slice(2)) runInThisContext(readFileSync(filename, 'utf8'), { filename });
+// A library that finds `process` expects `require` too, and a look at `localStorage` prints a warning.
+delete globalThis.process;
+delete globalThis.localStorage;
+for (const filename of filenames) runInThisContext(readFileSync(filename, 'utf8'), { filename });

@@ -40,14 +40,14 @@ trace_fields! {
     no_cells { compiler, cache_bytes, scratch, untouched, original_species }
 }
 
+/// Both are interned.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct CacheKey {
-    /// It is interned.
     source: Gc<JsString>,
-    flags: Flags,
+    letters: Gc<JsString>,
 }
 
-trace_fields!(CacheKey { source } no_cells { flags });
+trace_fields!(CacheKey { source, letters });
 
 #[derive(Default)]
 pub(super) struct LastMatch {
@@ -110,21 +110,25 @@ pub(super) fn compile(
         None => value.to_js_string(vm),
     };
     let (source, letters) = (text(pattern)?, text(flags)?);
+    let key = CacheKey {
+        source: source.intern(vm),
+        letters: letters.intern(vm),
+    };
+    if let Some(&regex) = state(vm).cache.get(&key) {
+        return Ok((key.source, regex));
+    }
+    Ok((key.source, add_pattern(vm, key)?))
+}
+
+#[inline(never)]
+fn add_pattern(vm: &mut Vm, key: CacheKey) -> JsResult<Managed<Pattern>> {
+    let CacheKey { source, letters } = key;
     let Some(flags) = Flags::parse(letters.chars(vm).iter()) else {
         return Err(vm.syntax_error(format!(
             "Invalid regular expression flags {:?}",
             Value::from(letters)
         )));
     };
-    let source = source.intern(vm);
-    if let Some(&regex) = state(vm).cache.get(&CacheKey { source, flags }) {
-        return Ok((source, regex));
-    }
-    Ok((source, add_pattern(vm, source, flags)?))
-}
-
-#[inline(never)]
-fn add_pattern(vm: &mut Vm, source: Gc<JsString>, flags: Flags) -> JsResult<Managed<Pattern>> {
     vm.check_allocation(2 * source.len())?;
     let units: Vec<_> = source.chars(vm).iter().collect();
     let regex = Regex::new(&units, flags)
@@ -136,7 +140,7 @@ fn add_pattern(vm: &mut Vm, source: Gc<JsString>, flags: Flags) -> JsResult<Mana
     let regex = vm.manage(pattern);
     let state = state(vm);
     state.count_cached_bytes(bytes);
-    state.cache.insert(CacheKey { source, flags }, regex);
+    state.cache.insert(key, regex);
     Ok(regex)
 }
 

@@ -157,6 +157,8 @@ pub fn resolve(
         _ => owner.or(shape.prototype),
     };
     match first {
+        // No handler adds to a unique shape, so only a setter would repay the watches.
+        Some(first) if owner.is_some() && !is_get && !finds_accessor(vm, first, key) => None,
         Some(first) => resolve_along_chain(vm, shape, first, key, is_get),
         None if is_get => Some(Resolution::unwatched(reader(None))),
         None => adder(vm, shape, key).map(Resolution::unwatched),
@@ -219,6 +221,18 @@ fn resolve_own_data(
         }
     };
     is_allowed.then(|| Resolution::unwatched(Handler::Field(own.location)))
+}
+
+/// Whether the first of `first` and its prototypes that lists `key` has an accessor there.
+fn finds_accessor(vm: &mut Vm, first: Gc<Object>, key: PropertyKey) -> bool {
+    let mut next = Some(first);
+    while let Some(object) = next {
+        if let Some(found) = object.find_named(vm, key) {
+            return found.attributes.contains(Attributes::ACCESSOR);
+        }
+        next = object.shape(vm).prototype;
+    }
+    false
 }
 
 /// A read or an assignment that `first` and its prototypes decide.

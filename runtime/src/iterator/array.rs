@@ -80,7 +80,30 @@ fn element(vm: &mut Vm, array: Gc<Object>, index: u64) -> JsResult<Value> {
     plain.map_or_else(|| array.get(vm, index), Ok)
 }
 
+#[inline]
 pub(crate) fn step(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
+    match next_fixed_number(vm, iterator) {
+        Some(number) => Ok(Some(number)),
+        None => step_fully(vm, iterator),
+    }
+}
+
+/// The usual step through a typed array, which needs no look at its buffer.
+#[inline(always)]
+fn next_fixed_number(vm: &mut Vm, iterator: Value) -> Option<Value> {
+    let iterator = iterator.as_instance::<ArrayIterator>()?;
+    let state = *iterator.data();
+    let typed = state.array?.cast::<TypedArray>()?;
+    if state.kind != IterationKind::Values {
+        return None;
+    }
+    let number = typed.fixed_number(vm, state.next_index as usize)?;
+    iterator.data_mut(vm).next_index += 1;
+    Some(number)
+}
+
+#[inline(never)]
+fn step_fully(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
     let Some(iterator) = iterator.as_instance::<ArrayIterator>() else {
         return Err(vm.type_error(format!("{iterator:?} is not an array iterator")));
     };

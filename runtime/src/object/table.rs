@@ -129,8 +129,8 @@ impl PropertyTable {
 
     /// A copy of the first `length` entries.
     pub fn prefix(&self, length: usize) -> PropertyTable {
-        // One more entry usually follows.
-        let mut entries = Vec::with_capacity(length + 1);
+        // More entries usually follow, as when a function gets its properties.
+        let mut entries = Vec::with_capacity((length + 1).max(MAX_LINEAR));
         entries.extend_from_slice(&self.entries[..length]);
         PropertyTable::of(entries)
     }

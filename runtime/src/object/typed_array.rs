@@ -285,6 +285,9 @@ impl TypedArray {
     /// [TypedArrayGetElement](https://tc39.es/ecma262/#sec-typedarraygetelement)
     #[inline]
     pub fn element(&self, vm: &mut Vm, index: usize) -> Option<Value> {
+        if let Some(number) = self.fixed_number(vm, index) {
+            return Some(number);
+        }
         self.element_bytes(index)
             .map(|bytes| self.element_type.decode(vm, self.element_type.read(bytes)))
     }
