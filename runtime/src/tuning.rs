@@ -24,9 +24,11 @@ pub mod profiles {
     /// A site considers giving its callee a private vector once in so many calls.
     pub const CALLS_BETWEEN_LOOKS: u32 = 256;
     /// An engine that has made so many private vectors is running a large program, most of whose
-    /// callers are never optimized.
-    pub const MANY_PRIVATE_VECTORS: u32 = 64;
-    /// A site in its quick code then needs so many calls before it gives its callee one.
+    /// callers are never optimized. It has to earn each further one.
+    pub const FREE_PRIVATE_VECTORS: u32 = 32;
+    /// It earns one with so many looks. The vector's detours are then a hundredth of the calls.
+    pub const LOOKS_PER_PRIVATE_VECTOR: u64 = 512;
+    /// And the site that gets it must have made so many calls.
     pub const CALLS_AMONG_MANY: u32 = 4096;
     /// A site inside a private vector considers it sooner, so that its callee has shown what it
     /// does by the end of the trial.
@@ -98,7 +100,7 @@ pub mod tiering {
     /// About as long as an exit and the rest of its call take.
     pub const TICKS_PER_EXIT: u32 = 16;
     /// About as long as the compile thread takes for a node.
-    pub const TICKS_PER_NODE: u64 = 30;
+    pub const TICKS_PER_NODE: u64 = 90;
     /// While the compile thread has more ticks of work than this, functions wait. Each asks again
     /// at its next report, so the hottest gets the next turn, with fresh feedback.
     pub const MAX_BACKLOG: u64 = 20_000;

@@ -234,3 +234,23 @@ fn paths_that_appear_one_by_one_cause_few_exits_from_optimized_code() -> Result<
     assert!(stats.compiled > 0 && stats.deopts < 200, "{stats:?}");
     Ok(())
 }
+
+#[test]
+fn a_large_program_has_to_earn_its_callers_profiles() {
+    // Each of the 100 helpers has two callers, which give it different shapes.
+    let profiles = |mut engine: Engine, calls: u32| {
+        let program = format!(
+            "for (let n = 0; n < 100; n++) new Function(`
+               const read = object => object.x, [a, b] = [{{ x: 1 }}, {{ y: 0, x: 2 }}];
+               const both = () => read(a) + read(b);
+               for (let i = 0; i < {calls}; i++) both();`)()"
+        );
+        engine.eval::<()>(program).unwrap();
+        engine.stats().caller_profiles
+    };
+    let counting = || Engine::builder().max_tier(Tier::Quick).build();
+    assert_eq!(profiles(counting(), 1000), 32);
+    assert!((33..100).contains(&profiles(counting(), 10_000)));
+    let on_request = Engine::builder().auto_optimize(false).build();
+    assert_eq!(profiles(on_request, 1000), 200);
+}

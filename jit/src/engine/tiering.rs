@@ -13,6 +13,7 @@ pub(super) fn attach(vm: &mut Vm, options: JitOptions) {
     if options.has_per_caller_profiles && options.inlining.policy != InlinePolicy::None {
         // Code that never ran has no size, so a larger function may still be inlined.
         vm.private_profiles.max_size = options.inlining.max_size.saturating_mul(2).max(64);
+        vm.private_profiles.is_rationed = options.auto_optimize && options.threshold.is_none();
     }
     tiderace_builtins::set_pattern_compiler(vm, pattern_compiler(&options));
     vm.tiering = Some(Jit::new(options, vm.heap.max_bytes));

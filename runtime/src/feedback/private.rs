@@ -22,8 +22,8 @@ use crate::function::FunctionData;
 use crate::heap::{Managed, trace_fields};
 use crate::tuning::profiles::{
     CALLS_AMONG_MANY, CALLS_BETWEEN_LOOKS, CALLS_ON_TRIAL, CALLS_TO_COUNT, CALLS_TO_FILL,
-    CALLS_TO_FIRST_NESTED_LOOK, MANY_PRIVATE_VECTORS, MAX_PRIVATE_BYTES, MAX_PRIVATE_DEPTH,
-    MAX_WRAPPER_SIZE, MIN_INVOCATIONS, RAREST_BUSY_SITE,
+    CALLS_TO_FIRST_NESTED_LOOK, FREE_PRIVATE_VECTORS, LOOKS_PER_PRIVATE_VECTOR, MAX_PRIVATE_BYTES,
+    MAX_PRIVATE_DEPTH, MAX_WRAPPER_SIZE, MIN_INVOCATIONS, RAREST_BUSY_SITE,
 };
 use crate::{Value, Vm};
 
@@ -33,6 +33,23 @@ pub struct PrivateProfiles {
     pub max_size: u32,
     pub bytes: usize,
     pub count: u32,
+    /// Whether a large program has to earn its private vectors. Not if the user chooses when to
+    /// compile.
+    pub is_rationed: bool,
+    /// How often any site has made another [`CALLS_BETWEEN_LOOKS`] calls.
+    looks: u64,
+}
+
+impl PrivateProfiles {
+    /// Whether a site in a shared vector, which has made `calls`, may have one. Those nested in it
+    /// are always granted, and are paid for afterwards.
+    fn can_afford(&self, calls: u32) -> bool {
+        let Some(to_earn) = self.count.checked_sub(FREE_PRIVATE_VECTORS) else {
+            return true;
+        };
+        let is_earned = self.looks >= u64::from(to_earn) * LOOKS_PER_PRIVATE_VECTOR;
+        !self.is_rationed || (is_earned && calls >= CALLS_AMONG_MANY)
+    }
 }
 
 /// What is known of a function for one of its calls.
@@ -264,10 +281,7 @@ impl CallSlot {
         callee: Value,
     ) -> Option<Managed<FeedbackVector>> {
         self.count_call(vm, callee);
-        let is_worth_a_look = vm.private_profiles.count < MANY_PRIVATE_VECTORS
-            || self.count() >= CALLS_AMONG_MANY
-            || outer.privacy.is_some();
-        if self.is_time_to_look() && is_worth_a_look {
+        if self.is_time_to_look() {
             self.consider_private_vector(vm, caller, outer);
         }
 
@@ -319,6 +333,10 @@ impl CallSlot {
         outer: Managed<FeedbackVector>,
     ) {
         let depth = outer.privacy.as_ref().map_or(0, |privacy| privacy.depth) + 1;
+        vm.private_profiles.looks += u64::from(self.count() >= CALLS_BETWEEN_LOOKS);
+        if depth == 1 && !vm.private_profiles.can_afford(self.count()) {
+            return;
+        }
         if self.private.get().is_some()
             || depth > MAX_PRIVATE_DEPTH
             || caller.is_never_optimized.get()

@@ -7,7 +7,7 @@ use super::Heap;
 use crate::{JsResult, Limit, Vm};
 
 pub(super) const MIN_NURSERY: usize = 2 << 20;
-const MAX_NURSERY: usize = 32 << 20;
+const MAX_NURSERY: usize = 24 << 20;
 /// The nursery aims at this many times the bytes that survive it.
 const NURSERY_PER_SURVIVOR: usize = 32;
 pub(super) const MIN_FULL_THRESHOLD: usize = 24 << 20;
