@@ -148,7 +148,7 @@ pub(super) fn copy_within(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
     match Plain::with_length(vm, object, length) {
         Some(plain) => plain
             .storage()
-            .copy_within(start as usize..end as usize, to as usize),
+            .copy_within(vm, start as usize..end as usize, to as usize),
         None => move_elements(vm, object, start..end, to, start < to && to < end)?,
     }
     Ok(object.into())

@@ -94,7 +94,7 @@ impl Plain {
             storage = self.close_up_from_front(vm, removed.start, old_length - new_length);
         } else if new_length != old_length {
             if !tail.is_empty() {
-                storage.copy_within(tail, removed.start + items.len());
+                storage.copy_within(vm, tail, removed.start + items.len());
             }
             storage.clear(new_length.min(old_length)..old_length);
         }
@@ -111,7 +111,7 @@ impl Plain {
     fn close_up_from_front(self, vm: &mut Vm, head: usize, count: usize) -> Gc<Values> {
         let storage = self.storage();
         if head > 0 {
-            storage.copy_within(0..head, count);
+            storage.copy_within(vm, 0..head, count);
         }
         let rest = storage.without_first(&mut vm.heap, count);
         let rest = rest.expect("the storage is large, and has a tail");

@@ -104,8 +104,9 @@ fn result_array(
         ],
     );
     let texts = Values::new(vm, captures.count());
-    for (group, cell) in texts.cells().iter().enumerate() {
-        cell.init(texts, Groups::Ranges(captures).value(vm, subject, group));
+    for group in 0..captures.count() {
+        let text = Groups::Ranges(captures).value(vm, subject, group);
+        texts.set(vm, group, text);
     }
     let result = Array::with_shape(vm, shape.id);
     let object = result.object();

@@ -60,6 +60,8 @@ pub struct Stats {
     pub collections: u64,
     /// Milliseconds of collecting.
     pub gc_ms: f64,
+    /// Milliseconds of the longest collection.
+    pub longest_pause_ms: f64,
 }
 
 impl Stats {
@@ -96,6 +98,7 @@ impl Stats {
             caller_profiles: vm.private_profiles.count.into(),
             collections: vm.heap.collections,
             gc_ms: milliseconds(vm.heap.time_collecting),
+            longest_pause_ms: milliseconds(vm.heap.longest_pause),
         }
     }
 }

@@ -29,7 +29,7 @@ impl Lowering<'_> {
 
     pub fn store_field(&mut self, field: Field, cell: Input, stored: Input) {
         self.emit.store(stored.value, cell.value, field.offset());
-        self.write_barrier(cell, stored);
+        self.write_barrier(cell, None, stored);
     }
 
     pub fn load_element(&mut self, elements: ir::Value, index: ir::Value) -> ir::Value {
@@ -41,7 +41,7 @@ impl Lowering<'_> {
         let shifted = self.shift_by_index(elements.value, index);
         let offset = FIRST_ELEMENT.offset();
         self.emit.store(stored.value, shifted, offset);
-        self.write_barrier(elements, stored);
+        self.write_barrier(elements, Some(index), stored);
     }
 
     /// The address from which element `index` lies where the first element lies from `elements`.
@@ -99,8 +99,9 @@ impl Lowering<'_> {
         self.emit.switch_to_block(done);
     }
 
-    /// Adds `cell` to the remembered set, if it is old and `stored` may be a young cell.
-    fn write_barrier(&mut self, cell: Input, stored: Input) {
+    /// Adds `cell` or its element to the remembered set, if it is old and `stored` may be a young
+    /// cell.
+    fn write_barrier(&mut self, cell: Input, index: Option<ir::Value>, stored: Input) {
         if !self.needs_barrier(cell, stored) {
             return;
         }
@@ -114,7 +115,10 @@ impl Lowering<'_> {
         self.emit.switch_to_block(remember);
         let is_number = self.is_number(stored.value);
         self.emit.branch_if(is_number, done);
-        self.slow_path(SlowPath::Remember, &[cell.value]);
+        match index {
+            Some(index) => self.slow_path(SlowPath::RememberElement, &[cell.value, index]),
+            None => self.slow_path(SlowPath::Remember, &[cell.value]),
+        };
         self.emit.jump(done, &[]);
 
         self.emit.switch_to_block(done);

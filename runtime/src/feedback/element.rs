@@ -181,7 +181,7 @@ impl ElementSlot {
         match (elements.kind(), value.as_number()) {
             (ElementKind::Int32, _) if value.as_int().is_some() => cell.set_immediate(value),
             (ElementKind::Double, Some(number)) => cell.set_immediate(Value::raw_double(number)),
-            (ElementKind::Generic, _) => cell.set(vm, elements, value),
+            (ElementKind::Generic, _) => elements.set(vm, index as usize, value),
             _ => return false,
         }
         self.note(Seen::dense(elements.kind()));

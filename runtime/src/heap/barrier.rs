@@ -42,7 +42,7 @@
 
 use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
 
-use super::{Gc, Header, Heap, Managed, Trace, Tracer};
+use super::{Gc, Heap, Managed, Trace, Tracer, Values};
 use crate::{Value, Vm};
 
 /// A `Cell` for a field that refers to cells.
@@ -69,7 +69,8 @@ impl<T: Copy> GcCell<T> {
 
     /// A store without a barrier, into an `owner` that a local variable has held ever since it was
     /// allocated. Such a cell is still young, or else the collections that found it on the stack
-    /// have left it remembered. A debug build checks that.
+    /// have left it remembered. Huge storage is the exception, and must not have been through a
+    /// collection. A debug build checks that.
     #[inline(always)]
     pub fn init<O>(&self, owner: Gc<O>, value: T) {
         debug_assert!(
@@ -103,6 +104,17 @@ impl GcCell<Value> {
     pub fn set_immediate(&self, value: Value) {
         debug_assert!(value.as_cell().is_none(), "a cell needs a barrier");
         self.0.set(value);
+    }
+}
+
+impl Gc<Values> {
+    /// The barrier of this store knows its place, which matters in huge storage.
+    #[inline]
+    pub fn set(self, vm: &mut Vm, index: usize, value: Value) {
+        self.cells()[index].0.set(value);
+        if self.erase().needs_barrier.get() && value.as_cell().is_some() {
+            vm.heap.remember_slot(self, index);
+        }
     }
 }
 
@@ -255,14 +267,6 @@ impl Heap {
     pub(crate) fn write_barrier<T>(&mut self, owner: Gc<T>) {
         if owner.erase().needs_barrier.get() {
             self.remember(owner.erase());
-        }
-    }
-
-    /// The slow half of the barrier. Compiled code has the other half in line.
-    #[cold]
-    pub(crate) fn remember(&mut self, owner: Gc<Header>) {
-        if owner.needs_barrier.replace(false) {
-            self.remembered.push(owner);
         }
     }
 

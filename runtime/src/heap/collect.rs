@@ -37,6 +37,9 @@ impl Vm {
         }
         let mut tracer = Tracer::new(self.heap.color, is_full, &self.shapes);
         tracer.visit_remembered(take(&mut self.heap.remembered));
+        for slot in take(&mut self.heap.remembered_slots) {
+            slot.value().trace(&mut tracer);
+        }
         pinned.trace(&mut tracer);
         take(&mut self.heap.promoted).trace(&mut tracer);
         self.heap.trace_host_roots(&mut tracer);
@@ -52,7 +55,7 @@ impl Vm {
         }
 
         // Whoever holds a cell may be in the middle of initializing it, which takes no barrier.
-        for cell in pinned {
+        for cell in pinned.into_iter().filter(|cell| !cell.is_huge_storage()) {
             self.heap.write_barrier(cell);
         }
 
@@ -63,7 +66,9 @@ impl Vm {
         let live_bytes = cell_bytes + self.heap.external_bytes + source_bytes;
         self.heap.schedule_next_collection(live_bytes, is_full);
         self.heap.collections += 1;
-        self.heap.time_collecting += started.elapsed();
+        let pause = started.elapsed();
+        self.heap.time_collecting += pause;
+        self.heap.longest_pause = self.heap.longest_pause.max(pause);
 
         if is_full && live_bytes > self.heap.max_bytes {
             self.interrupt.request(Limit::Heap);
@@ -90,6 +95,7 @@ impl Heap {
         self.external_bytes = 0;
         self.promoted.clear();
         self.remembered.clear();
+        self.remembered_slots.clear();
     }
 
     /// Lets go of the dead cells, and returns the bytes of the others.

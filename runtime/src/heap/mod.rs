@@ -12,7 +12,7 @@
 //! |---|---|
 //! | `cell`, `boxed`, `storage`, `list` | the header, the pointer, and the general kinds of cell |
 //! | `size_class`, `block`, `large`, `allocate` | where cells lie, and how they are made |
-//! | `barrier` | stores into cells |
+//! | `barrier`, `remembered` | stores into cells, and what they record |
 //! | `trace`, `no_cells`, `weak` | what refers to what |
 //! | `roots`, `mark` | finding all that is reachable |
 //! | `collect`, `finalizers` | one collection |
@@ -32,6 +32,7 @@ mod list;
 mod mark;
 mod no_cells;
 mod recover;
+mod remembered;
 mod roots;
 mod schedule;
 mod size_class;
@@ -87,6 +88,8 @@ pub struct Heap {
 
     /// The old cells that may refer to young ones.
     remembered: Vec<Gc<Header>>,
+    /// The same for single values of huge storage.
+    remembered_slots: Vec<remembered::Slot>,
     /// The young cells that survive the next young collection, whatever refers to them.
     promoted: Vec<Gc<Header>>,
     roots: Vec<Weak<Value>>,
@@ -118,6 +121,7 @@ pub struct Heap {
     pub stress_interval: Option<u64>,
     pub collections: u64,
     pub time_collecting: Duration,
+    pub longest_pause: Duration,
 }
 
 impl Heap {

@@ -112,11 +112,6 @@ impl Gc<Values> {
         self.cells()[index].get()
     }
 
-    #[inline]
-    pub fn set(self, vm: &mut Vm, index: usize, value: Value) {
-        self.cells()[index].set(vm, self, value);
-    }
-
     /// Makes holes.
     #[inline]
     pub fn clear(self, range: Range<usize>) {
@@ -125,9 +120,10 @@ impl Gc<Values> {
         }
     }
 
-    /// Moves values as `memmove` does. That adds no reference, and needs no barrier.
+    /// Moves values as `memmove` does.
     #[inline]
-    pub fn copy_within(self, from: Range<usize>, to: usize) {
+    pub fn copy_within(self, vm: &mut Vm, from: Range<usize>, to: usize) {
+        vm.heap.note_moved_values(self);
         let target = &self.cells()[to..][..from.len()];
         let source = &self.cells()[from];
         // SAFETY: both ranges are in bounds, and cells may be written through a shared reference.
@@ -170,6 +166,7 @@ impl Gc<Values> {
         if !old.needs_barrier.get() {
             heap.write_barrier(trimmed);
         }
+        heap.note_moved_values(trimmed);
         Some(trimmed)
     }
 

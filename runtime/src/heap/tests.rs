@@ -526,3 +526,45 @@ mod verifier {
         values.cells()[0].init(values, Value::NULL);
     }
 }
+
+#[test]
+fn huge_storage_is_remembered_by_slot_until_that_costs_more() {
+    use remembered::{MIN_HUGE_CAPACITY, VALUES_PER_SLOT};
+
+    let vm = &mut *engine();
+    let root = rooted_values(vm, MIN_HUGE_CAPACITY);
+    let most_slots = MIN_HUGE_CAPACITY / VALUES_PER_SLOT;
+    for (stores, whole_cells) in [(1, 0), (most_slots, 0), (most_slots + 1, 1)] {
+        collect(vm, YOUNG);
+        let store = |index| {
+            give_new_link(vm, |vm, value| {
+                cell_of::<Values>(&root).set(vm, index, value)
+            })
+        };
+        let lives: Vec<Life> = (0..stores).map(store).collect();
+        assert_eq!(vm.heap.remembered.len(), whole_cells);
+        collect(vm, YOUNG);
+        assert!(lives.iter().all(Life::goes_on), "{stores} stores");
+    }
+}
+
+#[test]
+fn a_remembered_slot_follows_its_value_when_that_moves() {
+    let vm = &mut *engine();
+    for is_trimmed in [false, true] {
+        let mut root = Some(rooted_values(vm, 2 * remembered::MIN_HUGE_CAPACITY));
+        collect(vm, YOUNG);
+        let life = give_new_link(vm, |vm, value| {
+            let mut values: Gc<Values> = cell_of(&root.take().unwrap());
+            values.set(vm, 5, value);
+            if is_trimmed {
+                values = values.without_first(&mut vm.heap, 2).unwrap();
+            } else {
+                values.copy_within(vm, 5..7, 4);
+            }
+            root = Some(vm.heap.root(values.into()));
+        });
+        collect(vm, YOUNG);
+        assert!(life.goes_on(), "trimmed: {is_trimmed}");
+    }
+}

@@ -24,6 +24,7 @@ impl Vm {
     /// The large cells must be sorted.
     pub(super) fn verify_heap(&mut self) {
         let promoted: FxHashSet<Gc<Header>> = self.heap.promoted.iter().copied().collect();
+        let in_slots = self.heap.targets_of_remembered_slots();
         let mut tracer = Tracer::listing(&self.shapes);
 
         self.heap.trace_host_roots(&mut tracer);
@@ -45,7 +46,9 @@ impl Vm {
                     owner.describe(),
                     target.address()
                 );
-                let is_unrecorded = owner.needs_barrier.get() && target.is_young();
+                let is_unrecorded = owner.needs_barrier.get()
+                    && target.is_young()
+                    && !in_slots.contains(&[owner, target]);
                 assert!(
                     !is_unrecorded || promoted.contains(&target),
                     "missed write barrier: an old cell of kind {} refers to a young one of kind {}",
@@ -61,6 +64,14 @@ impl Heap {
     pub(super) fn is_verification_due(&self) -> bool {
         let period = self.old_bytes.div_ceil(BYTES_PER_COLLECTION).max(1);
         self.stress_interval.is_some() && self.collections.is_multiple_of(period as u64)
+    }
+
+    /// Pairs of the storage and the cell that it refers to.
+    fn targets_of_remembered_slots(&self) -> FxHashSet<[Gc<Header>; 2]> {
+        let slots = self.remembered_slots.iter();
+        slots
+            .filter_map(|slot| Some([slot.storage.erase(), slot.value()?.as_cell()?]))
+            .collect()
     }
 
     fn is_live(&self, cell: Gc<Header>) -> bool {

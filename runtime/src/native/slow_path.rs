@@ -15,6 +15,8 @@ use crate::{Value, Vm};
 pub enum SlowPath {
     /// `(cell)`: the write barrier.
     Remember,
+    /// `(elements, index)`: the write barrier of an element.
+    RememberElement,
     /// `(size)`: the address of zeroed bytes.
     Allocate,
     /// `(object, index)`: overflow slots that have this one.
@@ -56,6 +58,7 @@ pub unsafe extern "C" fn run_slow_path(vm: &mut Vm, call: &mut SlowCall) {
     }
     call.result = match call.path {
         SlowPath::Remember => return vm.heap.remember(cell(first)),
+        SlowPath::RememberElement => return vm.heap.remember_slot(cell(first), second as usize),
         SlowPath::Allocate => vm.allocate_raw(first as usize) as u64,
         SlowPath::GrowSlots => {
             cell::<Object>(first).grow_slots(vm, second as usize);
