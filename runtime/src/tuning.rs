@@ -101,6 +101,8 @@ pub mod tiering {
     pub const TICKS_PER_EXIT: u32 = 16;
     /// About as long as the compile thread takes for a node.
     pub const TICKS_PER_NODE: u64 = 90;
+    /// A user who sets the threshold expects code soon after it, even if the engine has to wait.
+    pub const TICKS_PER_NODE_AT_THRESHOLD: u64 = 30;
     /// While the compile thread has more ticks of work than this, functions wait. Each asks again
     /// at its next report, so the hottest gets the next turn, with fresh feedback.
     pub const MAX_BACKLOG: u64 = 20_000;

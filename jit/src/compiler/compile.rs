@@ -20,7 +20,7 @@ use tiderace_runtime::heap::{Gc, Managed, Root};
 use tiderace_runtime::object::Watch;
 use tiderace_runtime::tiering::{CodeSite, NativeCode, Tier};
 use tiderace_runtime::tuning::tiering::{
-    MAX_COST_ON_ENGINE_THREAD, QUICK_TICKS_PER_NODE, TICKS_PER_NODE,
+    MAX_COST_ON_ENGINE_THREAD, QUICK_TICKS_PER_NODE, TICKS_PER_NODE, TICKS_PER_NODE_AT_THRESHOLD,
 };
 
 use super::backend::Backend;
@@ -115,6 +115,9 @@ impl Jit {
         let (started, job) = self.start_or_refuse(vm, unit, Goal::Code(install))?;
         let (ticks_per_node, priority) = match unit.tier {
             Tier::Quick => (QUICK_TICKS_PER_NODE, Priority::Urgent),
+            Tier::Optimizing if self.options.threshold.is_some() => {
+                (TICKS_PER_NODE_AT_THRESHOLD, Priority::Normal)
+            }
             Tier::Optimizing => (TICKS_PER_NODE, Priority::Normal),
         };
         let is_awaited = install == Install::Now || self.options.is_synchronous;
