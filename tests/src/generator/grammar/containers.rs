@@ -22,7 +22,29 @@ pub static SYMBOLS: &[Symbol] = &[
             "const made = $copied; const before = made.z; $propertyedit return [before, made.z, JSON.stringify(made)].join();",
             "const before = backlog[1]; $backlogedit return [before, backlog[1], backlog.length, backlog.indexOf(b)].join();",
             "const made = $joined; return [made[0], made[2], made.length, made.includes(a)].join();",
+            "const list = $argumentlist; $listedit return [Array.of.apply(Array, list), Array.of(...list), Math.max(...list)].join('|');",
             "ledger.set(i, a).set('k' + i, b); ledger.delete(i - 2); return [ledger.size, ledger.get(3), [...ledger.keys()][1]].join();",
+        ],
+    ),
+    expression(
+        "argumentlist",
+        &[
+            "[a, b, i]",
+            "[a, , 0.5]",
+            "[1, 2, 3, 4, a, b]",
+            "(function () { return arguments; })(a, b)",
+            "(function () { 'use strict'; return arguments; })(a, b, i)",
+            "(function (x) { const list = arguments; x = i; return list; })(a, b)",
+        ],
+    ),
+    statement(
+        "listedit",
+        &[
+            ";",
+            "list.length = i % 8;",
+            "if (a > 1) delete list[0];",
+            "list[list.length++] = b;",
+            "if (a > 1) Object.defineProperty(list, 1, { get: () => list.length-- });",
         ],
     ),
     expression(
