@@ -7,7 +7,9 @@ use super::Heap;
 use crate::{JsResult, Limit, Vm};
 
 pub(super) const MIN_NURSERY: usize = 2 << 20;
-const MAX_NURSERY: usize = 24 << 20;
+/// The nursery grows to this size in a small heap, and otherwise to half of what is alive.
+const MAX_NURSERY_IN_SMALL_HEAP: usize = 24 << 20;
+const MAX_NURSERY: usize = 40 << 20;
 /// The nursery aims at this many times the bytes that survive it.
 const NURSERY_PER_SURVIVOR: usize = 32;
 pub(super) const MIN_FULL_THRESHOLD: usize = 24 << 20;
@@ -100,6 +102,7 @@ impl Heap {
         let smallest = self.nursery_size - self.nursery_size / 8;
         let largest = (self.nursery_size * 2).min(self.max_bytes / 4);
         let size = wanted.max(smallest).min(largest);
-        self.nursery_size = size.clamp(MIN_NURSERY, MAX_NURSERY);
+        let cap = (live_bytes / 2).clamp(MAX_NURSERY_IN_SMALL_HEAP, MAX_NURSERY);
+        self.nursery_size = size.clamp(MIN_NURSERY, cap);
     }
 }

@@ -51,22 +51,29 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, run } = Cli::parse();
-    let work = || {
-        let outcome: Result<ExitCode> = match command.unwrap_or(Command::Run(run)) {
-            Command::Run(run) => run.execute(),
-            Command::Explain(explain) => explain.execute(),
-            Command::Dump(dump) => dump.execute(),
-            Command::Test(test) => test.execute(),
-            Command::Diff(diff) => diff.execute(),
-        };
-        outcome.unwrap_or_else(|error| fail(&error))
-    };
-    match thread::Builder::new().stack_size(STACK_SIZE).spawn(work) {
+    match thread::Builder::new().stack_size(STACK_SIZE).spawn(execute) {
         Ok(thread) => thread
             .join()
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => fail(&Error::new(format!("cannot start a thread: {error}"))),
+    }
+}
+
+/// All the work is on one thread, since the allocator sets up fresh pages for each that it serves.
+fn execute() -> ExitCode {
+    let Cli { command, run } = Cli::parse();
+    let outcome: Result<ExitCode> = match command.unwrap_or(Command::Run(run)) {
+        Command::Run(run) => run.execute(),
+        Command::Explain(explain) => explain.execute(),
+        Command::Dump(dump) => dump.execute(),
+        Command::Test(test) => test.execute(),
+        Command::Diff(diff) => diff.execute(),
+    };
+    match outcome {
+        // Ending the thread first would hand its pages over for nothing.
+        Ok(code) if code == ExitCode::SUCCESS => std::process::exit(0),
+        Ok(code) => code,
+        Err(error) => fail(&error),
     }
 }
 
