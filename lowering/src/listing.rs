@@ -32,12 +32,14 @@ impl Target {
 
     fn cranelift_listing(&self, function: ir::Function) -> Result<Vec<Line>, String> {
         let isa = self.isa_for(&function);
+        let original = function.clone();
         let mut context = Context::for_function(function);
         // This runs Cranelift's verifier, which allows few tags. So the tags come after it.
         context
             .optimize(isa, &mut ControlPlane::default())
             .map_err(describe)?;
 
+        locate_rewritten(&mut context.func, &original);
         tag_instructions(&mut context.func);
         let mut lines = tagged_lines(isa, &context)?;
 
@@ -53,6 +55,28 @@ impl Target {
             locate_branch(block, branch_location);
         }
         Ok(lines)
+    }
+}
+
+/// An instruction that Cranelift's optimizer makes has no location. It gets that of one with the
+/// same opcode, which the optimizer has taken out of the same block.
+fn locate_rewritten(function: &mut ir::Function, original: &ir::Function) {
+    for block in original.layout.blocks() {
+        if !function.layout.is_block_inserted(block) {
+            continue;
+        }
+        let mut removed: Vec<_> = original.layout.block_insts(block).collect();
+        removed.retain(|&instruction| function.layout.inst_block(instruction).is_none());
+        let mut unlocated: Vec<_> = function.layout.block_insts(block).collect();
+        unlocated.retain(|&instruction| function.srcloc(instruction).is_default());
+
+        for instruction in unlocated {
+            let opcode = function.dfg.insts[instruction].opcode();
+            let is_alike = |&old: &ir::Inst| original.dfg.insts[old].opcode() == opcode;
+            if let Some(position) = removed.iter().position(is_alike) {
+                function.set_srcloc(instruction, original.srcloc(removed.remove(position)));
+            }
+        }
     }
 }
 

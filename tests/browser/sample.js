@@ -3,7 +3,7 @@ const traps = {
   '</script><img src=x>"\\&amp;$DATA$'(x) { return x + 1; },
 };
 const trap = Object.values(traps)[0];
-function leaf(x) { return (x * 1001) & 255; }
+function leaf(x) { return (x * 1001) % 256; }
 function opaque(x) { return x; }
 function middle(x) {
   for (let i = 0; i < 3; i++) x = leaf(x);
