@@ -251,6 +251,26 @@ fn the_perf_map_names_compiled_functions() {
     nested().shell(&line).ends(0, &["outer (a.js:15:1)"]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn the_perf_map_gives_each_address_one_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.js",
+        "for (let i = 0; i < 40; i++) {
+        const f = Function('return ' + i);
+        f();
+        %OptimizeFunctionOnNextCall(f);
+        f();
+    }",
+    );
+    let line = format!(
+        "\"$0\" a.js {ON_REQUEST} --stress-gc 10 --perf-map & wait
+        cut -d ' ' -f 1 /tmp/perf-$!.map | sort -u | grep -c . && rm /tmp/perf-$!.map"
+    );
+    sandbox.shell(&line).prints("40\n");
+}
+
 #[test]
 fn the_log_forgets_a_functions_oldest_compilations() -> Result<()> {
     let engine = &mut Engine::new();

@@ -62,7 +62,7 @@ impl Jit {
             .add_times(&finished.stopwatch);
 
         let arena = &self.backend(vm)?.arena;
-        let memory = arena
+        let mut memory = arena
             .install(&finished.code)
             .inspect_err(|cause| self.refuse(vm, function, tier, cause))?;
         let name = || code_name(&function.tree, loop_header);

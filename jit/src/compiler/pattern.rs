@@ -41,7 +41,7 @@ fn compile<U: Unit + 'static>(vm: &Vm, regex: &Regex) -> Option<Box<dyn NativeCo
     let began = Instant::now();
     let is_wide = size_of::<U>() == size_of::<u16>();
     let compiled = backend.target.compile_pattern(regex, is_wide)?;
-    let memory = backend.arena.install(&compiled.code).ok()?;
+    let mut memory = backend.arena.install(&compiled.code).ok()?;
     if jit.options.perf_map {
         memory.announce_to_perf("(RegExp)");
     }

@@ -50,6 +50,7 @@ impl Arena {
             block,
             size,
             entries: code.entries,
+            is_known_to_perf: false,
         };
 
         let address = memory.address();
@@ -66,6 +67,7 @@ pub(super) struct CodeMemory {
     block: Range<usize>,
     pub size: usize,
     entries: Entries,
+    is_known_to_perf: bool,
 }
 
 impl CodeMemory {
@@ -86,7 +88,10 @@ impl CodeMemory {
 
     /// Adds the code to the file in which Linux perf looks for the names of generated code. A
     /// failure costs the profile only a name, and is ignored.
-    pub fn announce_to_perf(&self, name: &str) {
+    ///
+    /// That file has no notion of time, so no later code may get these addresses.
+    pub fn announce_to_perf(&mut self, name: &str) {
+        self.is_known_to_perf = true;
         let path = format!("/tmp/perf-{}.map", std::process::id());
         let name = name.replace('\n', " ");
         let line = format!("{:x} {:x} {name}\n", self.address(), self.size);
@@ -98,11 +103,13 @@ impl CodeMemory {
 
 impl Drop for CodeMemory {
     fn drop(&mut self) {
-        self.space.borrow_mut().free(self.block.clone());
+        if !self.is_known_to_perf {
+            self.space.borrow_mut().free(self.block.clone());
+        }
     }
 }
 
-/// Each byte of a chunk is either in the free list or in the block of one `CodeMemory`.
+/// Each byte of a chunk is in the free list, or in the block of one `CodeMemory`, or known to perf.
 #[derive(Default)]
 struct Space {
     /// By their first addresses.
