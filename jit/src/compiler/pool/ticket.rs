@@ -41,8 +41,10 @@ impl Ticket {
     /// The queue may be full of other engines' jobs. So if this one has not started, it runs here
     /// if it is cheap, and otherwise moves to the front.
     pub fn wait(&mut self, interrupt: &Interrupt) -> Option<Outcome> {
+        if interrupt.is_requested() {
+            return None;
+        }
         if self.is_cheap
-            && !interrupt.is_requested()
             && let Some(task) = self.pool.withdraw(self.place)
         {
             task.run();
