@@ -123,7 +123,7 @@ impl Printer<'_> {
     }
 
     fn key(&self, key: KeyId) -> String {
-        let key = self.graph.tables[key];
+        let key = self.graph.tables[key].value;
         match key.as_string() {
             Some(name) => name.to_string(),
             None => format!("{key:?}"),

@@ -19,6 +19,7 @@ use tiderace_runtime::Value;
 use tiderace_runtime::function::FunctionData;
 use tiderace_runtime::heap::Boxed;
 use tiderace_runtime::native::Helper;
+use tiderace_runtime::tiering::Tier;
 
 use crate::function::Lowering;
 
@@ -62,9 +63,29 @@ impl Lowering<'_> {
         if !may_throw {
             return self.call_helper(helper, operands);
         }
+        if helper == Helper::Concatenate && self.graph.tier == Tier::Optimizing {
+            return self.concatenate(call);
+        }
         self.before_call(call);
         let result = self.call_helper(helper, operands);
         self.after_call(call, result);
+        result
+    }
+
+    fn concatenate(&mut self, call: Node) -> ir::Value {
+        let (merge, result) = self.emit.merge_block(I64);
+        let no_rope = self.emit.new_block();
+        let halves = self.inputs(call);
+        let rope = self.new_rope(halves, no_rope);
+        self.emit.jump(merge, &[rope]);
+
+        self.emit.switch_to_block(no_rope);
+        self.before_call(call);
+        let returned = self.call_helper(Helper::Concatenate, self.graph[call].values());
+        self.after_call(call, returned);
+        self.emit.jump(merge, &[returned]);
+
+        self.emit.switch_to_block(merge);
         result
     }
 

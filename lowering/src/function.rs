@@ -7,6 +7,8 @@
 //!
 //! This relies on the invariants that the graph's verifier checks.
 
+use std::cell::OnceCell;
+
 use cranelift_codegen::ir::{self, Block, InstBuilder, SourceLoc, types};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use rustc_hash::FxHashMap;
@@ -19,6 +21,7 @@ use crate::emit::Emitter;
 use crate::entry::entry_signature;
 use crate::exit::{ExitBuilder, Exits};
 use crate::frame::FrameLayout;
+use crate::memory::Cells;
 use crate::quick::SideExits;
 use crate::{Addresses, Target};
 
@@ -105,8 +108,9 @@ pub(crate) struct Lowering<'a> {
     pub conditions: FxHashMap<Node, Condition>,
     /// The block of the graph that is being lowered.
     pub block: BlockId,
-    /// If not, every NaN in the code has the bits that arithmetic gives one.
-    pub may_meet_any_nan: bool,
+    may_meet_any_nan: OnceCell<bool>,
+    /// The memory of the allocations that have been folded into an earlier one.
+    pub folded_cells: Cells,
     /// For each block of the graph, the Cranelift block in which it begins.
     blocks: Vec<Block>,
     /// By the number of the node.
@@ -146,9 +150,8 @@ impl<'a> Lowering<'a> {
             knowledge: Knowledge::default(),
             conditions: FxHashMap::default(),
             block: BlockId(0),
-            may_meet_any_nan: graph
-                .live_nodes()
-                .any(|node| may_give_any_nan(graph[node].op)),
+            may_meet_any_nan: OnceCell::new(),
+            folded_cells: Cells::new(),
             blocks: cfg.ids().map(|_| emit.create_block()).collect(),
             definitions: vec![None; graph.node_limit()],
             emit,
@@ -216,6 +219,14 @@ impl<'a> Lowering<'a> {
     /// Makes `node` the source location of the instructions that follow.
     pub fn attribute_to(&mut self, node: Node) {
         self.emit.set_srcloc(SourceLoc::new(node.index() as u32));
+    }
+
+    /// If not, every NaN in the code has the bits that arithmetic gives one.
+    pub fn may_meet_any_nan(&self) -> bool {
+        let mut nodes = self.graph.live_nodes();
+        *self
+            .may_meet_any_nan
+            .get_or_init(|| nodes.any(|node| may_give_any_nan(self.graph[node].op)))
     }
 
     pub fn start_of(&self, block: BlockId) -> Block {

@@ -123,7 +123,7 @@ impl Lowering<'_> {
                 let exit = self.exit_of(node);
                 self.checked_float64_to_int32(float, exit)
             }
-            Op::CheckedDecodeDouble => {
+            Op::CheckedDecodeDouble(_) => {
                 let [element] = self.operands(node);
                 let exit = self.exit_of(node);
                 self.checked_decode_double(element, exit)
@@ -146,7 +146,7 @@ impl Lowering<'_> {
             Op::CheckedInt32(op) => {
                 let [left, right] = self.inputs(node);
                 let exit = self.exit_of(node);
-                self.checked_operation(op, left, right, exit)
+                self.checked_operation(node, op, left, right, exit)
             }
             Op::Uint32Remainder(divisor) => {
                 let [unsigned] = self.operands(node);
@@ -201,7 +201,7 @@ impl Lowering<'_> {
             }
 
             // Objects and their elements
-            Op::Allocate(layout) => self.allocate(layout, data.values()),
+            Op::Allocate(layout) => self.allocate(node, layout),
             Op::Load(field) => {
                 let [cell] = self.operands(node);
                 self.load_field(field, cell)
@@ -213,6 +213,14 @@ impl Lowering<'_> {
             Op::LoadElement => {
                 let [elements, index] = self.operands(node);
                 self.load_element(elements, index)
+            }
+            Op::DecodeDouble => {
+                let [element] = self.operands(node);
+                self.decode_double(element)
+            }
+            Op::FollowsElement => {
+                let [elements, index] = self.operands(node);
+                self.follows_element(elements, index)
             }
             Op::StoreElement => {
                 let [elements, index, stored] = self.inputs(node);

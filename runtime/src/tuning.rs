@@ -12,6 +12,9 @@ pub mod feedback {
     pub const MIN_MISSES_TO_REPLACE: u32 = 16;
     /// A property site caches so many shapes. With more, it uses the shared cache.
     pub const MAX_SHAPES: usize = 4;
+    /// A property becomes a double field after so many stores of doubles. Fewer may be mere data,
+    /// such as the literals that a parser meets.
+    pub const DOUBLES_TO_MAKE_DOUBLE_FIELD: u8 = 8;
     /// The first size of the cache that all megamorphic property sites share. Every engine pays for
     /// it at its start.
     pub const MIN_SHARED_CACHE_ENTRIES: usize = 128;
@@ -220,6 +223,8 @@ pub mod passes {
     pub const MAX_ESCAPE_ROUNDS: usize = 5;
     /// Each round of sinking moves one level of cells that are held by other cells.
     pub const MAX_SINKING_ROUNDS: usize = 2;
+    /// At most so many allocations move the cursor together. They cannot use a shorter free run.
+    pub const MAX_FOLDED_ALLOCATIONS: usize = 4;
     /// A block with more pinned nodes is not copied to save a branch.
     pub const MAX_COPIED_NODES: usize = 8;
     /// Each round of jump threading goes through one test. A call tests for up to four targets.

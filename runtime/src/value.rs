@@ -94,7 +94,7 @@ impl Value {
         }
     }
 
-    /// A number in the encoding of a double even if it is integral, which only double elements may
+    /// A number in the encoding of a double even if it is integral, which only double elements and double fields may
     /// hold.
     #[inline]
     pub(crate) fn raw_double(value: f64) -> Value {
@@ -128,6 +128,22 @@ impl Value {
     #[inline]
     pub fn is_number(self) -> bool {
         self.0 & INT32_TAG != 0
+    }
+
+    /// Whether it is in the encoding of a double.
+    #[inline]
+    pub fn is_double(self) -> bool {
+        (DOUBLE_OFFSET..INT32_TAG).contains(&self.0)
+    }
+
+    /// The value that a double field or a double element stands for.
+    #[inline]
+    pub fn canonical(self) -> Value {
+        if self.is_double() {
+            Value::number(f64::from_bits(self.0 - DOUBLE_OFFSET))
+        } else {
+            self
+        }
     }
 
     #[inline]

@@ -162,11 +162,7 @@ pub(super) fn fill(vm: &mut Vm, args: &Args<'_>) -> JsResult<Value> {
         .filter(|_| start < end)
         .map(Plain::storage)
     {
-        storage.set_element(vm, start as usize, args.get(0));
-        let encoded = storage.get(start as usize);
-        for cell in &storage.cells_mut(vm)[start as usize..end as usize] {
-            cell.set(encoded);
-        }
+        storage.fill(vm, start as usize..end as usize, args.get(0));
     } else {
         (start..end)
             .try_for_each(|index| vm.poll().and_then(|()| object.set(vm, index, args.get(0))))?;

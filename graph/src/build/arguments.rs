@@ -15,7 +15,8 @@ use tiderace_runtime::realm::CommonShape;
 use tiderace_runtime::tuning::building::MAX_INLINE_VALUES;
 
 use super::{Assembler, Builder};
-use crate::ir::{Edge, Field, Node, Nodes, Op, Parameter, Type};
+use crate::ir::{CallForm, Edge, Field, Node, Nodes, Op, Parameter, Type};
+use tiderace_runtime::library::Builtin;
 
 /// What `arguments.callee` is.
 #[derive(Clone, Copy)]
@@ -117,21 +118,37 @@ impl Assembler<'_> {
         }
 
         for user in graph.users(list, Edge::Value) {
-            if user != reader && !self.only_reads_list(user) {
+            if user != reader && !self.only_reads_list(user, list) {
                 return None;
             }
         }
         Some(values)
     }
 
+    /// Whether `user` is `f.apply(this, list)`, which passes on only the values of the list.
+    pub fn only_applies(&self, user: Node, list: Node) -> bool {
+        let Op::JSCall(parameters) = self.graph[user].op else {
+            return false;
+        };
+        let &[target, function, this, _list] = self.graph[user].values() else {
+            return false;
+        };
+        let builtin = self.graph.as_constant(target).and_then(Builtin::of);
+        parameters.form == CallForm::Plain
+            && builtin == Some(Builtin::FunctionApply)
+            && function != list
+            && this != list
+    }
+
     /// Whether this use of a list can neither change it nor let it escape.
-    fn only_reads_list(&self, user: Node) -> bool {
+    fn only_reads_list(&self, user: Node, list: Node) -> bool {
         let graph = &self.graph;
         match graph[user].op {
             Op::Load(Field::Elements) => graph
                 .users(user, Edge::Value)
                 .all(|next| matches!(graph[next].op, Op::Load(_) | Op::LoadElement)),
             Op::Load(_) | Op::Is(_) | Op::FrameState(_) => true,
+            Op::JSCall(_) => self.only_applies(user, list),
             _ => false,
         }
     }

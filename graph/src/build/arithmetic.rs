@@ -111,7 +111,7 @@ impl Builder<'_, '_> {
                     graph[graph[operand].operand()].op,
                     Op::Float64(FloatOp::Add | FloatOp::Subtract | FloatOp::Multiply)
                         | Op::LoadTyped(_)
-                        | Op::CheckedDecodeDouble
+                        | Op::CheckedDecodeDouble(_)
                 )
         };
         let is_constant = |operand: Node| graph.as_constant(operand).is_some();

@@ -51,6 +51,8 @@ pub(crate) struct Assembler<'a> {
     pub new_calls: Vec<Node>,
     /// The `Allocate`s that are `arguments` objects.
     pub(super) argument_objects: FxHashSet<Node>,
+    /// The lists that several calls of `apply` have been given.
+    pub lists_applied_twice: FxHashSet<Node>,
     /// Each key and each set of shapes has one entry in the graph's tables, so that operators that
     /// mean the same are equal.
     pub(super) keys: FxHashMap<Value, KeyId>,
@@ -89,6 +91,7 @@ impl<'a> Assembler<'a> {
             root_callee: Node::DEAD,
             new_calls: Vec::new(),
             argument_objects: FxHashSet::default(),
+            lists_applied_twice: FxHashSet::default(),
             keys: FxHashMap::default(),
             shape_sets: FxHashMap::default(),
             livenesses: FxHashMap::default(),

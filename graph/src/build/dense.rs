@@ -9,6 +9,7 @@
 //! - The storage has a kind: int32, double or generic. Int32 and generic storage hold tagged
 //!   values. Double storage holds even a whole number in the encoding of a double, which is no
 //!   valid tagged value until `DecodeElement` has made it canonical.
+//! - In packed double storage no hole comes before an element. A store that adds one keeps it so.
 
 use tiderace_runtime::feedback::Seen;
 use tiderace_runtime::heap::{CellKind, ElementKind};
@@ -38,12 +39,14 @@ impl Assembler<'_> {
         // tells the encodings apart, so the kind of the storage need not be checked.
         let elements = self.checked_elements(object, index);
         let encoded = self.emit(Op::LoadElement, &[elements, index]);
-        let conversion = if !has_seen(seen, ElementKind::Double) {
+        let conversion = if !seen.intersects(Seen::DOUBLES) {
             Op::CheckedToInt32
-        } else if !has_seen(seen, ElementKind::Int32) {
-            Op::CheckedDecodeDouble
-        } else {
+        } else if has_seen(seen, ElementKind::Int32) {
             Op::CheckedToFloat64(Accepts::Numbers)
+        } else if has_seen(seen, ElementKind::HoleyDouble) {
+            Op::CheckedDecodeDouble(ElementKind::HoleyDouble)
+        } else {
+            Op::CheckedDecodeDouble(ElementKind::PackedDouble)
         };
         self.emit(conversion, &[encoded])
     }
@@ -92,12 +95,18 @@ impl Assembler<'_> {
     /// Stores into a place that exists, in the cheapest way for the kinds that have been seen.
     fn store_element(&mut self, elements: Node, index: Node, value: Node, seen: Seen) {
         if let Some(kind) = only_kind(seen) {
-            if kind == ElementKind::Int32 {
+            match kind {
                 // Generic storage holds an int32 in the same way, so it may pass too.
-                self.check_not_double(elements);
-            } else {
-                let has_kind = self.has_kind(elements, kind);
-                self.check(has_kind, ExitReason::WrongElementKind);
+                ElementKind::Int32 => self.check_not_double(elements),
+                ElementKind::PackedDouble | ElementKind::HoleyDouble => {
+                    let takes_double = self.takes_double(elements, index, seen);
+                    self.check(takes_double, ExitReason::WrongElementKind);
+                }
+                ElementKind::Generic => {
+                    let actual = self.load(Field::ElementKind, elements);
+                    let is_generic = self.compare_int(actual, Comparison::Equal, kind as i32);
+                    self.check(is_generic, ExitReason::WrongElementKind);
+                }
             }
             let encoded = self.encode_element(value, kind);
             self.emit(Op::StoreElement, &[elements, index, encoded]);
@@ -106,8 +115,8 @@ impl Assembler<'_> {
 
         let expects_number =
             !has_seen(seen, ElementKind::Generic) || self.graph[value].ty.is(Type::NUMBER);
-        if has_seen(seen, ElementKind::Double) && expects_number {
-            self.store_number(elements, index, value);
+        if seen.intersects(Seen::DOUBLES) && expects_number {
+            self.store_number(elements, index, value, seen);
         } else {
             self.emit(Op::StoreAnyElement, &[elements, index, value]);
         }
@@ -115,11 +124,10 @@ impl Assembler<'_> {
 
     /// Stores into storage of any kind, with a path of its own for doubles. An array of doubles has
     /// usually begun as one of integers, so most sites that write to one have seen both kinds.
-    fn store_number(&mut self, elements: Node, index: Node, value: Node) {
-        let holds_doubles = self.has_kind(elements, ElementKind::Double);
-        let if_other_kind = self.branch(holds_doubles, Bias::Even);
-
-        let encoded = self.encode_element(value, ElementKind::Double);
+    fn store_number(&mut self, elements: Node, index: Node, value: Node, seen: Seen) {
+        let takes_double = self.takes_double(elements, index, seen);
+        let if_other_kind = self.branch(takes_double, Bias::Even);
+        let encoded = self.encode_element(value, ElementKind::PackedDouble);
         self.emit(Op::StoreElement, &[elements, index, encoded]);
         let stored_double = self.at;
 
@@ -160,13 +168,29 @@ impl Assembler<'_> {
         self.check(is_dense, ExitReason::WrongElementKind);
     }
 
-    fn has_kind(&mut self, elements: Node, kind: ElementKind) -> Node {
-        let actual = self.load(Field::ElementKind, elements);
-        self.compare_int(actual, Comparison::Equal, kind as i32)
+    /// Whether a double can be stored at `index` without a change of kind.
+    fn takes_double(&mut self, elements: Node, index: Node, seen: Seen) -> Node {
+        if !seen.intersects(Seen::MISSING) {
+            return self.holds_doubles(elements);
+        }
+
+        // Packed storage is as good as holey if the new element leaves no gap.
+        let kind = self.load(Field::ElementKind, elements);
+        let as_holey = self.int_op(IntOp::Or, kind, ElementKind::HOLEY_BIT.into());
+        let leaves_no_gap = self.emit(Op::FollowsElement, &[elements, index]);
+        let kind = self.pure(Op::Select(Rep::Int32), &[leaves_no_gap, as_holey, kind]);
+        self.compare_int(kind, Comparison::Equal, ElementKind::HoleyDouble as i32)
+    }
+
+    fn holds_doubles(&mut self, elements: Node) -> Node {
+        let kind = self.load(Field::ElementKind, elements);
+        let double_bit = self.int_op(IntOp::And, kind, ElementKind::DOUBLE_BIT.into());
+        let is_other_kind = self.compare_int(double_bit, Comparison::Equal, 0);
+        self.not(is_other_kind)
     }
 
     fn check_not_double(&mut self, elements: Node) {
-        let holds_doubles = self.has_kind(elements, ElementKind::Double);
+        let holds_doubles = self.holds_doubles(elements);
         self.check_not(holds_doubles, ExitReason::WrongElementKind);
     }
 
@@ -181,7 +205,7 @@ impl Assembler<'_> {
                 let int = self.emit(Op::CheckedToInt32, &[value]);
                 self.graph.tag(int)
             }
-            ElementKind::Double => {
+            ElementKind::PackedDouble | ElementKind::HoleyDouble => {
                 let float = self.emit(Op::CheckedToFloat64(Accepts::Numbers), &[value]);
                 self.pure(Op::EncodeDouble, &[float])
             }
@@ -192,7 +216,7 @@ impl Assembler<'_> {
     /// The value of a loaded element. If the site has never seen doubles, a guard on the kind takes
     /// the place of decoding.
     fn decode_element(&mut self, elements: Node, encoded: Node, seen: Seen) -> Node {
-        if has_seen(seen, ElementKind::Double) {
+        if seen.intersects(Seen::DOUBLES) {
             return self.pure(Op::DecodeElement, &[encoded]);
         }
         self.check_not_double(elements);
@@ -206,16 +230,15 @@ fn has_seen(seen: Seen, kind: ElementKind) -> bool {
 
 /// The kind of storage that a store has seen, if it has seen nothing else and never had to widen
 /// the kind.
+/// The two kinds of doubles count as one.
 fn only_kind(seen: Seen) -> Option<ElementKind> {
     if seen.intersects(Seen::WIDENING) {
         return None;
     }
-    let kinds = [
-        ElementKind::Int32,
-        ElementKind::Double,
-        ElementKind::Generic,
-    ];
-    kinds
+    if seen.intersects(Seen::DOUBLES) && seen.within(Seen::DOUBLES | Seen::MISSING) {
+        return Some(ElementKind::HoleyDouble);
+    }
+    [ElementKind::Int32, ElementKind::Generic]
         .into_iter()
         .find(|&kind| seen.within(Seen::dense(kind) | Seen::MISSING))
 }

@@ -305,6 +305,7 @@ impl Assembler<'_> {
         key: PropertyKey,
         location: Location,
     ) -> Node {
+        self.vm.settle_representation(key);
         let field = self.property_field(key, location);
         let storage = self.property_storage(object, location);
         self.load(field, storage)

@@ -139,9 +139,14 @@ impl Assembler<'_> {
     /// The field of a property. It includes the key, so that the passes know that properties with
     /// different keys never alias.
     pub fn property_field(&mut self, key: PropertyKey, location: Location) -> Field {
-        let key = Value::from(key);
-        let tables = &mut self.graph.tables;
-        let key_id = *self.keys.entry(key).or_insert_with(|| tables.add(key));
+        let value = Value::from(key);
+        let key_id = *self.keys.entry(value).or_insert_with(|| {
+            let is_double_field = self.vm.is_double_field(key);
+            self.graph.tables.add(crate::ir::Key {
+                value,
+                is_double_field,
+            })
+        });
         match location {
             Location::Inline(index) => Field::Inline(index, key_id),
             Location::Overflow(index) => Field::Overflow(index, key_id),

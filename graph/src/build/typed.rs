@@ -8,7 +8,7 @@ use tiderace_runtime::heap::Gc;
 use tiderace_runtime::object::{ElementType, TypedArray};
 
 use super::Assembler;
-use crate::ir::{Accepts, Field, FloatOp, FloatUnaryOp, Node, Op, Rep, Signedness};
+use crate::ir::{Accepts, Field, FloatOp, FloatUnaryOp, IntOp, Node, Op, Rep, Signedness};
 
 impl Assembler<'_> {
     pub(super) fn is_typed_array(&mut self, value: Node, element: ElementType) -> Node {
@@ -19,6 +19,7 @@ impl Assembler<'_> {
     }
 
     pub(super) fn load_typed(&mut self, element: ElementType, array: Node, index: Node) -> Node {
+        let index = self.shifted_without_sign(array, index);
         let data = self.checked_typed_data(array, index);
         let loaded = self.emit(Op::LoadTyped(element), &[data, index]);
         self.number_of_element(element, loaded)
@@ -31,9 +32,25 @@ impl Assembler<'_> {
         index: Node,
         value: Node,
     ) {
+        let index = self.shifted_without_sign(array, index);
         let data = self.checked_typed_data(array, index);
         let converted = self.element_of_number(element, value);
         self.emit(Op::StoreTyped(element), &[data, index, converted]);
+    }
+
+    /// Turns the index of `words[p >> 2]` into `p >>> 2`, which needs no extension to 64 bits. They
+    /// differ only for a negative `p`, and then both are out of bounds.
+    fn shifted_without_sign(&mut self, array: Node, index: Node) -> Node {
+        if self.graph[index].op != Op::Int32(IntOp::ShiftRight) {
+            return index;
+        }
+        let [address, count] = self.graph[index].operands();
+        match (self.constant_typed_array(array), self.graph.as_int32(count)) {
+            (Some(array), Some(count @ 1..=3)) if array.fixed_length <= 1 << (31 - count) => {
+                self.int_op(IntOp::ShiftRightUnsigned, address, count)
+            }
+            _ => index,
+        }
     }
 
     /// The address of the first element, after a guard that `index` is within the array.

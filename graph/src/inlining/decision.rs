@@ -54,6 +54,7 @@ impl Decision {
     /// The details of a native function whose call is gone all the same.
     pub const DONE_WITHOUT_A_CALL: &str = "done without a call";
     pub const HANDED_TO_STEPS: &str = "its steps are JavaScript, and decided next";
+    pub const HANDED_TO_TARGET: &str = "the call that it makes is decided next";
 
     /// Gives the decision a reason that no flag would change.
     pub(super) fn settle(&mut self, reason: Reason, detail: impl Into<String>) {

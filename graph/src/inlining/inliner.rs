@@ -222,6 +222,7 @@ impl Inliner<'_, '_> {
         let facts = CalleeFacts {
             obstacle: self.obstacle(node, function),
             copies: self.bodies.copies_on_path(frame, candidate.callee),
+            uses_per_call: self.uses_per_call(node, &function),
         };
 
         let decision = &mut self.log[candidate.decision];
@@ -237,6 +238,19 @@ impl Inliner<'_, '_> {
                 let rank = rank.with_priority(priority);
                 self.queue.insert(rank, candidate);
             }
+        }
+    }
+
+    /// A constant number that is folded into a loop saves work on each turn, and not just once.
+    fn uses_per_call(&self, call: Node, function: &FunctionData) -> f32 {
+        let graph = &self.asm.graph;
+        let is_number =
+            |&argument: &Node| graph.as_constant(argument).is_some_and(|it| it.is_number());
+        match function.flow_to_decide_by() {
+            Some(flow) if graph.call(call).arguments().iter().any(is_number) => {
+                flow.turns_per_entry(&function.tree).max(1.0)
+            }
+            _ => 1.0,
         }
     }
 

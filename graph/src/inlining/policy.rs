@@ -47,6 +47,8 @@ pub(super) struct CalleeFacts {
     pub obstacle: Option<&'static str>,
     /// How often the callee is on the inline path already.
     pub copies: u32,
+    /// How often a call makes use of its constant arguments: 1, or the turns of the callee's loops.
+    pub uses_per_call: f32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -119,7 +121,7 @@ impl Policy<'_> {
             site.settle(Reason::Small, detail);
         } else if options.policy == InlinePolicy::Frequency
             && let Some((heat, frequency)) = self.heat.zip(site.frequency.value())
-            && heat.calls(frequency) < heat.calls_to_pay(size)
+            && heat.calls(frequency) * facts.uses_per_call < heat.calls_to_pay(size)
         {
             let calls = heat.calls(frequency);
             let detail = format!(

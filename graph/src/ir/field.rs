@@ -15,7 +15,7 @@ use super::{KeyId, Rep, Type};
 pub enum Field {
     Shape,
     CellKind,
-    /// Given when an object is allocated, and never read.
+    /// Given when an object is allocated. No node loads it.
     Flags,
     ElementKind,
     Capacity,

@@ -151,11 +151,31 @@ impl Graph {
             let sum = self.int32(addend.wrapping_add(right));
             return Some(self.pure(Op::Int32(op), &[base, sum]));
         }
+        if op == IntOp::ShiftRight
+            && let Some(narrow) = self.needlessly_extended(left, right)
+        {
+            return Some(narrow);
+        }
+
         let zero_is_neutral = matches!(
             op,
             IntOp::Or | IntOp::Subtract | IntOp::ShiftRight | IntOp::ShiftRightUnsigned
         );
         (zero_is_neutral && right == 0).then_some(left)
+    }
+
+    /// The `x` of `x << count >> count`, if it was loaded with its sign extended already.
+    fn needlessly_extended(&self, shifted: Node, count: i32) -> Option<Node> {
+        if self[shifted].op != Op::Int32(IntOp::ShiftLeft) {
+            return None;
+        }
+        let [narrow, left_count] = self[shifted].operands();
+        let spare_bits = match self[narrow].op {
+            Op::LoadTyped(ElementType::Int8) => 24,
+            Op::LoadTyped(ElementType::Int16) => 16,
+            _ => return None,
+        };
+        (self.as_int32(left_count)? == count && (0..=spare_bits).contains(&count)).then_some(narrow)
     }
 
     fn fold_float64(&mut self, op: FloatOp, left: Node, right: Node) -> Option<Node> {
@@ -164,6 +184,14 @@ impl Graph {
         {
             return Some(self.pure(Op::Int32ToFloat64, &[remainder]));
         }
+        if op == FloatOp::Multiply && self.as_float64(left) == Some(1.0) {
+            return Some(right);
+        }
+        if matches!(op, FloatOp::Multiply | FloatOp::Divide) && self.as_float64(right) == Some(1.0)
+        {
+            return Some(left);
+        }
+
         let integers = self.as_converted_ints(left, right);
         let numbers = self.as_float64(left).zip(self.as_float64(right));
         let apply: fn(f64, f64) -> f64 = match op {

@@ -5,6 +5,7 @@
 use tiderace_frontend::tree::BinaryOp;
 use tiderace_runtime::Value;
 use tiderace_runtime::feedback::Query;
+use tiderace_runtime::heap::ElementKind;
 use tiderace_runtime::native::Helper;
 use tiderace_runtime::object::{ElementType, ShapeId};
 
@@ -188,8 +189,9 @@ operators! {
         Effects::guard(NotNumber, MergeAndHoist);
     CheckedFloat64ToInt32: [Float64] -> Int32,
         Effects::guard(NotInt32, MergeAndHoist);
-    /// Takes an element, which must be in the encoding of a double.
-    CheckedDecodeDouble: [Tagged] -> Float64,
+    /// Takes an element, which must be in the encoding of a double. `seen` is the widest kind of
+    /// storage that it has come from.
+    CheckedDecodeDouble(seen: ElementKind): [Tagged] -> Float64,
         Effects::guard(WrongElementKind, MergeAndHoist);
     /// Fails past 2^31, and at 0, which also stands for a view of a resizable buffer.
     CheckedTypedLength: [Word] -> Int32,
@@ -232,7 +234,11 @@ operators! {
     /// An element as it is stored: perhaps the hole, or an encoded double.
     LoadElement: [Tagged, Int32] -> Tagged,
         Effects::read(Reads::Element, MergeAndHoist);
-    /// Takes the address of the first element, and an index.
+    /// Takes an element that guards have shown to be a double. It stays beside its load.
+    DecodeDouble: [Tagged] -> Float64, Effects::read(Reads::Nothing, Fixed);
+    /// Whether the place before an index holds an element, or the index is 0.
+    FollowsElement: [Tagged, Int32] -> Bool, Effects::read(Reads::Anything, Fixed);
+/// Takes the address of the first element, and an index.
     LoadTyped(element: ElementType): [Word, Int32] -> Rep::of_element(element),
         Effects::read(Reads::Buffer, Fixed);
     /// Takes an address, an offset in bytes, and whether the order is little-endian.

@@ -45,7 +45,7 @@ impl Graph {
                 Some(self.pure(Op::UntagInt32, &[value]))
             }
             (Op::CheckedFloat64ToInt32, _) => self.as_converted_int(value),
-            (Op::CheckedDecodeDouble | Op::CheckedToFloat64(_), Op::EncodeDouble) => {
+            (Op::CheckedDecodeDouble(_) | Op::CheckedToFloat64(_), Op::EncodeDouble) => {
                 Some(self[value].operand())
             }
             (Op::CheckedToFloat64(accepts), _) => self.known_number(value, accepts),

@@ -64,7 +64,7 @@ tables! {
     layouts: LayoutId => Layout,
     shape_sets: ShapesId => Shapes,
     switches: SwitchId => SwitchTable,
-    keys: KeyId => Value,
+    keys: KeyId => Key,
 }
 
 impl Tables {
@@ -132,6 +132,14 @@ pub struct Accessor {
     pub key: PropertyKey,
     /// The function that the target has been tested to be a closure of.
     pub literal: Option<Value>,
+}
+
+/// The key of a property.
+#[derive(Clone, Copy)]
+pub struct Key {
+    pub value: Value,
+    /// Its slots may hold a number that is not canonical.
+    pub is_double_field: bool,
 }
 
 /// A cell of `size` bytes. The fields that are not listed are zero.

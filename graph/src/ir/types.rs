@@ -200,7 +200,8 @@ impl Graph {
                 self.union_of_types(choices)
             }
             (Op::Load(field), _) => field.ty(),
-            (Op::LoadElement | Op::DecodeElement | Op::EncodeDouble, _) => Type::ANY,
+            (Op::DecodeElement, _) => self.union_of_types(values) | Type::NUMBER,
+            (Op::LoadElement | Op::EncodeDouble, _) => Type::ANY,
             (Op::Allocate(layout), _) => self.tables[layout].ty,
             (Op::ReserveSlot(_) | Op::ReserveElement, _) => Type::INTERNAL,
             (Op::StringOfUnit, _) => Type::STRING,

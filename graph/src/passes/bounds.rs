@@ -19,27 +19,38 @@
 //! new guard fails only if an old one would have. A loop that is known to be short may also lose
 //! its poll.
 //!
+//! In the same way, packed doubles are checked once for their kind and for holes.
+//!
 //! No pass may move a load after this one.
 
 use tiderace_runtime::tuning::passes::{MAX_COUNTER_DEPTH, MAX_TURNS_WITHOUT_POLL};
 
+use super::memory::LoopWrites;
 use crate::cfg::{BlockId, Cfg};
-use crate::ir::{CheckedOp, Class, Comparison, ExitReason, Graph, IntOp, Node, Op, Rep};
+use crate::ir::{
+    CheckedOp, Class, Comparison, Edge, ExitReason, Field, Graph, IntOp, Node, Op, Rep,
+};
+use tiderace_runtime::heap::ElementKind;
 
 pub(super) fn run(graph: &mut Graph) {
     let cfg = Cfg::new(graph);
     let loops = cfg.blocks_of_loops();
+    let writes = LoopWrites::of_loops(graph, &cfg);
     for header in cfg.ids() {
         if let Some(blocks) = loops.get(&header)
             && let Some(entry) = graph.speculative_entry(cfg[header].head)
         {
             graph.origin = graph[entry].origin;
+            // Only `pop` removes an element, and it writes the length too.
+            let changes = [Field::ElementKind, Field::ArrayLength];
+            let keeps_elements = !changes.iter().any(|&field| writes[&header].includes(field));
             let mut counted = CountedLoop {
                 graph,
                 cfg: &cfg,
                 header,
                 entry,
                 blocks,
+                keeps_elements,
             };
             counted.simplify();
         }
@@ -68,12 +79,22 @@ struct Turns {
     ends: Node,
 }
 
+/// The values that an index takes in a loop that is entered.
+struct Span {
+    index: Node,
+    /// None of them is larger, as an unsigned number.
+    largest: Node,
+    length: Node,
+}
+
 struct CountedLoop<'a> {
     graph: &'a mut Graph,
     cfg: &'a Cfg,
     header: BlockId,
     entry: Node,
     blocks: &'a [BlockId],
+    /// It removes no element, and changes the kind of none.
+    keeps_elements: bool,
 }
 
 impl CountedLoop<'_> {
@@ -87,26 +108,78 @@ impl CountedLoop<'_> {
         }
 
         let cfg = self.cfg;
-        let mut guarded = Vec::new();
+        let mut every_turn: Vec<Node> = Vec::new();
         for &block in &self.blocks[1..] {
             let is_on_every_turn = cfg[block].loop_header == Some(self.header)
                 && cfg.dominates(block, cfg[self.header].back_edge());
             if is_on_every_turn {
-                for &node in &cfg[block].body {
-                    guarded.extend(self.take_check(node, &turns));
-                }
+                every_turn.extend(&cfg[block].body);
             }
         }
-        if !guarded.is_empty() {
+        let taken = every_turn
+            .iter()
+            .filter_map(|&node| self.take_check(node, &turns));
+        let spans: Vec<Span> = taken.collect();
+        if !spans.is_empty() {
             self.guard(turns.ends);
         }
-        for fits in guarded {
-            let always = self.graph.boolean(true);
-            let holds = self
-                .graph
-                .pure(Op::Select(Rep::Bool), &[turns.is_entered, fits, always]);
-            self.guard(holds);
+        for span in &spans {
+            let in_bounds = Op::InBounds(self.graph[span.length].rep());
+            let fits = self.graph.pure(in_bounds, &[span.largest, span.length]);
+            self.guard_if_entered(fits, &turns);
         }
+        if self.keeps_elements {
+            for span in &spans {
+                self.trust_packed_doubles(span, &every_turn, &turns);
+            }
+        }
+    }
+
+    /// Takes the checks off the doubles that the loop reads within `span`. If their storage is packed,
+    /// and has the last of them, then it has them all.
+    fn trust_packed_doubles(&mut self, span: &Span, every_turn: &[Node], turns: &Turns) {
+        let graph = &mut *self.graph;
+        if graph[span.length].op != Op::Load(Field::Capacity) {
+            return;
+        }
+        let elements = graph[span.length].operand();
+        let mut has_trusted = false;
+        for &node in every_turn {
+            if graph[node].op != Op::CheckedDecodeDouble(ElementKind::PackedDouble) {
+                continue;
+            }
+            let load = &graph[graph[node].operand()];
+            if load.op == Op::LoadElement && load.values() == [elements, span.index] {
+                graph[node].op = Op::DecodeDouble;
+                graph.set_inputs(node, Edge::State, &[]);
+                has_trusted = true;
+            }
+        }
+        if !has_trusted {
+            return;
+        }
+
+        let zero = graph.int32(0);
+        let one = graph.int32(1);
+        let end = graph.pure(Op::Int32(IntOp::Add), &[span.largest, one]);
+        let end = graph.pure(Op::Select(Rep::Int32), &[turns.is_entered, end, zero]);
+        let has_last = graph.add(Op::FollowsElement, &[elements, end]);
+        graph.pin_before(has_last, self.entry);
+        let kind = graph.add(Op::Load(Field::ElementKind), &[elements]);
+        graph.pin_before(kind, self.entry);
+        let packed = graph.int32(ElementKind::PackedDouble as i32);
+        let is_packed = graph.pure(Op::CompareInt32(Comparison::Equal), &[kind, packed]);
+        self.guard(has_last);
+        self.guard_if_entered(is_packed, turns);
+    }
+
+    fn guard_if_entered(&mut self, condition: Node, turns: &Turns) {
+        let always = self.graph.boolean(true);
+        let holds = self.graph.pure(
+            Op::Select(Rep::Bool),
+            &[turns.is_entered, condition, always],
+        );
+        self.guard(holds);
     }
 
     fn guard(&mut self, condition: Node) {
@@ -206,14 +279,13 @@ impl CountedLoop<'_> {
         })
     }
 
-    /// Removes `node` if it checks the bounds of a counter, and gives the condition that must hold
-    /// in its place if the loop is entered.
-    fn take_check(&mut self, node: Node, turns: &Turns) -> Option<Node> {
+    /// Removes `node` if it checks the bounds of a counter. The caller must check the span instead.
+    fn take_check(&mut self, node: Node, turns: &Turns) -> Option<Span> {
         let Op::Check(_) = self.graph[node].op else {
             return None;
         };
         let condition = self.graph[node].operand();
-        let in_bounds @ Op::InBounds(_) = self.graph[condition].op else {
+        let Op::InBounds(_) = self.graph[condition].op else {
             return None;
         };
         let [index, length] = self.graph[condition].operands();
@@ -238,26 +310,33 @@ impl CountedLoop<'_> {
             largest = self.graph.pure(max, &[largest, turns.last_turn]);
         }
         self.graph.remove(node, None);
-        self.drop_overflow_check(index);
-        Some(self.graph.pure(in_bounds, &[largest, length]))
+        let index = self.drop_overflow_check(index).unwrap_or(index);
+        Some(Span {
+            index,
+            largest,
+            length,
+        })
     }
 
     /// Adding a positive constant overflows only to a negative index, which has been ruled out. That
     /// says nothing of the header, which runs once more than the body.
-    fn drop_overflow_check(&mut self, index: Node) {
+    /// Gives the sum that takes the place of `index`, if one does.
+    fn drop_overflow_check(&mut self, index: Node) -> Option<Node> {
         if self.graph[index].op != Op::CheckedInt32(CheckedOp::Add)
             || self.cfg.home(index) == self.header
         {
-            return;
+            return None;
         }
         let [left, right] = self.graph[index].operands();
-        if self.graph.as_int32(right).is_some_and(|addend| addend > 0) {
-            let entry_origin = self.graph.origin;
-            self.graph.origin = self.graph[index].origin;
-            let sum = self.graph.pure(Op::Int32(IntOp::Add), &[left, right]);
-            self.graph.origin = entry_origin;
-            self.graph.remove(index, Some(sum));
+        if self.graph.as_int32(right)? <= 0 {
+            return None;
         }
+        let entry_origin = self.graph.origin;
+        self.graph.origin = self.graph[index].origin;
+        let sum = self.graph.pure(Op::Int32(IntOp::Add), &[left, right]);
+        self.graph.origin = entry_origin;
+        self.graph.remove(index, Some(sum));
+        Some(sum)
     }
 
     fn counter(&mut self, node: Node, depth: u32) -> Option<Counter> {

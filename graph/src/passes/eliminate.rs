@@ -316,7 +316,7 @@ impl<'a> Sweep<'a> {
         match self.graph[node].op {
             Op::Check(_) => self.learn(self.graph[node].operand(), true),
             Op::Allocate(layout) => self.note_initial_values(node, layout),
-            Op::CheckedToInt32 | Op::CheckedToFloat64(_) | Op::CheckedDecodeDouble => {
+            Op::CheckedToInt32 | Op::CheckedToFloat64(_) | Op::CheckedDecodeDouble(_) => {
                 self.note_no_hole(self.graph[node].operand());
                 self.note_result(node);
             }

@@ -15,6 +15,7 @@ mod narrow;
 mod prune;
 mod range;
 mod ranges;
+mod represent;
 mod sink;
 mod thread;
 mod unbox;
@@ -33,18 +34,18 @@ pub struct Pass {
     run: fn(&mut Graph),
     /// Whether it gains the quick tier more than it costs.
     is_quick: bool,
-    /// It has nothing to do in a graph without such a node.
-    needs: fn(Op) -> bool,
+    /// It has nothing to do in a graph that fails this test.
+    needs: fn(&Graph) -> bool,
 }
 
 impl Pass {
     fn has_work_in(&self, graph: &Graph) -> bool {
         let is_in_tier = self.is_quick || graph.tier == Tier::Optimizing;
-        is_in_tier && graph.live_nodes().any(|node| (self.needs)(graph[node].op))
+        is_in_tier && (self.needs)(graph)
     }
 }
 
-pub const PASSES: [Pass; 14] = [
+pub const PASSES: [Pass; 15] = [
     Pass {
         name: "eliminate",
         run: eliminate::run,
@@ -55,90 +56,108 @@ pub const PASSES: [Pass; 14] = [
         name: "escape",
         run: escape::run,
         is_quick: false,
-        needs: |op| matches!(op, Op::Allocate(_)),
+        needs: |graph| has(graph, |op| matches!(op, Op::Allocate(_))),
     },
     Pass {
         name: "sink",
         run: sink::run,
         is_quick: false,
-        needs: |op| matches!(op, Op::Allocate(_)),
+        needs: |graph| has(graph, |op| matches!(op, Op::Allocate(_))),
     },
     Pass {
         name: "unbox",
         run: unbox::run,
         is_quick: true,
-        needs: is_phi,
+        needs: has_phi,
     },
     // The checks on what is now unboxed fold away.
     Pass {
         name: "propagate",
         run: eliminate::run,
         is_quick: true,
-        needs: is_phi,
+        needs: has_phi,
     },
     Pass {
         name: "narrow",
         run: narrow::run,
         is_quick: false,
-        needs: |op| matches!(op, Op::BigIntOfWord(_) | Op::CheckedBigIntBits(_)),
+        needs: |graph| {
+            has(graph, |op| {
+                matches!(op, Op::BigIntOfWord(_) | Op::CheckedBigIntBits(_))
+            })
+        },
     },
     Pass {
         name: "hoist",
         run: hoist::run,
         is_quick: false,
-        needs: is_loop,
+        needs: has_loop,
     },
     Pass {
         name: "thread",
         run: thread::run,
         is_quick: false,
-        needs: is_phi,
+        needs: has_phi,
     },
     Pass {
         name: "peel",
         run: loops::peel,
         is_quick: false,
-        needs: |op| op == Op::LoopEntry(false),
+        needs: |graph| has(graph, |op| op == Op::LoopEntry(false)),
     },
     // What was hoisted, threaded or peeled makes later checks needless.
     Pass {
         name: "deduplicate",
         run: eliminate::run,
         is_quick: false,
-        needs: |op| matches!(op, Op::Loop | Op::Merge),
+        needs: |graph| has(graph, |op| matches!(op, Op::Loop | Op::Merge)),
     },
     Pass {
         name: "ranges",
         run: ranges::run,
         is_quick: false,
-        needs: |op| matches!(op, Op::CheckedInt32(_) | Op::Int32(_) | Op::LowBits(_)),
+        needs: |graph| {
+            has(graph, |op| {
+                matches!(op, Op::CheckedInt32(_) | Op::Int32(_) | Op::LowBits(_))
+            })
+        },
     },
     Pass {
         name: "bounds",
         run: bounds::run,
         is_quick: false,
-        needs: |op| matches!(op, Op::LoopEntry(_)),
+        needs: |graph| has(graph, |op| matches!(op, Op::LoopEntry(_))),
     },
     Pass {
         name: "unroll",
         run: loops::unroll,
         is_quick: false,
-        needs: is_loop,
+        needs: has_loop,
     },
     Pass {
         name: "rotate",
         run: loops::rotate,
         is_quick: false,
-        needs: is_loop,
+        needs: has_loop,
+    },
+    Pass {
+        name: "represent",
+        run: represent::run,
+        is_quick: true,
+        needs: represent::is_needed,
     },
 ];
 
-fn is_phi(op: Op) -> bool {
-    matches!(op, Op::Phi(_))
+fn has(graph: &Graph, is_wanted: impl Fn(Op) -> bool) -> bool {
+    graph.live_nodes().any(|node| is_wanted(graph[node].op))
 }
 
-fn is_loop(op: Op) -> bool {
-    matches!(op, Op::Loop)
+fn has_phi(graph: &Graph) -> bool {
+    has(graph, |op| matches!(op, Op::Phi(_)))
+}
+
+fn has_loop(graph: &Graph) -> bool {
+    has(graph, |op| op == Op::Loop)
 }
 
 /// Runs each pass that `disabled` does not name.

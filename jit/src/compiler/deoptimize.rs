@@ -9,7 +9,7 @@
 #![allow(unsafe_code)]
 
 use tiderace_frontend::tree::{Node, NodeId};
-use tiderace_graph::ir::{BigIntRecipe, ExitReason, InlineFrame, Rep, Tables};
+use tiderace_graph::ir::{BigIntRecipe, ExitReason, Field, InlineFrame, Rep, Tables};
 use tiderace_lowering::exit::{ExitCell, ExitState, Source};
 use tiderace_runtime::bigint::{JsBigInt, try_binary};
 use tiderace_runtime::function::Closure;
@@ -98,7 +98,7 @@ impl<'a> FrameValues<'a> {
         let frame = &tables[state.place.frame];
         let mut registers = vec![Value::UNDEFINED; frame.tree.frame_size.into()];
         for &(register, source) in &state.registers {
-            registers[register.index()] = value_of(source, stored, cells);
+            registers[register.index()] = value_of(source, stored, cells).canonical();
         }
         FrameValues {
             frame,
@@ -151,8 +151,10 @@ fn rebuild_cells(vm: &mut Vm, states: &[&ExitState], stored: &[u64]) -> List {
         let mut parts = Vec::with_capacity(fields.len());
         for &(field, source) in fields {
             let (mut bits, rep) = read(source, stored, &cells);
-            if field.rep() == Rep::Tagged {
+            if let Field::Element(_) = field {
                 bits = boxed(bits, rep).bits();
+            } else if field.rep() == Rep::Tagged {
+                bits = boxed(bits, rep).canonical().bits();
             }
             parts.push(CellPart {
                 offset: field.offset(),

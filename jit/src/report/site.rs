@@ -113,12 +113,12 @@ impl Site {
 
     /// Whether the site has run, and the compiled code still makes the call.
     pub fn is_call_left(&self) -> bool {
-        let is_replaced = self.detail == Decision::DONE_WITHOUT_A_CALL || self.is_handed_to_steps();
+        let is_replaced = self.detail == Decision::DONE_WITHOUT_A_CALL || self.is_handed_on();
         !self.inlined && !is_replaced && self.has_run()
     }
 
-    pub(super) fn is_handed_to_steps(&self) -> bool {
-        self.detail == Decision::HANDED_TO_STEPS
+    pub(super) fn is_handed_on(&self) -> bool {
+        [Decision::HANDED_TO_STEPS, Decision::HANDED_TO_TARGET].contains(&self.detail.as_str())
     }
 
     pub(super) fn has_run(&self) -> bool {

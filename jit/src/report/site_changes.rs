@@ -277,10 +277,7 @@ fn by_callee<'a>(decisions: &[Decided<'a>]) -> BTreeMap<(Option<&'a str>, bool),
     let mut heaviest: BTreeMap<_, Decided<'a>> = BTreeMap::new();
     for &decided in decisions {
         // A native function that hands its work to a script has that script's name.
-        let target = (
-            decided.site.callee.as_deref(),
-            decided.site.is_handed_to_steps(),
-        );
+        let target = (decided.site.callee.as_deref(), decided.site.is_handed_on());
         let known = heaviest.entry(target).or_insert(Decided {
             weight: 0.0,
             ..decided

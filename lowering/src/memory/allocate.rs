@@ -3,25 +3,37 @@
 //! Compiled code bumps the same cursors as the runtime does, one for each size class. The heap
 //! keeps the memory between a cursor and its limit a whole number of cells long. It holds whatever
 //! died there, so the code writes every word of a new cell.
+//!
+//! Allocations of one size class that follow each other are *folded*: they move the cursor once.
 
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
-use tiderace_graph::ir::{Field, LayoutId, Node};
+use smallvec::SmallVec;
+use tiderace_graph::ir::{Field, LayoutId, Node, Op};
 use tiderace_runtime::Vm;
 use tiderace_runtime::heap::{Bump, Header, size_class};
 use tiderace_runtime::native::SlowPath;
+use tiderace_runtime::tiering::Tier;
+use tiderace_runtime::tuning::passes::MAX_FOLDED_ALLOCATIONS;
 
 use crate::emit::WORD;
 use crate::function::Lowering;
 
+pub(crate) type Cells = SmallVec<[ir::Value; MAX_FOLDED_ALLOCATIONS]>;
+
 impl Lowering<'_> {
     /// A new cell, with one of `values` in each field of `layout`.
-    pub fn allocate(&mut self, layout: LayoutId, values: &[Node]) -> ir::Value {
+    pub fn allocate(&mut self, node: Node, layout: LayoutId) -> ir::Value {
+        let values = self.graph[node].values();
         let layout = &self.graph.tables[layout];
-        let cell = self.allocate_bytes(layout.size);
+        if self.folded_cells.is_empty() {
+            let count = self.count_foldable(node, layout.size);
+            self.folded_cells = self.allocate_cells(layout.size, count);
+        }
+        let cell = self.folded_cells.remove(0);
 
         let mut is_filled = vec![false; layout.size.div_ceil(WORD)];
         for field in layout.fields.iter().filter(|field| field.size() == WORD) {
@@ -57,28 +69,83 @@ impl Lowering<'_> {
         cell
     }
 
+    /// How many cells of the class for `bytes` are allocated in a row from `first` on. Nothing between them may
+    /// collect or leave, since the later ones are not written yet.
+    fn count_foldable(&self, first: Node, bytes: usize) -> usize {
+        if self.graph.tier == Tier::Quick {
+            return 1;
+        }
+        let mut count = 0;
+        for &node in self.cfg[self.block]
+            .body
+            .iter()
+            .skip_while(|&&node| node != first)
+        {
+            match self.graph[node].op {
+                Op::Allocate(layout)
+                    if class_of(self.graph.tables[layout].size) == class_of(bytes) =>
+                {
+                    count += 1
+                }
+                Op::Tag(_) | Op::EncodeDouble | Op::Load(_) | Op::Int32(_) | Op::FrameState(_) => {}
+                _ => break,
+            }
+            if count == MAX_FOLDED_ALLOCATIONS {
+                break;
+            }
+        }
+        count
+    }
+
     pub fn allocate_bytes(&mut self, bytes: usize) -> ir::Value {
-        let (class, size) = size_class(bytes).expect("only small cells are allocated inline");
+        self.allocate_cells(bytes, 1)[0]
+    }
+
+    /// Neighbouring cells. Each is a parameter of the block that follows. If it were a sum, Cranelift
+    /// could keep only the first cell's address, and the collector would not find the others.
+    fn allocate_cells(&mut self, bytes: usize, count: usize) -> Cells {
+        let (class, size) = class_of(bytes);
         let bumps = self.addresses.vm + offset_of!(Vm, heap.bumps);
         let bump = self.emit.address(bumps + class * size_of::<Bump>());
-        let (merge, cell) = self.emit.merge_block(I64);
+        let merge = self.emit.new_block();
+        let cells = (0..count)
+            .map(|_| self.emit.append_block_param(merge, I64))
+            .collect();
         let refill = self.emit.cold_block();
 
         let cursor = self.emit.load(I64, bump, offset_of!(Bump, cursor));
         let limit = self.emit.load(I64, bump, offset_of!(Bump, limit));
-        let is_used_up = self.emit.ins().icmp(IntCC::Equal, cursor, limit);
+        let next_cursor = self.emit.ins().iadd_imm_s(cursor, (count * size) as i64);
+        let is_used_up = self
+            .emit
+            .ins()
+            .icmp(IntCC::UnsignedGreaterThan, next_cursor, limit);
         self.emit.branch_if(is_used_up, refill);
-        let next_cursor = self.emit.ins().iadd_imm_s(cursor, size as i64);
         self.emit.store(next_cursor, bump, offset_of!(Bump, cursor));
-        self.emit.jump(merge, &[cursor]);
+        let taken = self.cells_from(cursor, size, count);
+        self.emit.jump(merge, &taken);
 
         self.emit.switch_to_block(refill);
-        let size = self.emit.word(size as u64);
-        let allocated = self.slow_path(SlowPath::Allocate, &[size]);
-        self.emit.jump(merge, &[allocated]);
+        let size_word = self.emit.word(size as u64);
+        let allocated = if count == 1 {
+            self.slow_path(SlowPath::Allocate, &[size_word])
+        } else {
+            let count = self.emit.word(count as u64);
+            self.slow_path(SlowPath::AllocateSeveral, &[size_word, count])
+        };
+        let taken = self.cells_from(allocated, size, count);
+        self.emit.jump(merge, &taken);
 
         self.emit.switch_to_block(merge);
-        cell
+        cells
+    }
+
+    fn cells_from(&mut self, first: ir::Value, size: usize, count: usize) -> Cells {
+        let mut cells = Cells::from_slice(&[first]);
+        for index in 1..count {
+            cells.push(self.emit.ins().iadd_imm_s(first, (index * size) as i64));
+        }
+        cells
     }
 
     /// The overflow slots of `object`, grown if need be to have slot `index`.
@@ -135,4 +202,9 @@ impl Lowering<'_> {
 
         self.emit.switch_to_block(grow);
     }
+}
+
+/// The index of a size class, and the size of its cells.
+fn class_of(bytes: usize) -> (usize, usize) {
+    size_class(bytes).expect("only small cells are allocated inline")
 }

@@ -2,11 +2,12 @@
 
 use std::mem::offset_of;
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder};
 use tiderace_graph::ir::{Field, Op, Type};
 use tiderace_runtime::Value;
-use tiderace_runtime::heap::{ElementKind, Header};
+use tiderace_runtime::heap::{ElementKind, Header, Values};
 use tiderace_runtime::native::SlowPath;
 
 use crate::function::{Input, Lowering};
@@ -63,6 +64,15 @@ impl Lowering<'_> {
         self.load_field(FIRST_ELEMENT, shifted)
     }
 
+    /// Before the first element lies the header, which is never zero as the hole is.
+    pub fn follows_element(&mut self, elements: ir::Value, index: ir::Value) -> ir::Value {
+        const { assert!(size_of::<Values>() == size_of::<Value>()) };
+        let shifted = self.shift_by_index(elements, index);
+        let previous = self.emit.load(I64, shifted, 0);
+        self.emit
+            .compare(previous, IntCC::NotEqual, Value::HOLE.bits())
+    }
+
     pub fn store_element(&mut self, elements: Input, index: ir::Value, stored: Input) {
         let shifted = self.shift_by_index(elements.value, index);
         let offset = FIRST_ELEMENT.offset();
@@ -81,7 +91,7 @@ impl Lowering<'_> {
     /// | kind | an int32 | a double | anything else |
     /// |---|---|---|---|
     /// | int32 | store | slow path | make the kind generic, and store |
-    /// | double | slow path | store | slow path |
+    /// | double | slow path | store, unless it leaves a gap in packed storage | slow path |
     /// | generic | store | store | store |
     pub fn store_any_element(&mut self, elements: Input, index: ir::Value, stored: Input) {
         let store = self.emit.new_block();
@@ -97,7 +107,10 @@ impl Lowering<'_> {
 
         self.emit.switch_to_block(not_generic);
         let is_int = self.is_int32(stored.value);
-        let has_doubles = self.emit.equals(kind, ElementKind::Double as u64);
+        let has_doubles = self
+            .emit
+            .ins()
+            .band_imm_u(kind, i64::from(ElementKind::DOUBLE_BIT));
         self.emit.branch_if(has_doubles, doubles);
         self.emit.branch(is_int, store, generalize);
 
@@ -112,7 +125,11 @@ impl Lowering<'_> {
 
         self.emit.switch_to_block(doubles);
         let is_double = self.is_double(stored.value);
-        self.emit.branch(is_double, store, slow);
+        self.emit.branch_unless(is_double, slow);
+        let leaves_no_gap = self.follows_element(elements.value, index);
+        self.emit.branch_if(leaves_no_gap, store);
+        let is_holey = self.emit.equals(kind, ElementKind::HoleyDouble as u64);
+        self.emit.branch(is_holey, store, slow);
 
         self.emit.switch_to_block(slow);
         self.slow_path(SlowPath::SetElement, &[elements.value, index, stored.value]);

@@ -9,3 +9,5 @@ mod field;
 mod lookup;
 mod prototype;
 mod string;
+
+pub(crate) use allocate::Cells;

@@ -7,7 +7,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F64, I32};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
-use tiderace_graph::ir::{CheckedOp, FloatOp, FloatUnaryOp, IntOp};
+use tiderace_graph::ir::{CheckedOp, Edge, FloatOp, FloatUnaryOp, IntOp, Node, Op};
 use tiderace_runtime::native;
 
 use crate::function::{Input, Lowering};
@@ -35,6 +35,7 @@ impl Lowering<'_> {
 
     pub fn checked_operation(
         &mut self,
+        node: Node,
         op: CheckedOp,
         left: Input,
         right: Input,
@@ -43,7 +44,7 @@ impl Lowering<'_> {
         match op {
             CheckedOp::Add => self.checked_add(left.value, right, exit),
             CheckedOp::Subtract => self.checked_subtract(left.value, right, exit),
-            CheckedOp::Multiply => self.checked_multiply(left, right, exit),
+            CheckedOp::Multiply => self.checked_multiply(node, left, right, exit),
             CheckedOp::Divide => self.checked_divide(left.value, right.value, exit),
             CheckedOp::Remainder => match self.graph.as_int32(right.node) {
                 Some(divisor @ 1..) => self.checked_remainder_by(left.value, divisor, exit),
@@ -87,17 +88,38 @@ impl Lowering<'_> {
         self.emit.branch_if(overflows, exit);
     }
 
-    fn checked_multiply(&mut self, left: Input, right: Input, exit: Block) -> ir::Value {
+    fn checked_multiply(
+        &mut self,
+        node: Node,
+        left: Input,
+        right: Input,
+        exit: Block,
+    ) -> ir::Value {
         let (product, has_overflowed) = self.emit.ins().smul_overflow(left.value, right.value);
         self.emit.branch_if(has_overflowed, exit);
 
         // Zero times a negative number is minus zero, which a positive factor rules out.
         let is_positive = |factor: Input| self.graph.as_int32(factor.node).is_some_and(|n| n > 0);
-        if !is_positive(left) && !is_positive(right) {
+        if !is_positive(left) && !is_positive(right) && !self.is_only_added(node) {
             let either_sign = self.emit.ins().bor(left.value, right.value);
             self.exit_if_negative_and_zero(either_sign, product, exit);
         }
         product
+    }
+
+    /// Whether each use adds `product` to an int32, which gives the same for both zeroes. Of two
+    /// products in one sum, the right one has to be a true int32.
+    fn is_only_added(&self, product: Node) -> bool {
+        self.graph.users(product, Edge::Value).all(|user| {
+            if !matches!(
+                self.graph[user].op,
+                Op::CheckedInt32(CheckedOp::Add) | Op::Int32(IntOp::Add)
+            ) {
+                return false;
+            }
+            let [left, right] = self.graph[user].operands();
+            right != product || self.graph[left].op != Op::CheckedInt32(CheckedOp::Multiply)
+        })
     }
 
     fn checked_divide(
@@ -193,6 +215,13 @@ impl Lowering<'_> {
 
     /// Cranelift's `fmin` and `fmax` treat NaN and the two zeroes as `Math.min` and `Math.max` do.
     pub fn float64_operation(&mut self, op: FloatOp, left: Input, right: Input) -> ir::Value {
+        if op == FloatOp::Divide
+            && let Some(reciprocal) = self.graph.as_float64(right.node).and_then(exact_reciprocal)
+        {
+            let reciprocal = self.emit.ins().f64const(reciprocal);
+            return self.emit.ins().fmul(left.value, reciprocal);
+        }
+
         // On x86-64 only the second operand can be a constant in memory.
         let commutes = matches!(op, FloatOp::Add | FloatOp::Multiply);
         let (left, right) = if commutes && self.constant_bits(left.node).is_some() {
@@ -240,4 +269,10 @@ impl Lowering<'_> {
         let apply = native::apply_to_number as *const () as usize;
         self.emit.call_at(apply, &[function, float], F64)
     }
+}
+
+/// Only a power of two has one. Multiplying by it rounds just as dividing does, and is quicker.
+fn exact_reciprocal(divisor: f64) -> Option<f64> {
+    let fraction = divisor.to_bits() & ((1 << (f64::MANTISSA_DIGITS - 1)) - 1);
+    (fraction == 0 && divisor.is_normal()).then(|| 1.0 / divisor)
 }

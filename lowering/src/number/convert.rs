@@ -5,13 +5,13 @@
 //! elements hold a whole number in the encoding of a double, or another NaN.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I32, I64};
+use cranelift_codegen::ir::types::{F64, F64X2, I32, I64, I64X2};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
 use tiderace_graph::ir::{Accepts, Rep};
 use tiderace_runtime::Value;
 use tiderace_runtime::value::{DOUBLE_OFFSET, INT32_TAG, ROUNDING_BIAS, TRUE_BIT};
 
-use crate::function::Lowering;
+use crate::function::{BackEnd, Lowering};
 
 const TWO_TO_32: f64 = (1u64 << 32) as f64;
 
@@ -93,7 +93,7 @@ impl Lowering<'_> {
     /// Arithmetic makes only NaNs whose encoding is still that of a double, and whoever reads the
     /// element makes it canonical. A NaN from a buffer may have bits that would pass for a pointer.
     pub fn encode_element(&mut self, float: ir::Value) -> ir::Value {
-        if self.may_meet_any_nan {
+        if self.may_meet_any_nan() {
             self.encode_double(float)
         } else {
             self.add_double_offset(float)
@@ -110,14 +110,35 @@ impl Lowering<'_> {
 
     fn add_double_offset(&mut self, float: ir::Value) -> ir::Value {
         let bits = self.emit.reinterpret(I64, float);
-        self.emit.ins().iadd_imm_s(bits, DOUBLE_OFFSET as i64)
+        // On x86-64 Cranelift subtracts a constant from memory, but would load one to add it.
+        let negated = self.emit.word(DOUBLE_OFFSET.wrapping_neg());
+        self.emit.ins().isub(bits, negated)
+    }
+
+    fn remove_double_offset(&mut self, tagged: ir::Value) -> ir::Value {
+        let offset = self.emit.word(DOUBLE_OFFSET);
+        self.emit.ins().isub(tagged, offset)
+    }
+
+    /// `element` is known to be in the encoding of a double. As a vector, it is loaded straight into
+    /// a register for floats.
+    pub fn decode_double(&mut self, element: ir::Value) -> ir::Value {
+        if self.back_end == BackEnd::Quick {
+            let bits = self.remove_double_offset(element);
+            return self.emit.reinterpret(F64, bits);
+        }
+        let encoded = self.emit.ins().scalar_to_vector(I64X2, element);
+        let offset = u128::from(DOUBLE_OFFSET).to_le_bytes();
+        let offset = self.emit.func.dfg.constants.insert(offset[..].into());
+        let offset = self.emit.ins().vconst(I64X2, offset);
+        let bits = self.emit.ins().isub(encoded, offset);
+        let floats = self.emit.reinterpret(F64X2, bits);
+        self.emit.ins().extractlane(floats, 0)
     }
 
     /// Goes to `other` unless `tagged` is in the encoding of a double.
     fn decode_or_branch(&mut self, tagged: ir::Value, other: Block) -> ir::Value {
-        // On x86-64 Cranelift subtracts a constant from memory, but would load one to add it.
-        let offset = self.emit.word(DOUBLE_OFFSET);
-        let bits = self.emit.ins().isub(tagged, offset);
+        let bits = self.remove_double_offset(tagged);
         let is_double = self
             .emit
             .compare(bits, IntCC::UnsignedLessThan, INT32_TAG - DOUBLE_OFFSET);

@@ -50,15 +50,22 @@ fn tagging_a_float_makes_it_canonical() {
 fn a_double_element_keeps_its_number() {
     let expected = |float: f64| Some(float.into());
     check_floats(&[Op::EncodeDouble, Op::DecodeElement], expected);
-    check_floats(&[Op::EncodeDouble, Op::CheckedDecodeDouble], expected);
+    check_floats(
+        &[
+            Op::EncodeDouble,
+            Op::CheckedDecodeDouble(tiderace_runtime::heap::ElementKind::HoleyDouble),
+        ],
+        expected,
+    );
 }
 
 #[test]
 fn decoding_changes_no_canonical_value() {
     check_values(Op::DecodeElement, |_, value| Some(value));
-    check_values(Op::CheckedDecodeDouble, |_, value| {
-        (Type::of(value) == Type::DOUBLE).then_some(value)
-    });
+    check_values(
+        Op::CheckedDecodeDouble(tiderace_runtime::heap::ElementKind::HoleyDouble),
+        |_, value| (Type::of(value) == Type::DOUBLE).then_some(value),
+    );
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::ops::BitOr;
 
 use super::property::LazyPropertySlot;
 use super::{AccessMode, PropertySlot, Query};
-use crate::heap::{ElementKind, Gc, trace_fields};
+use crate::heap::{ElementKind, Gc, Values, trace_fields};
 use crate::object::{Array, ElementType, Object, PropertyKey, TypedArray};
 use crate::realm::CommonShape;
 use crate::string::JsString;
@@ -22,11 +22,13 @@ pub struct Seen(u32);
 impl Seen {
     pub const NOTHING: Seen = Seen(0);
     /// An element that was there, in dense storage of any kind.
-    pub const DENSE: Seen = Seen(0b111);
+    pub const DENSE: Seen = Seen(0b11011);
+    /// The same, in either kind of double storage.
+    pub const DOUBLES: Seen = Seen(0b1010);
     /// A hole or an index past the end, of an array with the original shape.
-    pub const MISSING: Seen = Seen(1 << 3);
+    pub const MISSING: Seen = Seen(1 << 2);
     /// A store that made the kind of the elements wider.
-    pub const WIDENING: Seen = Seen(1 << 4);
+    pub const WIDENING: Seen = Seen(1 << 21);
     /// A code unit of a string.
     pub const STRING: Seen = Seen(1 << 5);
     /// The first key that was no index.
@@ -180,7 +182,9 @@ impl ElementSlot {
 
         match (elements.kind(), value.as_number()) {
             (ElementKind::Int32, _) if value.as_int().is_some() => cell.set_immediate(value),
-            (ElementKind::Double, Some(number)) => cell.set_immediate(Value::raw_double(number)),
+            (ElementKind::PackedDouble | ElementKind::HoleyDouble, Some(number)) => {
+                cell.set_immediate(Value::raw_double(number))
+            }
             (ElementKind::Generic, _) => elements.set(vm, index as usize, value),
             _ => return false,
         }
@@ -226,7 +230,7 @@ impl ElementSlot {
                 if is_missing {
                     self.note_missing(vm, object);
                 }
-                self.note_store(kind, value);
+                self.note_store(kind, object.elements.get(), value);
                 return Ok(());
             }
         }
@@ -247,12 +251,14 @@ impl ElementSlot {
 
     /// `kind` is the one that the elements had before the store.
     #[inline(always)]
-    fn note_store(&self, kind: ElementKind, value: Value) {
-        let needed = ElementKind::of(value);
+    fn note_store(&self, kind: ElementKind, elements: Gc<Values>, value: Value) {
+        let mut needed = kind.max(ElementKind::of(value));
+        if needed.is_double() && elements.kind() == ElementKind::HoleyDouble {
+            needed = ElementKind::HoleyDouble;
+        }
+        self.note(Seen::dense(needed));
         if needed > kind {
-            self.note(Seen::dense(needed) | Seen::WIDENING);
-        } else {
-            self.note(Seen::dense(kind));
+            self.note(Seen::WIDENING);
         }
     }
 

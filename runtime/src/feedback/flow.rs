@@ -38,6 +38,15 @@ impl FlowCounts {
         &self.counts[node.index()]
     }
 
+    /// The turns of all its loops together, in an average invocation.
+    pub fn turns_per_entry(&self, tree: &FunctionTree) -> f32 {
+        let loops = tree
+            .iter()
+            .filter(|(_, node)| matches!(node, Node::Loop { .. }));
+        let turns: f32 = loops.map(|(id, _)| self.counter(id).get() as f32).sum();
+        turns / self.entries.get().max(1) as f32
+    }
+
     /// How often each node of the function's tree has run.
     pub fn runs(&self, tree: &FunctionTree) -> Vec<u64> {
         // Until the walk comes to a node, this is how often a jump has led there.

@@ -42,6 +42,12 @@ impl LiteralSlot {
     #[inline]
     pub(crate) fn create_object(&self, vm: &mut Vm, keys: Value, values: &[Value]) -> Gc<Object> {
         let shape = self.object_shape(vm, keys);
+        for (index, value) in values.iter().enumerate() {
+            if value.is_double() {
+                let (key, ..) = shape.property_at(index);
+                vm.note_stored_double(key);
+            }
+        }
         Object::with_values(vm, shape, values)
     }
 

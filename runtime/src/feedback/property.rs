@@ -233,6 +233,7 @@ impl PropertySlot {
     /// Assigns or defines the property.
     #[inline(never)]
     pub fn put(&self, vm: &mut Vm, target: Value, value: Value) -> JsResult<()> {
+        vm.note_stored_value(self.key, value);
         let handler = self.handler(vm, target);
         if let Some(Handler::OwnAccessor(location)) = handler {
             self.record_accessor(vm, target, location);

@@ -175,11 +175,12 @@ impl SharedCache {
         // that offset. The entry beside the probe holds the watch. While that is valid, the
         // object's prototypes hold the constant.
         unsafe {
+            let read_field = |base: usize| (*((base + offset) as *const Value)).canonical();
             match probe.place {
-                Place::Inline => Probed::Own(*((cell.address() + offset) as *const Value)),
+                Place::Inline => Probed::Own(read_field(cell.address())),
                 Place::Overflow => {
                     let slots = Gc::<Object>::from_address(cell.address()).slots.get();
-                    Probed::Own(*((slots.address() + offset) as *const Value))
+                    Probed::Own(read_field(slots.address()))
                 }
                 Place::Constant if *(probe.validity as *const u64) != 0 => {
                     Probed::Constant(Value::from_bits(probe.operand))

@@ -4,10 +4,16 @@
 //! slow path, which fetches the next free run or makes a large cell, may collect.
 #![allow(unsafe_code)]
 
+use super::block::label_as_free;
 use super::cell::LARGE;
+use super::mark::prefetch;
 use super::{Bump, CellKind, CellType, Gc, Header, Heap, MAX_SMALL_CELL, size_class};
 use crate::Vm;
 use crate::object::ShapeId;
+
+/// A larger nursery has left the caches by the time that its memory is used again.
+const MAX_CACHED_NURSERY: usize = 32 << 20;
+const CACHE_LINE: usize = 64;
 
 impl Vm {
     /// Makes a cell of `contents` followed by `extra` zeroed bytes. It may collect first.
@@ -42,6 +48,17 @@ impl Vm {
         }
     }
 
+    /// The address of `count` neighbouring cells, which must all be written before the next allocation.
+    /// `size` is that of a class whose current run has no room for them.
+    pub(crate) fn allocate_several(&mut self, size: usize, count: usize) -> usize {
+        let (class, _) = size_class(size).expect("only small cells are allocated together");
+        let rest = std::mem::take(&mut self.heap.bumps[class]);
+        label_as_free(rest.cursor..rest.limit, size);
+        self.heap.allocations += 1;
+        self.collect_if_due();
+        self.heap.allocate_from_next_run(class, size, count)
+    }
+
     /// Keeps `shape` alive while it allocates. An object that is not in the heap yet has only the
     /// id of its shape, which a collection would not find.
     #[cold]
@@ -58,7 +75,7 @@ impl Vm {
         self.collect_if_due();
 
         if let Some((class, cell_size)) = size_class(size) {
-            return self.heap.allocate_from_next_run(class, cell_size);
+            return self.heap.allocate_from_next_run(class, cell_size, 1);
         }
         self.prepare_for_large_cell(size);
         self.heap.young_bytes += size;
@@ -80,18 +97,23 @@ impl Heap {
     }
 
     /// The whole run counts as allocated at once, so that the fast path need not count.
-    fn allocate_from_next_run(&mut self, class: usize, cell_size: usize) -> usize {
-        let mut run = self.classes[class].take_run(&mut self.chunks, cell_size);
-        let second_cell = run.start + cell_size;
-        if self.stress_interval.is_some() && second_cell < run.end {
-            // One cell at a time, so that every allocation is counted.
-            self.classes[class].runs.push(second_cell..run.end);
-            run.end = second_cell;
+    fn allocate_from_next_run(&mut self, class: usize, cell_size: usize, count: usize) -> usize {
+        let mut run = self.classes[class].take_run(&mut self.chunks, cell_size, count);
+        let taken_end = run.start + count * cell_size;
+        if self.stress_interval.is_some() && taken_end < run.end {
+            // No more than is asked for, so that every allocation is counted.
+            self.classes[class].runs.push(taken_end..run.end);
+            run.end = taken_end;
         }
-
+        // The program is about to write all of it, and would wait for one line after another.
+        if self.allocation_until_collection() > MAX_CACHED_NURSERY {
+            for line in run.clone().step_by(CACHE_LINE) {
+                prefetch(line);
+            }
+        }
         self.young_bytes += run.len();
         self.bumps[class] = Bump {
-            cursor: second_cell,
+            cursor: taken_end,
             limit: run.end,
         };
         run.start

@@ -248,15 +248,14 @@ impl Chunks {
 
         let position = self.starts.partition_point(|&other| other < start);
         self.starts.insert(position, start);
-        self.untouched = start + HEADER_BLOCKS * BLOCK_SIZE..start + CHUNK_SIZE;
+        self.untouched = cells_of_chunk(start);
     }
 
     /// `address` may be any number.
     pub fn live_cell_at(&self, address: usize) -> Option<Gc<Header>> {
         let chunks_below = self.starts.partition_point(|&start| start <= address);
         let start = self.starts[chunks_below.checked_sub(1)?];
-        let cells = start + HEADER_BLOCKS * BLOCK_SIZE..start + CHUNK_SIZE;
-        if !cells.contains(&address) || self.untouched.contains(&address) {
+        if !cells_of_chunk(start).contains(&address) || self.untouched.contains(&address) {
             return None;
         }
         Block::around(address).live_cell_at(address)
@@ -270,6 +269,10 @@ impl Drop for Chunks {
             unsafe { alloc::dealloc(start as *mut u8, Chunks::LAYOUT) };
         }
     }
+}
+
+fn cells_of_chunk(start: usize) -> Range<usize> {
+    start + HEADER_BLOCKS * BLOCK_SIZE..start + CHUNK_SIZE
 }
 
 /// A huge page takes one fault and one entry of the TLB, in place of 512. It is only advice, and

@@ -367,7 +367,7 @@ unsafe impl Trace for ShapeId {
 }
 
 #[inline(always)]
-fn prefetch(address: usize) {
+pub(super) fn prefetch(address: usize) {
     // SAFETY: a prefetch never faults, and changes nothing that a program can see.
     unsafe {
         #[cfg(target_arch = "x86_64")]

@@ -116,6 +116,8 @@ pub struct Heap {
     bytes_since_full: usize,
     /// Most of what was young survived the last young collection.
     keeps_most: bool,
+    /// The last full collection freed a quarter of the heap or more.
+    has_freed_much: bool,
     /// So many of the next collections are full ones, with no young one between them.
     rounds_without_young: u32,
     /// How often the slow path has allocated since the last collection.

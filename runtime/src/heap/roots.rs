@@ -146,10 +146,10 @@ impl Vm {
     /// of them more than once. The heap must be prepared to find cells.
     #[inline(always)]
     pub(super) fn pinned_cells(&self, stack_base: usize) -> Vec<Gc<Header>> {
-        let registers = callee_saved_registers();
         if stack_base == NO_FRAMES {
             return Vec::new();
         }
+        let registers = callee_saved_registers();
         let saved = registers.as_ptr_range();
         let running = [
             saved.start as usize..saved.end as usize,

@@ -9,6 +9,7 @@
 use super::Heap;
 use super::collect::UNLIMITED;
 use super::mark::Marking;
+use super::size_class::SizeClass;
 use crate::{JsResult, Limit, Vm};
 
 pub(super) const MIN_NURSERY: usize = 2 << 20;
@@ -22,10 +23,12 @@ pub(super) const MIN_FULL_THRESHOLD: usize = 24 << 20;
 const MAX_DOUBLING: usize = 48 << 20;
 /// The same if most young cells survive. Such a program would otherwise spend its time marking.
 const MAX_DOUBLING_WHILE_KEEPING: usize = 256 << 20;
+/// While there are no young collections, it grows by so many times what is alive, within that cap.
+const GROWTH_WITHOUT_YOUNG: usize = 3;
 /// A full collection is also due once so many times the old cells have been allocated. It then
 /// costs little, and frees the old garbage that splinters the blocks of a small heap.
 const ALLOCATION_PER_FULL_COLLECTION: usize = 64;
-/// After so many full collections in a row, young ones are tried again.
+/// After so many full collections in a row, a young one is tried again.
 const FULL_COLLECTIONS_IN_A_ROW: u32 = 5;
 /// A step follows so many references, which takes a few milliseconds.
 const REFERENCES_PER_STEP: isize = 400_000;
@@ -54,7 +57,7 @@ impl Vm {
             return;
         }
 
-        let has_grown = heap.old_bytes >= heap.full_threshold
+        let has_grown = heap.old_bytes + heap.splintered_bytes() >= heap.full_threshold
             || (heap.rounds_without_young > 0 && !is_stressed);
         let is_cheap = heap.bytes_since_full / ALLOCATION_PER_FULL_COLLECTION
             >= heap.old_bytes.max(MIN_NURSERY / 2);
@@ -121,7 +124,12 @@ impl Heap {
         self.used_bytes() + self.charges.total()
     }
 
-    fn allocation_until_collection(&self) -> usize {
+    /// What splinters a block is often old garbage, so these count toward the next full collection.
+    fn splintered_bytes(&self) -> usize {
+        self.classes.iter().map(SizeClass::splintered_bytes).sum()
+    }
+
+    pub(super) fn allocation_until_collection(&self) -> usize {
         if self.rounds_without_young == 0 {
             return self.nursery_size;
         }
@@ -153,33 +161,38 @@ impl Heap {
     /// Ends a collection that has left `live_bytes`.
     pub(super) fn schedule_next_collection(&mut self, live_bytes: usize, was_full: bool) {
         if was_full {
+            self.has_freed_much = live_bytes < self.used_bytes() / 4 * 3;
             let max_doubling = if self.keeps_most {
                 MAX_DOUBLING_WHILE_KEEPING
             } else {
                 MAX_DOUBLING
             };
-            let growth = live_bytes.min(max_doubling).max(live_bytes / 2);
+            let factor = if self.holds_cache() {
+                GROWTH_WITHOUT_YOUNG
+            } else {
+                1
+            };
+            let growth = (factor * live_bytes).min(max_doubling).max(live_bytes / 2);
             let threshold = (live_bytes + growth).max(MIN_FULL_THRESHOLD);
             self.full_threshold = threshold.min(self.max_bytes);
             self.bytes_since_full = 0;
-            self.decide_on_young_collections(live_bytes);
         } else {
             self.bytes_since_full += self.young_bytes;
             self.resize_nursery(live_bytes);
         }
+        self.rounds_without_young = match self.rounds_without_young {
+            _ if !self.holds_cache() => 0,
+            0 => FULL_COLLECTIONS_IN_A_ROW,
+            rounds => rounds - 1,
+        };
         self.old_bytes = live_bytes;
         self.young_bytes = 0;
     }
 
-    /// Ends a full collection. In a heap that only grows, young collections go on, since they
-    /// notice at once when that ends.
-    fn decide_on_young_collections(&mut self, live_bytes: usize) {
-        let has_freed_much = live_bytes < self.used_bytes() / 4 * 3;
-        self.rounds_without_young = match self.rounds_without_young {
-            _ if !self.keeps_most || !has_freed_much => 0,
-            0 => FULL_COLLECTIONS_IN_A_ROW,
-            rounds => rounds - 1,
-        };
+    /// Whether data outlives the nursery, and dies later. In a heap that only grows, young collections
+    /// go on, since they notice at once when that ends.
+    fn holds_cache(&self) -> bool {
+        self.keeps_most && self.has_freed_much
     }
 
     /// A larger nursery gives cells longer to die, and a smaller one stays in the cache. It shrinks

@@ -3,13 +3,13 @@
 
 use std::ops::Range;
 
-use super::block::{Block, Chunks, label_as_free};
+use super::block::{BLOCK_SIZE, Block, Chunks, label_as_free};
 
 /// Each run costs the allocator a slow path. A block whose runs have fewer cells than this on
 /// average is *splintered*.
 const MIN_CELLS_PER_RUN: usize = 48;
 /// A size class leaves so many splintered blocks unused until the next full collection.
-const MAX_SPLINTERED_BLOCKS: usize = 256;
+const MAX_SPLINTERED_BLOCKS: usize = 1024;
 
 const CELL_SIZES: [usize; 31] = [
     16, 24, 32, 40, 48, 56, 64, 72, 80, 88, 96, 104, 112, 120, 128, 144, 160, 192, 224, 256, 288,
@@ -72,11 +72,25 @@ impl SizeClass {
         lists.into_iter().flatten().copied()
     }
 
-    /// Memory for at least one cell of this class, whose cells have `cell_size` bytes.
-    pub fn take_run(&mut self, chunks: &mut Chunks, cell_size: usize) -> Range<usize> {
+    /// The memory that lies unused for being in splintered blocks, roughly.
+    pub fn splintered_bytes(&self) -> usize {
+        self.splintered_count * BLOCK_SIZE
+    }
+
+    /// Memory for at least `count` cells of this class, whose cells have `cell_size` bytes. A run that
+    /// is too short stays unused until its block is swept again.
+    pub fn take_run(
+        &mut self,
+        chunks: &mut Chunks,
+        cell_size: usize,
+        count: usize,
+    ) -> Range<usize> {
         loop {
-            if let Some(run) = self.runs.pop() {
-                return run;
+            while let Some(run) = self.runs.pop() {
+                if run.len() >= count * cell_size {
+                    return run;
+                }
+                label_as_free(run, cell_size);
             }
             let block = self.unswept.pop().unwrap_or_else(|| chunks.take(cell_size));
             block.sweep(&mut self.runs);

@@ -13,10 +13,25 @@ use crate::{Value, Vm};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(u8)]
 pub enum ElementKind {
-    Int32,
-    /// Numbers, the integral ones too in the encoding of a double.
-    Double,
-    Generic,
+    Int32 = 0,
+    /// Numbers, the integral ones too in the encoding of a double. No hole comes before an element,
+    /// so one that is there vouches for all those before it.
+    PackedDouble = 1,
+    /// The same numbers, with holes anywhere.
+    HoleyDouble = 3,
+    Generic = 4,
+}
+
+impl ElementKind {
+    /// Only the two kinds of doubles have this bit.
+    pub const DOUBLE_BIT: u8 = ElementKind::PackedDouble as u8;
+    /// Those two differ only in this one.
+    pub const HOLEY_BIT: u8 = ElementKind::HoleyDouble as u8 - ElementKind::DOUBLE_BIT;
+
+    #[inline]
+    pub fn is_double(self) -> bool {
+        self as u8 & ElementKind::DOUBLE_BIT != 0
+    }
 }
 
 /// A fixed number of values: elements, overflow slots, a context (whose first value is its parent)
@@ -82,13 +97,22 @@ impl Values {
     pub fn kind(&self) -> ElementKind {
         match self.header.flags.get() {
             0 => ElementKind::Int32,
-            1 => ElementKind::Double,
+            1 => ElementKind::PackedDouble,
+            3 => ElementKind::HoleyDouble,
             _ => ElementKind::Generic,
         }
     }
 
     pub(crate) fn set_kind(&self, kind: ElementKind) {
         self.header.flags.set(kind as u8);
+    }
+
+    /// Must come with each change that may leave a hole before an element.
+    #[inline]
+    pub(crate) fn allow_holes(&self) {
+        if self.kind() == ElementKind::PackedDouble {
+            self.set_kind(ElementKind::HoleyDouble);
+        }
     }
 }
 
@@ -101,10 +125,17 @@ impl Gc<Values> {
         unsafe { std::slice::from_raw_parts(first, self.capacity()) }
     }
 
-    /// For many stores, with one barrier.
+    /// For many stores, with one barrier. Doubles are no longer packed after it.
     #[inline]
     pub fn cells_mut<'a>(&'a self, vm: &'a mut Vm) -> &'a [Cell<Value>] {
+        self.allow_holes();
         GcCell::open(self.cells(), vm, *self)
+    }
+
+    /// Whether the place before `index` is a hole.
+    #[inline]
+    pub(crate) fn follows_hole(self, index: usize) -> bool {
+        index > 0 && self.get(index - 1).is_hole()
     }
 
     #[inline]
@@ -115,6 +146,10 @@ impl Gc<Values> {
     /// Makes holes.
     #[inline]
     pub fn clear(self, range: Range<usize>) {
+        let next = self.cells().get(range.end);
+        if !range.is_empty() && next.is_some_and(|next| !next.get().is_hole()) {
+            self.allow_holes();
+        }
         for cell in &self.cells()[range] {
             cell.set_immediate(Value::HOLE);
         }
@@ -124,6 +159,9 @@ impl Gc<Values> {
     #[inline]
     pub fn copy_within(self, vm: &mut Vm, from: Range<usize>, to: usize) {
         vm.heap.note_moved_values(self);
+        if self.follows_hole(from.end) || self.follows_hole(to) {
+            self.allow_holes();
+        }
         let target = &self.cells()[to..][..from.len()];
         let source = &self.cells()[from];
         // SAFETY: both ranges are in bounds, and cells may be written through a shared reference.

@@ -38,6 +38,14 @@ impl Vm {
         }
 
         for owner in self.heap.live_cells() {
+            if let Some(storage) = owner.cast::<super::Values>()
+                && storage.kind() == super::ElementKind::PackedDouble
+            {
+                assert!(
+                    !storage.has_hole_before_element(),
+                    "packed doubles have a hole among them"
+                );
+            }
             tracer.visit(owner);
             for target in tracer.take_listed() {
                 assert!(

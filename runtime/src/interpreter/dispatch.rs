@@ -468,7 +468,10 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
                     slot!(properties, slot),
                 );
                 match slot.own_field(target) {
-                    Some((object, location)) => object.store(vm, location, value),
+                    Some((object, location)) => {
+                        vm.note_stored_value(slot.key, value);
+                        object.store(vm, location, value);
+                    }
                     None => slowly!(slot.put(vm, target, value))?,
                 }
             }

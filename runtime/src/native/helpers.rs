@@ -175,10 +175,14 @@ fn look_up(vm: &mut Vm, query: Query, target: Value, key: Value) -> JsResult<Val
 
 /// The operands are strings or numbers.
 fn concatenate(vm: &mut Vm, left: Value, right: Value) -> JsResult<Value> {
-    match left.as_string().zip(right.as_string()) {
-        Some((left, right)) => left.concat(vm, right).map(Value::from),
-        None => ops::binary(vm, BinaryOp::Add, left, right),
-    }
+    let sum = match (left.as_string(), right.as_string()) {
+        (Some(left), Some(right)) => left.concat(vm, right),
+        (Some(left), None) if let Some(int @ 0..) = right.as_int() => {
+            left.concat_digits(vm, int as u32)
+        }
+        _ => return ops::binary(vm, BinaryOp::Add, left, right),
+    };
+    sum.map(Value::from)
 }
 
 fn create_receiver(vm: &mut Vm, shape: ShapeId) -> Value {

@@ -19,6 +19,8 @@ pub enum SlowPath {
     RememberElement,
     /// `(size)`: the address of a cell that is yet to be written.
     Allocate,
+    /// `(size, count)`: the same for neighbouring cells.
+    AllocateSeveral,
     /// `(object, index)`: overflow slots that have this one.
     GrowSlots,
     /// `(array, index)`: dense elements that have this one, or 0.
@@ -60,6 +62,7 @@ pub unsafe extern "C" fn run_slow_path(vm: &mut Vm, call: &mut SlowCall) {
         SlowPath::Remember => return vm.heap.remember(cell(first)),
         SlowPath::RememberElement => return vm.heap.remember_slot(cell(first), second as usize),
         SlowPath::Allocate => vm.allocate_raw(first as usize) as u64,
+        SlowPath::AllocateSeveral => vm.allocate_several(first as usize, second as usize) as u64,
         SlowPath::GrowSlots => {
             cell::<Object>(first).grow_slots(vm, second as usize);
             cell::<Object>(first).slots.get().address() as u64

@@ -89,10 +89,14 @@ impl Gc<Array> {
         if from.kind() > to.kind() {
             to.widen(from.kind());
         }
-        if (from.kind() == ElementKind::Double) == (to.kind() == ElementKind::Double) {
+        if from.kind().is_double() == to.kind().is_double() {
+            let stays_packed = to.kind() == ElementKind::PackedDouble && !to.follows_hole(start);
             let targets = &to.cells_mut(vm)[start..];
             for (target, source) in targets.iter().zip(&from.cells()[range]) {
                 target.set(source.get());
+            }
+            if stays_packed {
+                to.set_kind(ElementKind::PackedDouble);
             }
         } else {
             for (to_index, index) in (start..).zip(range) {

@@ -87,6 +87,9 @@ impl Gc<Array> {
         };
         let encoded = values.iter().map(|&value| kind.encode(value));
         let elements = Values::collect(vm, values.len(), kind, encoded);
+        if kind.is_double() && values.contains(&Value::HOLE) {
+            elements.allow_holes();
+        }
         self.base.elements.set(vm, self, elements);
         self.length.set(values.len() as u32);
     }

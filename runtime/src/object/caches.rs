@@ -11,6 +11,7 @@ use crate::heap::trace_fields;
 pub(crate) struct ObjectCaches {
     pub copy_plans: CopyPlans,
     pub(super) changed_names: ChangedNames,
+    pub(super) representations: super::representation::Representations,
     /// Holds while `Object.prototype` has none of the fields of a property descriptor.
     pub(super) no_inherited_descriptor_fields: Option<Rc<Watch>>,
     /// How many elements have been deleted from large tables since one was last counted through.
@@ -19,5 +20,5 @@ pub(crate) struct ObjectCaches {
 
 trace_fields! {
     ObjectCaches { copy_plans }
-    no_cells { changed_names, no_inherited_descriptor_fields, element_deletions }
+    no_cells { changed_names, representations, no_inherited_descriptor_fields, element_deletions }
 }

@@ -200,10 +200,11 @@ impl Gc<Object> {
     /// `location` must come from the object's shape.
     #[inline]
     pub fn load(self, location: Location) -> Value {
-        match location {
+        let stored = match location {
             Location::Inline(index) => self.inline_slots(index as usize + 1)[index as usize].get(),
             Location::Overflow(index) => self.slots.get().get(index as usize),
-        }
+        };
+        stored.canonical()
     }
 
     #[inline]

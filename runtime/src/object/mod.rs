@@ -18,6 +18,7 @@ mod named;
 mod ordinary;
 mod property;
 pub mod proxy;
+mod representation;
 mod shape;
 mod shape_ids;
 mod sketch;

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
+use std::mem::offset_of;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -14,7 +15,7 @@ use crate::{JsResult, Limit, Vm};
 /// The most code units in a string.
 pub const MAX_STRING_LENGTH: usize = (1 << 29) - 24;
 /// Shorter results are copied, since a rope or a slice would be no smaller.
-const MIN_INDIRECT_LENGTH: usize = 17;
+pub const MIN_INDIRECT_LENGTH: usize = 17;
 
 #[repr(C)]
 pub struct JsString {
@@ -34,6 +35,19 @@ struct Parts {
 }
 
 cell_type!(JsString, CellKind::String);
+
+/// What compiled code needs to make a rope.
+impl JsString {
+    pub const ROPE_BYTES: usize = size_of::<JsString>() + size_of::<Parts>();
+    pub const LEFT_OFFSET: usize = size_of::<JsString>() + offset_of!(Parts, left);
+    pub const RIGHT_OFFSET: usize = size_of::<JsString>() + offset_of!(Parts, right);
+    /// Of one in Latin-1.
+    pub const ROPE_HEADER: u64 = ShapeId::STRING.0 as u64
+        | (CellKind::String as u64) << (8 * offset_of!(Header, kind))
+        | (JsString::INDIRECT as u64) << (8 * offset_of!(Header, flags));
+}
+
+const _: () = assert!(offset_of!(JsString, hash) == offset_of!(JsString, length) + 4);
 
 impl JsString {
     pub const WIDE: u8 = 1;
@@ -320,6 +334,22 @@ impl Gc<JsString> {
         string.fill(0, left);
         string.fill(left.len(), right);
         Ok(string)
+    }
+
+    /// `self + number`. A short result, such as a key, takes only one allocation.
+    pub(crate) fn concat_digits(self, vm: &mut Vm, number: u32) -> JsResult<Gc<JsString>> {
+        let length = self.len() + number.checked_ilog10().unwrap_or(0) as usize + 1;
+        if let Some(Chars::Latin1(prefix @ [_, ..])) = self.flat_chars()
+            && length < MIN_INDIRECT_LENGTH
+        {
+            return Ok(JsString::build_latin1(vm, length, |text| {
+                let (start, digits) = text.split_at_mut(prefix.len());
+                short::copy(start, prefix);
+                crate::ops::decimal::write_low_digits(digits, number.into());
+            }));
+        }
+        let digits = vm.decimal_to_string(false, number.into(), 0);
+        self.concat(vm, digits)
     }
 
     pub fn substring(self, vm: &mut Vm, range: Range<usize>) -> Gc<JsString> {

@@ -10,7 +10,7 @@ mod symbol;
 mod utf8;
 
 pub(crate) use atoms::Atoms;
-pub use cell::{JsString, MAX_STRING_LENGTH};
+pub use cell::{JsString, MAX_STRING_LENGTH, MIN_INDIRECT_LENGTH};
 pub use chars::{Chars, StringBuilder};
 pub use names::{Name, WellKnown};
 pub use symbol::{Symbol, SymbolKind};

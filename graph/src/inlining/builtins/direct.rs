@@ -9,7 +9,7 @@ use tiderace_runtime::library::{Builtin, DirectFunction};
 use super::Expansion;
 use crate::build::{Assembler, Outcome};
 use crate::inlining::splice::ReplacedCall;
-use crate::ir::{Node, Op, Type};
+use crate::ir::{Bias, Node, Op, Type};
 
 #[derive(Clone, Copy)]
 pub(in crate::inlining) struct DirectCall {
@@ -17,6 +17,8 @@ pub(in crate::inlining) struct DirectCall {
     /// None if the function does not look at its receiver.
     receiver: Option<Type>,
     result: Type,
+    /// Its only argument is its result, if that is an int32.
+    keeps_int32: bool,
 }
 
 impl Assembler<'_> {
@@ -50,6 +52,7 @@ impl Assembler<'_> {
             function: (self.vm.library.direct_function)(builtin)?,
             receiver,
             result,
+            keeps_int32: matches!(builtin, Number | ParseFloat | ParseInt) && arguments.len() == 1,
         }))
     }
 
@@ -69,8 +72,14 @@ impl Assembler<'_> {
         let address = self.pure(Op::Address(direct.function as usize), &[]);
         let [first, second] = arguments;
         let values = [address, old.target, receiver, first, second];
-        let call = self.emit(Op::CallDirect(direct.result), &values);
         let mut outcome = Outcome::default();
+        if direct.keeps_int32 && self.graph[first].ty.may_be(Type::INT32) {
+            let is_int = self.is(first, Type::INT32);
+            let if_other = self.branch(is_int, Bias::Even);
+            outcome.returns.push(self.arm(first));
+            self.at = if_other;
+        }
+        let call = self.emit(Op::CallDirect(direct.result), &values);
         self.connect_call(old, call, &mut outcome);
         outcome
     }

@@ -10,9 +10,10 @@ use tiderace_runtime::function::BoundFunction;
 use tiderace_runtime::library::{Intrinsic, Steps};
 use tiderace_runtime::tuning::building::MAX_FORWARDED_ARGUMENTS;
 
+use super::Expansion;
 use crate::build::{Assembler, Outcome};
 use crate::inlining::splice::{ReplacedCall, TargetCheck};
-use crate::ir::{CallParameters, Node, Nodes, Site, Type};
+use crate::ir::{CallParameters, Edge, Node, Nodes, Site, Type};
 
 /// The call that a forwarding function would make.
 pub(in crate::inlining) struct ForwardedCall {
@@ -33,12 +34,27 @@ impl Assembler<'_> {
         }
     }
 
+    pub(super) fn recognize_apply(&mut self, node: Node, check: TargetCheck) -> Option<Expansion> {
+        let forwarded = self.forward_apply(node, check)?;
+        let Some(&list) = self.graph.call(node).arguments().get(1) else {
+            return Some(Expansion::Forward(forwarded));
+        };
+        if self
+            .graph
+            .users(list, Edge::Value)
+            .any(|user| user != node && self.only_applies(user, list))
+        {
+            self.lists_applied_twice.insert(list);
+        }
+        if self.lists_applied_twice.contains(&list) {
+            Some(Expansion::ForwardSharedList(forwarded))
+        } else {
+            Some(Expansion::Forward(forwarded))
+        }
+    }
+
     /// `target.apply(this, list)`, if the values of the list are known.
-    pub(super) fn forward_apply(
-        &mut self,
-        node: Node,
-        check: TargetCheck,
-    ) -> Option<ForwardedCall> {
+    fn forward_apply(&mut self, node: Node, check: TargetCheck) -> Option<ForwardedCall> {
         let call = self.graph.call(node);
         match *call.arguments() {
             [] => self.forward_to_receiver(node, None, Nodes::new()),

@@ -54,6 +54,8 @@ use crate::ir::{FloatOp, FloatUnaryOp, Node, Nodes, Op, Signedness};
 pub(super) enum Expansion {
     /// `call`, `apply` or a bound function: the call that it would make.
     Forward(ForwardedCall),
+    /// The same for `apply` with a list that another `apply` is given too.
+    ForwardSharedList(ForwardedCall),
     /// The call of the script that does the work of a function with a callback.
     Steps(ForwardedCall),
     Direct(DirectCall),
@@ -113,6 +115,7 @@ impl Expansion {
         match self {
             Direct(_) | GeneratorNext => (Reason::Native, "called directly"),
             Steps(_) => (Reason::Native, Decision::HANDED_TO_STEPS),
+            ForwardSharedList(_) => (Reason::Native, Decision::HANDED_TO_TARGET),
             ToBigInt | WrapBigInt(..) | HasOwn | HasOwnProperty => {
                 (Reason::Native, Decision::DONE_WITHOUT_A_CALL)
             }
@@ -149,7 +152,9 @@ impl Assembler<'_> {
         let receiver = call.receiver;
         let arguments = &call.arguments[..];
         let result = match expansion {
-            Expansion::Forward(forwarded) | Expansion::Steps(forwarded) => {
+            Expansion::Forward(forwarded)
+            | Expansion::ForwardSharedList(forwarded)
+            | Expansion::Steps(forwarded) => {
                 return self.forward(call, &forwarded);
             }
             Expansion::Direct(direct) => return self.call_direct(direct, call),

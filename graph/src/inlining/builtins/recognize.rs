@@ -51,7 +51,7 @@ impl Assembler<'_> {
         } else {
             match Builtin::of(callee)? {
                 Builtin::FunctionCall => self.forward_call(node),
-                Builtin::FunctionApply => self.forward_apply(node, check),
+                Builtin::FunctionApply => return self.recognize_apply(node, check),
                 Builtin::BigInt => return self.recognize_to_bigint(node),
                 Builtin::BigIntAsIntN => return self.recognize_wrap(node, Signedness::Signed),
                 Builtin::BigIntAsUintN => return self.recognize_wrap(node, Signedness::Unsigned),

@@ -29,7 +29,7 @@ impl ElementKind {
             value.is_number(),
         ) {
             (true, _) => ElementKind::Int32,
-            (_, true) => ElementKind::Double,
+            (_, true) => ElementKind::PackedDouble,
             _ => ElementKind::Generic,
         }
     }
@@ -37,7 +37,7 @@ impl ElementKind {
     /// `value` as storage of this kind holds it.
     #[inline]
     pub fn encode(self, value: Value) -> Value {
-        if self == ElementKind::Double {
+        if self.is_double() {
             value.as_number().map_or(value, Value::raw_double)
         } else {
             value
@@ -46,8 +46,8 @@ impl ElementKind {
 
     #[inline]
     pub(super) fn decode(self, value: Value) -> Value {
-        if self == ElementKind::Double {
-            value.as_number().map_or(value, Value::number)
+        if self.is_double() {
+            value.canonical()
         } else {
             value
         }
@@ -76,17 +76,41 @@ impl Gc<Values> {
         if needed > self.kind() {
             self.widen(needed);
         }
+        if self.kind() == ElementKind::PackedDouble && (value.is_hole() || self.follows_hole(index))
+        {
+            self.allow_holes();
+        }
         self.set(vm, index, self.kind().encode(value));
     }
 
-    pub fn widen(self, kind: ElementKind) {
+    /// Stores `value` at each index of `range`, which is not empty.
+    pub fn fill(self, vm: &mut Vm, range: Range<usize>, value: Value) {
+        self.set_element(vm, range.start, value);
+        let kind = self.kind();
+        let encoded = self.get(range.start);
+        for cell in &self.cells_mut(vm)[range] {
+            cell.set(encoded);
+        }
+        // The first store has seen to the holes before the range, and it has none itself.
+        self.set_kind(kind);
+    }
+
+    /// Doubles that are asked to be packed become holey if there is a hole among them.
+    pub(super) fn widen(self, kind: ElementKind) {
         let old = self.kind();
-        if old == ElementKind::Double || kind == ElementKind::Double {
+        if old.is_double() != kind.is_double() {
             for cell in self.cells() {
                 cell.set_immediate(kind.encode(old.decode(cell.get())));
             }
         }
         self.set_kind(kind);
+        if kind == ElementKind::PackedDouble && self.has_hole_before_element() {
+            self.allow_holes();
+        }
+    }
+
+    pub(crate) fn has_hole_before_element(self) -> bool {
+        !self.cells().is_sorted_by_key(|cell| cell.get().is_hole())
     }
 }
 
@@ -184,8 +208,10 @@ impl Gc<Object> {
     pub(super) fn remove_element(self, vm: &mut Vm, index: u32) {
         if let Some(sparse) = self.sparse() {
             sparse.remove(index);
-        } else if let Some(cell) = self.elements.get().cells().get(index as usize) {
-            cell.set_immediate(Value::HOLE);
+        } else if self.dense_element(index).is_some() {
+            self.elements
+                .get()
+                .clear(index as usize..index as usize + 1);
             if self.as_array().is_none() && self.is_due_for_thinning(vm) {
                 self.drop_dense_storage(vm);
             }

@@ -10,9 +10,9 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::Vm;
 use crate::heap::{ElementKind, Gc, GcRefCell, Managed, Values, trace_fields};
 use crate::object::{Attributes, IntegrityLevel, Property};
-use crate::{Value, Vm};
 
 /// What an entry of the map takes, with the room that its node keeps free.
 const ENTRY_BYTES: usize = 2 * (size_of::<u32>() + size_of::<Property>());
@@ -85,7 +85,7 @@ impl Sparse {
         if self.packed.element(index as usize).is_hole() {
             self.map.borrow_mut_adding_nothing().remove(&index);
         } else {
-            self.packed.cells()[index as usize].set_immediate(Value::HOLE);
+            self.packed.clear(index as usize..index as usize + 1);
             self.packed_count.update(|count| count - 1);
         }
     }

@@ -21,6 +21,8 @@ pub static SYMBOLS: &[Symbol] = &[
             "buffer[0] * buffer[1] - 1",
             "buffer[0] / buffer[1]",
             "buffer[0] % 3",
+            "1 * buffer[i & 3] / 1",
+            "buffer[i & 3] / -4 / 2 ** 1023",
             "2 * buffer[i & 3]",
             "buffer[i & 3]",
             "(buffer[0] + buffer[1]) | 0",

@@ -15,7 +15,7 @@ pub static SYMBOLS: &[Symbol] = &[
         &[
             "const ints = [10, 20, 30, 40], doubles = [0.5, -0, 2.5, NaN], holey = [1, , 3], \
            words = Int32Array.of(1, -2, 3, 4), octets = Uint8Array.from({ length: 16 }, (_, i) => i * 37), \
-           bytes = new DataView(octets.buffer), members = new Set([0, 3, -2, 0.5, NaN, 4294967294]), \
+           bytes = new DataView(octets.buffer), signed = new Int8Array(octets.buffer), members = new Set([0, 3, -2, 0.5, NaN, 4294967294]), \
            lookup = new Map(members.entries()), weak = new WeakMap([[ints, 1]]), sum = (a, b) => a + b, \
            revoked = target => { const { proxy, revoke } = Proxy.revocable(target, {}); revoke(); return proxy; };",
         ],
@@ -42,7 +42,7 @@ pub static SYMBOLS: &[Symbol] = &[
     statement(
         "kernels",
         &[
-            "$builtinkernel$builtinkernel$builtinkernel$otherkernel$otherkernel$accessorkernel$lookupkernel$coroutinekernel$bigintkernel$unsignedkernel$floatkernel$loopkernel$loopkernel$sinkkernel$constantkernel$callbackkernel",
+            "$builtinkernel$builtinkernel$builtinkernel$otherkernel$otherkernel$accessorkernel$lookupkernel$coroutinekernel$bigintkernel$unsignedkernel$floatkernel$storagekernel$storagekernel$loopkernel$loopkernel$sinkkernel$constantkernel$callbackkernel",
         ],
     ),
     statement(
@@ -213,6 +213,9 @@ pub static SYMBOLS: &[Symbol] = &[
             "a - b",
             "a * b",
             "a * 31 + b",
+            "a * b + (a & b)",
+            "a * b + b * (a >> 1)",
+            "a >> 2",
             "a + 1",
             "-a",
             "a / b",
@@ -243,6 +246,7 @@ pub static SYMBOLS: &[Symbol] = &[
         "numeral",
         &["(a + '.5')", "(' 0x' + b)", "(a + 'e' + b)", "'-'"],
     ),
+    expression("shift", &["24", "24", "24", "16", "25"]),
     expression("summer", &["sum", "Math.max", "meddle"]),
     // What else reads an integer whole.
     expression(
@@ -251,6 +255,9 @@ pub static SYMBOLS: &[Symbol] = &[
             "$numbers[$operand]",
             "$text[$operand]",
             "words[$operand]",
+            "words[($operand) >> 2]",
+            "1 / ($operand)",
+            "(signed[a & 15] << $shift) >> $shift",
             "(words[$operand] = b, words.join())",
             "(octets[1] = $operand, octets[1])",
             "($operand) $compare ($operand)",

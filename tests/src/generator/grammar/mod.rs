@@ -17,6 +17,7 @@ mod kernels;
 mod lookups;
 mod loops;
 mod statements;
+mod storage;
 mod world;
 
 use std::collections::HashMap;
@@ -133,6 +134,7 @@ pub fn symbol(name: &str) -> &'static Symbol {
             statements::SYMBOLS,
             expressions::SYMBOLS,
             floats::SYMBOLS,
+            storage::SYMBOLS,
             kernels::SYMBOLS,
             accessors::SYMBOLS,
             lookups::SYMBOLS,
