@@ -184,6 +184,8 @@ fn guess_at_entry(graph: &Graph, phi: Node) -> Option<Rep> {
         let expected = match graph[user].op {
             Op::CheckedToInt32 => Rep::Int32,
             Op::CheckedToFloat64(Accepts::Numbers) => Rep::Float64,
+            // The tests for an initialized variable and for a primitive key say nothing either way.
+            Op::Is(ty) if (Type::VALUE - Type::OBJECT).is(ty) => continue,
             // These expect more than numbers.
             Op::CheckedToFloat64(Accepts::Oddballs) | Op::Is(_) => Rep::Tagged,
             _ => continue,
