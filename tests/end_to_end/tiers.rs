@@ -254,3 +254,59 @@ fn a_large_program_has_to_earn_its_callers_profiles() {
     let on_request = Engine::builder().auto_optimize(false).build();
     assert_eq!(profiles(on_request, 1000), 200);
 }
+
+#[test]
+fn the_work_of_optimized_code_brings_other_code_due() -> Result<()> {
+    let calls_until_optimized = |turns: u32| -> Result<u32> {
+        let engine = &mut Engine::builder().allow_natives_syntax(true).build();
+        engine.eval::<()>(format!(
+            "function heavy(seed) {{
+  for (let i = 0; i < {turns}; i++) seed = (seed * 31 + i) | 0;
+  return seed;
+}}
+function light(list, i) {{ return list[i & 1] + list[~i & 1] * list.length }}
+function drive(count, withLight) {{
+  for (let i = 0; i < count; i++) heavy(withLight ? light([1, 2], i) : i);
+}}
+%NeverOptimizeFunction(drive); drive(50000, false)"
+        ))?;
+        assert_eq!(engine.stats().compiled, 1);
+        let mut calls = 0;
+        while engine.stats().compiled == 1 {
+            engine.eval::<()>("drive(100, true)")?;
+            calls += 100;
+        }
+        Ok(calls)
+    };
+    assert!(calls_until_optimized(500)? < calls_until_optimized(1)?);
+    Ok(())
+}
+
+#[test]
+fn a_constant_for_the_loop_of_a_callee_pays_for_inlining_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.js",
+        "function total(list, factor) {
+  let sum = 0;
+  for (let i = 0; i < list.length; i++) sum += list[i] * factor + (list[i] >> 1) - (i & 3);
+  return sum;
+}
+function caller(list, factor) {
+  let sum = total(list, 3) + total(list, factor);
+  for (let i = 0; i < list.length; i++) sum += i;
+  return sum;
+}
+const list = Array(500).fill(1);
+for (let i = 0; i < 100; i++) caller(list, 3);",
+    );
+    sandbox
+        .run("explain --sync-compile --function caller a.js")
+        .ends(
+            0,
+            &[
+                "inlined total at a.js:7:13  [hot",
+                "not inlined total at a.js:7:30  [too-cold",
+            ],
+        );
+}

@@ -29,6 +29,7 @@ pub(super) struct StandIns {
 impl StandIns {
     pub fn new(printer: &Printer<'_>, real: Addresses) -> StandIns {
         let Addresses {
+            operations_per_run: _,
             vm,
             interrupt,
             code,
