@@ -108,6 +108,11 @@ impl Lowering<'_> {
                 let exit = self.exit_of(node);
                 self.checked_to_int32(tagged, exit)
             }
+            Op::CheckedRawToInt32 => {
+                let [raw] = self.operands(node);
+                let exit = self.exit_of(node);
+                self.checked_raw_to_int32(raw, exit)
+            }
             Op::CheckedToFloat64(accepts) => {
                 let [tagged] = self.operands(node);
                 let exit = self.exit_of(node);

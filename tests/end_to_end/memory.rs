@@ -160,7 +160,7 @@ fn an_engine_serves_again_after_the_heap_limit() {
 }
 
 #[test]
-fn what_an_earlier_request_left_on_the_stack_keeps_no_dropped_data() {
+fn a_full_heap_is_collected_exactly_when_the_next_request_enters() {
     const LIMIT: usize = 8 << 20;
     let program = "
         var hoard = [];

@@ -124,7 +124,7 @@ impl Assembler<'_> {
 
     /// Stores into storage of any kind, with a path of its own for doubles. An array of doubles has
     /// usually begun as one of integers, so most sites that write to one have seen both kinds.
-    fn store_number(&mut self, elements: Node, index: Node, value: Node, seen: Seen) {
+    pub fn store_number(&mut self, elements: Node, index: Node, value: Node, seen: Seen) {
         let takes_double = self.takes_double(elements, index, seen);
         let if_other_kind = self.branch(takes_double, Bias::Even);
         let encoded = self.encode_element(value, ElementKind::PackedDouble);

@@ -182,6 +182,8 @@ operators! {
         Effects::guard(reason, MergeAndHoist);
     CheckedToInt32: [Tagged] -> Int32,
         Effects::guard(NotInt32, MergeAndHoist);
+    /// The same for what a double field holds, which may be a whole number in the encoding of a double.
+    CheckedRawToInt32: [Tagged] -> Int32, Effects::guard(NotInt32, MergeAndHoist);
     CheckedToFloat64(accepts: Accepts): [Tagged] -> Float64,
         Effects::guard(NotNumber, MergeAndHoist);
     /// ToInt32 of a number.

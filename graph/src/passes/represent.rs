@@ -23,6 +23,9 @@ pub(super) fn is_needed(graph: &Graph) -> bool {
 
 pub(super) fn run(graph: &mut Graph) {
     for node in graph.nodes_where(|op| op.class() != Class::Constant) {
+        if graph[node].op == Op::CheckedToInt32 && is_raw(graph, graph[node].operand()) {
+            graph[node].op = Op::CheckedRawToInt32;
+        }
         for index in 0..graph[node].values().len() {
             let value = graph[node].values()[index];
             let represented = if is_raw(graph, value) && !accepts_raw(graph, node, index) {
@@ -52,7 +55,7 @@ fn is_raw(graph: &Graph, value: Node) -> bool {
 /// Whether the encoding of a number in the value at `index` makes no difference to `user`.
 fn accepts_raw(graph: &Graph, user: Node, index: usize) -> bool {
     match graph[user].op {
-        Op::CheckedToFloat64(_) | Op::CheckedTruncate(_) => true,
+        Op::CheckedToFloat64(_) | Op::CheckedTruncate(_) | Op::CheckedRawToInt32 => true,
         Op::Is(ty) => ty.decides(Type::NUMBER) == Some(false) || Type::NUMBER.is(ty),
         // The deoptimizer makes all canonical but elements.
         Op::FrameState(_) => true,

@@ -116,10 +116,13 @@ impl Lowering<'_> {
         let cursor = self.emit.load(I64, bump, offset_of!(Bump, cursor));
         let limit = self.emit.load(I64, bump, offset_of!(Bump, limit));
         let next_cursor = self.emit.ins().iadd_imm_s(cursor, (count * size) as i64);
-        let is_used_up = self
-            .emit
-            .ins()
-            .icmp(IntCC::UnsignedGreaterThan, next_cursor, limit);
+        let is_used_up = if count == 1 {
+            self.emit.ins().icmp(IntCC::Equal, cursor, limit)
+        } else {
+            self.emit
+                .ins()
+                .icmp(IntCC::UnsignedGreaterThan, next_cursor, limit)
+        };
         self.emit.branch_if(is_used_up, refill);
         self.emit.store(next_cursor, bump, offset_of!(Bump, cursor));
         let taken = self.cells_from(cursor, size, count);

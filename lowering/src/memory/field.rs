@@ -91,8 +91,10 @@ impl Lowering<'_> {
     /// | kind | an int32 | a double | anything else |
     /// |---|---|---|---|
     /// | int32 | store | slow path | make the kind generic, and store |
-    /// | double | slow path | store, unless it leaves a gap in packed storage | slow path |
+    /// | double | convert and store | store | slow path |
     /// | generic | store | store | store |
+    ///
+    /// A store that leaves a gap in packed doubles takes the slow path too.
     pub fn store_any_element(&mut self, elements: Input, index: ir::Value, stored: Input) {
         let store = self.emit.new_block();
         let not_generic = self.emit.new_block();
@@ -124,12 +126,18 @@ impl Lowering<'_> {
         self.emit.jump(store, &[]);
 
         self.emit.switch_to_block(doubles);
-        let is_double = self.is_double(stored.value);
-        self.emit.branch_unless(is_double, slow);
         let leaves_no_gap = self.follows_element(elements.value, index);
-        self.emit.branch_if(leaves_no_gap, store);
         let is_holey = self.emit.equals(kind, ElementKind::HoleyDouble as u64);
-        self.emit.branch(is_holey, store, slow);
+        let keeps_kind = self.emit.ins().bor(leaves_no_gap, is_holey);
+        self.emit.branch_unless(keeps_kind, slow);
+        let is_double = self.is_double(stored.value);
+        self.emit.branch_if(is_double, store);
+        let is_int = self.is_int32(stored.value);
+        self.emit.branch_unless(is_int, slow);
+        let encoded = self.encode_int32(stored.value);
+        let shifted = self.shift_by_index(elements.value, index);
+        self.emit.store(encoded, shifted, FIRST_ELEMENT.offset());
+        self.emit.jump(done, &[]);
 
         self.emit.switch_to_block(slow);
         self.slow_path(SlowPath::SetElement, &[elements.value, index, stored.value]);

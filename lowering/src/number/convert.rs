@@ -100,6 +100,12 @@ impl Lowering<'_> {
         }
     }
 
+    /// The form in which double elements hold the int32 in `tagged`.
+    pub fn encode_int32(&mut self, tagged: ir::Value) -> ir::Value {
+        let float = self.convert_low_half(tagged, NumberRep::Float64);
+        self.add_double_offset(float)
+    }
+
     /// Gives `float` the encoding of a double, even if it is a whole number.
     fn encode_double(&mut self, float: ir::Value) -> ir::Value {
         let encoded = self.add_double_offset(float);
@@ -139,6 +145,11 @@ impl Lowering<'_> {
     /// Goes to `other` unless `tagged` is in the encoding of a double.
     fn decode_or_branch(&mut self, tagged: ir::Value, other: Block) -> ir::Value {
         let bits = self.remove_double_offset(tagged);
+        self.float_or_branch(bits, other)
+    }
+
+    /// The same for a value whose offset has been removed.
+    fn float_or_branch(&mut self, bits: ir::Value, other: Block) -> ir::Value {
         let is_double = self
             .emit
             .compare(bits, IntCC::UnsignedLessThan, INT32_TAG - DOUBLE_OFFSET);
@@ -208,6 +219,22 @@ impl Lowering<'_> {
         int
     }
 
+    /// For what a double field holds: an int32, or seldom a whole double.
+    pub fn checked_raw_to_int32(&mut self, raw: ir::Value, exit: Block) -> ir::Value {
+        let (merge, result) = self.emit.merge_block(I32);
+        let not_int = self.emit.cold_block();
+        let int = self.checked_to_int32(raw, not_int);
+        self.emit.jump(merge, &[int]);
+
+        self.emit.switch_to_block(not_int);
+        let float = self.decode_or_branch(raw, exit);
+        let int = self.checked_float64_to_int32(float, exit);
+        self.emit.jump(merge, &[int]);
+
+        self.emit.switch_to_block(merge);
+        result
+    }
+
     pub fn checked_float64_to_int32(&mut self, float: ir::Value, exit: Block) -> ir::Value {
         let (int, is_exact) = self.float64_as_int32(float);
         self.emit.branch_unless(is_exact, exit);
@@ -258,13 +285,15 @@ impl Lowering<'_> {
     fn number_as_float(&mut self, tagged: ir::Value, not_number: Block) -> (Block, ir::Value) {
         let (merge, result) = self.emit.merge_block(F64);
         let not_double = self.emit.cold_block();
-        let float = self.decode_or_branch(tagged, not_double);
+        let bits = self.remove_double_offset(tagged);
+        let float = self.float_or_branch(bits, not_double);
         self.emit.jump(merge, &[float]);
 
+        // It looks only at `bits`, so that these can take the register of `tagged`.
         self.emit.switch_to_block(not_double);
-        let is_int = self.is_int32(tagged);
+        let is_int = self.emit.compare(bits, IntCC::UnsignedLessThan, INT32_TAG);
         self.emit.branch_unless(is_int, not_number);
-        let float = self.convert_low_half(tagged, NumberRep::Float64);
+        let float = self.convert_low_half(bits, NumberRep::Float64);
         self.emit.jump(merge, &[float]);
         (merge, result)
     }

@@ -3,7 +3,6 @@
 use super::roots::NO_FRAMES;
 use super::{Boxed, Gc, Header, Heap};
 use crate::function::FunctionData;
-
 use crate::{Value, Vm};
 
 /// What the next script may allocate even though the heap is full, so that it can drop the data

@@ -48,24 +48,25 @@ pub(crate) fn array_iterator_at(vm: &mut Vm, array: Gc<Object>, next_index: u64)
     .create(vm)
 }
 
-pub(crate) fn steps_plainly(iterator: Value) -> bool {
-    let Some(ArrayIterator {
+#[inline]
+pub(crate) fn steps_plainly(vm: &Vm, iterator: Value) -> bool {
+    let Some(iterator) = iterator.as_instance::<ArrayIterator>() else {
+        return false;
+    };
+    let ArrayIterator {
         array,
         next_index,
         kind,
-    }) = iterator.as_instance().map(|it| *it.data())
-    else {
-        return false;
-    };
+    } = *iterator.data();
     array.is_none_or(|object| match object.as_array() {
         Some(array) => {
             let reads_nothing =
                 kind == IterationKind::Keys || next_index >= array.length.get().into();
             reads_nothing || object.dense_element(next_index as u32).is_some()
         }
-        None => object
-            .cast::<TypedArray>()
-            .is_some_and(|typed| typed.length().is_some()),
+        None => object.cast::<TypedArray>().is_some_and(|typed| {
+            typed.has_fixed_element(vm, next_index as usize) || typed.length().is_some()
+        }),
     })
 }
 
@@ -92,12 +93,14 @@ pub(crate) fn step(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
 #[inline(always)]
 fn next_fixed_number(vm: &mut Vm, iterator: Value) -> Option<Value> {
     let iterator = iterator.as_instance::<ArrayIterator>()?;
-    let state = *iterator.data();
+    // A copy of the whole state would wait for the store that the last step has made.
+    let state = iterator.data();
     let typed = state.array?.cast::<TypedArray>()?;
     if state.kind != IterationKind::Values {
         return None;
     }
     let number = typed.fixed_number(vm, state.next_index as usize)?;
+    drop(state);
     iterator.data_mut(vm).next_index += 1;
     Some(number)
 }

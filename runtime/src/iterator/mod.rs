@@ -63,9 +63,9 @@ impl NativeIterator {
 
     /// Whether the next step neither throws nor runs JavaScript.
     #[inline]
-    pub(crate) fn steps_plainly(self, iterator: Value) -> bool {
+    pub(crate) fn steps_plainly(self, vm: &Vm, iterator: Value) -> bool {
         match self {
-            NativeIterator::Array => array::steps_plainly(iterator),
+            NativeIterator::Array => array::steps_plainly(vm, iterator),
             NativeIterator::Map => keyed::is_iterator::<true>(iterator),
             NativeIterator::Set => keyed::is_iterator::<false>(iterator),
             NativeIterator::String => string::is_iterator(iterator),

@@ -129,7 +129,7 @@ helpers! { vm;
     SetSize Allocates (set: Set) => Ok(set.size().into());
     WeakMapGet Allocates (map: WeakMap, key: Value) => Ok(map.lookup(vm, key).unwrap_or_default());
     StepsPlainly<kind: NativeIterator> Allocates (iterator: Value)
-        => Ok(kind.steps_plainly(iterator).into());
+        => Ok(kind.steps_plainly(vm, iterator).into());
     // The hole stands for the end.
     StepPlainly<kind: NativeIterator> Advances (iterator: Value)
         => kind.step(vm, iterator).map(|value| value.unwrap_or(Value::HOLE));

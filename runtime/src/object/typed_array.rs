@@ -255,7 +255,7 @@ impl TypedArray {
     }
 
     #[inline(always)]
-    fn has_fixed_element(&self, vm: &Vm, index: usize) -> bool {
+    pub(crate) fn has_fixed_element(&self, vm: &Vm, index: usize) -> bool {
         index < self.fixed_length
             && (vm.protectors.no_detached_buffers.holds() || self.buffer.data().bytes.is_some())
     }

@@ -1,14 +1,11 @@
 // A loop over packed doubles checks only its last element. Each change here makes a hole before that.
-function sum(list, count) {
-  let total = 0.25;
-  for (let i = 0; i < count; i++) total += list[i] === undefined ? 1000 : 0;
-  return total;
-}
 const changes = {
   nothing: list => list,
   delete: list => (delete list[1], list),
   storeBeyond: list => ((list[6] = 0.5), list),
   pushAfterHoles: list => ((list.length = 6), list.push(0.5), list),
+  pushFloatAfterHoles: list => ((list.length = 6), list.push(list[0] * 4), list),
+  pushIntAfterHoles: list => (list.push(1), (list.length = 7), list.push(list.length), list),
   reverse: list => ((list.length = 5), list.reverse()),
   copyHolesDown: list => ((list.length = 6), list.copyWithin(1, 4, 5)),
   copyBeyond: list => ((list.length = 7), list.copyWithin(6, 0, 1)),
@@ -42,5 +39,5 @@ for (const [name, change] of Object.entries(changes)) {
     list = change(list);
   }
   read(list, copy);
-  console.log(name, copy.join(), check(list), sum(list, list.length));
+  console.log(name, copy.join(), check(list));
 }

@@ -5,6 +5,7 @@
 //! in JavaScript, and are inlined like any other function.
 
 use tiderace_runtime::Value;
+use tiderace_runtime::feedback::Seen;
 use tiderace_runtime::heap::{CellKind, ElementKind};
 
 use crate::build::Assembler;
@@ -15,7 +16,11 @@ impl Assembler<'_> {
         self.check_plain_array(array);
         let index = self.load(Field::ArrayLength, array);
         let elements = self.emit(Op::ReserveElement, &[array, index]);
-        self.emit(Op::StoreAnyElement, &[elements, index, value]);
+        if self.graph[value].op == Op::Tag(Rep::Float64) {
+            self.store_number(elements, index, value, Seen::MISSING);
+        } else {
+            self.emit(Op::StoreAnyElement, &[elements, index, value]);
+        }
         let new_length = self.int_op(IntOp::Add, index, 1);
         self.store(Field::ArrayLength, array, new_length);
         new_length

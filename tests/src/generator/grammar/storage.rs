@@ -14,7 +14,7 @@ pub static SYMBOLS: &[Symbol] = &[
            const scan = (list, from, to) => { let total = 0.5; for (let k = from; k < to; k++) $packedturn return total; }; \
            drill((a, b, v, i) => { let list = fresh(); if (v !== undefined || a > 3 || a < -1) { $holemaker $holemaker } \
            return [scan(list, b & 1, Math.min(list.length, 8)), copy.join()]; }, $mild, $trials); }",
-            "drill((a, b, v, i) => { const list = [0.5, 1.5]; list[2 + (a >> 2 & 3)] = 0.25; list.push(b / 8); \
+            "drill((a, b, v, i) => { const list = [0.5, 1.5]; list[2 + (a >> 2 & 3)] = 0.25; list.push($pushed); \
            let total = 0.5; for (let k = 0; k < list.length; k++) total += list[k]; return [total, list]; }, $mild, $trials);",
             "drill((a, b, v, i) => { const whole = $half + $half + $half; return [whole, whole.length, whole.at(-1)]; }, $mild, $trials);",
             "{ let kept; drill((a, b, v, i) => { const before = kept; kept = $tree; return JSON.stringify([before, kept]); }, $mild, $trials); }",
@@ -42,6 +42,7 @@ pub static SYMBOLS: &[Symbol] = &[
             "box.raw === 2",
             "Object.is(box.raw, a)",
             "ints[box.raw]",
+            "box.raw + b",
             "members.has(box.raw)",
             "[typeof box.raw, !box.raw, box.raw ?? 1]",
             "(box.raw | 0) + box.raw * 0.5",
@@ -97,5 +98,6 @@ pub static SYMBOLS: &[Symbol] = &[
         "({ left: $tree, right: ({ left: a, right: $tree }) })",
         "[$tree, $tree, $tree]",
     ]),
+    expression("pushed", &["b / 8", "b", "a * 0.5", "v ?? a"]),
     expression("applied", &["null", "null", "arguments"]),
 ];
