@@ -118,15 +118,10 @@ impl Lowering<'_> {
         let is_inline = self.emit.equals(place, Place::Inline as u64);
         let cell = self.emit.ins().select(is_inline, object, slots);
         let address = self.emit.ins().iadd(cell, operand);
-        let stored = self.emit.load(I64, address, 0);
-        let double = self.emit.cold_block();
-        let is_double = self.is_double(stored);
-        self.emit.branch_if(is_double, double);
-        self.emit.jump(merge, &[stored]);
-
-        // It may be from a double field.
-        self.emit.switch_to_block(double);
-        let value = self.decode_element(stored);
+        let value = self.emit.load(I64, address, 0);
+        // A double may be from a double field. Making it canonical here would take much code.
+        let is_double = self.is_double(value);
+        self.emit.branch_if(is_double, miss);
         self.emit.jump(merge, &[value]);
 
         self.emit.switch_to_block(not_own);

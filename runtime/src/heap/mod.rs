@@ -116,8 +116,9 @@ pub struct Heap {
     bytes_since_full: usize,
     /// Most of what was young survived the last young collection.
     keeps_most: bool,
-    /// The last full collection freed a quarter of the heap or more.
-    has_freed_much: bool,
+    /// Data outlives the nursery, and dies later. In a heap that only grows, young collections go on,
+    /// since they notice at once when that ends.
+    holds_cache: bool,
     /// So many of the next collections are full ones, with no young one between them.
     rounds_without_young: u32,
     /// How often the slow path has allocated since the last collection.

@@ -161,13 +161,14 @@ impl Heap {
     /// Ends a collection that has left `live_bytes`.
     pub(super) fn schedule_next_collection(&mut self, live_bytes: usize, was_full: bool) {
         if was_full {
-            self.has_freed_much = live_bytes < self.used_bytes() / 4 * 3;
+            let has_freed_much = live_bytes < self.used_bytes() / 4 * 3;
+            self.holds_cache = self.keeps_most && has_freed_much;
             let max_doubling = if self.keeps_most {
                 MAX_DOUBLING_WHILE_KEEPING
             } else {
                 MAX_DOUBLING
             };
-            let factor = if self.holds_cache() {
+            let factor = if self.holds_cache && self.rounds_without_young > 0 {
                 GROWTH_WITHOUT_YOUNG
             } else {
                 1
@@ -179,20 +180,15 @@ impl Heap {
         } else {
             self.bytes_since_full += self.young_bytes;
             self.resize_nursery(live_bytes);
+            self.holds_cache &= self.keeps_most;
         }
         self.rounds_without_young = match self.rounds_without_young {
-            _ if !self.holds_cache() => 0,
+            _ if !self.holds_cache => 0,
             0 => FULL_COLLECTIONS_IN_A_ROW,
             rounds => rounds - 1,
         };
         self.old_bytes = live_bytes;
         self.young_bytes = 0;
-    }
-
-    /// Whether data outlives the nursery, and dies later. In a heap that only grows, young collections
-    /// go on, since they notice at once when that ends.
-    fn holds_cache(&self) -> bool {
-        self.keeps_most && self.has_freed_much
     }
 
     /// A larger nursery gives cells longer to die, and a smaller one stays in the cache. It shrinks
