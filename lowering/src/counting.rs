@@ -9,7 +9,6 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
 use tiderace_graph::ir::{ExpectedTarget, Field, Node, Type};
-use tiderace_runtime::Vm;
 use tiderace_runtime::feedback::{CallSlot, FeedbackVector};
 use tiderace_runtime::function::FunctionData;
 use tiderace_runtime::heap::Boxed;
@@ -125,17 +124,6 @@ impl Lowering<'_> {
             native::report_loop as *const (),
             &[callee, header],
         );
-    }
-
-    pub fn count_operations(&mut self) {
-        if let Some(operations) = self.addresses.operations_per_run {
-            let total = self
-                .emit
-                .address(self.addresses.vm + offset_of!(Vm, optimized_operations));
-            let before = self.emit.load(I64, total, 0);
-            let after = self.emit.ins().iadd_imm_s(before, i64::from(operations));
-            self.emit.store(after, total, 0);
-        }
     }
 
     pub fn count_in_code(&mut self, index: u32) {

@@ -66,7 +66,6 @@ impl Lowering<'_> {
             self.link_frame();
         }
         self.tally_run();
-        self.count_operations();
         let first_block = self.start_of(BlockId(0));
         self.emit.jump(first_block, &[]);
     }

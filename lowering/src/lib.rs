@@ -70,6 +70,4 @@ pub struct Addresses {
     pub stress_countdown: Option<usize>,
     /// The `u64`s in which code that is diagnosed counts its runs, and then the calls of each origin.
     pub tallies: Option<usize>,
-    /// What each run adds to the engine's `optimized_operations`.
-    pub operations_per_run: Option<u32>,
 }

@@ -84,12 +84,6 @@ pub mod tiering {
     pub const MAX_UNDECIDED: usize = 20_000;
     /// So many ticks of quick code take as long as one of the interpreter.
     pub const QUICK_SPEED: u32 = 3;
-    /// Optimized code runs about so many operations in the time of a tick.
-    pub const OPTIMIZED_OPERATIONS_PER_TICK: u64 = 200;
-    /// Optimized code that does less in a call does not move the clock, since that would slow it.
-    pub const MIN_OPERATIONS_TO_COUNT: u32 = 200;
-    /// Its work is only an estimate, so it speeds the clock up by at most this factor.
-    pub const MAX_CLOCK_FACTOR: u32 = 8;
     /// About as long as a compile thread takes for a node of quick code.
     pub const QUICK_TICKS_PER_NODE: u64 = 10;
     /// A site that was too cold must have become so many times as frequent as the least that is

@@ -52,8 +52,6 @@ pub struct Vm {
     pub output: Box<dyn Write + Send>,
     pub error_output: Box<dyn Write + Send>,
     pub calls_interpreted: u64,
-    /// About how many operations optimized code has run since the JIT last looked.
-    pub optimized_operations: u64,
     pub private_profiles: PrivateProfiles,
     /// The length of the lists of arguments that calls in progress hold.
     pub(crate) listed_arguments: Tally,
@@ -102,7 +100,6 @@ impl Vm {
             output: Box::new(io::stdout()),
             error_output: Box::new(io::stderr()),
             calls_interpreted: 0,
-            optimized_operations: 0,
             private_profiles: PrivateProfiles::default(),
             listed_arguments: Tally::default(),
             created: Instant::now(),
@@ -204,7 +201,6 @@ impl Vm {
             output: _,
             error_output: _,
             calls_interpreted: _,
-            optimized_operations: _,
             private_profiles: _,
             listed_arguments: _,
             created: _,

@@ -256,33 +256,6 @@ fn a_large_program_has_to_earn_its_callers_profiles() {
 }
 
 #[test]
-fn the_work_of_optimized_code_brings_other_code_due() -> Result<()> {
-    let calls_until_optimized = |turns: u32| -> Result<u32> {
-        let engine = &mut Engine::builder().allow_natives_syntax(true).build();
-        engine.eval::<()>(format!(
-            "function heavy(seed) {{
-  for (let i = 0; i < {turns}; i++) seed = (seed * 31 + i) | 0;
-  return seed;
-}}
-function light(list, i) {{ return list[i & 1] + list[~i & 1] * list.length }}
-function drive(count, withLight) {{
-  for (let i = 0; i < count; i++) heavy(withLight ? light([1, 2], i) : i);
-}}
-%NeverOptimizeFunction(drive); drive(50000, false)"
-        ))?;
-        assert_eq!(engine.stats().compiled, 1);
-        let mut calls = 0;
-        while engine.stats().compiled == 1 {
-            engine.eval::<()>("drive(100, true)")?;
-            calls += 100;
-        }
-        Ok(calls)
-    };
-    assert!(calls_until_optimized(500)? < calls_until_optimized(1)?);
-    Ok(())
-}
-
-#[test]
 fn a_constant_for_the_loop_of_a_callee_pays_for_inlining_it() {
     let sandbox = Sandbox::new();
     sandbox.write(

@@ -6,12 +6,11 @@
 //! that runs all of itself is optimized early, and a long one that does little for each call, late.
 
 use tiderace_frontend::tree::Node;
-use tiderace_graph::inlining::{Decision, RootHeat};
+use tiderace_graph::inlining::RootHeat;
 use tiderace_runtime::feedback::Profile;
 use tiderace_runtime::function::FunctionData;
 use tiderace_runtime::tuning::tiering::{
-    CALLS_PER_INLINED_SIZE, MIN_OPERATIONS_TO_COUNT, OPERATIONS_PER_COMPILATION,
-    OPERATIONS_PER_COUNTED_TICK, RUNS_TO_PAY,
+    CALLS_PER_INLINED_SIZE, OPERATIONS_PER_COMPILATION, OPERATIONS_PER_COUNTED_TICK, RUNS_TO_PAY,
 };
 
 use super::heat::Heat;
@@ -41,19 +40,4 @@ pub(super) fn root_heat(function: &FunctionData, heat: &Heat) -> RootHeat {
         runs: counted as f32 + heat.optimized_runs.get() as f32,
         calls_per_size: CALLS_PER_INLINED_SIZE as f32,
     }
-}
-
-/// About how many operations one run of optimized code stands for, those of its inlined callees
-/// included. None if they are too few to be worth counting.
-pub(super) fn operations_to_count(function: &FunctionData, decisions: &[Decision]) -> Option<u32> {
-    let flow = function.flow_to_decide_by()?;
-    let own: u64 = flow.runs(&function.tree).iter().sum();
-    let mut operations = own.checked_div(flow.entries.get().into())? as f32;
-    for decision in decisions.iter().filter(|it| it.inlined_frame.is_some()) {
-        if let Some((frequency, size)) = decision.frequency.value().zip(decision.size) {
-            operations += frequency * size as f32;
-        }
-    }
-    let operations = operations.min(i32::MAX as f32) as u32;
-    (operations >= MIN_OPERATIONS_TO_COUNT).then_some(operations)
 }

@@ -246,10 +246,7 @@ impl Jit {
         }
         let cold = ColdCalls::new(cold_sites);
         let code = new_code_cell(vm, function, &graph, assumptions);
-        let mut addresses = self.addresses(vm, code, &cold, backend);
-        if is_by_benefit {
-            addresses.operations_per_run = benefit::operations_to_count(&function, &decisions);
-        }
+        let addresses = self.addresses(vm, code, &cold, backend);
         let tallies = options.diagnoses.then(|| Tallies::new(&graph));
         let fate =
             (tier == Tier::Optimizing).then(|| code.watch.fate.get_or_init(Rc::default).clone());
@@ -347,7 +344,6 @@ impl Jit {
         let is_stressed = self.options.stress_deopt.is_some();
         Addresses {
             tallies: None,
-            operations_per_run: None,
             vm: address_of(vm),
             interrupt: Arc::as_ptr(&vm.interrupt) as usize,
             code: code.address(),

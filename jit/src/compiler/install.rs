@@ -11,7 +11,6 @@ use tiderace_runtime::function::FunctionData;
 use tiderace_runtime::heap::Managed;
 use tiderace_runtime::sampling::Activity;
 use tiderace_runtime::tiering::{NativeCode, Tier};
-use tiderace_runtime::tuning::tiering::{MAX_CLOCK_FACTOR, OPTIMIZED_OPERATIONS_PER_TICK};
 
 use super::Jit;
 use super::code::InstalledCode;
@@ -24,7 +23,6 @@ impl Jit {
     /// Advances the clock, and installs what is due.
     pub(super) fn pass_time(&self, vm: &mut Vm, ticks: u32) {
         self.release_dropped_sources(vm);
-        let ticks = with_optimized_time(vm, ticks);
         for tier in [Tier::Quick, Tier::Optimizing] {
             let queue = self.queue_of(tier);
             queue.borrow_mut().advance(ticks);
@@ -138,14 +136,6 @@ impl Jit {
             format!("refused {}: {cause}", place_name(&function.tree, None))
         });
     }
-}
-
-/// `ticks`, and those that optimized code has taken since the last call. Without the latter, the
-/// clock would run ever slower as a program is optimized, and keep finished code waiting.
-fn with_optimized_time(vm: &mut Vm, ticks: u32) -> u32 {
-    let optimized = std::mem::take(&mut vm.optimized_operations) / OPTIMIZED_OPERATIONS_PER_TICK;
-    let most = ticks.saturating_mul(MAX_CLOCK_FACTOR);
-    (u64::from(ticks) + optimized).min(most.into()) as u32
 }
 
 /// Makes `code` the owner of the machine code, and counts that memory toward the heap's size.

@@ -29,7 +29,6 @@ pub(super) struct StandIns {
 impl StandIns {
     pub fn new(printer: &Printer<'_>, real: Addresses) -> StandIns {
         let Addresses {
-            operations_per_run: _,
             vm,
             interrupt,
             code,
