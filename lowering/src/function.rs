@@ -108,6 +108,8 @@ pub(crate) struct Lowering<'a> {
     pub conditions: FxHashMap<Node, Condition>,
     /// The block of the graph that is being lowered.
     pub block: BlockId,
+    /// The index of the node that is being lowered, in the body of that block.
+    pub position: usize,
     may_meet_any_nan: OnceCell<bool>,
     /// The memory of the allocations that have been folded into an earlier one.
     pub folded_cells: Cells,
@@ -150,6 +152,7 @@ impl<'a> Lowering<'a> {
             knowledge: Knowledge::default(),
             conditions: FxHashMap::default(),
             block: BlockId(0),
+            position: 0,
             may_meet_any_nan: OnceCell::new(),
             folded_cells: Cells::new(),
             blocks: cfg.ids().map(|_| emit.create_block()).collect(),
@@ -195,7 +198,8 @@ impl<'a> Lowering<'a> {
         }
 
         self.lower_node(block.head);
-        for node in self.cfg.nodes(id) {
+        for (position, node) in self.cfg.nodes(id).enumerate() {
+            self.position = position;
             self.attribute_to(node);
             self.emit.mark = self.mark_of(node);
             if self.graph[node].op.class() == Class::Guard {

@@ -206,7 +206,7 @@ impl Lowering<'_> {
             }
 
             // Objects and their elements
-            Op::Allocate(layout) => self.allocate(node, layout),
+            Op::Allocate(layout) => self.allocate(layout, data.values()),
             Op::Load(field) => {
                 let [cell] = self.operands(node);
                 self.load_field(field, cell)

@@ -94,8 +94,8 @@ impl Value {
         }
     }
 
-    /// A number in the encoding of a double even if it is integral, which only double elements and double fields may
-    /// hold.
+    /// A number in the encoding of a double even if it is integral, which only double elements and
+    /// double fields may hold.
     #[inline]
     pub(crate) fn raw_double(value: f64) -> Value {
         if value.is_nan() {

@@ -136,9 +136,9 @@ operators! {
     /// number, and it is right as long as that number has at most `exact_bits` bits of magnitude.
     /// See `passes::wrap`.
     LowBits(exact_bits: u8): [Int32] -> Int32, Effects::PURE;
-    /// The form in which double elements hold a number.
+    /// The form in which double elements and double fields hold a number.
     EncodeDouble: [Float64] -> Tagged, Effects::PURE;
-    /// The value that an element of any kind stands for.
+    /// The value that an element of any kind, or a double field, stands for.
     DecodeElement: [Tagged] -> Tagged, Effects::PURE;
     /// The second value if the first is true, and otherwise the third.
     Select(rep: Rep): [Bool, rep, rep] -> rep, Effects::PURE;
@@ -240,7 +240,7 @@ operators! {
     DecodeDouble: [Tagged] -> Float64, Effects::read(Reads::Nothing, Fixed);
     /// Whether the place before an index holds an element, or the index is 0.
     FollowsElement: [Tagged, Int32] -> Bool, Effects::read(Reads::Anything, Fixed);
-/// Takes the address of the first element, and an index.
+    /// Takes the address of the first element, and an index.
     LoadTyped(element: ElementType): [Word, Int32] -> Rep::of_element(element),
         Effects::read(Reads::Buffer, Fixed);
     /// Takes an address, an offset in bytes, and whether the order is little-endian.

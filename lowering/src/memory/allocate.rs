@@ -26,11 +26,10 @@ pub(crate) type Cells = SmallVec<[ir::Value; MAX_FOLDED_ALLOCATIONS]>;
 
 impl Lowering<'_> {
     /// A new cell, with one of `values` in each field of `layout`.
-    pub fn allocate(&mut self, node: Node, layout: LayoutId) -> ir::Value {
-        let values = self.graph[node].values();
+    pub fn allocate(&mut self, layout: LayoutId, values: &[Node]) -> ir::Value {
         let layout = &self.graph.tables[layout];
         if self.folded_cells.is_empty() {
-            let count = self.count_foldable(node, layout.size);
+            let count = self.count_foldable(layout.size);
             self.folded_cells = self.allocate_cells(layout.size, count);
         }
         let cell = self.folded_cells.remove(0);
@@ -69,18 +68,14 @@ impl Lowering<'_> {
         cell
     }
 
-    /// How many cells of the class for `bytes` are allocated in a row from `first` on. Nothing between them may
-    /// collect or leave, since the later ones are not written yet.
-    fn count_foldable(&self, first: Node, bytes: usize) -> usize {
+    /// How many cells of the class for `bytes` are allocated in a row, from the current node on.
+    /// Nothing between them may collect or leave, since the later ones are not written yet.
+    fn count_foldable(&self, bytes: usize) -> usize {
         if self.graph.tier == Tier::Quick {
             return 1;
         }
         let mut count = 0;
-        for &node in self.cfg[self.block]
-            .body
-            .iter()
-            .skip_while(|&&node| node != first)
-        {
+        for &node in &self.cfg[self.block].body[self.position..] {
             match self.graph[node].op {
                 Op::Allocate(layout)
                     if class_of(self.graph.tables[layout].size) == class_of(bytes) =>

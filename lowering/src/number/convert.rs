@@ -2,7 +2,7 @@
 //!
 //! The encoding is that of `tiderace_runtime::value`. Its numbers are canonical, and tagging keeps
 //! them so: the float 3.0 becomes the int32 3, and every NaN becomes the one NaN. Only double
-//! elements hold a whole number in the encoding of a double, or another NaN.
+//! elements and double fields hold a whole number in the encoding of a double, or another NaN.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, F64X2, I32, I64, I64X2};
