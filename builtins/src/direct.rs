@@ -8,7 +8,7 @@ use tiderace_runtime::function::Args;
 use tiderace_runtime::heap::Gc;
 use tiderace_runtime::library::{Builtin, DirectFunction};
 use tiderace_runtime::object::Object;
-use tiderace_runtime::{Value, Vm};
+use tiderace_runtime::{Value, Vm, trampoline};
 
 use crate::string::{extract, pad, search, unicode};
 use crate::{number, string};
@@ -33,7 +33,7 @@ macro_rules! direct {
             };
             $function(vm, &args).unwrap_or(Value::THROWN)
         }
-        direct
+        trampoline!(direct)
     }};
 }
 

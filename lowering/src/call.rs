@@ -33,7 +33,7 @@ impl Lowering<'_> {
     pub fn js_call(&mut self, call: Node, form: CallForm) -> ir::Value {
         let operands = self.graph[call].values();
         self.tally_call(call);
-        self.before_call(call);
+
         let result = match form {
             CallForm::Spread => self.call_helper(Helper::CallSpread, operands),
             CallForm::Plain | CallForm::WithReceiver => self.call_function(call),
@@ -46,7 +46,7 @@ impl Lowering<'_> {
     pub fn js_construct(&mut self, call: Node, form: CallForm) -> ir::Value {
         let operands = self.graph[call].values();
         self.tally_call(call);
-        self.before_call(call);
+
         let result = match form {
             CallForm::Plain => self.call_helper(Helper::Construct, operands),
             CallForm::Spread => self.call_helper(Helper::ConstructSpread, operands),
@@ -66,7 +66,7 @@ impl Lowering<'_> {
         if helper == Helper::Concatenate && self.graph.tier == Tier::Optimizing {
             return self.concatenate(call);
         }
-        self.before_call(call);
+
         let result = self.call_helper(helper, operands);
         self.after_call(call, result);
         result
@@ -80,7 +80,7 @@ impl Lowering<'_> {
         self.emit.jump(merge, &[rope]);
 
         self.emit.switch_to_block(no_rope);
-        self.before_call(call);
+
         let returned = self.call_helper(Helper::Concatenate, self.graph[call].values());
         self.after_call(call, returned);
         self.emit.jump(merge, &[returned]);
@@ -90,7 +90,6 @@ impl Lowering<'_> {
     }
 
     pub fn call_direct(&mut self, call: Node) -> ir::Value {
-        self.before_call(call);
         let [function, callee, this, first, second] = self.operands(call);
         let arguments = [self.vm(), callee, this, first, second];
         self.tally_call(call);
@@ -119,7 +118,7 @@ impl Lowering<'_> {
             let list = self.argument_list(listed);
             arguments.extend([list.count, list.address]);
         }
-        self.emit.call_at(helper.address(), &arguments, I64)
+        self.emit.call_runtime(helper.trampoline(), &arguments, I64)
     }
 
     fn argument_list(&mut self, arguments: &[Node]) -> ArgumentList {
@@ -172,7 +171,9 @@ impl Lowering<'_> {
 
         self.emit.switch_to_block(other);
         let arguments = [self.vm(), callee, this, list.count, list.address];
-        let returned = self.emit.call_at(Helper::Call.address(), &arguments, I64);
+        let returned = self
+            .emit
+            .call_runtime(Helper::Call.trampoline(), &arguments, I64);
         self.emit.jump(merge, &[returned]);
 
         self.emit.switch_to_block(merge);
@@ -256,10 +257,6 @@ impl Lowering<'_> {
         let vm = self.vm();
         let arguments = [vm, callee, this, new_target, list.count, list.address];
         self.emit.call(entry, &arguments, I64)
-    }
-
-    fn before_call(&mut self, call: Node) {
-        self.set_site(self.graph[call].origin.0);
     }
 
     /// Leaves if the call has thrown or the code has been invalidated.

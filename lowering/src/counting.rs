@@ -12,8 +12,7 @@ use tiderace_graph::ir::{ExpectedTarget, Field, Node, Type};
 use tiderace_runtime::feedback::{CallSlot, FeedbackVector};
 use tiderace_runtime::function::FunctionData;
 use tiderace_runtime::heap::Boxed;
-use tiderace_runtime::native;
-use tiderace_runtime::stack::NativeFrame;
+use tiderace_runtime::native::{self, Trampoline};
 use tiderace_runtime::tuning::tiering::CALLS_TO_REVISE;
 
 use crate::function::Lowering;
@@ -87,8 +86,7 @@ impl Lowering<'_> {
         let vm = self.vm();
         let index = self.emit.word(index.into());
         let arguments = [vm, function.value, vector.value, index, callee.value];
-        self.emit
-            .call_procedure(native::count_call as *const () as usize, &arguments);
+        self.emit.call_procedure(native::COUNT_CALL, &arguments);
         self.emit.jump(done, &[]);
         self.emit.switch_to_block(done);
     }
@@ -105,12 +103,9 @@ impl Lowering<'_> {
 
     /// Has the runtime report and make the whole call again, with the code's own `parameters`.
     pub fn report_and_call(&mut self, parameters: &[ir::Value]) {
-        // The JIT may replace this code, and only the record then keeps it alive.
-        self.link_frame();
-        self.set_site(NativeFrame::HIDDEN);
-        let report = native::report_and_call as *const () as usize;
-        let result = self.emit.call_at(report, parameters, I64);
-        self.unlink_frame();
+        let result = self
+            .emit
+            .call_runtime(native::REPORT_AND_CALL, parameters, I64);
         self.emit.ins().return_(&[result]);
     }
 
@@ -118,12 +113,7 @@ impl Lowering<'_> {
         let [callee] = self.operands(node);
         let header = self.emit.word(header.into());
         let report = self.count_down();
-        self.report_in(
-            report,
-            node,
-            native::report_loop as *const (),
-            &[callee, header],
-        );
+        self.report_in(report, node, native::REPORT_LOOP, &[callee, header]);
     }
 
     pub fn count_in_code(&mut self, index: u32) {
@@ -141,23 +131,18 @@ impl Lowering<'_> {
         let is_busy = self.emit.compare(calls, at_least, CALLS_TO_REVISE.into());
         let report = self.emit.cold_block();
         self.emit.branch_if(is_busy, report);
-        self.report_in(
-            report,
-            node,
-            native::report_cold_site as *const (),
-            &[callee],
-        );
+        self.report_in(report, node, native::REPORT_COLD_SITE, &[callee]);
     }
 
     /// Fills `block` with a call of `reporter`, which says whether `guard` is to take its exit.
-    fn report_in(&mut self, block: Block, guard: Node, reporter: *const (), extra: &[ir::Value]) {
+    fn report_in(&mut self, block: Block, guard: Node, reporter: Trampoline, extra: &[ir::Value]) {
         let done = self.emit.new_block();
         self.emit.jump(done, &[]);
 
         self.emit.switch_to_block(block);
         let mut arguments = vec![self.vm(), self.emit.address(self.addresses.code)];
         arguments.extend(extra);
-        let must_leave = self.emit.call_at(reporter as usize, &arguments, I64);
+        let must_leave = self.emit.call_runtime(reporter, &arguments, I64);
         let exit = self.exit_of(guard);
         self.emit.branch(must_leave, exit, done);
         self.emit.switch_to_block(done);

@@ -2,65 +2,29 @@
 //! decision.
 //!
 //! The code counts its runs and its calls, gives a failed guard's shape to the deoptimizer, and
-//! marks the calls for which it keeps no frame, so that a sample can tell who has made them.
+//! names the built-ins that it calls directly, so that a sample can show them.
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};
-use tiderace_graph::ir::{Class, Node, Op, ShapesId};
+use tiderace_graph::ir::{Node, Op, ShapesId};
 use tiderace_runtime::Vm;
 use tiderace_runtime::tiering::Tier;
 
-use crate::emit::{Emitter, WORD};
+use crate::emit::WORD;
 use crate::function::Lowering;
-
-/// What the `Vm`'s `HelperMark` is to say during a call.
-#[derive(Clone, Copy)]
-pub(crate) struct Mark {
-    vm: usize,
-    code: usize,
-    site: u32,
-}
-
-impl Emitter<'_> {
-    pub(crate) fn set_mark(&mut self) {
-        if let Some(mark) = self.mark {
-            let site = self.ins().iconst(I32, i64::from(mark.site));
-            self.store_at(site, mark.vm + offset_of!(Vm, stack.mark.site));
-            let code = self.address(mark.code);
-            self.store_at(code, mark.vm + offset_of!(Vm, stack.mark.code));
-        }
-    }
-
-    pub(crate) fn clear_mark(&mut self) {
-        if let Some(mark) = self.mark {
-            let none = self.word(0);
-            self.store_at(none, mark.vm + offset_of!(Vm, stack.mark.code));
-        }
-    }
-}
 
 impl Lowering<'_> {
     fn is_diagnosed(&self) -> bool {
         self.addresses.tallies.is_some()
     }
 
-    /// The mark for the calls that `node` makes, unless the frame tells of those.
-    pub fn mark_of(&self, node: Node) -> Option<Mark> {
-        let data = &self.graph[node];
-        (self.is_diagnosed() && data.op.class() != Class::Call).then_some(Mark {
-            vm: self.addresses.vm,
-            code: self.addresses.code,
-            site: data.origin.0,
-        })
-    }
-
     /// Names the built-in that is being called directly, or says that there is none.
     pub fn mark_builtin(&mut self, builtin: Option<ir::Value>) {
         if self.is_diagnosed() {
             let builtin = builtin.unwrap_or_else(|| self.emit.word(0));
-            let address = self.addresses.vm + offset_of!(Vm, stack.mark.builtin);
+            let address = self.addresses.vm + offset_of!(Vm, stack.direct_builtin);
             self.emit.store_at(builtin, address);
         }
     }

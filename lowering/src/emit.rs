@@ -21,15 +21,15 @@ use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{
     AbiParam, Block, BlockArg, InstBuilder, InstructionData, MemFlagsData, SigRef, Signature,
-    StackSlot, StackSlotData, StackSlotKind, Type, Value,
+    SourceLoc, StackSlot, StackSlotData, StackSlotKind, Type, Value,
 };
 use cranelift_codegen::isa::CallConv;
 use cranelift_frontend::FunctionBuilder;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use tiderace_runtime::native::Trampoline;
 
 use crate::Target;
-use crate::diagnosis::Mark;
 
 /// The bytes in a machine word, on both targets.
 pub(crate) const WORD: usize = size_of::<u64>();
@@ -41,17 +41,17 @@ pub(crate) struct Emitter<'a> {
     signatures: FxHashMap<Signature, SigRef>,
     /// The block that a branch should reach without a jump, if it can.
     pub fall_through: Option<Block>,
-    /// For the calls of the node that is being lowered.
-    pub mark: Option<Mark>,
 }
 
 impl<'a> Emitter<'a> {
     pub fn new(builder: FunctionBuilder<'a>, convention: CallConv) -> Emitter<'a> {
+        // Cranelift keeps each location as its distance from the first, and takes -1 for none.
+        builder.func.params.ensure_base_srcloc(SourceLoc::new(0));
         Emitter {
             builder,
             convention,
             signatures: FxHashMap::default(),
-            mark: None,
+
             fall_through: None,
         }
     }
@@ -279,14 +279,20 @@ impl Emitter<'_> {
             .expect("it has a result")
     }
 
-    pub fn call_at(&mut self, address: usize, arguments: &[Value], result: Type) -> Value {
-        let callee = self.address(address);
+    /// The first argument must be the `Vm`.
+    pub fn call_runtime(
+        &mut self,
+        function: Trampoline,
+        arguments: &[Value],
+        result: Type,
+    ) -> Value {
+        let callee = self.address(function.address());
         self.call(callee, arguments, result)
     }
 
-    /// Calls a function that has no result.
-    pub fn call_procedure(&mut self, address: usize, arguments: &[Value]) {
-        let callee = self.address(address);
+    /// The same for a function that has no result.
+    pub fn call_procedure(&mut self, function: Trampoline, arguments: &[Value]) {
+        let callee = self.address(function.address());
         self.call_with_convention(self.convention, callee, arguments, None);
     }
 
@@ -303,9 +309,9 @@ impl Emitter<'_> {
             .signatures
             .entry(wanted)
             .or_insert_with_key(|wanted| self.builder.import_signature(wanted.clone()));
-        self.set_mark();
+
         let call = self.ins().call_indirect(imported, callee, arguments);
-        self.clear_mark();
+
         self.inst_results(call).first().copied()
     }
 }
@@ -333,5 +339,28 @@ impl<'a> Deref for Emitter<'a> {
 impl DerefMut for Emitter<'_> {
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.builder
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use cranelift_codegen::ir::Function;
+    use cranelift_frontend::FunctionBuilderContext;
+
+    use super::*;
+
+    #[test]
+    fn a_location_just_below_the_first_is_kept() {
+        let mut function = Function::new();
+        let mut context = FunctionBuilderContext::new();
+        let builder = FunctionBuilder::new(&mut function, &mut context);
+        let mut emit = Emitter::new(builder, CallConv::SystemV);
+        let [] = emit.begin();
+        for node in [5, 4, 0] {
+            emit.set_srcloc(SourceLoc::new(node));
+            let value = emit.word(1);
+            let instruction = emit.func.dfg.value_def(value).unwrap_inst();
+            assert_eq!(emit.func.srcloc(instruction).bits(), node);
+        }
     }
 }

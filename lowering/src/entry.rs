@@ -1,4 +1,4 @@
-//! The prologue: it checks that the function may run, loads the parameters, and links the frame.
+//! The prologue: it checks that the function may run, and loads the parameters.
 //!
 //! Code that is entered at a loop checks nothing, since the interpreter has. Its arguments are the
 //! registers of the interpreter's frame, so none is missing.
@@ -9,6 +9,7 @@ use cranelift_codegen::ir::{self, Block, InstBuilder, Signature};
 use cranelift_codegen::isa::CallConv;
 use tiderace_graph::cfg::BlockId;
 use tiderace_graph::ir::{Node, Op, Parameter};
+use tiderace_runtime::native::Trampoline;
 use tiderace_runtime::tiering::Tier;
 use tiderace_runtime::{Value, native};
 
@@ -62,9 +63,6 @@ impl Lowering<'_> {
             self.define(node, value);
         }
 
-        if self.frame.makes_calls {
-            self.link_frame();
-        }
         self.tally_run();
         let first_block = self.start_of(BlockId(0));
         self.emit.jump(first_block, &[]);
@@ -118,12 +116,12 @@ impl Lowering<'_> {
             let vm = self.vm();
             // The runtime looks for an interrupt first.
             let is_out_of_stack = self.emit.word(true.into());
-            self.refuse_entry(native::refuse_to_run as *const (), &[vm, is_out_of_stack]);
+            self.refuse_entry(native::REFUSE_TO_RUN, &[vm, is_out_of_stack]);
         }
         if let Some(block) = called_without_new {
             self.emit.switch_to_block(block);
             let vm = self.vm();
-            self.refuse_entry(native::refuse_class_call as *const (), &[vm, callee]);
+            self.refuse_entry(native::REFUSE_CLASS_CALL, &[vm, callee]);
         }
         self.emit.switch_to_block(body);
     }
@@ -147,10 +145,9 @@ impl Lowering<'_> {
         failed
     }
 
-    /// Has the runtime's function `thrower` make the exception, and returns. The frame is not
-    /// linked yet.
-    fn refuse_entry(&mut self, thrower: *const (), arguments: &[ir::Value]) {
-        self.emit.call_procedure(thrower as usize, arguments);
+    /// Has the runtime's function `thrower` make the exception, and returns.
+    fn refuse_entry(&mut self, thrower: Trampoline, arguments: &[ir::Value]) {
+        self.emit.call_procedure(thrower, arguments);
         let thrown = self.emit.word(Value::THROWN.bits());
         self.emit.ins().return_(&[thrown]);
     }

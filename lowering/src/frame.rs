@@ -1,19 +1,19 @@
 //! The native frame, and the ways to leave it without the deoptimizer: a return, a throw, and a
 //! request to stop.
 //!
-//! While compiled code calls anything, a `NativeFrame` record in its stack frame is linked into the
-//! engine's list. The record keeps the code alive, and says where it is for stack traces. Every way
-//! out unlinks it.
+//! The code keeps no record of its frame. The runtime finds it by the frame pointer, and its place in
+//! the program by the source location of the call that it is making. Stack traces leave out a frame
+//! whose call has none.
 //!
 //! To throw is to store the exception in the `Vm` and to return `Value::THROWN`.
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{self, Block, InstBuilder, MemFlagsData, StackSlot};
 use tiderace_graph::cfg::Cfg;
-use tiderace_graph::ir::{Class, Graph};
-use tiderace_runtime::stack::NativeFrame;
+use tiderace_graph::ir::{Class, Graph, Node};
+
 use tiderace_runtime::{Interrupt, Value, Vm, native};
 
 use crate::call::ArgumentList;
@@ -21,18 +21,17 @@ use crate::emit::Emitter;
 use crate::function::Lowering;
 
 pub(crate) struct FrameLayout {
-    /// A function that calls nothing needs no stack check, and no record unless it is deoptimized.
+    /// A function that calls nothing needs no stack check.
     pub makes_calls: bool,
-    /// Holds the `NativeFrame`.
-    record: StackSlot,
+
     /// Holds the arguments of a call, or a `SlowCall`, until that call returns.
     pub scratch: StackSlot,
     /// The arguments that were passed to this code. The prologue sets them.
     pub arguments: Option<ArgumentList>,
     /// The shared block that returns `Value::THROWN`, once something needs it.
     unwind: Option<Block>,
-    /// For each poll, its site and the block that it goes to if the program is to stop.
-    stops: Vec<(u32, Block)>,
+    /// Each poll, and the block that it goes to if the program is to stop.
+    stops: Vec<(Node, Block)>,
 }
 
 impl FrameLayout {
@@ -40,7 +39,7 @@ impl FrameLayout {
         let mut nodes = cfg.ids().flat_map(|id| cfg.nodes(id));
         FrameLayout {
             makes_calls: nodes.any(|node| graph[node].op.class() == Class::Call),
-            record: emit.new_slot(),
+
             scratch: emit.new_slot(),
             arguments: None,
             unwind: None,
@@ -55,46 +54,11 @@ impl Lowering<'_> {
         self.emit.address(self.addresses.vm)
     }
 
-    pub fn link_frame(&mut self) {
-        let record = self.frame.record;
-        let previous = self.emit.load_at(I64, self.frame_list_address());
-        let code = self.emit.address(self.addresses.code);
-        self.emit
-            .store_in_slot(record, offset_of!(NativeFrame, previous), previous);
-        self.emit
-            .store_in_slot(record, offset_of!(NativeFrame, code), code);
-
-        let record_address = self.emit.slot_address(record);
-        self.emit
-            .store_at(record_address, self.frame_list_address());
-    }
-
-    pub fn unlink_frame(&mut self) {
-        let offset = offset_of!(NativeFrame, previous);
-        let previous = self.emit.load_from_slot(self.frame.record, offset);
-        self.emit.store_at(previous, self.frame_list_address());
-    }
-
-    /// Says which place stack traces are to show for this frame.
-    pub fn set_site(&mut self, site: u32) {
-        let site = self.emit.ins().iconst(I32, i64::from(site));
-        let offset = offset_of!(NativeFrame, site);
-        self.emit.store_in_slot(self.frame.record, offset, site);
-    }
-
-    /// Where the engine points to its innermost record.
-    fn frame_list_address(&self) -> usize {
-        self.addresses.vm + offset_of!(Vm, stack.native)
-    }
-
     fn exception_address(&self) -> usize {
         self.addresses.vm + offset_of!(Vm, exception)
     }
 
     pub fn return_value(&mut self, result: ir::Value) {
-        if self.frame.makes_calls {
-            self.unlink_frame();
-        }
         self.emit.ins().return_(&[result]);
     }
 
@@ -123,9 +87,9 @@ impl Lowering<'_> {
     }
 
     /// Stops the program if it has been asked to.
-    pub fn poll(&mut self, site: u32) {
+    pub fn poll(&mut self, poll: Node) {
         let stop = self.emit.cold_block();
-        self.frame.stops.push((site, stop));
+        self.frame.stops.push((poll, stop));
         let is_interrupted = self.is_interrupted();
         self.emit.branch_if(is_interrupted, stop);
     }
@@ -141,9 +105,7 @@ impl Lowering<'_> {
 
     /// Fills the shared blocks that were asked for.
     pub fn finish_frame(&mut self) {
-        if !self.frame.stops.is_empty() {
-            self.fill_stops();
-        }
+        self.fill_stops();
         if let Some(unwind) = self.frame.unwind {
             self.emit.switch_to_block(unwind);
             let thrown = self.emit.word(Value::THROWN.bits());
@@ -151,27 +113,17 @@ impl Lowering<'_> {
         }
     }
 
-    /// The frame is on record while the program stops, so that the error has it in its stack.
+    /// Each poll makes a call of its own, so that the error has the loop in its stack.
     fn fill_stops(&mut self) {
-        let shared = self.emit.cold_block();
-        for (site, stop) in std::mem::take(&mut self.frame.stops) {
+        for (poll, stop) in std::mem::take(&mut self.frame.stops) {
             self.emit.switch_to_block(stop);
-            self.set_site(site);
-            self.emit.jump(shared, &[]);
+            self.attribute_to(poll);
+            let vm = self.vm();
+            let is_out_of_stack = self.emit.word(false.into());
+            self.emit
+                .call_procedure(native::REFUSE_TO_RUN, &[vm, is_out_of_stack]);
+            let unwind = self.unwind_block();
+            self.emit.jump(unwind, &[]);
         }
-
-        self.emit.switch_to_block(shared);
-        if !self.frame.makes_calls {
-            self.link_frame();
-        }
-        let vm = self.vm();
-        let is_out_of_stack = self.emit.word(false.into());
-        let refuse = native::refuse_to_run as *const () as usize;
-        self.emit.call_procedure(refuse, &[vm, is_out_of_stack]);
-        if !self.frame.makes_calls {
-            self.unlink_frame();
-        }
-        let unwind = self.unwind_block();
-        self.emit.jump(unwind, &[]);
     }
 }

@@ -36,8 +36,8 @@ pub struct Lowered {
     /// The source location of each instruction is the number of the node that it came from.
     pub function: ir::Function,
     pub(crate) exits: Exits,
-    /// Whether the code is to come with the node of each instruction.
-    pub(crate) wants_locations: bool,
+    /// Whether the code is to come with the node of each instruction, and not only of each call.
+    pub(crate) locates_all: bool,
     /// Only for the quick back end.
     pub(crate) side_exits: Option<SideExits>,
     /// How many arguments it takes in registers, unless it takes a list.
@@ -87,7 +87,7 @@ pub fn lower(
     lowering.emit.finish(target);
     Lowered {
         function,
-        wants_locations: addresses.tallies.is_some(),
+        locates_all: addresses.tallies.is_some(),
         exits,
         side_exits,
         direct_arguments,
@@ -201,14 +201,13 @@ impl<'a> Lowering<'a> {
         for (position, node) in self.cfg.nodes(id).enumerate() {
             self.position = position;
             self.attribute_to(node);
-            self.emit.mark = self.mark_of(node);
+
             if self.graph[node].op.class() == Class::Guard {
                 self.count_guard(node);
             }
             self.lower_node(node);
         }
 
-        self.emit.mark = None;
         match block.end {
             None => self.jump_to_merge(block.successors[0]),
             // The call has already branched to its handler.

@@ -64,7 +64,7 @@ pub struct Addresses {
     pub counters: usize,
     /// The code of [`slow_path_thunk`].
     pub slow_path: usize,
-    /// `extern "C" fn(vm, code, exit: u64, values: *const u64) -> Value`: see [`exit`].
+    /// The trampoline of `fn(vm, code, exit: u64, values: *const u64) -> Value`: see [`exit`].
     pub deoptimize: usize,
     /// A `u64` that each guard counts down. The guard that brings it to zero fails.
     pub stress_countdown: Option<usize>,

@@ -65,7 +65,7 @@ impl Lowering<'_> {
                 let exit = self.exit_of(node);
                 return self.check(data.operand(), exit);
             }
-            Op::Poll => return self.poll(data.origin.0),
+            Op::Poll => return self.poll(node),
 
             // Changes of representation
             Op::Tag(Rep::Float64) if self.graph[data.operand()].op == Op::Uint32ToFloat64 => {

@@ -48,7 +48,7 @@ pub fn slow_path_thunk(vm: usize, target: &Target) -> ir::Function {
 
     let [call] = emit.begin();
     let vm = emit.address(vm);
-    emit.call_procedure(native::run_slow_path as *const () as usize, &[vm, call]);
+    emit.call_procedure(native::RUN_SLOW_PATH, &[vm, call]);
     emit.ins().return_(&[]);
     emit.finish(target);
     function

@@ -2,9 +2,10 @@
 //! machine code.
 
 use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::SourceLoc;
 use cranelift_codegen::isa::{self, CallConv, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use cranelift_codegen::{CodegenError, Context, ir, verify_function};
+use cranelift_codegen::{CodegenError, CompiledCode, Context, ir, verify_function};
 use target_lexicon::{Aarch64Architecture, Architecture, PointerWidth, Triple};
 use tiderace_runtime::tuning::passes::MAX_OPTIMIZED_INSTRUCTIONS;
 
@@ -31,9 +32,9 @@ pub struct MachineCode {
     /// How much of the stack one run of it takes, without its callees.
     pub frame_bytes: usize,
     pub entries: Entries,
-    /// By ascending offset, where the instructions of a node begin, and its number. Only code that
-    /// is diagnosed has them.
-    pub locations: Vec<(u32, u32)>,
+    /// By ascending offset, where the instructions of a node begin, and its number if they have one.
+    /// Unless the code is diagnosed, only the nodes that make a call are listed.
+    pub locations: Vec<(u32, SourceLoc)>,
 }
 
 /// Where code is entered, as offsets into its bytes.
@@ -48,7 +49,13 @@ impl Target {
 
     /// This machine, with all its features.
     pub fn host() -> Result<Target, String> {
-        Target::from_builder(&cranelift_native::builder()?)
+        let mut builder = cranelift_native::builder()?;
+        if cfg!(target_arch = "aarch64") {
+            // The runtime looks return addresses up, so they must be stored as they are.
+            let unsigned = builder.set("sign_return_address", "false");
+            unsigned.map_err(|error| error.to_string())?;
+        }
+        Target::from_builder(&builder)
     }
 
     /// Any machine of a triple, or of an architecture alone.
@@ -125,20 +132,14 @@ impl Target {
             function,
             mut exits,
             side_exits,
-            wants_locations,
+            locates_all,
             ..
         } = lowered;
         let Some(side_exits) = side_exits else {
-            return Ok((
-                self.assemble_with_locations(function, wants_locations)?,
-                exits,
-            ));
+            return Ok((self.assemble_with_locations(function, locates_all)?, exits));
         };
-        let code = self.assemble_quickly(
-            &function,
-            &side_exits,
-            Listing::without_text(wants_locations),
-        )?;
+        let code =
+            self.assemble_quickly(&function, &side_exits, Listing::without_text(locates_all))?;
         exits.locate(&code.saved, code.frame_bytes / WORD);
         let code = MachineCode {
             entries: Entries::default(),
@@ -173,7 +174,7 @@ impl Target {
     fn assemble_with_locations(
         &self,
         function: ir::Function,
-        wants_locations: bool,
+        locates_all: bool,
     ) -> Result<MachineCode, String> {
         let isa = self.isa_for(&function);
         let mut context = Context::for_function(function);
@@ -189,20 +190,33 @@ impl Target {
             .buffer
             .frame_layout()
             .expect("Cranelift describes the frame of every function");
-        let mut locations = Vec::new();
-        if wants_locations {
-            let ranges = code.buffer.get_srclocs_sorted().iter();
-            let located = ranges.filter(|range| !range.loc.is_default());
-            locations.extend(located.map(|range| (range.start, range.loc.bits())));
-        }
         Ok(MachineCode {
-            locations,
+            locations: locations_in(code, locates_all),
             entries: Entries::default(),
             bytes: code.code_buffer().to_vec(),
             alignment: CODE_ALIGNMENT,
             frame_bytes: frame.frame_to_fp_offset as usize,
         })
     }
+}
+
+fn locations_in(code: &CompiledCode, locates_all: bool) -> Vec<(u32, SourceLoc)> {
+    let mut returns = code
+        .buffer
+        .call_sites()
+        .map(|call| call.ret_addr)
+        .peekable();
+    let mut locations = Vec::new();
+    for range in code.buffer.get_srclocs_sorted() {
+        let mut has_call = false;
+        while returns.next_if(|&offset| offset <= range.end).is_some() {
+            has_call = true;
+        }
+        if has_call || locates_all {
+            locations.push((range.start, range.loc));
+        }
+    }
+    locations
 }
 
 fn configure(builder: &isa::Builder, opt_level: &str) -> Result<OwnedTargetIsa, String> {

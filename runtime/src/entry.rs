@@ -141,7 +141,7 @@ impl Vm {
         let registers = callee_saved_registers();
         let bounds = self.segments.bounds;
         let depth = self.segments.suspended.len();
-        let frames = (self.stack.frame, self.stack.native, self.stack.activity);
+        let frames = self.stack.innermost();
         self.segments.suspended.push(Suspended {
             words: stack_pointer()..base,
             registers,
@@ -153,7 +153,7 @@ impl Vm {
         // The host may have entered from a coroutine and leaked that, so what lies above this
         // segment is forgotten.
         self.segments.suspended.truncate(depth);
-        (self.stack.frame, self.stack.native, self.stack.activity) = frames;
+        self.stack.return_to(frames);
         self.heap.stack_base = Some(base);
         self.set_bounds(bounds);
         result

@@ -44,7 +44,7 @@ pub mod promise;
 pub mod realm;
 pub mod sampling;
 pub mod stack;
-mod stack_frame;
+
 pub mod string;
 pub mod tiering;
 mod timers;

@@ -61,8 +61,7 @@ pub trait Tiering: Any {
     ) -> JsResult<Value>;
 }
 
-/// One compilation. Each of its frames points here, so the machine code is freed only when none is
-/// left.
+/// One compilation. Each of its frames keeps it alive, and with it the machine code.
 pub struct NativeCode {
     pub function: Managed<FunctionData>,
     pub tier: Tier,
@@ -76,7 +75,7 @@ pub struct NativeCode {
     pub dependencies: Vec<Rc<Watch>>,
     /// The cells whose addresses or ids the code holds.
     pub references: Vec<Value>,
-    /// Indexed by `NativeFrame::site`.
+    /// Indexed by the numbers in `CodeLayout::sites`.
     pub sites: Vec<CodeSite>,
     /// The JIT's own data: the machine code and its exits. Their cells are among `references`.
     pub machine_code: AssertUnwindSafe<OnceCell<Box<dyn Any>>>,
@@ -92,6 +91,12 @@ impl NativeCode {
     /// check it. So two frames of this size must fit into the stack's reserve, with room left to
     /// throw.
     pub const MAX_FRAME_BYTES: usize = 48 << 10;
+
+    /// The site of this number, and then the calls that it is inlined at.
+    pub fn sites_around(&self, site: u32) -> impl Iterator<Item = &CodeSite> {
+        let innermost = self.sites.get(site as usize);
+        std::iter::successors(innermost, |inner| self.sites.get(inner.caller? as usize))
+    }
 
     pub fn entry(&self) -> Entry {
         *self.entry.get().expect("only installed code is entered")

@@ -131,6 +131,59 @@ fn a_cpuprofile_is_a_tree_whose_hits_are_its_samples() {
     assert_eq!(heavy["callFrame"]["lineNumber"], 1);
 }
 
+/// A sample may stop the program in a prologue, at a return or in a trampoline. Short calls of all
+/// kinds make those likely.
+#[test]
+fn a_sample_has_every_caller_wherever_it_stops() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.js",
+        "const sizes = new Map([[1, 2]]);
+        function tiny(x) { return x + 1; }
+        function helped(x) { return sizes.size + Math.sin(x) + [x].length; }
+        function inner(x) { return tiny(x) + helped(x) + Reflect.apply(tiny, null, [x]); }
+        function outer(x) { return inner(x) + 1; }
+        function run() { const end = Date.now() + 400; while (Date.now() < end) for (let i = 0; i < 999; i++) outer(i); }
+        run();",
+    );
+    let callers = [
+        ("tiny", "inner"),
+        ("helped", "inner"),
+        ("inner", "outer"),
+        ("outer", "run"),
+    ];
+    for flags in ["--max-tier quick", "--inline-policy none"] {
+        let command = format!("profile a.js --format cpuprofile -o out {flags}");
+        sandbox.run(&command).prints("");
+        let profile = sandbox.json("out");
+        let nodes = profile["nodes"].as_array().unwrap();
+        let name_of = |node: &'_ Value| {
+            node["callFrame"]["functionName"]
+                .as_str()
+                .unwrap()
+                .to_owned()
+        };
+        let parent_of = |node: &Value| {
+            let has_it = |other: &&Value| {
+                let children = other["children"].as_array();
+                children.is_some_and(|children| children.contains(&node["id"]))
+            };
+            nodes.iter().find(has_it).unwrap()
+        };
+
+        assert!(nodes.iter().any(|node| name_of(node) == "inner"));
+        for (callee, caller) in callers {
+            for node in nodes.iter().filter(|node| name_of(node) == callee) {
+                let mut parent = parent_of(node);
+                if name_of(parent) == "apply" {
+                    parent = parent_of(parent);
+                }
+                assert_eq!(name_of(parent), caller, "{flags}: the caller of {callee}");
+            }
+        }
+    }
+}
+
 #[test]
 fn a_program_that_fails_or_ends_at_once_has_its_profile() {
     Sandbox::new()

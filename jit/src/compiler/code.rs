@@ -4,7 +4,6 @@
 //! to the code.
 
 use std::cell::Cell;
-use std::rc::Rc;
 
 use tiderace_frontend::tree::NodeId;
 use tiderace_graph::inlining::ColdSite;
@@ -13,7 +12,7 @@ use tiderace_lowering::exit::Exits;
 use tiderace_runtime::tiering::NativeCode;
 
 use super::arena::CodeMemory;
-use super::code_map::CodeMap;
+
 use crate::report::Tallies;
 
 /// What a `NativeCode` holds as its machine code.
@@ -27,8 +26,7 @@ pub(super) struct InstalledCode {
     /// How often it has taken an exit and yet stayed.
     pub survived_exits: Cell<u32>,
     pub cold: ColdCalls,
-    /// Only code that is diagnosed has these two. It writes to the tallies.
-    pub map: Option<Rc<CodeMap>>,
+    /// Only code that is diagnosed has them, and writes to them.
     pub _tallies: Option<Tallies>,
 }
 
@@ -53,10 +51,9 @@ impl InstalledCode {
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
         NativeCode::OVERHEAD_BYTES
-            + self.memory.size
+            + self.memory.bytes()
             + self.exits.bytes()
             + size_of_val(&self.tables.places[..])
-            + self.map.as_ref().map_or(0, |map| map.bytes())
     }
 
     pub fn of(code: &NativeCode) -> &InstalledCode {

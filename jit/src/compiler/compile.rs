@@ -26,7 +26,7 @@ use tiderace_runtime::tuning::tiering::{
 
 use super::backend::Backend;
 use super::code::ColdCalls;
-use super::deoptimize::deoptimize;
+use super::deoptimize::DEOPTIMIZE;
 use super::diagnose::slow_accesses;
 use super::heat::Heat;
 use super::job::Job;
@@ -177,7 +177,7 @@ impl Jit {
     }
 
     pub(super) fn backend(&self, vm: &Vm) -> Result<&Backend, String> {
-        let backend = self.backend.get_or_init(|| Backend::new(address_of(vm)));
+        let backend = self.backend.get_or_init(|| Backend::new(vm));
         backend.as_ref().map_err(String::clone)
     }
 
@@ -351,7 +351,7 @@ impl Jit {
             countdown: code.function.countdown.as_ptr() as usize,
             counters: cold.counters.as_ptr() as usize,
             slow_path: backend.slow_path_thunk.address(),
-            deoptimize: deoptimize as *const () as usize,
+            deoptimize: DEOPTIMIZE.address(),
             stress_countdown: is_stressed.then_some(self.stress_countdown.as_ptr() as usize),
         }
     }
@@ -380,7 +380,7 @@ fn invocations_of_root(function: &FunctionData) -> u32 {
     function.linked().feedback.get().invocation_count.get()
 }
 
-fn address_of(vm: &Vm) -> usize {
+pub(super) fn address_of(vm: &Vm) -> usize {
     std::ptr::from_ref(vm) as usize
 }
 

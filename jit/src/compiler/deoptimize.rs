@@ -15,20 +15,22 @@ use tiderace_runtime::bigint::{JsBigInt, try_binary};
 use tiderace_runtime::function::Closure;
 use tiderace_runtime::heap::{Gc, List, Managed};
 use tiderace_runtime::interpreter::{RebuiltFrame, resume};
-use tiderace_runtime::native::{CellPart, rebuild_cell};
+use tiderace_runtime::native::{CellPart, Trampoline, rebuild_cell};
 use tiderace_runtime::object::ShapeId;
 use tiderace_runtime::tiering::{NativeCode, Tier};
-use tiderace_runtime::{Value, Vm};
+use tiderace_runtime::{Value, Vm, trampoline};
 
 use super::Jit;
 use super::code::InstalledCode;
 use super::diagnose::mismatch;
 
+pub(super) const DEOPTIMIZE: Trampoline = trampoline!(deoptimize);
+
 /// Gives what the compiled code is to return.
 ///
 /// # Safety
 /// `stored` must hold the words that the exit of this number describes.
-pub(super) unsafe extern "C" fn deoptimize(
+unsafe extern "C" fn deoptimize(
     vm: &mut Vm,
     code: Managed<NativeCode>,
     exit_number: usize,

@@ -76,12 +76,8 @@ impl Jit {
         if let Some(direct_entry) = memory.direct_entry() {
             code.direct_entry.get_or_init(|| direct_entry);
         }
-        let map = self
-            .options
-            .diagnoses
-            .then(|| self.code_maps.add(&code, &memory, finished.origins));
+        memory.add_to_index(vm, Some(code), finished.sites);
         let installed = InstalledCode {
-            map,
             _tallies: started.tallies,
             memory,
             exits: finished.exits,

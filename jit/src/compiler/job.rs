@@ -3,11 +3,12 @@
 //! A [`Job`] owns all its data and never reads the heap. So it gives the same code on any thread,
 //! and the engine may drop its result at any time.
 
-use tiderace_graph::ir::{Graph, Node, Origin, Tables};
+use tiderace_graph::ir::{Graph, Node, Tables};
 use tiderace_graph::passes::optimize;
 use tiderace_graph::schedule::{live_range_length, schedule};
 use tiderace_lowering::exit::Exits;
 use tiderace_lowering::{Addresses, BackEnd, MachineCode, Target, lower};
+use tiderace_runtime::stack::CodeLayout;
 use tiderace_runtime::tiering::{NativeCode, Tier};
 
 use super::totals::Stopwatch;
@@ -29,8 +30,8 @@ pub(super) type Outcome = Result<Finished, String>;
 
 pub(super) struct Finished {
     pub code: MachineCode,
-    /// By ascending offset, where the instructions of each origin begin, in code that is diagnosed.
-    pub origins: Vec<(u32, Origin)>,
+    /// As in `CodeLayout`.
+    pub sites: Box<[(u32, u32)]>,
     pub exits: Exits,
     /// Only what exits refer to.
     pub tables: Tables,
@@ -59,8 +60,7 @@ impl Job {
         stopwatch.lap("lower");
 
         let (code, exits) = self.target.compile(lowered)?;
-        let origin_at = |&(offset, node)| (offset, graph[Node::from_index(node)].origin);
-        let origins = code.locations.iter().map(origin_at).collect();
+        let sites = sites_of(&code, &graph);
         check_frame_size(&code)?;
         stopwatch.lap(last_phase);
 
@@ -76,7 +76,7 @@ impl Job {
         };
         Ok(Finished {
             code,
-            origins,
+            sites,
             exits,
             tables,
             stopwatch,
@@ -90,6 +90,20 @@ pub(crate) fn back_end_of(tier: Tier) -> (BackEnd, &'static str) {
         Tier::Quick => (BackEnd::Quick, "assemble"),
         Tier::Optimizing => (BackEnd::Cranelift, "cranelift"),
     }
+}
+
+fn sites_of(code: &MachineCode, graph: &Graph) -> Box<[(u32, u32)]> {
+    let mut sites = Vec::with_capacity(code.locations.len());
+    for &(offset, location) in &code.locations {
+        let site = if location.is_default() {
+            CodeLayout::HIDDEN
+        } else {
+            graph[Node::from_index(location.bits())].origin.0
+        };
+        sites.push((offset, site));
+    }
+    sites.dedup_by_key(|&mut (_, site)| site);
+    sites.into()
 }
 
 fn check_frame_size(code: &MachineCode) -> Result<(), String> {

@@ -14,8 +14,8 @@
 //! | `revise` | compiles it again when a call that was too cold has become hot |
 //! | `at_exit` | decides for it when the program ends, if it was never optimized |
 //!
-//! `warm_start` changes these steps where there is a saved profile. `diagnose` and `code_map` keep
-//! what explains the code to reports and to samples.
+//! `warm_start` changes these steps where there is a saved profile. `diagnose` keeps what explains
+//! the code to reports.
 //!
 //! `pattern` compiles regular expressions, which share only the arena with functions.
 //!
@@ -26,7 +26,7 @@ mod at_exit;
 mod backend;
 mod benefit;
 mod code;
-pub(crate) mod code_map;
+
 mod compile;
 mod deoptimize;
 mod diagnose;
@@ -51,7 +51,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use backend::Backend;
-use code_map::CodeMaps;
+
 use compile::{Inspected, Started};
 use options::JitOptions;
 use queue::Queue;
@@ -89,7 +89,7 @@ pub(crate) struct Jit {
     /// The functions whose counts are to be saved.
     pub recorded: RefCell<Vec<Root>>,
     pub matcher: Option<RefCell<Matcher>>,
-    pub code_maps: CodeMaps,
+
     /// The guards that may still pass before one is made to fail. Compiled code counts it down.
     stress_countdown: Cell<u64>,
 }
@@ -105,7 +105,7 @@ impl Jit {
                 .map(|profile| RefCell::new(Matcher::new(profile))),
             options,
             recorded: RefCell::default(),
-            code_maps: CodeMaps::default(),
+
             inspected_functions: RefCell::default(),
             log: RefCell::new(Log::new(heap_limit)),
             collections_seen: Cell::new(0),

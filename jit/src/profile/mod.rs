@@ -25,7 +25,6 @@ use std::time::{Duration, Instant};
 use recorder::{CallTree, Recorder};
 use serde::Serialize;
 
-use crate::compiler::Jit;
 use crate::report::{Deoptimization, Megamorphic, Report, Site};
 use crate::{Context, Error, ErrorKind, Result};
 
@@ -153,7 +152,7 @@ impl Context {
                 "the engine was built without `diagnose`".to_owned(),
             ));
         }
-        let recorder = Rc::new(RefCell::new(Recorder::new(Jit::of(self.vm()))));
+        let recorder = Rc::new(RefCell::new(Recorder::new()));
         let sink = recorder.clone();
         let began = Instant::now();
         let sampled = self.vm_mut().sample(

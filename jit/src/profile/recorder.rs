@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::rc::Rc;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,15 +11,14 @@ use rustc_hash::FxHashMap;
 use tiderace_frontend::source::Position as Offset;
 use tiderace_frontend::tree::{FunctionTree, NodeId};
 use tiderace_runtime::sampling::{Activity, Sample, SampledFrame};
-use tiderace_runtime::tiering;
+use tiderace_runtime::stack::CodeLayout;
+use tiderace_runtime::tiering::{self, NativeCode};
 
 use super::TimeKind;
-use crate::compiler::Jit;
-use crate::compiler::code_map::CodeMap;
+
 use crate::{Source, Tier};
 
 pub(super) struct Recorder {
-    jit: Option<Rc<Jit>>,
     pub subjects: Vec<Subject>,
     subject_indices: FxHashMap<Identity, usize>,
     pub tree: CallTree,
@@ -80,9 +79,8 @@ struct Step {
 }
 
 impl Recorder {
-    pub fn new(jit: Option<Rc<Jit>>) -> Recorder {
+    pub fn new() -> Recorder {
         Recorder {
-            jit,
             subjects: Vec::new(),
             subject_indices: FxHashMap::default(),
             tree: CallTree::default(),
@@ -138,39 +136,12 @@ impl Recorder {
     /// The innermost comes first.
     fn steps_of(&mut self, sample: &Sample) -> Vec<Step> {
         let mut steps = Vec::new();
-        let mut frames = &sample.frames[..];
-        // Compiled code that the address or a mark has shown, and whose frame would repeat that.
-        let mut shown = None;
-        if let Some((map, site)) = self
-            .jit
-            .as_ref()
-            .and_then(|jit| jit.code_maps.find(sample.address))
-        {
-            self.add_compiled(&map, site, &mut steps);
-            // The code has set a mark, and has not made its call yet.
-            if let [SampledFrame::InHelper(..), rest @ ..] = frames {
-                frames = rest;
-            }
-            shown = Some(map);
-        }
-
-        for &frame in frames {
-            let just_shown = shown.take();
+        for &frame in &sample.frames {
             match frame {
                 SampledFrame::Interpreted(function, node) => {
                     steps.push(self.function_step(&function.tree, node, Tier::Interpreter))
                 }
-                SampledFrame::Compiled(code, site) | SampledFrame::InHelper(code, site) => {
-                    let Some(map) = CodeMap::of(&code) else {
-                        continue;
-                    };
-                    if !just_shown.is_some_and(|shown| Rc::ptr_eq(&shown, &map)) {
-                        self.add_compiled(&map, site, &mut steps);
-                    }
-                    if let SampledFrame::InHelper(..) = frame {
-                        shown = Some(map);
-                    }
-                }
+                SampledFrame::Compiled(code, site) => self.add_compiled(&code, site, &mut steps),
                 SampledFrame::Activity(activity) => {
                     let (kind, name) = describe(activity);
                     steps.push(self.named_step(kind, name));
@@ -186,12 +157,14 @@ impl Recorder {
         steps
     }
 
-    fn add_compiled(&mut self, map: &CodeMap, site: u32, steps: &mut Vec<Step>) {
-        let tier = match map.tier {
+    fn add_compiled(&mut self, code: &NativeCode, site: u32, steps: &mut Vec<Step>) {
+        let tier = match code.tier {
             tiering::Tier::Quick => Tier::Quick,
             tiering::Tier::Optimizing => Tier::Optimizing,
         };
-        for site in map.sites_around(site) {
+        // Instructions that belong to no site count for the start of the function.
+        let site = if site == CodeLayout::HIDDEN { 0 } else { site };
+        for site in code.sites_around(site) {
             let step = self.function_step(&site.tree, site.node, tier);
             steps.push(Step {
                 is_inlined: site.caller.is_some(),

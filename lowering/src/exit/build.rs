@@ -17,7 +17,6 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, Block, InstBuilder, SourceLoc, StackSlot};
 use rustc_hash::FxHashMap;
 use tiderace_graph::ir::{ExitReason, LayoutId, Node, Op, Rep, StateLayout};
-use tiderace_runtime::stack::NativeFrame;
 
 use super::{Exit, ExitCell, ExitState, Exits, Source};
 use crate::emit::{Emitter, WORD};
@@ -204,18 +203,12 @@ impl<'a> Lowering<'a> {
 
     /// The deoptimizer runs the rest of the function, so its result is returned as it is.
     pub(super) fn call_deoptimizer(&mut self, exit_number: ir::Value, stored: ir::Value) {
-        // The record keeps the code alive, but stack traces show the rebuilt frames in its place.
-        if !self.frame.makes_calls {
-            self.link_frame();
-        }
-        self.set_site(NativeFrame::HIDDEN);
-
+        // The call has no location, so stack traces show the rebuilt frames in place of this one.
+        self.emit.set_srcloc(SourceLoc::default());
         let code = self.emit.address(self.addresses.code);
         let arguments = [self.vm(), code, exit_number, stored];
-        let deoptimizer = self.addresses.deoptimize;
-        let result = self.emit.call_at(deoptimizer, &arguments, I64);
-
-        self.unlink_frame();
+        let deoptimizer = self.emit.address(self.addresses.deoptimize);
+        let result = self.emit.call(deoptimizer, &arguments, I64);
         self.emit.ins().return_(&[result]);
     }
 

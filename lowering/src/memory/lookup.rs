@@ -65,7 +65,9 @@ impl Lowering<'_> {
             Query::HasOwn => Helper::LookUpHasOwn,
         };
         let vm = self.vm();
-        let found = self.emit.call_at(helper.address(), &[vm, target, key], I64);
+        let found = self
+            .emit
+            .call_runtime(helper.trampoline(), &[vm, target, key], I64);
         let exit = self.exit_of(guard);
         self.emit.branch_unless(found, exit);
         found

@@ -237,12 +237,14 @@ impl Lowering<'_> {
             FloatOp::Min => self.emit.ins().fmin(left, right),
             FloatOp::Max => self.emit.ins().fmax(left, right),
             FloatOp::Remainder => {
-                let remainder = native::remainder as *const () as usize;
-                self.emit.call_at(remainder, &[left, right], F64)
+                let vm = self.vm();
+                self.emit
+                    .call_runtime(native::REMAINDER, &[vm, left, right], F64)
             }
             FloatOp::Power => {
-                let power = native::power as *const () as usize;
-                self.emit.call_at(power, &[left, right], F64)
+                let vm = self.vm();
+                self.emit
+                    .call_runtime(native::POWER, &[vm, left, right], F64)
             }
         }
     }
@@ -266,8 +268,9 @@ impl Lowering<'_> {
 
     /// `function` has Rust's calling convention, so it is called through a C function.
     pub fn float64_function(&mut self, function: ir::Value, float: ir::Value) -> ir::Value {
-        let apply = native::apply_to_number as *const () as usize;
-        self.emit.call_at(apply, &[function, float], F64)
+        let vm = self.vm();
+        self.emit
+            .call_runtime(native::APPLY_TO_NUMBER, &[vm, function, float], F64)
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::fmt::Display;
 
-use cranelift_codegen::ir::Type;
+use cranelift_codegen::ir::{SourceLoc, Type};
 
 use super::instruction::{Address, CheckedOp, Condition, FloatOp, IntOp, UnaryOp, Width};
 use crate::listing::Line;
@@ -181,8 +181,9 @@ pub(crate) struct Listing {
     location: Option<u32>,
     /// Where the next line begins, if it is the first of its location.
     offset: Option<u32>,
-    /// Each offset at which a source location begins, if they are wanted.
-    pub(super) locations: Option<Vec<(u32, u32)>>,
+    /// The offsets at which source locations begin: that of each call, and the others if wanted.
+    pub(super) locations: Vec<(u32, SourceLoc)>,
+    locates_all: bool,
 }
 
 impl Listing {
@@ -191,28 +192,27 @@ impl Listing {
             lines: is_wanted.then(Vec::new),
             location: None,
             offset: None,
-            locations: None,
+            locations: Vec::new(),
+            locates_all: is_wanted,
         }
     }
 
-    pub fn without_text(wants_locations: bool) -> Listing {
+    pub fn without_text(locates_all: bool) -> Listing {
         Listing {
-            locations: wants_locations.then(Vec::new),
+            locates_all,
             ..Listing::new(false)
         }
     }
 
-    pub(super) fn wants_locations(&self) -> bool {
-        self.is_wanted() || self.locations.is_some()
+    pub(super) fn locates_all(&self) -> bool {
+        self.locates_all
     }
 
     /// The instructions from `offset` on have `location`.
-    pub(super) fn locate(&mut self, offset: u32, location: Option<u32>) {
-        self.location = location;
+    pub(super) fn locate(&mut self, offset: u32, location: SourceLoc) {
+        self.location = (!location.is_default()).then(|| location.bits());
         self.offset = Some(offset);
-        if let Some(locations) = &mut self.locations {
-            locations.extend(location.map(|location| (offset, location)));
-        }
+        self.locations.push((offset, location));
     }
 
     pub fn is_wanted(&self) -> bool {

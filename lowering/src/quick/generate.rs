@@ -9,7 +9,7 @@
 //! ```
 
 use cranelift_codegen::entity::SecondaryMap;
-use cranelift_codegen::ir::{Block, Function, Inst, JumpTable, Value};
+use cranelift_codegen::ir::{Block, Function, JumpTable, SourceLoc, Value};
 
 use super::allocate::Allocation;
 use super::encoder::{Encoder, Label, Register, RegisterSet, Source};
@@ -59,7 +59,7 @@ pub(super) fn generate<E: Encoder>(
         bytes,
         frame_bytes,
         saved: saved.collect(),
-        locations: listing.locations.take().unwrap_or_default(),
+        locations: std::mem::take(&mut listing.locations),
         listing: listing.into_lines(),
     })
 }
@@ -167,7 +167,12 @@ impl<E: Encoder> Generator<'_, E> {
         let instructions = &self.selection.instructions[..span.end];
         self.falls_through = false;
         for index in span.start..span.end {
-            self.locate(Some(instructions[index].1));
+            let (instruction, inst) = &instructions[index];
+            if matches!(instruction, Instruction::Call { .. })
+                || self.encoder.listing().locates_all()
+            {
+                self.locate(self.function.srcloc(*inst));
+            }
             // A branch over a jump becomes the opposite branch.
             if let [
                 (Instruction::BranchIf { condition, target }, _),
@@ -185,13 +190,9 @@ impl<E: Encoder> Generator<'_, E> {
         Ok(())
     }
 
-    fn locate(&mut self, inst: Option<Inst>) {
-        if self.encoder.listing().wants_locations() {
-            let location = inst.map(|inst| self.function.srcloc(inst));
-            let location = location.filter(|it| !it.is_default()).map(|it| it.bits());
-            let offset = self.encoder.offset();
-            self.encoder.listing().locate(offset, location);
-        }
+    fn locate(&mut self, location: SourceLoc) {
+        let offset = self.encoder.offset();
+        self.encoder.listing().locate(offset, location);
     }
 
     fn home(&self, value: Value) -> Source {
@@ -427,7 +428,7 @@ impl<E: Encoder> Generator<'_, E> {
         };
         let scratch = E::REGISTERS.int_scratch;
         let save = self.encoder.new_label();
-        self.locate(None);
+        self.locate(SourceLoc::default());
         for &(block, number) in self.selection.exits.iter().rev() {
             self.encoder.bind(label(block));
             self.encoder.copy(scratch, Source::Constant(number.into()));

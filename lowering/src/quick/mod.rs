@@ -27,7 +27,7 @@ pub(crate) mod x64;
 use std::ops::Range;
 
 use cranelift_codegen::entity::SecondaryMap;
-use cranelift_codegen::ir::{Block, Function, Value};
+use cranelift_codegen::ir::{Block, Function, SourceLoc, Value};
 use encoder::Encoder;
 pub(crate) use encoder::Listing;
 
@@ -76,8 +76,8 @@ pub(crate) struct QuickCode {
     pub frame_bytes: usize,
     /// For each of [`SideExits::values`].
     pub saved: Vec<Saved>,
-    /// These two are empty unless they were asked for.
-    pub locations: Vec<(u32, u32)>,
+    pub locations: Vec<(u32, SourceLoc)>,
+    /// Empty unless it was asked for.
     pub listing: Vec<Line>,
 }
 

@@ -100,17 +100,11 @@ impl Vm {
         new_target: Value,
         values: &[Value],
     ) -> JsResult<Value> {
+        let entry = callee.data.entry.get();
         // SAFETY: the entry belongs to this closure, and the count to these arguments.
-        unsafe {
-            callee.data.entry.get()(
-                self,
-                callee,
-                this,
-                new_target,
-                values.len(),
-                values.as_ptr(),
-            )
-        }
+        self.reenter(|vm| unsafe {
+            entry(vm, callee, this, new_target, values.len(), values.as_ptr())
+        })
         .into_result()
     }
 

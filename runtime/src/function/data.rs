@@ -7,13 +7,13 @@ use std::sync::Arc;
 use tiderace_frontend::bytecode::Bytecode;
 use tiderace_frontend::tree::{Constant, ConstantId, Descriptor, FunctionId, FunctionTree, NodeId};
 
-use super::direct::{MAX_DIRECT_ARGUMENTS, call_with_list, reads_argument_list};
+use super::direct::{CALL_WITH_LIST, MAX_DIRECT_ARGUMENTS, reads_argument_list};
 use super::{DirectEntry, Entry};
 use crate::bigint::JsBigInt;
 use crate::feedback::{Failures, FeedbackVector, FlowCounts, SavedFunction};
 use crate::heap::{GcCell, GcOnceCell, Managed, Values, trace_fields};
-use crate::interpreter::interpret;
-use crate::native::report_and_call;
+use crate::interpreter::INTERPRET;
+use crate::native::REPORTING_DETOUR;
 use crate::object::Watch;
 use crate::tiering::NativeCode;
 use crate::{JsResult, Value, Vm};
@@ -92,8 +92,8 @@ impl FunctionData {
     pub fn new(vm: &mut Vm, tree: Arc<FunctionTree>) -> Managed<FunctionData> {
         let engine = std::ptr::from_mut(vm) as usize;
         vm.manage(FunctionData {
-            entry: Cell::new(interpret),
-            direct_entry: Cell::new(call_with_list),
+            entry: Cell::new(INTERPRET),
+            direct_entry: Cell::new(CALL_WITH_LIST),
             engine,
             countdown: Cell::new(0),
             is_class_constructor: tree.is_class_constructor(),
@@ -187,7 +187,7 @@ impl FunctionData {
     /// Makes the next call through `entry` go to `detour`, which must call `end_detour`.
     pub(crate) fn begin_detour(&self, detour: Entry) {
         self.entry.set(detour);
-        self.direct_entry.set(call_with_list);
+        self.direct_entry.set(CALL_WITH_LIST);
     }
 
     pub(crate) fn end_detour(&self) {
@@ -195,15 +195,15 @@ impl FunctionData {
     }
 
     fn set_entries(&self, code: Option<Managed<NativeCode>>) {
-        self.entry.set(code.map_or(interpret, |code| code.entry()));
+        self.entry.set(code.map_or(INTERPRET, |code| code.entry()));
         let direct_entry = code.and_then(|code| code.direct_entry.get().copied());
         self.direct_entry
-            .set(direct_entry.unwrap_or(call_with_list));
+            .set(direct_entry.unwrap_or(CALL_WITH_LIST));
     }
 
     /// Has the next call report to the JIT, whatever the countdown says.
     pub fn report_next_call(&self) {
-        self.begin_detour(report_and_call);
+        self.begin_detour(REPORTING_DETOUR);
     }
 
     pub(crate) fn return_to_interpreter(&self) {

@@ -6,11 +6,13 @@
 //! [`Entry`](super::Entry).
 #![allow(unsafe_code)]
 
+use std::mem::{offset_of, transmute};
+
 use tiderace_frontend::tree::{FunctionTree, Node, Op};
 
-use super::Closure;
-use crate::heap::Gc;
-use crate::{Value, Vm};
+use super::{Closure, FunctionData};
+use crate::heap::{Boxed, Gc};
+use crate::{Value, Vm, trampoline};
 
 /// So many registers are left beside the callee, `this` and `new.target`.
 pub const MAX_DIRECT_ARGUMENTS: usize = 3;
@@ -31,10 +33,17 @@ pub(super) fn reads_argument_list(tree: &FunctionTree) -> bool {
 }
 
 /// The [`DirectEntry`] of a function whose `entry` leads to no code that has one.
-///
+pub(super) const CALL_WITH_LIST: DirectEntry = {
+    const DATA: usize = offset_of!(Closure, data);
+    const ENGINE: usize = offset_of!(Boxed<FunctionData>, data.engine);
+    let trampoline = trampoline!(call_with_list, DATA, ENGINE);
+    // SAFETY: a trampoline has the signature of its function.
+    unsafe { transmute::<unsafe extern "C" fn(), DirectEntry>(trampoline.0) }
+};
+
 /// # Safety
 /// Only compiled code of the function's engine may call it.
-pub(super) unsafe extern "C" fn call_with_list(
+unsafe extern "C" fn call_with_list(
     first: Value,
     callee: Gc<Closure>,
     this: Value,
@@ -49,6 +58,8 @@ pub(super) unsafe extern "C" fn call_with_list(
     // than there are arguments.
     unsafe {
         let vm = &mut *(function.engine as *mut Vm);
-        function.entry.get()(vm, callee, this, new_target, count, arguments.as_ptr())
+        vm.reenter(|vm| {
+            function.entry.get()(vm, callee, this, new_target, count, arguments.as_ptr())
+        })
     }
 }

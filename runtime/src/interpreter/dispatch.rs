@@ -830,7 +830,7 @@ fn enter_loop(vm: &mut Vm, registers: Registers, header: NodeId) -> JsResult<Opt
     (registers.frame().is_replaced, registers.frame().feedback) =
         (true, function.linked().feedback.get());
     // SAFETY: the code was compiled for this loop, and takes the registers as its arguments.
-    let result = unsafe {
+    let result = vm.reenter(|vm| unsafe {
         entry(
             vm,
             closure,
@@ -839,7 +839,7 @@ fn enter_loop(vm: &mut Vm, registers: Registers, header: NodeId) -> JsResult<Opt
             function.frame_size.get(),
             registers.0,
         )
-    };
+    });
     // An exception that compiled code lets out has been past this frame's handlers already.
     registers.frame().is_replaced = result == Value::THROWN;
     if result == Value::RESUME_THROWING {

@@ -7,10 +7,10 @@ use tiderace_frontend::tree::{Node, NodeId, Reg};
 
 use super::dispatch;
 use crate::feedback::{CallSlot, FeedbackVector};
-use crate::function::{Closure, FunctionData};
+use crate::function::{Closure, Entry, FunctionData};
 use crate::heap::{Gc, Managed};
 use crate::stack::{FrameKind, InterpreterFrame};
-use crate::{JsResult, Value, Vm};
+use crate::{JsResult, Value, Vm, trampoline};
 
 /// The registers of a live frame.
 #[derive(Clone, Copy)]
@@ -49,11 +49,13 @@ impl Registers {
     }
 }
 
-/// The [`Entry`](crate::function::Entry) of every function that has no compiled code.
-///
+/// The entry of every function that has no compiled code.
+// SAFETY: the function has that signature.
+pub(crate) const INTERPRET: Entry = unsafe { trampoline!(interpret).into_entry() };
+
 /// # Safety
 /// `arguments` must point to `count` values.
-pub(crate) unsafe extern "C" fn interpret(
+unsafe extern "C" fn interpret(
     vm: &mut Vm,
     callee: Gc<Closure>,
     this: Value,
@@ -71,16 +73,7 @@ pub(crate) unsafe extern "C" fn interpret(
         let Some(feedback) = shared_vector(vm, callee)? else {
             return vm.call_closure(callee, this, new_target, arguments);
         };
-        push_call(
-            vm,
-            callee,
-            feedback,
-            [this, new_target],
-            arguments,
-            FrameKind::Call,
-            Reg::CALLEE,
-        )?;
-        dispatch::run(vm, false)
+        run_call(vm, callee, feedback, [this, new_target], arguments)
     };
     run().unwrap_or(Value::THROWN)
 }
@@ -98,16 +91,30 @@ pub(crate) fn interpret_with(
     if callee.data.is_class_constructor && new_target.is_undefined() {
         return Err(vm.class_called_without_new(callee));
     }
-    push_call(
-        vm,
-        callee,
-        feedback,
-        [this, new_target],
-        arguments,
-        FrameKind::Call,
-        Reg::CALLEE,
-    )?;
-    dispatch::run(vm, false)
+    run_call(vm, callee, feedback, [this, new_target], arguments)
+}
+
+#[inline(always)]
+fn run_call(
+    vm: &mut Vm,
+    callee: Gc<Closure>,
+    feedback: Managed<FeedbackVector>,
+    receivers: [Value; 2],
+    arguments: &[Value],
+) -> JsResult<Value> {
+    vm.reenter(|vm| {
+        let kind = FrameKind::Call;
+        push_call(
+            vm,
+            callee,
+            feedback,
+            receivers,
+            arguments,
+            kind,
+            Reg::CALLEE,
+        )?;
+        dispatch::run(vm, false)
+    })
 }
 
 /// The vector with which to interpret a call from `site`, unless compiled code is to run. A private
@@ -223,7 +230,7 @@ unsafe fn push_frame(
         pc: linked.bytecode.instructions.as_ptr(),
         function,
         feedback,
-        native: vm.stack.native,
+        reentry: vm.stack.reentry,
         arguments: arguments.as_ptr(),
         argument_count: arguments.len() as u32,
         result,
@@ -272,6 +279,20 @@ pub fn resume(
         vm.stack_overflow();
         return Value::THROWN;
     }
+    vm.reenter(|vm| {
+        // SAFETY: there is room.
+        unsafe { push_rebuilt_frames(vm, frames, was_entered_at_loop) };
+        match (was_entered_at_loop, is_throwing) {
+            (true, true) => Value::RESUME_THROWING,
+            (true, false) => Value::RESUME,
+            (false, _) => dispatch::run(vm, is_throwing).unwrap_or(Value::THROWN),
+        }
+    })
+}
+
+/// # Safety
+/// The stack must have room for the frames.
+unsafe fn push_rebuilt_frames(vm: &mut Vm, frames: &[RebuiltFrame<'_>], was_entered_at_loop: bool) {
     let mut result = Reg::CALLEE;
     for (depth, rebuilt) in frames.iter().enumerate() {
         let function = rebuilt.function;
@@ -291,17 +312,12 @@ pub fn resume(
             &raw const bytecode.instructions[bytecode.offset_of(rebuilt.node).index()];
         if was_entered_at_loop && depth > 0 {
             // The compiled code's own frame is gone by the time that these run.
-            registers.frame().native = Registers::of(registers.frame().caller).frame().native;
+            registers.frame().reentry = Registers::of(registers.frame().caller).frame().reentry;
         }
         // A setter has no result, but its frame must not look like the last of this interpreter's.
         result = match function.tree.node(rebuilt.node) {
             Node::Op(op) => op.result().unwrap_or(Reg::THIS),
             _ => Reg::THIS,
         };
-    }
-    match (was_entered_at_loop, is_throwing) {
-        (true, true) => Value::RESUME_THROWING,
-        (true, false) => Value::RESUME,
-        (false, _) => dispatch::run(vm, is_throwing).unwrap_or(Value::THROWN),
     }
 }

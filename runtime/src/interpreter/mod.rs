@@ -4,5 +4,5 @@ mod dispatch;
 mod frames;
 mod operators;
 
-pub(crate) use frames::{IDLE_COUNTDOWN, interpret, interpret_with};
+pub(crate) use frames::{IDLE_COUNTDOWN, INTERPRET, interpret_with};
 pub use frames::{RebuiltFrame, resume};

@@ -13,6 +13,7 @@ pub use state::LibraryState;
 use tiderace_frontend::{CheckRegExp, ParseOptions};
 
 use crate::heap::Gc;
+use crate::native::Trampoline;
 use crate::object::Object;
 use crate::string::JsString;
 use crate::{JsResult, Value, Vm};
@@ -22,7 +23,7 @@ pub type MathFunction = fn(f64) -> f64;
 
 /// A built-in that takes its callee, its receiver and two arguments in registers. It returns
 /// [`Value::THROWN`] if it throws, and runs no JavaScript unless it is given an object.
-pub type DirectFunction = extern "C" fn(&mut Vm, Gc<Object>, Value, Value, Value) -> Value;
+pub type DirectFunction = Trampoline;
 
 /// The functions of the library that the runtime and the compiler call.
 pub struct Library {

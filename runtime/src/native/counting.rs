@@ -6,15 +6,25 @@
 
 use tiderace_frontend::tree::NodeId;
 
+use super::Trampoline;
 use crate::feedback::{FeedbackVector, Purpose};
-use crate::function::{Closure, FunctionData};
+use crate::function::{Closure, Entry, FunctionData};
 use crate::heap::{Gc, Managed};
 use crate::interpreter::{IDLE_COUNTDOWN, interpret_with};
 use crate::tiering::{NativeCode, Tier};
-use crate::{Value, Vm};
+use crate::{Value, Vm, trampoline};
+
+pub const COUNT_CALL: Trampoline = trampoline!(count_call);
+pub const REPORT_LOOP: Trampoline = trampoline!(report_loop);
+pub const REPORT_COLD_SITE: Trampoline = trampoline!(report_cold_site);
+pub const REPORT_AND_CALL: Trampoline = trampoline!(report_and_call);
+// SAFETY: the function has that signature.
+pub(crate) const REPORTING_DETOUR: Entry = unsafe { REPORT_AND_CALL.into_entry() };
+// SAFETY: as above.
+const PROFILING_DETOUR: Entry = unsafe { trampoline!(call_with_profile).into_entry() };
 
 /// Counts a call at slot `index` of `vector`, which belongs to `caller`.
-pub extern "C" fn count_call(
+extern "C" fn count_call(
     vm: &mut Vm,
     caller: Managed<FunctionData>,
     vector: Managed<FeedbackVector>,
@@ -27,12 +37,12 @@ pub extern "C" fn count_call(
     {
         let function = privacy.function;
         function.next_profile.set(vm, function, Some(private));
-        function.begin_detour(call_with_profile);
+        function.begin_detour(PROFILING_DETOUR);
     }
 }
 
 /// The countdown has run out in a loop of quick code. Gives 1 if the code is to leave, and else 0.
-pub extern "C" fn report_loop(
+extern "C" fn report_loop(
     vm: &mut Vm,
     code: Managed<NativeCode>,
     callee: Gc<Closure>,
@@ -44,22 +54,18 @@ pub extern "C" fn report_loop(
 }
 
 /// The same for the count of a call that was too cold to inline. Gives 1 if the code is to leave.
-pub extern "C" fn report_cold_site(
-    vm: &mut Vm,
-    code: Managed<NativeCode>,
-    callee: Gc<Closure>,
-) -> u64 {
+extern "C" fn report_cold_site(vm: &mut Vm, code: Managed<NativeCode>, callee: Gc<Closure>) -> u64 {
     let tiering = vm.tiering.clone().expect("there is compiled code");
     tiering.cold_site_is_busy(vm, code, callee);
     (!code.watch.holds()).into()
 }
 
-/// An [`Entry`](crate::function::Entry) that tells the JIT of the function, and then calls whatever
+/// An [`Entry`] that tells the JIT of the function, and then calls whatever
 /// code it has. Quick code comes here when the countdown runs out at its start.
 ///
 /// # Safety
 /// `arguments` must point to `count` values.
-pub unsafe extern "C" fn report_and_call(
+unsafe extern "C" fn report_and_call(
     vm: &mut Vm,
     callee: Gc<Closure>,
     this: Value,
@@ -77,7 +83,7 @@ pub unsafe extern "C" fn report_and_call(
     // This call has been reported, and is about to count down once more.
     function.countdown.update(|left| left + 1);
     // SAFETY: the caller promises it.
-    unsafe { function.entry.get()(vm, callee, this, new_target, count, arguments) }
+    vm.reenter(|vm| unsafe { function.entry.get()(vm, callee, this, new_target, count, arguments) })
 }
 
 /// The detour of a call that is to use the function's `next_profile`.
@@ -126,5 +132,5 @@ unsafe extern "C" fn call_with_profile(
         }
     }
     // SAFETY: the caller promises it, and the entry is one of this function's.
-    unsafe { entry(vm, callee, this, new_target, count, arguments) }
+    vm.reenter(|vm| unsafe { entry(vm, callee, this, new_target, count, arguments) })
 }

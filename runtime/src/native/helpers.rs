@@ -3,6 +3,7 @@
 
 use tiderace_frontend::tree::{BinaryOp, CompareOp, RuntimeFunction, UnaryOp};
 
+use super::Trampoline;
 use crate::bigint::JsBigInt;
 use crate::coroutine::{Coroutine, conclude};
 use crate::feedback::{ElementSlot, PropertySlot, Query};
@@ -11,7 +12,7 @@ use crate::heap::{Gc, Managed, Values};
 use crate::iterator::NativeIterator;
 use crate::object::keyed::{Map, Set, WeakMap};
 use crate::object::{Array, DataView, Instance, Object, ShapeId};
-use crate::{JsResult, Value, Vm, context, language, ops};
+use crate::{JsResult, Value, Vm, context, language, ops, trampoline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HelperEffects {
@@ -59,7 +60,7 @@ macro_rules! helpers {
                 }
             }
 
-            pub fn address(self) -> usize {
+            pub fn trampoline(self) -> Trampoline {
                 match self {
                     $(Helper::$name { .. } => {
                         unsafe extern "C" fn helper(
@@ -72,7 +73,7 @@ macro_rules! helpers {
                             let result: JsResult<Value> = $body;
                             result.unwrap_or(Value::THROWN)
                         }
-                        helper as *const () as usize
+                        trampoline!(helper)
                     })*
                 }
             }
@@ -191,11 +192,13 @@ fn create_receiver(vm: &mut Vm, shape: ShapeId) -> Value {
     Object::with_shape(vm, shape).into()
 }
 
+pub const APPLY_TO_NUMBER: Trampoline = trampoline!(apply_to_number);
+
 /// `function` is the address of a `fn(f64) -> f64`.
 ///
 /// # Safety
 /// It must be.
-pub unsafe extern "C" fn apply_to_number(function: *const (), number: f64) -> f64 {
+unsafe extern "C" fn apply_to_number(_: &mut Vm, function: *const (), number: f64) -> f64 {
     // SAFETY: the caller promises it.
     unsafe { std::mem::transmute::<*const (), fn(f64) -> f64>(function)(number) }
 }

@@ -4,11 +4,12 @@
 //! hot loop nothing.
 #![allow(unsafe_code)]
 
+use super::Trampoline;
 use crate::bigint::{JsBigInt, shifted_low_bits};
 use crate::heap::{Gc, Values};
 use crate::object::{Array, Object};
 use crate::string::JsString;
-use crate::{Value, Vm};
+use crate::{Value, Vm, trampoline};
 
 #[derive(Clone, Copy, Debug)]
 #[repr(u64)]
@@ -48,9 +49,11 @@ pub struct SlowCall {
     pub result: u64,
 }
 
+pub const RUN_SLOW_PATH: Trampoline = trampoline!(run_slow_path);
+
 /// # Safety
 /// The arguments must be what the path documents.
-pub unsafe extern "C" fn run_slow_path(vm: &mut Vm, call: &mut SlowCall) {
+unsafe extern "C" fn run_slow_path(vm: &mut Vm, call: &mut SlowCall) {
     let [first, second, _] = call.arguments;
     // SAFETY: the caller promises that the arguments read this way are values.
     let value = |index: usize| unsafe { Value::from_bits(call.arguments[index]) };

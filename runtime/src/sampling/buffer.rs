@@ -10,23 +10,24 @@ use std::time::Instant;
 
 use tiderace_frontend::tree::{Instruction, Offset};
 
-use super::{Activity, HelperMark, Sample, SampledFrame};
-use crate::function::FunctionData;
-use crate::heap::Managed;
-use crate::stack::Stack;
+use super::interrupted::Interrupted;
+use super::{Activity, Sample, SampledFrame};
+use crate::function::{FunctionData, NativeFunction};
+use crate::heap::{Gc, Managed};
+use crate::stack::{Frame, Stack};
 
 /// Some minutes of a stack of usual depth. Pages that are never touched cost nothing.
 const CAPACITY: usize = 1 << 22;
 /// Only so many of the innermost frames are sampled.
 const MAX_FRAMES: usize = 256;
-/// With its marks, the frame that makes it too deep, and its end.
+/// With the frames that make it too deep, and its end.
 const MAX_ENTRIES_OF_SAMPLE: usize = MAX_FRAMES + 8;
 
 #[derive(Clone, Copy)]
 enum Entry {
     Frame(SampledFrame),
     Interpreted(Managed<FunctionData>, *const Instruction),
-    End { address: usize, time: Instant },
+    End(Instant),
 }
 
 pub(super) struct Buffer {
@@ -58,9 +59,9 @@ impl Buffer {
     }
 
     /// # Safety
-    /// The engine must be alive, and its thread must be stopped at `address`.
+    /// The engine must be alive, and its thread must be stopped with these registers.
     #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
-    pub unsafe fn record(&self, address: usize) {
+    pub unsafe fn record(&self, interrupted: Interrupted) {
         let first = self.length.load(SeqCst);
         if first + MAX_ENTRIES_OF_SAMPLE > CAPACITY {
             self.lost.fetch_add(1, SeqCst);
@@ -75,9 +76,8 @@ impl Buffer {
             end - first
         };
         // SAFETY: the caller promises it.
-        unsafe { self.walk(&mut add) };
-        let time = Instant::now();
-        add(Entry::End { address, time });
+        unsafe { self.walk(interrupted, &mut add) };
+        add(Entry::End(Instant::now()));
         self.length.store(end, SeqCst);
     }
 
@@ -86,38 +86,34 @@ impl Buffer {
     /// # Safety
     /// As for `record`. Each chain then links only live frames, since a frame is written before it
     /// is linked.
-    unsafe fn walk(&self, add: &mut dyn FnMut(Entry) -> usize) {
+    unsafe fn walk(&self, interrupted: Interrupted, add: &mut dyn FnMut(Entry) -> usize) {
         // SAFETY: the caller promises it.
         let stack = unsafe { &*self.stack };
-        let mut interpreted = stack.frame;
-        let mut native = stack.native;
-        let mut activities = stack.activity;
-        add_mark(stack.mark, add);
+        add_builtin(stack.direct_builtin, add);
+        let mut innermost = stack.innermost();
+        // SAFETY: as above.
+        if let Some(running) = unsafe { interrupted.locate(&stack.code_index, &mut innermost) } {
+            add(Entry::Frame(running));
+        }
 
-        let mut depth = 0;
-        while depth < MAX_FRAMES {
-            // SAFETY: as above.
-            let frames = unsafe { (activities.as_ref(), interpreted.as_ref(), native.as_ref()) };
-            match frames {
-                (Some(frame), ..) if (frame.interpreted, frame.native) == (interpreted, native) => {
-                    depth = add(Entry::Frame(SampledFrame::Activity(frame.activity)));
-                    add_mark(frame.mark, add);
-                    activities = frame.previous;
+        // SAFETY: as above, and `locate` has put the caller right.
+        for frame in unsafe { stack.frames_from(innermost) } {
+            let depth = match frame {
+                Frame::Interpreted(frame) => add(Entry::Interpreted(frame.function, frame.pc)),
+                Frame::Compiled(code, site) => {
+                    add(Entry::Frame(SampledFrame::Compiled(code, site)))
                 }
-                (_, Some(frame), _) if frame.native == native => {
-                    if !frame.is_replaced {
-                        depth = add(Entry::Interpreted(frame.function, frame.pc));
-                    }
-                    interpreted = frame.caller;
+                Frame::Activity(frame) => {
+                    let depth = add(Entry::Frame(SampledFrame::Activity(frame.activity)));
+                    add_builtin(frame.direct_builtin, add);
+                    depth
                 }
-                (.., Some(frame)) => {
-                    depth = add(Entry::Frame(SampledFrame::Compiled(frame.code, frame.site)));
-                    native = frame.previous;
-                }
-                _ => return,
+            };
+            if depth >= MAX_FRAMES {
+                add(Entry::Frame(SampledFrame::Cut));
+                return;
             }
         }
-        add(Entry::Frame(SampledFrame::Cut));
     }
 
     pub fn drain(&self, sink: &mut dyn FnMut(&Sample)) {
@@ -132,8 +128,7 @@ impl Buffer {
                     Entry::Interpreted(function, pc) => {
                         sample.frames.push(interpreted_frame(function, pc));
                     }
-                    Entry::End { address, time } => {
-                        sample.address = address;
+                    Entry::End(time) => {
                         sample.time = time - self.start;
                         sink(&sample);
                         sample.frames.clear();
@@ -145,14 +140,10 @@ impl Buffer {
     }
 }
 
-fn add_mark(mark: HelperMark, add: &mut dyn FnMut(Entry) -> usize) {
-    if let Some(builtin) = mark.builtin {
-        add(Entry::Frame(SampledFrame::Activity(Activity::Builtin(
-            builtin,
-        ))));
-    }
-    if let Some(code) = mark.code {
-        add(Entry::Frame(SampledFrame::InHelper(code, mark.site)));
+fn add_builtin(builtin: Option<Gc<NativeFunction>>, add: &mut dyn FnMut(Entry) -> usize) {
+    if let Some(builtin) = builtin {
+        let activity = Activity::Builtin(builtin);
+        add(Entry::Frame(SampledFrame::Activity(activity)));
     }
 }
 

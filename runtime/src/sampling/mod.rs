@@ -1,13 +1,15 @@
 //! Samples of the running program's stack.
 //!
 //! A timer's signal stops the engine's thread at any instruction. The handler may neither allocate
-//! nor trust the heap, so it only copies the links of three chains into a buffer: the interpreter's
-//! frames, those of compiled code, and the [`Activity`]s. The engine reads the buffer before each
-//! collection, while all that it names is still alive.
+//! nor trust the heap, so it only copies into a buffer what the walk over the stack gives it: the
+//! interpreter's frames, those of compiled code, and the [`Activity`]s. The engine reads the buffer
+//! before each collection, while all that it names is still alive.
 
 #![allow(unsafe_code)]
 
 mod buffer;
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+mod interrupted;
 #[cfg(target_os = "linux")]
 mod timer;
 #[cfg(not(target_os = "linux"))]
@@ -28,7 +30,7 @@ pub use timer::cpu_time;
 use crate::Vm;
 use crate::function::{FunctionData, NativeFunction};
 use crate::heap::{Gc, Managed};
-use crate::stack::{InterpreterFrame, NativeFrame};
+use crate::stack::Reentry;
 use crate::tiering::NativeCode;
 
 /// Work of the engine's that has no frame.
@@ -46,8 +48,7 @@ pub enum Activity {
 pub struct Sample {
     /// Since the sampling began.
     pub time: Duration,
-    /// The address of the instruction that was running.
-    pub address: usize,
+
     /// The innermost comes first.
     // Untraced: a sample lasts only while nothing is collected.
     pub frames: Vec<SampledFrame>,
@@ -56,64 +57,20 @@ pub struct Sample {
 #[derive(Clone, Copy)]
 pub enum SampledFrame {
     Interpreted(Managed<FunctionData>, NodeId),
-    /// With an index into the code's `sites`, which means nothing before the code's first call.
+    /// With an index into the code's `sites`, or `CodeLayout::HIDDEN`.
     Compiled(Managed<NativeCode>, u32),
-    /// Compiled code that is in a helper. If it has a frame too, that comes next.
-    InHelper(Managed<NativeCode>, u32),
     Activity(Activity),
     /// The stack goes on, and was not sampled further.
     Cut,
 }
 
-/// What compiled code says while it is in a call for which it keeps no frame. Only the code of an
-/// engine that diagnoses does so.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct HelperMark {
-    pub code: Option<Managed<NativeCode>>,
-    pub site: u32,
-    /// The built-in that is being called directly.
-    pub builtin: Option<Gc<NativeFunction>>,
-}
-
-impl HelperMark {
-    /// Field by field: a wider load would wait for the narrow stores that compiled code has just made.
-    #[inline(always)]
-    fn take(&mut self) -> HelperMark {
-        let builtin = self.builtin.take();
-        match self.code.take() {
-            Some(code) => HelperMark {
-                code: Some(code),
-                site: self.site,
-                builtin,
-            },
-            None => HelperMark {
-                code: None,
-                site: 0,
-                builtin,
-            },
-        }
-    }
-
-    /// Undoes [`HelperMark::take`]. Most calls of built-ins have no mark.
-    #[inline(always)]
-    fn restore(&mut self, taken: &HelperMark) {
-        self.builtin = taken.builtin;
-        if taken.code.is_some() {
-            self.site = taken.site;
-            self.code = taken.code;
-        }
-    }
-}
-
 pub(crate) struct ActivityFrame {
-    previous: *const ActivityFrame,
+    pub previous: *const ActivityFrame,
+    /// The innermost one that is older than this frame.
+    pub reentry: *const Reentry,
     activity: Activity,
-    /// The innermost frames that are older than this one.
-    interpreted: *mut InterpreterFrame,
-    native: *const NativeFrame,
-    /// That of the code which has started the activity.
-    mark: HelperMark,
+    /// The built-in that was being called directly when the activity started.
+    direct_builtin: Option<Gc<NativeFunction>>,
 }
 
 pub(crate) struct Sampler {
@@ -143,7 +100,7 @@ struct Active<'a> {
 impl Drop for Active<'_> {
     fn drop(&mut self) {
         self.vm.stack.activity = self.frame.previous;
-        self.vm.stack.mark.restore(&self.frame.mark);
+        self.vm.stack.direct_builtin = self.frame.direct_builtin;
         compiler_fence(Ordering::SeqCst);
     }
 }
@@ -192,15 +149,11 @@ impl Vm {
 
     #[inline(never)]
     fn show_activity<R>(&mut self, activity: Activity, work: impl FnOnce(&mut Vm) -> R) -> R {
-        // SAFETY: it is a field of the engine. Volatile keeps it from being loaded together with its
-        // neighbour, which would wait for the store that compiled code has just made.
-        let native = unsafe { ptr::read_volatile(&raw const self.stack.native) };
         let frame = ActivityFrame {
             previous: self.stack.activity,
+            reentry: self.stack.reentry,
             activity,
-            interpreted: self.stack.frame,
-            native,
-            mark: self.stack.mark.take(),
+            direct_builtin: self.stack.direct_builtin.take(),
         };
         compiler_fence(Ordering::SeqCst);
         // SAFETY: it is a field of the engine. Volatile, since only the handler may read it.

@@ -7,6 +7,7 @@ use std::time::Duration;
 use std::{io, mem, ptr};
 
 use super::buffer::Buffer;
+use super::interrupted::Interrupted;
 
 thread_local! {
     /// A signal may come after its timer has gone, and then finds null here.
@@ -84,11 +85,20 @@ extern "C" fn on_signal(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void)
     unsafe {
         let registers = &(*context.cast::<libc::ucontext_t>()).uc_mcontext;
         #[cfg(target_arch = "x86_64")]
-        let address = registers.gregs[libc::REG_RIP as usize];
+        let interrupted = Interrupted {
+            address: registers.gregs[libc::REG_RIP as usize] as usize,
+            stack_pointer: registers.gregs[libc::REG_RSP as usize] as usize,
+            frame_pointer: registers.gregs[libc::REG_RBP as usize] as usize,
+        };
         #[cfg(target_arch = "aarch64")]
-        let address = registers.pc;
+        let interrupted = Interrupted {
+            address: registers.pc as usize,
+            stack_pointer: registers.sp as usize,
+            frame_pointer: registers.regs[29] as usize,
+            link_register: registers.regs[30] as usize,
+        };
         if let Some(buffer) = BUFFER.get().as_ref() {
-            buffer.record(address as usize);
+            buffer.record(interrupted);
         }
     }
 }

@@ -69,7 +69,7 @@ impl Assembler<'_> {
             *place = argument;
         }
 
-        let address = self.pure(Op::Address(direct.function as usize), &[]);
+        let address = self.pure(Op::Address(direct.function.address()), &[]);
         let [first, second] = arguments;
         let values = [address, old.target, receiver, first, second];
         let mut outcome = Outcome::default();

@@ -19,7 +19,11 @@ use std::rc::Rc;
 use chunk::Chunk;
 use free_list::FreeList;
 use tiderace_lowering::{Entries, MachineCode};
+use tiderace_runtime::Vm;
 use tiderace_runtime::function::{DirectEntry, Entry};
+use tiderace_runtime::heap::Managed;
+use tiderace_runtime::stack::{CodeLayout, IndexedCode};
+use tiderace_runtime::tiering::NativeCode;
 
 /// A function that is larger than this gets a chunk of its own.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -50,6 +54,8 @@ impl Arena {
             block,
             size,
             entries: code.entries,
+            frame_bytes: code.frame_bytes,
+            indexed: None,
             is_known_to_perf: false,
         };
 
@@ -67,6 +73,8 @@ pub(super) struct CodeMemory {
     block: Range<usize>,
     pub size: usize,
     entries: Entries,
+    frame_bytes: usize,
+    indexed: Option<IndexedCode>,
     is_known_to_perf: bool,
 }
 
@@ -84,6 +92,28 @@ impl CodeMemory {
         Some(chunk::direct_entry_at(
             self.address() + self.entries.direct?,
         ))
+    }
+
+    /// Lets the runtime walk the frames of the code, which it must do before the code runs.
+    pub fn add_to_index(
+        &mut self,
+        vm: &Vm,
+        code: Option<Managed<NativeCode>>,
+        sites: Box<[(u32, u32)]>,
+    ) {
+        let start = self.address();
+        self.indexed = Some(vm.stack.code_index.add(CodeLayout {
+            code,
+            addresses: start..start + self.size,
+            prologue: start + self.entries.direct.unwrap_or(0),
+            frame_bytes: self.frame_bytes,
+            sites,
+        }));
+    }
+
+    /// With its layout in the index.
+    pub fn bytes(&self) -> usize {
+        self.size + self.indexed.as_ref().map_or(0, |indexed| indexed.bytes)
     }
 
     /// Adds the code to the file in which Linux perf looks for the names of generated code. A

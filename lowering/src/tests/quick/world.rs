@@ -127,7 +127,9 @@ impl World {
     /// Reports the exit `number`, whose values are in the words at `words`, and returns.
     pub fn emit_exit(&self, emit: &mut Emitter<'_>, number: Value, words: Value) {
         let observer = emit.address(&raw const *self.observer as usize);
-        emit.call_procedure(observe as *const () as usize, &[observer, number, words]);
+        let observe = emit.address(observe as *const () as usize);
+        let convention = emit.func.signature.call_conv;
+        emit.call_with_convention(convention, observe, &[observer, number, words], None);
         let zero = emit.word(0);
         emit.ins().return_(&[zero]);
     }
@@ -291,7 +293,8 @@ fn thunk(target: &Target, callee: usize) -> Function {
     build(target, signature, |emit| {
         let [address] = emit.begin();
         let word = emit.load(I64, address, 0);
-        let result = emit.call_at(callee, &[word], I64);
+        let callee = emit.address(callee);
+        let result = emit.call(callee, &[word], I64);
         emit.store(result, address, 0);
         emit.ins().return_(&[]);
     })

@@ -42,7 +42,7 @@ pub static SYMBOLS: &[Symbol] = &[
     statement(
         "kernels",
         &[
-            "$builtinkernel$builtinkernel$builtinkernel$otherkernel$otherkernel$accessorkernel$lookupkernel$coroutinekernel$bigintkernel$unsignedkernel$floatkernel$storagekernel$storagekernel$loopkernel$loopkernel$sinkkernel$constantkernel$callbackkernel",
+            "$builtinkernel$builtinkernel$builtinkernel$otherkernel$otherkernel$accessorkernel$lookupkernel$coroutinekernel$bigintkernel$unsignedkernel$floatkernel$storagekernel$storagekernel$loopkernel$loopkernel$sinkkernel$constantkernel$callbackkernel$tracekernel",
         ],
     ),
     statement(

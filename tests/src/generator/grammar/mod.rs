@@ -18,6 +18,7 @@ mod lookups;
 mod loops;
 mod statements;
 mod storage;
+mod traces;
 mod world;
 
 use std::collections::HashMap;
@@ -135,6 +136,7 @@ pub fn symbol(name: &str) -> &'static Symbol {
             expressions::SYMBOLS,
             floats::SYMBOLS,
             storage::SYMBOLS,
+            traces::SYMBOLS,
             kernels::SYMBOLS,
             accessors::SYMBOLS,
             lookups::SYMBOLS,

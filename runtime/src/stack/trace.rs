@@ -1,10 +1,54 @@
-//! One line of a stack trace, and the names in it.
+//! Stack traces, and the names in their lines.
 
 use std::fmt;
 use std::sync::Arc;
 
 use tiderace_frontend::source::{Location, Position, Source};
 use tiderace_frontend::tree::{FunctionTree, NodeId};
+
+use super::Frame;
+use crate::Vm;
+
+impl Vm {
+    /// The innermost `limit` calls, the same whether they are interpreted, compiled or inlined.
+    pub fn stack_trace(&self, limit: usize) -> Vec<StackFrame> {
+        let at = |tree: &Arc<FunctionTree>, node: NodeId| StackFrame {
+            tree: tree.clone(),
+            node,
+            is_awaiting: false,
+        };
+        let mut trace = Vec::new();
+        let mut frames = self.stack.frames();
+        while trace.len() < limit
+            && let Some(frame) = frames.next()
+        {
+            match frame {
+                Frame::Interpreted(frame) => {
+                    let node = frame.linked().bytecode.node_at(frame.offset());
+                    trace.push(at(&frame.function.tree, node));
+                }
+                Frame::Compiled(code, site) => {
+                    let sites = code.sites_around(site);
+                    trace.extend(sites.map(|site| at(&site.tree, site.node)));
+                }
+                Frame::Activity(_) => {}
+            }
+        }
+        trace.truncate(limit);
+        trace
+    }
+
+    /// `change`, with the place in the program that is making it.
+    pub(crate) fn locate_change(&self, change: fmt::Arguments<'_>) -> String {
+        /// No more built-ins that are written in JavaScript call one another.
+        const DEPTH: usize = 4;
+        let frames = self.stack_trace(DEPTH);
+        match frames.iter().find(|frame| !frame.tree.source.is_builtin) {
+            Some(frame) => format!("{change} in {frame}"),
+            None => change.to_string(),
+        }
+    }
+}
 
 #[derive(Clone)]
 pub struct StackFrame {

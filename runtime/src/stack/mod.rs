@@ -1,19 +1,37 @@
-//! The frames of both tiers, and stack traces through them.
+//! The frames of the interpreter and of compiled code.
+//!
+//! The interpreter links its frames. Compiled code does nothing but keep the frame pointer, so its
+//! frames are found in *runs*, between which Rust code lies:
+//!
+//! ```text
+//! Stack::caller ──► compiled ─► compiled ─► (Rust)       noted by a trampoline
+//! Stack::reentry ─► Reentry::caller ─► compiled ─► (Rust)
+//!                   Reentry::previous ─► …
+//! ```
+//!
+//! A run ends at the first return address that the [`CodeIndex`] does not know.
 #![allow(unsafe_code)]
 
-use std::fmt;
+mod code_index;
+mod reentry;
+mod trace;
+mod walk;
+
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr;
-use std::sync::Arc;
+use std::rc::Rc;
 
-use tiderace_frontend::tree::{FunctionTree, Instruction, NodeId, Offset, Reg};
+pub use code_index::{CodeIndex, CodeLayout, IndexedCode};
+pub(crate) use reentry::{Caller, Reentry};
+use tiderace_frontend::tree::{Instruction, Offset, Reg};
+pub use trace::StackFrame;
+pub(crate) use walk::{Frame, Innermost};
 
 use crate::feedback::FeedbackVector;
-use crate::function::{FunctionData, Linked};
-use crate::heap::Managed;
-use crate::sampling::{ActivityFrame, HelperMark};
-pub use crate::stack_frame::StackFrame;
+use crate::function::{FunctionData, Linked, NativeFunction};
+use crate::heap::{Gc, Managed};
+use crate::sampling::ActivityFrame;
 use crate::tiering::NativeCode;
 use crate::{Value, Vm};
 
@@ -41,8 +59,8 @@ pub(crate) struct InterpreterFrame {
     pub pc: *const Instruction,
     pub function: Managed<FunctionData>,
     pub feedback: Managed<FeedbackVector>,
-    /// The innermost native frame that is older than this one.
-    pub native: *const NativeFrame,
+    /// The innermost one that is older than this frame.
+    pub reentry: *const Reentry,
     pub arguments: *const Value,
     pub argument_count: u32,
     /// The caller's register for the result, or `CALLEE` if the caller is not the interpreter.
@@ -67,27 +85,17 @@ impl InterpreterFrame {
     }
 }
 
-/// What compiled code keeps in its own stack frame, so that it shows in traces and stays alive.
-#[repr(C)]
-pub struct NativeFrame {
-    pub previous: *const NativeFrame,
-    pub code: Managed<NativeCode>,
-    /// The index in `code.sites` of the call in progress. Any other number hides the frame.
-    pub site: u32,
-}
-
-impl NativeFrame {
-    /// A `site` that no code has.
-    pub const HIDDEN: u32 = u32::MAX;
-}
-
 #[repr(C)]
 pub struct Stack {
-    pub native: *const NativeFrame,
+    /// Whoever has passed a trampoline last. It is stale while compiled code runs.
+    pub(crate) caller: Caller,
+    pub(crate) reentry: *const Reentry,
     pub(crate) frame: *mut InterpreterFrame,
     pub(crate) limit: *mut Value,
     pub(crate) activity: *const ActivityFrame,
-    pub mark: HelperMark,
+    /// The built-in that compiled code is calling directly. Only code that is diagnosed says so.
+    pub direct_builtin: Option<Gc<NativeFunction>>,
+    pub code_index: Rc<CodeIndex>,
     // Untraced: the collector scans the part that is in use.
     memory: Box<[MaybeUninit<Value>]>,
 }
@@ -97,10 +105,12 @@ impl Stack {
         let mut memory = Box::new_uninit_slice(CAPACITY);
         let limit = memory[CAPACITY - RESERVE..].as_mut_ptr().cast();
         Stack {
-            native: ptr::null(),
+            caller: Caller::NONE,
+            reentry: ptr::null(),
             frame: ptr::null_mut(),
             activity: ptr::null(),
-            mark: HelperMark::default(),
+            direct_builtin: None,
+            code_index: Rc::default(),
             limit,
             memory,
         }
@@ -134,62 +144,18 @@ impl Vm {
     pub fn interpreted_profile(&self) -> Option<(Managed<FunctionData>, Managed<FeedbackVector>)> {
         // SAFETY: it is null or the innermost live frame.
         let frame = unsafe { self.stack.frame.as_ref() }?;
-        (frame.native == self.stack.native).then_some((frame.function, frame.feedback))
+        (frame.reentry == self.stack.reentry).then_some((frame.function, frame.feedback))
     }
 
     /// The code of the innermost frame, if that is compiled.
     pub fn running_code(&self) -> Option<Managed<NativeCode>> {
-        // SAFETY: as above.
-        unsafe { self.stack.native.as_ref() }
-            .filter(|_| self.interpreted_profile().is_none())
-            .map(|frame| frame.code)
+        let (code, _) = self.stack.code_index.find_call(self.stack.caller)?;
+        code
     }
 
     /// Whether the native stack has even eaten into its reserve, which compiled code that checks
     /// nothing may do.
     pub fn is_far_out_of_stack(&self) -> bool {
         crate::native_stack::stack_pointer() < self.stack_limit.saturating_sub(64 << 10)
-    }
-
-    /// `change`, with the place in the program that is making it.
-    pub(crate) fn locate_change(&self, change: fmt::Arguments<'_>) -> String {
-        /// No more built-ins that are written in JavaScript call one another.
-        const DEPTH: usize = 4;
-        let frames = self.stack_trace(DEPTH);
-        match frames.iter().find(|frame| !frame.tree.source.is_builtin) {
-            Some(frame) => format!("{change} in {frame}"),
-            None => change.to_string(),
-        }
-    }
-
-    /// The innermost `limit` calls, the same whether they are interpreted, compiled or inlined.
-    pub fn stack_trace(&self, limit: usize) -> Vec<StackFrame> {
-        let at = |tree: &Arc<FunctionTree>, node: NodeId| StackFrame {
-            tree: tree.clone(),
-            node,
-            is_awaiting: false,
-        };
-        let (mut frames, mut interpreted, mut native) =
-            (Vec::new(), self.stack.frame, self.stack.native);
-        while frames.len() < limit {
-            // SAFETY: both chains link only live frames.
-            match unsafe { (interpreted.as_ref(), native.as_ref()) } {
-                (Some(frame), _) if frame.native == native => {
-                    let node = frame.function.linked().bytecode.node_at(frame.offset());
-                    frames.extend((!frame.is_replaced).then(|| at(&frame.function.tree, node)));
-                    interpreted = frame.caller;
-                }
-                (_, Some(frame)) => {
-                    let site = |index: u32| frame.code.sites.get(index as usize);
-                    let inlined =
-                        std::iter::successors(site(frame.site), |inner| site(inner.caller?));
-                    frames.extend(inlined.map(|site| at(&site.tree, site.node)));
-                    native = frame.previous;
-                }
-                _ => break,
-            }
-        }
-        frames.truncate(limit);
-        frames
     }
 }
