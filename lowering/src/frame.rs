@@ -1,9 +1,9 @@
 //! The native frame, and the ways to leave it without the deoptimizer: a return, a throw, and a
 //! request to stop.
 //!
-//! The code keeps no record of its frame. The runtime finds it by the frame pointer, and its place in
-//! the program by the source location of the call that it is making. Stack traces leave out a frame
-//! whose call has none.
+//! The code keeps no record of its frame. The runtime finds it by the frame pointer, and its place
+//! in the program by the source location of the call that it is making. Stack traces leave out a
+//! frame whose call has none.
 //!
 //! To throw is to store the exception in the `Vm` and to return `Value::THROWN`.
 

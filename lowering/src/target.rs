@@ -32,7 +32,7 @@ pub struct MachineCode {
     /// How much of the stack one run of it takes, without its callees.
     pub frame_bytes: usize,
     pub entries: Entries,
-    /// By ascending offset, where the instructions of a node begin, and its number if they have one.
+    /// By ascending offset, where the instructions of a node begin, and its number if any.
     /// Unless the code is diagnosed, only the nodes that make a call are listed.
     pub locations: Vec<(u32, SourceLoc)>,
 }

@@ -136,8 +136,11 @@ impl Recorder {
     /// The innermost comes first.
     fn steps_of(&mut self, sample: &Sample) -> Vec<Step> {
         let mut steps = Vec::new();
+        let mut follows_function = false;
         for &frame in &sample.frames {
             match frame {
+                // The newer frame stands in its place, as after a deoptimization.
+                SampledFrame::Compiled(_, CodeLayout::HIDDEN) if follows_function => {}
                 SampledFrame::Interpreted(function, node) => {
                     steps.push(self.function_step(&function.tree, node, Tier::Interpreter))
                 }
@@ -150,6 +153,7 @@ impl Recorder {
                     steps.push(self.named_step(TimeKind::Other, "(deeper frames)".to_owned()))
                 }
             }
+            follows_function = !matches!(frame, SampledFrame::Activity(_));
         }
         if steps.is_empty() {
             steps.push(self.named_step(TimeKind::Other, "(program)".to_owned()));

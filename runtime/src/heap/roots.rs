@@ -143,8 +143,8 @@ impl Heap {
 
 impl Vm {
     /// The cells that the registers, the native stack and the interpreter's stack point into, some
-    /// of them more than once, and the code of each compiled frame. The heap must be prepared to find
-    /// cells.
+    /// of them more than once, and the code of each compiled frame. The heap must be prepared to
+    /// find cells.
     #[inline(always)]
     pub(super) fn pinned_cells(&self, stack_base: usize) -> Vec<Gc<Header>> {
         if stack_base == NO_FRAMES {

@@ -1,8 +1,8 @@
 //! The one way from compiled code into the runtime.
 //!
-//! Compiled code keeps no record of its frames, and Rust code may use the frame pointer for anything.
-//! So a *trampoline* in front of each Rust function notes the frame pointer and the return address in
-//! the `Vm`. From those two, `crate::stack` finds every compiled frame.
+//! Compiled code keeps no record of its frames, and Rust code may use the frame pointer for
+//! anything. So a *trampoline* in front of each Rust function notes the frame pointer and the
+//! return address in the `Vm`. From those two, `crate::stack` finds every compiled frame.
 #![allow(unsafe_code)]
 
 use std::mem::offset_of;

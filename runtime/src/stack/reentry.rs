@@ -5,7 +5,7 @@ use std::sync::atomic::{Ordering, compiler_fence};
 
 use crate::Vm;
 
-/// A frame that is making a call. Unless the address is in compiled code, the pointer may be any bits.
+/// A frame that is making a call. Outside compiled code, its pointer may be any bits.
 ///
 /// It is laid out like the two words to which a frame pointer points, on both architectures.
 #[derive(Clone, Copy)]

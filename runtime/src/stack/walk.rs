@@ -110,7 +110,8 @@ impl<'a> Walk<'a> {
         loop {
             let frame_pointer = self.next.caller.frame_pointer;
             let (code, site) = self.index.find_call(self.next.caller)?;
-            // These two tests hold for every live frame. They keep a sample of stale ones in the stack.
+            // A live frame lies below the end of its run, and below its caller. Testing both keeps
+            // a sample that meets stale frames inside the stack.
             if frame_pointer >= self.next.end_of_run() {
                 return None;
             }
