@@ -7,18 +7,32 @@ use tiderace::{Engine, EngineBuilder, ErrorKind, Function, Object, Result, Sourc
 
 use crate::metadata::Metadata;
 
+/// The tests of tail calls recurse 100,000 times, and so many compiled frames may fit in the default
+/// stack. No frame is small enough to fit in this one.
+const STACK_FOR_TAIL_CALLS: usize = 1 << 20;
+
 /// The failure is one line.
 pub fn run(checkout: &Path, test: &str, builder: impl Fn() -> EngineBuilder) -> Result<(), String> {
     let source =
         Source::from_file(checkout.join("test").join(test)).map_err(|error| error.to_string())?;
     let metadata = Metadata::of(source.text());
     let has_any = |flags: &[&str]| flags.iter().any(|flag| metadata.has_flag(flag));
+    let tests_tail_calls = metadata
+        .list("features")
+        .contains(&"tail-call-optimization");
+    let new_engine = || {
+        if tests_tail_calls {
+            builder().max_stack(STACK_FOR_TAIL_CALLS).build()
+        } else {
+            builder().build()
+        }
+    };
     if !has_any(&["onlyStrict"]) {
-        run_once(builder().build(), checkout, &source, &metadata)?;
+        run_once(new_engine(), checkout, &source, &metadata)?;
     }
     if !has_any(&["noStrict", "raw", "module"]) {
         let strict = Source::new(source.name(), format!("'use strict';{}", source.text()));
-        run_once(builder().build(), checkout, &strict, &metadata)
+        run_once(new_engine(), checkout, &strict, &metadata)
             .map_err(|failure| format!("(strict) {failure}"))?;
     }
     Ok(())
