@@ -1,6 +1,6 @@
 //! The invariants that hold after every phase. Debug builds check them.
 //!
-//! - No live node has a dead input.
+//! - No live node has a dead input, and no pure node is its own input.
 //! - Each value has the representation that its user declares, and each guard and call has its
 //!   states.
 //! - A merge's phis and its effect phi have one input for each of its controls, and a loop has two
@@ -36,6 +36,9 @@ fn require(holds: bool, fault: &'static str) -> Verdict {
 fn check_inputs(graph: &Graph, node: Node) -> Verdict {
     let has_dead_input = graph[node].all_inputs().any(|input| graph[input].is_dead());
     require(!has_dead_input, "has a dead input")?;
+    let is_pure = graph[node].op.class() == Class::Pure;
+    let is_own_input = is_pure && graph[node].values().contains(&node);
+    require(!is_own_input, "is its own input")?;
     check_values(graph, node)?;
     let states = graph[node].inputs(Edge::State);
     require(

@@ -56,6 +56,8 @@ fn is_raw(graph: &Graph, value: Node) -> bool {
 fn accepts_raw(graph: &Graph, user: Node, index: usize) -> bool {
     match graph[user].op {
         Op::CheckedToFloat64(_) | Op::CheckedTruncate(_) | Op::CheckedRawToInt32 => true,
+        // It is left over from an array that `escape` has removed.
+        Op::DecodeElement => true,
         Op::Is(ty) => ty.decides(Type::NUMBER) == Some(false) || Type::NUMBER.is(ty),
         // The deoptimizer makes all canonical but elements.
         Op::FrameState(_) => true,

@@ -43,6 +43,7 @@ pub static SYMBOLS: &[Symbol] = &[
             "Object.is(box.raw, a)",
             "ints[box.raw]",
             "box.raw + b",
+            "[a, box, box.raw].at(-1) === 2",
             "members.has(box.raw)",
             "[typeof box.raw, !box.raw, box.raw ?? 1]",
             "(box.raw | 0) + box.raw * 0.5",
