@@ -33,7 +33,6 @@ impl Lowering<'_> {
     pub fn js_call(&mut self, call: Node, form: CallForm) -> ir::Value {
         let operands = self.graph[call].values();
         self.tally_call(call);
-
         let result = match form {
             CallForm::Spread => self.call_helper(Helper::CallSpread, operands),
             CallForm::Plain | CallForm::WithReceiver => self.call_function(call),
@@ -46,7 +45,6 @@ impl Lowering<'_> {
     pub fn js_construct(&mut self, call: Node, form: CallForm) -> ir::Value {
         let operands = self.graph[call].values();
         self.tally_call(call);
-
         let result = match form {
             CallForm::Plain => self.call_helper(Helper::Construct, operands),
             CallForm::Spread => self.call_helper(Helper::ConstructSpread, operands),
@@ -80,7 +78,6 @@ impl Lowering<'_> {
         self.emit.jump(merge, &[rope]);
 
         self.emit.switch_to_block(no_rope);
-
         let returned = self.call_helper(Helper::Concatenate, self.graph[call].values());
         self.after_call(call, returned);
         self.emit.jump(merge, &[returned]);

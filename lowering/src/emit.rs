@@ -51,7 +51,6 @@ impl<'a> Emitter<'a> {
             builder,
             convention,
             signatures: FxHashMap::default(),
-
             fall_through: None,
         }
     }
@@ -309,9 +308,7 @@ impl Emitter<'_> {
             .signatures
             .entry(wanted)
             .or_insert_with_key(|wanted| self.builder.import_signature(wanted.clone()));
-
         let call = self.ins().call_indirect(imported, callee, arguments);
-
         self.inst_results(call).first().copied()
     }
 }

@@ -13,7 +13,6 @@ use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{self, Block, InstBuilder, MemFlagsData, StackSlot};
 use tiderace_graph::cfg::Cfg;
 use tiderace_graph::ir::{Class, Graph, Node};
-
 use tiderace_runtime::{Interrupt, Value, Vm, native};
 
 use crate::call::ArgumentList;
@@ -23,7 +22,6 @@ use crate::function::Lowering;
 pub(crate) struct FrameLayout {
     /// A function that calls nothing needs no stack check.
     pub makes_calls: bool,
-
     /// Holds the arguments of a call, or a `SlowCall`, until that call returns.
     pub scratch: StackSlot,
     /// The arguments that were passed to this code. The prologue sets them.
@@ -39,7 +37,6 @@ impl FrameLayout {
         let mut nodes = cfg.ids().flat_map(|id| cfg.nodes(id));
         FrameLayout {
             makes_calls: nodes.any(|node| graph[node].op.class() == Class::Call),
-
             scratch: emit.new_slot(),
             arguments: None,
             unwind: None,

@@ -44,7 +44,6 @@ pub mod promise;
 pub mod realm;
 pub mod sampling;
 pub mod stack;
-
 pub mod string;
 pub mod tiering;
 mod timers;

@@ -12,7 +12,6 @@ use tiderace_lowering::exit::Exits;
 use tiderace_runtime::tiering::NativeCode;
 
 use super::arena::CodeMemory;
-
 use crate::report::Tallies;
 
 /// What a `NativeCode` holds as its machine code.

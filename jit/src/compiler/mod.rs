@@ -26,7 +26,6 @@ mod at_exit;
 mod backend;
 mod benefit;
 mod code;
-
 mod compile;
 mod deoptimize;
 mod diagnose;
@@ -51,7 +50,6 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use backend::Backend;
-
 use compile::{Inspected, Started};
 use options::JitOptions;
 use queue::Queue;
@@ -89,7 +87,6 @@ pub(crate) struct Jit {
     /// The functions whose counts are to be saved.
     pub recorded: RefCell<Vec<Root>>,
     pub matcher: Option<RefCell<Matcher>>,
-
     /// The guards that may still pass before one is made to fail. Compiled code counts it down.
     stress_countdown: Cell<u64>,
 }
@@ -105,7 +102,6 @@ impl Jit {
                 .map(|profile| RefCell::new(Matcher::new(profile))),
             options,
             recorded: RefCell::default(),
-
             inspected_functions: RefCell::default(),
             log: RefCell::new(Log::new(heap_limit)),
             collections_seen: Cell::new(0),

@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +14,6 @@ use tiderace_runtime::stack::CodeLayout;
 use tiderace_runtime::tiering::{self, NativeCode};
 
 use super::TimeKind;
-
 use crate::{Source, Tier};
 
 pub(super) struct Recorder {

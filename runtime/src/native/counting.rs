@@ -60,8 +60,8 @@ extern "C" fn report_cold_site(vm: &mut Vm, code: Managed<NativeCode>, callee: G
     (!code.watch.holds()).into()
 }
 
-/// An [`Entry`] that tells the JIT of the function, and then calls whatever
-/// code it has. Quick code comes here when the countdown runs out at its start.
+/// An [`Entry`] that tells the JIT of the function, and then calls whatever code it has. Quick code
+/// comes here when the countdown runs out at its start.
 ///
 /// # Safety
 /// `arguments` must point to `count` values.

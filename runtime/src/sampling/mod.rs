@@ -48,7 +48,6 @@ pub enum Activity {
 pub struct Sample {
     /// Since the sampling began.
     pub time: Duration,
-
     /// The innermost comes first.
     // Untraced: a sample lasts only while nothing is collected.
     pub frames: Vec<SampledFrame>,
