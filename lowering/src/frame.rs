@@ -55,10 +55,6 @@ impl Lowering<'_> {
         self.addresses.vm + offset_of!(Vm, exception)
     }
 
-    pub fn return_value(&mut self, result: ir::Value) {
-        self.emit.ins().return_(&[result]);
-    }
-
     pub fn throw(&mut self, exception: ir::Value) {
         self.emit.store_at(exception, self.exception_address());
         let unwind = self.unwind_block();
@@ -106,7 +102,7 @@ impl Lowering<'_> {
         if let Some(unwind) = self.frame.unwind {
             self.emit.switch_to_block(unwind);
             let thrown = self.emit.word(Value::THROWN.bits());
-            self.return_value(thrown);
+            self.emit.ins().return_(&[thrown]);
         }
     }
 

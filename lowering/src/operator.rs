@@ -51,7 +51,8 @@ impl Lowering<'_> {
             }
             Op::Return => {
                 let [result] = self.operands(node);
-                return self.return_value(result);
+                self.emit.ins().return_(&[result]);
+                return;
             }
             Op::Throw => {
                 let [exception] = self.operands(node);

@@ -101,11 +101,27 @@ impl Vm {
         values: &[Value],
     ) -> JsResult<Value> {
         let entry = callee.data.entry.get();
+        let receivers = [this, new_target];
         // SAFETY: the entry belongs to this closure, and the count to these arguments.
-        self.reenter(|vm| unsafe {
-            entry(vm, callee, this, new_target, values.len(), values.as_ptr())
-        })
-        .into_result()
+        unsafe { self.call_entry(entry, callee, receivers, values.len(), values.as_ptr()) }
+            .into_result()
+    }
+
+    /// The one way from Rust into an [`Entry`].
+    ///
+    /// # Safety
+    /// `entry` must be for `callee`, and `arguments` must point to `count` values.
+    #[inline(always)]
+    pub(crate) unsafe fn call_entry(
+        &mut self,
+        entry: Entry,
+        callee: Gc<Closure>,
+        [this, new_target]: [Value; 2],
+        count: usize,
+        arguments: *const Value,
+    ) -> Value {
+        // SAFETY: the caller promises it.
+        self.reenter(|vm| unsafe { entry(vm, callee, this, new_target, count, arguments) })
     }
 
     #[inline(always)]

@@ -54,12 +54,11 @@ unsafe extern "C" fn call_with_list(
     let function = callee.data;
     let arguments = [first, second, third];
     let count = function.parameter_count;
+    let entry = function.entry.get();
     // SAFETY: compiled code holds no borrow of its engine, and the function has no more parameters
     // than there are arguments.
     unsafe {
         let vm = &mut *(function.engine as *mut Vm);
-        vm.reenter(|vm| {
-            function.entry.get()(vm, callee, this, new_target, count, arguments.as_ptr())
-        })
+        vm.call_entry(entry, callee, [this, new_target], count, arguments.as_ptr())
     }
 }

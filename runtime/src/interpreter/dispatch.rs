@@ -1,18 +1,17 @@
 //! The dispatch loop.
 #![allow(unsafe_code)]
 
-use tiderace_frontend::tree::{
-    BinaryOp, CompareOp, Dst, Immediate, Instruction, NodeId, Offset, Reg, Regs, UnaryOp,
-};
+use tiderace_frontend::tree::{BinaryOp, CompareOp, Immediate, Instruction, Offset, Reg, UnaryOp};
 
-use super::frames::{IDLE_COUNTDOWN, Registers, count_down, push_call, vector_for};
+use super::frames::{count_down, push_call, vector_for};
+use super::loop_entry::enter_loop;
 use super::operators;
-use crate::coroutine::Coroutine;
+use super::registers::Registers;
+use super::suspension::{restore, suspend};
 use crate::feedback::Hints;
 use crate::function::Closure;
-use crate::heap::{Gc, GcCell, Values};
+use crate::heap::{Gc, Values};
 use crate::stack::FrameKind;
-use crate::tiering::Tier;
 use crate::{JsResult, Throw, Value, Vm, context, language, ops};
 
 impl Value {
@@ -758,93 +757,5 @@ fn execute(vm: &mut Vm) -> JsResult<Value> {
             Instruction::Throw { value } => return Err(slowly!(vm.throw(registers.get(value)))),
         }
         pc = pc.wrapping_add(1);
-    }
-}
-
-impl Registers {
-    #[inline(always)]
-    fn range<'a>(self, range: Regs) -> &'a [Value] {
-        self.slice(range.first, range.count.into())
-    }
-
-    fn arguments<'a>(self) -> &'a [Value] {
-        // SAFETY: the caller keeps the arguments in place until the frame returns.
-        unsafe {
-            std::slice::from_raw_parts(self.frame().arguments, self.frame().argument_count as usize)
-        }
-    }
-
-    fn coroutine(self, register: Reg) -> Gc<Coroutine> {
-        self.get(register)
-            .cast()
-            .expect("the tree suspends only coroutines")
-    }
-}
-
-fn suspend(vm: &mut Vm, registers: Registers, coroutine: Reg, saved: Regs, state: i32) {
-    let coroutine = registers.coroutine(coroutine);
-    let places = GcCell::open(coroutine.registers(), vm, coroutine);
-    for register in saved.iter() {
-        places[register.index()].set(registers.get(register));
-    }
-    coroutine.state.set(state);
-}
-
-fn restore(registers: Registers, state: Dst, coroutine: Reg, saved: Regs) {
-    let coroutine = registers.coroutine(coroutine);
-    let places = coroutine.registers();
-    for register in saved.iter() {
-        registers.set(register, places[register.index()].get());
-    }
-    registers.set(state.0, coroutine.state.replace(Coroutine::RUNNING).into());
-}
-
-/// Runs the rest of the frame in compiled code, if the JIT has any for this loop: on-stack
-/// replacement.
-#[cold]
-fn enter_loop(vm: &mut Vm, registers: Registers, header: NodeId) -> JsResult<Option<Value>> {
-    let (function, feedback) = (registers.frame().function, registers.frame().feedback);
-    let Some(tiering) = vm.tiering.clone() else {
-        function.countdown.set(IDLE_COUNTDOWN);
-        return Ok(None);
-    };
-    // A frame that fills a private vector is left to it, unless this one invocation has kept the
-    // countdown running.
-    let invocation = feedback.invocation_count.get();
-    if feedback.privacy.is_some() && feedback.last_hot_invocation.replace(invocation) != invocation
-    {
-        function.countdown.set(IDLE_COUNTDOWN / 10);
-        return Ok(None);
-    }
-    let closure = registers
-        .get(Reg::CALLEE)
-        .cast()
-        .expect("the callee is never overwritten");
-    let Some(code) = tiering.loop_is_hot(vm, closure, header) else {
-        return Ok(None);
-    };
-    let entry = code.entry();
-    if code.tier == Tier::Quick && feedback.privacy.is_some() {
-        function.next_profile.set(vm, function, Some(feedback));
-    }
-    (registers.frame().is_replaced, registers.frame().feedback) =
-        (true, function.linked().feedback.get());
-    // SAFETY: the code was compiled for this loop, and takes the registers as its arguments.
-    let result = vm.reenter(|vm| unsafe {
-        entry(
-            vm,
-            closure,
-            Value::UNDEFINED,
-            Value::UNDEFINED,
-            function.frame_size.get(),
-            registers.0,
-        )
-    });
-    // An exception that compiled code lets out has been past this frame's handlers already.
-    registers.frame().is_replaced = result == Value::THROWN;
-    if result == Value::RESUME_THROWING {
-        Err(Throw(()))
-    } else {
-        result.into_result().map(Some)
     }
 }

@@ -82,8 +82,9 @@ unsafe extern "C" fn report_and_call(
     tiering.function_is_hot(vm, callee);
     // This call has been reported, and is about to count down once more.
     function.countdown.update(|left| left + 1);
+    let entry = function.entry.get();
     // SAFETY: the caller promises it.
-    vm.reenter(|vm| unsafe { function.entry.get()(vm, callee, this, new_target, count, arguments) })
+    unsafe { vm.call_entry(entry, callee, [this, new_target], count, arguments) }
 }
 
 /// The detour of a call that is to use the function's `next_profile`.
@@ -132,5 +133,5 @@ unsafe extern "C" fn call_with_profile(
         }
     }
     // SAFETY: the caller promises it, and the entry is one of this function's.
-    vm.reenter(|vm| unsafe { entry(vm, callee, this, new_target, count, arguments) })
+    unsafe { vm.call_entry(entry, callee, [this, new_target], count, arguments) }
 }
