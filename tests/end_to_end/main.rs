@@ -1,5 +1,6 @@
 //! The engine as its users meet it: through the library and through the command.
 
+mod allocation;
 mod api;
 #[cfg(target_os = "linux")]
 mod bounded;

@@ -5,6 +5,8 @@
 //! died there, so the code writes every word of a new cell.
 //!
 //! Allocations of one size class that follow each other are *folded*: they move the cursor once.
+//! This is decided here and not by a pass, because only the schedule says what lies between two
+//! allocations: a pure node such as `BigIntOfWord` may collect too.
 
 use std::mem::offset_of;
 
