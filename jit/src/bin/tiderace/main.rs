@@ -1,5 +1,6 @@
 //! The `tiderace` command, a client of the public library.
 
+mod allocator;
 mod compare;
 mod diagnostics;
 mod diff;
@@ -19,10 +20,6 @@ use std::thread;
 
 use clap::{Parser, Subcommand};
 use tiderace::{Error, ErrorKind, Result};
-
-/// Parsing and compiling make many small allocations, and free them on another thread.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Scripts recurse on the native stack once they are compiled, and the main thread's size is not
 /// ours to choose.
@@ -59,6 +56,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    allocator::release_memory_early();
     match thread::Builder::new().stack_size(STACK_SIZE).spawn(execute) {
         Ok(thread) => thread
             .join()
