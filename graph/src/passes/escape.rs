@@ -27,6 +27,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tiderace_runtime::Value;
 use tiderace_runtime::tuning::passes::MAX_ESCAPE_ROUNDS;
 
+use super::represent::is_double_field;
 use super::{eliminate, only_value, prune};
 use crate::cfg::{BlockId, Cfg};
 use crate::ir::{Class, Edge, Field, Graph, Layout, LayoutId, Node, Nodes, Op, Rep};
@@ -91,12 +92,21 @@ pub(super) fn layout_after(
     let mut layout = graph.tables[layout].clone();
     for user in users {
         let field = only_accesses(graph, user, cell)?;
-        if graph[user].op.class() == Class::Write && position_of(field, &layout).is_none() {
-            // Only code behind a guard that is bound to fail writes outside the cell.
-            if field.offset() + field.size() > layout.size {
-                return None;
+        if graph[user].op.class() != Class::Write {
+            continue;
+        }
+        if let Some(position) = position_of(field, &layout) {
+            // Two keys that share a place make it a double field only if both are one. A plain
+            // value is right for either kind, and a raw double is not.
+            let named = &mut layout.fields[position];
+            if is_double_field(graph, *named) && !is_double_field(graph, field) {
+                *named = field;
             }
+        } else if field.offset() + field.size() <= layout.size {
             layout.fields.push(field);
+        } else {
+            // Only code behind a guard that is bound to fail writes outside the cell.
+            return None;
         }
     }
     Some(layout)

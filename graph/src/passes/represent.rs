@@ -41,7 +41,7 @@ pub(super) fn run(graph: &mut Graph) {
     }
 }
 
-fn is_double_field(graph: &Graph, field: Field) -> bool {
+pub(super) fn is_double_field(graph: &Graph, field: Field) -> bool {
     match field {
         Field::Inline(_, key) | Field::Overflow(_, key) => graph.tables[key].is_double_field,
         _ => false,

@@ -33,6 +33,9 @@ pub static SYMBOLS: &[Symbol] = &[
             "box.raw = a >>> 0;",
             "box.next = { raw: box.raw, tagged: box.raw, other: a / 2 };",
             "box.next = [box.raw, 'text'];",
+            // One place holds a double field or another, depending on the path.
+            "{ const whole = b / 4 * 4, made = {}; if (a & 1) made.raw = whole; else made.tagged = whole; box.next = made; }",
+            "{ const made = {}; if (a & 1) made.tagged = box.raw; else made.raw = box.raw; box.next = made; }",
         ],
     ),
     expression(
@@ -51,6 +54,7 @@ pub static SYMBOLS: &[Symbol] = &[
             "((x, y) => [x + b, y === 2])(v ?? 1, box.raw)",
             "box[i & 1 ? 'raw' : 'next'] === 2",
             "Object.values({ ...box.next }).map(it => it === 2)",
+            "[box.next?.tagged === b, !box.next?.tagged, ints[box.next?.tagged]]",
         ],
     ),
     statement(
