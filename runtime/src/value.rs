@@ -12,6 +12,8 @@
 
 use std::fmt;
 
+use tiderace_frontend::tree::Immediate;
+
 use crate::bigint::JsBigInt;
 use crate::heap::{CellKind, CellType, Gc, Header};
 use crate::object::Object;
@@ -91,6 +93,17 @@ impl Value {
             Value::int(int)
         } else {
             Value::raw_double(value)
+        }
+    }
+
+    #[inline]
+    pub fn of_immediate(immediate: Immediate) -> Value {
+        match immediate {
+            Immediate::Undefined => Value::UNDEFINED,
+            Immediate::Null => Value::NULL,
+            Immediate::True => Value::TRUE,
+            Immediate::False => Value::FALSE,
+            Immediate::Hole => Value::HOLE,
         }
     }
 

@@ -71,6 +71,13 @@ impl Tables {
     pub fn add<T: Entry>(&mut self, entry: T) -> T::Id {
         entry.add_to(self)
     }
+
+    pub(crate) fn is_double_field(&self, field: Field) -> bool {
+        match field {
+            Field::Inline(_, key) | Field::Overflow(_, key) => self[key].is_double_field,
+            _ => false,
+        }
+    }
 }
 
 /// The function that is being compiled, which comes first, or one copy of an inlined one.

@@ -27,7 +27,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tiderace_runtime::Value;
 use tiderace_runtime::tuning::passes::MAX_ESCAPE_ROUNDS;
 
-use super::represent::is_double_field;
 use super::{eliminate, only_value, prune};
 use crate::cfg::{BlockId, Cfg};
 use crate::ir::{Class, Edge, Field, Graph, Layout, LayoutId, Node, Nodes, Op, Rep};
@@ -99,7 +98,7 @@ pub(super) fn layout_after(
             // Two keys that share a place make it a double field only if both are one. A plain
             // value is right for either kind, and a raw double is not.
             let named = &mut layout.fields[position];
-            if is_double_field(graph, *named) && !is_double_field(graph, field) {
+            if graph.tables.is_double_field(*named) && !graph.tables.is_double_field(field) {
                 *named = field;
             }
         } else if field.offset() + field.size() <= layout.size {

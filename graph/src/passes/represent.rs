@@ -41,15 +41,8 @@ pub(super) fn run(graph: &mut Graph) {
     }
 }
 
-pub(super) fn is_double_field(graph: &Graph, field: Field) -> bool {
-    match field {
-        Field::Inline(_, key) | Field::Overflow(_, key) => graph.tables[key].is_double_field,
-        _ => false,
-    }
-}
-
 fn is_raw(graph: &Graph, value: Node) -> bool {
-    matches!(graph[value].op, Op::Load(field) if is_double_field(graph, field))
+    matches!(graph[value].op, Op::Load(field) if graph.tables.is_double_field(field))
 }
 
 /// Whether the encoding of a number in the value at `index` makes no difference to `user`.
@@ -73,8 +66,10 @@ fn accepts_raw(graph: &Graph, user: Node, index: usize) -> bool {
 
 fn is_stored_in_double_field(graph: &Graph, user: Node, index: usize) -> bool {
     match graph[user].op {
-        Op::Store(field) => index > 0 && is_double_field(graph, field),
-        Op::Allocate(layout) => is_double_field(graph, graph.tables[layout].fields[index]),
+        Op::Store(field) => index > 0 && graph.tables.is_double_field(field),
+        Op::Allocate(layout) => graph
+            .tables
+            .is_double_field(graph.tables[layout].fields[index]),
         _ => false,
     }
 }

@@ -1,7 +1,7 @@
 //! The dispatch loop.
 #![allow(unsafe_code)]
 
-use tiderace_frontend::tree::{BinaryOp, CompareOp, Immediate, Instruction, Offset, Reg, UnaryOp};
+use tiderace_frontend::tree::{BinaryOp, CompareOp, Instruction, Offset, Reg, UnaryOp};
 
 use super::frames::{count_down, push_call, vector_for};
 use super::loop_entry::enter_loop;
@@ -13,18 +13,6 @@ use crate::function::Closure;
 use crate::heap::{Gc, Values};
 use crate::stack::FrameKind;
 use crate::{JsResult, Throw, Value, Vm, context, language, ops};
-
-impl Value {
-    pub fn of_immediate(immediate: Immediate) -> Value {
-        match immediate {
-            Immediate::Undefined => Value::UNDEFINED,
-            Immediate::Null => Value::NULL,
-            Immediate::True => Value::TRUE,
-            Immediate::False => Value::FALSE,
-            Immediate::Hole => Value::HOLE,
-        }
-    }
-}
 
 /// Runs the innermost frame, and those below it, until one returns to something other than the
 /// interpreter.
