@@ -23,8 +23,10 @@ pub(super) const MIN_FULL_THRESHOLD: usize = 24 << 20;
 const MAX_DOUBLING: usize = 48 << 20;
 /// The same if most young cells survive. Such a program would otherwise spend its time marking.
 const MAX_DOUBLING_WHILE_KEEPING: usize = 256 << 20;
-/// While there are no young collections, it grows by so many times what is alive, within that cap.
-const GROWTH_WITHOUT_YOUNG: usize = 3;
+/// A heap that holds a cache of steady size grows by so many times what is alive, within that cap.
+const GROWTH_OF_STEADY_CACHE: usize = 3;
+/// A size is steady if it changes by at most one part in so many between two full collections.
+const STEADY_PARTS: usize = 8;
 /// A full collection is also due once so many times the old cells have been allocated. It then
 /// costs little, and frees the old garbage that splinters the blocks of a small heap.
 const ALLOCATION_PER_FULL_COLLECTION: usize = 64;
@@ -168,8 +170,8 @@ impl Heap {
             } else {
                 MAX_DOUBLING
             };
-            let factor = if self.holds_cache && self.rounds_without_young > 0 {
-                GROWTH_WITHOUT_YOUNG
+            let factor = if self.holds_steady_cache(live_bytes) {
+                GROWTH_OF_STEADY_CACHE
             } else {
                 1
             };
@@ -191,6 +193,14 @@ impl Heap {
         self.young_bytes = 0;
     }
 
+    /// A program that works in phases, as a compiler does, also drops what has outlived the nursery.
+    /// But its size rises and falls, and room for a multiple of its peak would mostly hold garbage.
+    fn holds_steady_cache(&self, live_bytes: usize) -> bool {
+        let follows_full = self.rounds_without_young > 0;
+        let is_steady = live_bytes.abs_diff(self.old_bytes) <= live_bytes / STEADY_PARTS;
+        self.holds_cache && follows_full && is_steady
+    }
+
     /// A larger nursery gives cells longer to die, and a smaller one stays in the cache. It shrinks
     /// by at most an eighth at a time, and at most doubles.
     fn resize_nursery(&mut self, live_bytes: usize) {
@@ -202,5 +212,29 @@ impl Heap {
         let size = wanted.max(smallest).min(largest);
         let cap = (live_bytes / 2).clamp(MAX_NURSERY_IN_SMALL_HEAP, MAX_NURSERY);
         self.nursery_size = size.clamp(MIN_NURSERY, cap);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The threshold in MiB after full collections that each free much, and leave these sizes.
+    fn threshold_after(live_sizes: [usize; 2]) -> usize {
+        let mut heap = Heap::new();
+        heap.keeps_most = true;
+        for size in live_sizes {
+            heap.young_bytes = 200 << 20;
+            heap.schedule_next_collection(size << 20, true);
+        }
+        heap.full_threshold >> 20
+    }
+
+    #[test]
+    fn only_a_cache_of_steady_size_may_grow_fourfold() {
+        assert_eq!(threshold_after([64, 64]), 256);
+        assert_eq!(threshold_after([60, 64]), 256);
+        assert_eq!(threshold_after([32, 64]), 128);
+        assert_eq!(threshold_after([96, 64]), 128);
     }
 }
